@@ -1,0 +1,18 @@
+// From a program whose deliveries are chosen to C++.
+#pragma once
+
+#include <string>
+
+#include "compiler/ir/program.h"
+
+namespace hfc {
+
+struct EmitOptions {
+  // Holds all that is generated, including `hf::Definition definition()`.
+  std::string name_space = "program";
+  bool with_main = true;
+};
+
+std::string emit_cpp(const Program& program, const EmitOptions& options);
+
+}  // namespace hfc

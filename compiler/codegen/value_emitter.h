@@ -1,0 +1,47 @@
+// Spells a program's types, constants and functions as C++. It knows nothing of the graph.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "compiler/codegen/writer.h"
+#include "compiler/ir/program.h"
+
+namespace hfc {
+
+// Functions and globals become members of `struct Functions`, from which the flow derives:
+//
+//   struct Functions {
+//     explicit Functions(hf::Host& host);   // Evaluates the constants and params.
+//     hf::Host& host;
+//     U map_12(const T& x) const;           // One per function.
+//     void fold_14(A& acc, const T& x) const;
+//   };
+//
+// The step of a fold, reduce or scan always takes its accumulator by reference and changes it,
+// however the program wrote it. No generated name but `host` is without a numeric suffix or ends
+// in an underscore, so the flow's own members (`pairs_`) cannot collide with them.
+class ValueEmitter {
+ public:
+  explicit ValueEmitter(const Program& program);
+  ~ValueEmitter();
+
+  std::string type(TypeId id) const;
+  std::string function(FunctionId id) const;  // The member's name.
+  // The member that holds a field of a tuple or struct.
+  std::string field(TypeId record, size_t index) const;
+
+  void write_includes(Writer& out) const;  // Headers of extern functions.
+  void write_types(Writer& out) const;     // Structs and enums.
+  void write_functions(Writer& out) const;
+
+ private:
+  struct Names;
+  const Program& program_;
+  std::unique_ptr<Names> names_;
+};
+
+// A C++ string literal that holds exactly `text`.
+std::string cpp_literal(std::string_view text);
+
+}  // namespace hfc

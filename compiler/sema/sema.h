@@ -1,0 +1,19 @@
+// From source text to typed IR.
+#pragma once
+
+#include <string>
+
+#include "compiler/ir/program.h"
+#include "compiler/support/diagnostics.h"
+
+namespace hfc {
+
+struct SemaOptions {
+  std::string stdlib_dir;  // Where `use std::graph;` finds graph.hf.
+};
+
+// Parses `main` and the files that it uses, expands flows and infers types. If any error is
+// reported, only the result's `sources` may be read.
+Program build_program(SourceFile main, const SemaOptions& options, Diagnostics& diagnostics);
+
+}  // namespace hfc

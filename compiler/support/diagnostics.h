@@ -1,0 +1,61 @@
+// A user's mistake as a value. Each folder lists its kinds in its own diagnostic_kinds.h.
+#pragma once
+
+#include <algorithm>
+#include <deque>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/support/source.h"
+
+namespace hfc {
+
+enum class Severity : uint8_t { Warning, Error };
+
+struct DiagnosticKind {
+  std::string_view name;  // Shown in brackets; for a warning, what #[allow(...)] takes.
+  Severity severity;
+};
+
+struct Diagnostic {
+  struct Note {
+    SourceRange range;
+    std::string message;
+  };
+
+  DiagnosticKind kind;
+  SourceRange range;
+  std::string message;
+  std::vector<Note> notes = {};
+  std::string fix = {};
+
+  Diagnostic& note(SourceRange at, std::string text) {
+    notes.push_back({at, std::move(text)});
+    return *this;
+  }
+  Diagnostic& help(std::string text) {
+    fix = std::move(text);
+    return *this;
+  }
+};
+
+class Diagnostics {
+ public:
+  Diagnostic& report(DiagnosticKind kind, SourceRange range, std::string message) {
+    return all_.emplace_back(Diagnostic{kind, range, std::move(message)});
+  }
+  bool has_errors() const {
+    return std::any_of(all_.begin(), all_.end(),
+                       [](const Diagnostic& d) { return d.kind.severity == Severity::Error; });
+  }
+  const std::deque<Diagnostic>& all() const { return all_; }
+
+ private:
+  std::deque<Diagnostic> all_;
+};
+
+// Every diagnostic as "file:line:column: error: message [name]", with source line, caret and fix.
+std::string render(const Diagnostics& diagnostics, const Sources& sources, bool colour);
+
+}  // namespace hfc

@@ -1,0 +1,106 @@
+// The contract between a program, compiled or interpreted, and the host that runs its ticks.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hf/values/shape.h"
+
+namespace hf {
+
+// One input's items in the current tick.
+class Source {
+ public:
+  virtual ~Source() = default;
+  // Some more whole items, encoded; count is 0 when the tick has no more. Valid until the next
+  // call.
+  struct Chunk {
+    std::string_view bytes;
+    size_t count = 0;
+  };
+  virtual Chunk next() = 0;
+  // Whether no later tick will bring items. Asked only once this tick's items have been taken.
+  virtual bool ended() = 0;
+};
+
+class Sink {
+ public:
+  virtual ~Sink() = default;
+  virtual void write(std::string_view encoded_items, size_t count) = 0;
+};
+
+// A source_interval's clock.
+class Timer {
+ public:
+  virtual ~Timer() = default;
+  // The next time at which it fired that has not been taken yet, if any.
+  virtual std::optional<int64_t> take() = 0;
+  virtual bool ended() = 0;
+};
+
+// What a program may ask of its surroundings. References last as long as the host.
+class Host {
+ public:
+  virtual ~Host() = default;
+  virtual Source& input(size_t index) = 0;
+  virtual Sink& output(size_t index) = 0;
+  // The encoded value given for Definition::params[index], if one was.
+  virtual std::optional<std::string_view> param(size_t index) = 0;
+  // Called while the flow is made. `site` is the .hf place, for errors.
+  virtual Timer& add_timer(int64_t interval_nanos, const char* site) = 0;
+
+  virtual int64_t tick() const = 0;
+  virtual int64_t now() = 0;  // Constant within a tick.
+  virtual double random() = 0;
+  virtual void print(std::string_view line) = 0;
+  virtual void warn(const char* site, std::string_view message) = 0;
+  virtual uint64_t max_rounds() const = 0;
+  virtual bool wants_stats() const = 0;
+};
+
+// One line of --stats.
+struct OperatorStats {
+  std::string place;
+  std::string name;
+  uint64_t items = 0;  // Emitted; for a sink, taken.
+  uint64_t state_bytes = 0;
+  uint64_t nanos = 0;  // Operators fused into another's loop are counted there.
+};
+
+class Flow {
+ public:
+  virtual ~Flow() = default;
+  // Takes all of this tick's items from every input that it reads. Throws hf::Error.
+  virtual void run_tick() = 0;
+  // Whether a defer_tick() holds items.
+  virtual bool has_deferred() const = 0;
+  // After the last tick: gives the warnings that wait for the end.
+  virtual void finish() {}
+  virtual std::vector<OperatorStats> stats() const { return {}; }
+};
+
+struct Definition {
+  struct Stream {
+    std::string name;
+    Shape shape;
+    bool batch = false;  // For an input: all of it comes in tick 0.
+    bool read = true;    // For an input: whether any operator reads it.
+  };
+
+  std::string path;  // Of the .hf file.
+  std::vector<Stream> inputs;
+  std::vector<Stream> outputs;
+  std::vector<Stream> params;
+  bool waits_for_end = false;  // Whether an end that is learned late needs one more tick.
+  std::function<std::unique_ptr<Flow>(Host&)> make;
+};
+
+// A program's main(): takes the program options, runs the ticks and gives the exit status.
+int run(const Definition& definition, int argc, const char* const* argv);
+
+}  // namespace hf
