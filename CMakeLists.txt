@@ -6,12 +6,25 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
 option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
-option(HF_WERROR "Treat warnings as errors" OFF)
-add_compile_options(-Wall -Wextra $<$<BOOL:${HF_WERROR}>:-Werror>)
+include(tools/cmake/Build.cmake)
 
-add_subdirectory(runtime)
-add_subdirectory(compiler)
-if(BUILD_TESTING)
+# The build tree is laid out like an installed one, so hfc finds its files in one way.
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/lib>")
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/include" "${PROJECT_BINARY_DIR}/share/hf")
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/runtime/hf" "${PROJECT_BINARY_DIR}/include/hf" SYMBOLIC)
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/stdlib" "${PROJECT_BINARY_DIR}/share/hf/stdlib" SYMBOLIC)
+
+# What a program must link besides libhf_runtime.a.
+set(HF_RUNTIME_LINK_FLAGS "-lz")
+
+set(folders runtime compiler)
+if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
   enable_testing()
-  add_subdirectory(tests)
+  list(APPEND folders tests)
 endif()
+foreach(folder IN LISTS folders)
+  add_subdirectory(${folder})
+  if(HF_UNITY)
+    hf_unify(${folder})
+  endif()
+endforeach()

@@ -1,5 +1,6 @@
 find_package(fmt REQUIRED)
 find_package(LLVM REQUIRED CONFIG)
+hf_optimize(-O1 -UNDEBUG)
 
 # hfc_component(FOLDER DEPENDENCY...): the library hfc_FOLDER, from every source in the folder.
 function(hfc_component folder)
@@ -25,3 +26,16 @@ hfc_component(analysis hfc_ir)
 hfc_component(passes hfc_analysis)
 hfc_component(codegen hfc_analysis)
 hfc_component(interp hfc_analysis hf_runtime)
+hfc_component(report hfc_analysis)
+
+find_package(CLI11 REQUIRED)
+find_package(Threads REQUIRED)
+file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp)
+add_executable(hfc ${sources})
+target_link_libraries(hfc PRIVATE hfc_sema hfc_passes hfc_codegen hfc_interp hfc_report
+                                  CLI11::CLI11 Threads::Threads)
+target_compile_definitions(hfc PRIVATE HFC_VERSION="${PROJECT_VERSION}"
+                                       HFC_RUNTIME_LINK_FLAGS="${HF_RUNTIME_LINK_FLAGS}")
+set_target_properties(hfc PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/bin>")
+# CLI11 is slow to optimise, and runs once.
+set_source_files_properties(driver/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)

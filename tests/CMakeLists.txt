@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+hf_optimize(-O0 -UNDEBUG)
 
 # hf_unit_test(FOLDER LIBRARY...): the test program FOLDER_test, from every source in the folder.
 function(hf_unit_test folder)

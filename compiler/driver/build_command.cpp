@@ -1,0 +1,59 @@
+// hfc build: makes a stand-alone executable.
+#include <fmt/core.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <unistd.h>
+
+#include <utility>
+
+#include "compiler/driver/command.h"
+#include "compiler/driver/compile.h"
+#include "compiler/driver/files.h"
+#include "compiler/driver/toolchain.h"
+
+namespace hfc {
+namespace {
+
+// By renaming, so that a copy that is running is not disturbed and none is ever half written.
+void install_executable(const std::string& from, const std::string& to) {
+  namespace fs = llvm::sys::fs;
+  if (to == "-" || (fs::exists(to) && !fs::is_regular_file(to))) {
+    write_file(to, read_file(from, SIZE_MAX));  // A device or a pipe must not be replaced.
+    return;
+  }
+  const std::string partial = fmt::format("{}.{}.partial", to, getpid());
+  std::error_code error = fs::copy_file(from, partial);
+  if (!error) error = fs::setPermissions(partial, fs::all_all & ~fs::perms(fs::getUmask()));
+  if (!error) error = fs::rename(partial, to);
+  if (error) {
+    fs::remove(partial);
+    throw CommandError(fmt::format("cannot write '{}': {}", to, error.message()));
+  }
+}
+
+int run_build(const Arguments& arguments) {
+  const std::string file = arguments.get("FILE");
+  const std::string output = arguments.get("--output", llvm::sys::path::stem(file).str());
+  Program program = load_program(file);
+  refuse_to_overwrite(program, output);
+  install_executable(build_executable(std::move(program), optimizes(arguments)).path, output);
+  return kSuccess;
+}
+
+}  // namespace
+
+Command build_command() {
+  return {"build",
+          "Make a stand-alone executable",
+          {file_operand(),
+           {"--output",
+            "PATH",
+            "Where to put it (default: the file's name, less .hf)",
+            Parameter::Optional,
+            {},
+            "-o"},
+           optimize_option()},
+          run_build};
+}
+
+}  // namespace hfc

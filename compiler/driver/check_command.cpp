@@ -1,0 +1,17 @@
+// hfc check: diagnostics only.
+#include "compiler/driver/command.h"
+#include "compiler/driver/compile.h"
+
+namespace hfc {
+
+Command check_command() {
+  return {"check",
+          "Report a program's errors and warnings",
+          {file_operand()},
+          [](const Arguments& arguments) -> int {
+            load_program(arguments.get("FILE"));
+            return kSuccess;
+          }};
+}
+
+}  // namespace hfc

@@ -1,0 +1,25 @@
+// The table of commands, in the order of `hfc --help`.
+#include "compiler/driver/command.h"
+
+namespace hfc {
+
+std::vector<Command> all_commands() {
+  // clang-format off
+  return {
+      run_command(),
+      build_command(),
+      check_command(),
+      emit_command(),
+  };
+  // clang-format on
+}
+
+Parameter file_operand() { return {"FILE", "", "The .hf program", Parameter::Required}; }
+
+Parameter optimize_option() {
+  return {"-O", "LEVEL", "-O0 turns the rewrites off", Parameter::Optional, {"0", "1", "2", "3"}};
+}
+
+bool optimizes(const Arguments& arguments) { return arguments.get("-O") != "0"; }
+
+}  // namespace hfc

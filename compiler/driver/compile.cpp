@@ -1,0 +1,53 @@
+#include "compiler/driver/compile.h"
+
+#include <fmt/core.h>
+#include <llvm/Support/FileSystem.h>
+#include <unistd.h>
+
+#include <utility>
+
+#include "compiler/analysis/check.h"
+#include "compiler/driver/command.h"
+#include "compiler/driver/files.h"
+#include "compiler/passes/pipeline.h"
+#include "compiler/sema/sema.h"
+
+namespace hfc {
+
+Program check_source(SourceFile file, Diagnostics& diagnostics) {
+  Program program = build_program(std::move(file), {find_installation().stdlib_dir}, diagnostics);
+  if (!diagnostics.has_errors()) check_graph(program, diagnostics);
+  return program;
+}
+
+void report(const Diagnostics& diagnostics, const Sources& sources) {
+  const bool colour = isatty(STDERR_FILENO) != 0 && environment("NO_COLOR").empty() &&
+                      environment("TERM") != "dumb";
+  fmt::print(stderr, "{}", render(diagnostics, sources, colour));
+  if (diagnostics.has_errors()) throw CommandError("");
+}
+
+Program load_program(const std::string& path) {
+  Diagnostics diagnostics;
+  Program program = check_source({path == "-" ? "<stdin>" : path, read_file(path)}, diagnostics);
+  report(diagnostics, program.sources);
+  return program;
+}
+
+void run_passes(Program& program, bool optimize, std::string_view last) {
+  for (const Pass& pass : pipeline(optimize)) {
+    pass.run(program);
+    if (pass.name == last) return;
+  }
+}
+
+void refuse_to_overwrite(const Program& program, const std::string& path) {
+  for (const SourceFile& source : program.sources) {
+    if (llvm::sys::fs::equivalent(source.path, path)) {
+      throw CommandError(fmt::format("the output '{}' is a source of the program", path),
+                         kBadUsage);
+    }
+  }
+}
+
+}  // namespace hfc

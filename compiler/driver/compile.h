@@ -1,0 +1,27 @@
+// The steps from a file to C++ that commands share.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "compiler/ir/program.h"
+#include "compiler/support/diagnostics.h"
+
+namespace hfc {
+
+// Every check of `hfc check`. If any error is reported, only the result's `sources` may be read.
+Program check_source(SourceFile file, Diagnostics& diagnostics);
+
+// Prints diagnostics to stderr, in colour on a terminal. Throws CommandError if any is an error.
+void report(const Diagnostics& diagnostics, const Sources& sources);
+
+// Reads and checks a file, and reports. The result is as sema made it.
+Program load_program(const std::string& path);
+
+// Runs the passes; if `last` is given, only as far as the first of that name.
+void run_passes(Program& program, bool optimize, std::string_view last = {});
+
+// Throws CommandError if writing to `path` would destroy one of the program's sources.
+void refuse_to_overwrite(const Program& program, const std::string& path);
+
+}  // namespace hfc

@@ -1,0 +1,245 @@
+#include "compiler/driver/toolchain.h"
+
+#include <fmt/core.h>
+#include <llvm/ADT/SmallString.h>
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/Support/Allocator.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Program.h>
+#include <llvm/Support/StringSaver.h>
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "compiler/codegen/codegen.h"
+#include "compiler/driver/command.h"
+#include "compiler/driver/compile.h"
+#include "compiler/driver/files.h"
+
+namespace hfc {
+namespace {
+
+using Words = std::vector<std::string>;
+
+Words operator+(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+// As a shell would split them, quotes included. No shell is ever run.
+Words split_words(const std::string& text) {
+  llvm::BumpPtrAllocator arena;
+  llvm::StringSaver saver(arena);
+  llvm::SmallVector<const char*> words;
+  llvm::cl::TokenizeGNUCommandLine(text, saver, words);
+  return {words.begin(), words.end()};
+}
+
+std::optional<std::string> find_tool(const std::string& name) {
+  const auto path = llvm::sys::findProgramByName(name);
+  if (!path || !llvm::sys::fs::can_execute(*path)) return std::nullopt;
+  return *path;
+}
+
+// $CXX may be a path with spaces in it, or several words such as "ccache g++".
+Words find_compiler() {
+  const std::string chosen = environment("CXX");
+  Words words = split_words(chosen);
+  if (words.empty()) {
+    for (const char* name : {"c++", "g++", "clang++"}) {
+      if (const auto path = find_tool(name)) return {*path};
+    }
+  } else if (const auto whole = find_tool(chosen)) {
+    return {*whole};
+  } else if (const auto first = find_tool(words.front())) {
+    words.front() = *first;
+    return words;
+  }
+  throw CommandError(
+      fmt::format("no C++ compiler: {}\n"
+                  "  Install g++ or clang++, or name one in CXX. 'hfc run --interpret' needs none.",
+                  words.empty() ? "none of c++, g++ and clang++ is on PATH"
+                                : fmt::format("CXX is '{}', which cannot be run", chosen)));
+}
+
+Words fast_linker_flags() {
+  for (const std::string name : {"mold", "lld", "gold"}) {
+    if (find_tool("ld." + name)) return {"-fuse-ld=" + name};
+  }
+  return {};
+}
+
+Words runtime_headers(const Installation& installation) {
+  Words paths;
+  std::error_code error;
+  for (llvm::sys::fs::recursive_directory_iterator at(installation.include_dir + "/hf", error), end;
+       at != end && !error; at.increment(error)) {
+    if (at->path().ends_with(".h")) paths.push_back(at->path());
+  }
+  if (paths.empty() || !llvm::sys::fs::exists(installation.runtime_library)) {
+    throw CommandError(fmt::format("the runtime is missing: hfc needs '{}/hf' and '{}'",
+                                   installation.include_dir, installation.runtime_library));
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
+
+// The user's headers, and where to look for them: beside the files that name them.
+struct Externs {
+  std::set<std::string> headers;
+  Words flags;
+};
+
+Externs find_externs(const Program& program) {
+  Externs externs;
+  for (const Function& function : program.functions) {
+    if (function.header.empty() || !externs.headers.insert(function.header).second) continue;
+    llvm::SmallString<256> source(program.sources[function.range.file].path);
+    llvm::sys::fs::make_absolute(source);
+    externs.flags.push_back("-iquote" + llvm::sys::path::parent_path(source).str());
+  }
+  return externs;
+}
+
+class Toolchain {
+ public:
+  explicit Toolchain(bool optimize)
+      : installation_(find_installation()),
+        compiler_(find_compiler() +
+                  Words{"-std=c++20", optimize ? "-O2" : "-O0", "-ffp-contract=off", "-pthread",
+                        "-pipe", "-w", "-I" + installation_.include_dir} +
+                  split_words(environment("HFC_CXXFLAGS"))),
+        libraries_(split_words(environment("HFC_LDFLAGS")) + Words{installation_.runtime_library} +
+                   split_words(HFC_RUNTIME_LINK_FLAGS)),
+        headers_(runtime_headers(installation_)) {}
+
+  Executable build(const std::string& source, const Externs& externs) const {
+    CacheEntry entry = cache_.get(program_key(source, externs), "program",
+                                  [&](const CacheEntry& made, const std::string& path) {
+                                    compile(made, source, externs, path);
+                                  });
+    std::string path = entry.path("program");
+    return {std::move(entry), std::move(path)};
+  }
+
+ private:
+  CacheKey compiler_key() const {
+    CacheKey key;
+    for (const std::string& word : compiler_) key.add(word);
+    return key.add_stamp(compiler_.front());
+  }
+
+  CacheKey program_key(const std::string& source, const Externs& externs) const {
+    CacheKey key = compiler_key().add(source);
+    for (const std::string& header : headers_) key.add_contents(header);
+    for (const std::string& word : libraries_) {
+      key.add(word);
+      if (llvm::sys::fs::is_regular_file(word)) key.add_contents(word);
+    }
+    if (!externs.headers.empty()) key.add(preprocess(externs));
+    return key;
+  }
+
+  // The user's headers with all that they include.
+  std::string preprocess(const Externs& externs) const {
+    std::string includes;
+    for (const std::string& header : externs.headers) includes += "#include \"" + header + "\"\n";
+    const CacheEntry entry =
+        cache_.get(CacheKey().add(includes), "externs.h",
+                   [&](const CacheEntry&, const std::string& path) { write_file(path, includes); });
+    const Outcome outcome =
+        run(compiler_ + externs.flags + Words{"-E", "-xc++", entry.path("externs.h")});
+    if (!outcome.succeeded) {
+      throw CommandError("the headers of the extern blocks cannot be read:\n" + outcome.messages);
+    }
+    return outcome.output;
+  }
+
+  // An entry whose prelude.h is precompiled. It is keyed by stamps, as clang checks those.
+  CacheEntry precompile() const {
+    CacheKey key = compiler_key();
+    for (const std::string& header : headers_) key.add_stamp(header);
+    return cache_.get(key, "prelude.h.gch", [&](const CacheEntry& made, const std::string& path) {
+      write_file(made.path("prelude.h"), "#include \"hf/runtime.h\"\n");
+      const Outcome outcome =
+          run(compiler_ + Words{"-xc++-header", made.path("prelude.h"), "-o", path});
+      if (!outcome.succeeded) {
+        throw CommandError(fmt::format("'{}' cannot compile the runtime, which needs C++20:\n{}",
+                                       compiler_.front(), outcome.messages));
+      }
+    });
+  }
+
+  void compile(const CacheEntry& entry, const std::string& source, const Externs& externs,
+               const std::string& path) const {
+    write_file(entry.path("program.cpp"), source);
+    const Words plain =
+        compiler_ + externs.flags + Words{entry.path("program.cpp"), "-o", path} + libraries_;
+    const CacheEntry prelude = precompile();
+    if (run(plain + fast_linker_flags() + Words{"-include", prelude.path("prelude.h")}).succeeded) {
+      return;
+    }
+    // The fault may lie with the short cuts: a linker that this compiler does not know, say.
+    const Outcome outcome = run(plain);
+    if (outcome.succeeded) return;
+    throw CommandError(fmt::format(
+        "'{}' failed on {}\n{}\n{}", compiler_.front(), entry.path("program.cpp"), outcome.messages,
+        externs.headers.empty()
+            ? "Unless the machine or HFC_CXXFLAGS is at fault, this is a bug in hfc."
+            : "Check that the extern declarations match their C++, and that HFC_LDFLAGS names "
+              "what defines them."));
+  }
+
+  struct Outcome {
+    bool succeeded = false;
+    std::string output;
+    std::string messages;
+  };
+
+  // The child gets none of our standard streams: stdin may be the program's input.
+  static Outcome run(const Words& command) {
+    const ScratchFile output;
+    const ScratchFile messages;
+    const std::vector<llvm::StringRef> words(command.begin(), command.end());
+    std::string failure;
+    const int status = llvm::sys::ExecuteAndWait(
+        command.front(), words, {}, {llvm::StringRef(), output.path.str(), messages.path.str()}, 0,
+        0, &failure);
+    return {status == 0, output.text(), llvm::StringRef(messages.text() + failure).rtrim().str()};
+  }
+
+  struct ScratchFile {
+    llvm::SmallString<128> path;
+
+    ScratchFile() {
+      if (const std::error_code error = llvm::sys::fs::createTemporaryFile("hfc", "txt", path)) {
+        throw CommandError("cannot make a temporary file: " + error.message());
+      }
+    }
+    ScratchFile(const ScratchFile&) = delete;
+    ScratchFile& operator=(const ScratchFile&) = delete;
+    ~ScratchFile() { llvm::sys::fs::remove(path); }
+    std::string text() const { return read_file(std::string(path), SIZE_MAX); }
+  };
+
+  Installation installation_;
+  Words compiler_;  // With its flags.
+  Words libraries_;
+  Words headers_;
+  Cache cache_;
+};
+
+}  // namespace
+
+Executable build_executable(Program program, bool optimize) {
+  const Toolchain toolchain(optimize);
+  run_passes(program, optimize);
+  return toolchain.build(emit_cpp(program, {}), find_externs(program));
+}
+
+}  // namespace hfc

@@ -1,0 +1,40 @@
+# How our own targets are compiled. A first use of tools/hfc waits for all of it, so it is tuned for
+# the time that it takes.
+
+# In these configurations nothing is optimised, and each file is compiled on its own.
+set(HF_PLAIN_CONFIGS Debug Dev)
+if(CMAKE_BUILD_TYPE IN_LIST HF_PLAIN_CONFIGS)
+  option(HF_UNITY "Compile each folder as one translation unit" OFF)
+else()
+  option(HF_UNITY "Compile each folder as one translation unit" ON)
+endif()
+option(HF_WERROR "Treat warnings as errors" OFF)
+add_compile_options(-Wall -Wextra $<$<BOOL:${HF_WERROR}>:-Werror>)
+
+# hf_optimize(FLAG...): for the targets that follow in this directory, whatever the build type of a
+# project that includes us.
+function(hf_optimize)
+  string(JOIN "," plain ${HF_PLAIN_CONFIGS})
+  foreach(flag IN LISTS ARGN)
+    add_compile_options("$<$<NOT:$<CONFIG:${plain}>>:${flag}>")
+  endforeach()
+endfunction()
+
+# hf_unify(DIRECTORY): makes one translation unit of each folder of each target's sources.
+function(hf_unify directory)
+  get_directory_property(targets DIRECTORY ${directory} BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(type ${target} TYPE)
+    if(NOT type MATCHES "EXECUTABLE|STATIC_LIBRARY|OBJECT_LIBRARY")
+      continue()
+    endif()
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    get_target_property(sources ${target} SOURCES)
+    foreach(source IN LISTS sources)
+      cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${PROJECT_SOURCE_DIR}/${directory}")
+      cmake_path(GET source PARENT_PATH folder)
+      cmake_path(GET folder FILENAME group)
+      set_source_files_properties("${source}" DIRECTORY ${directory} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
+  endforeach()
+endfunction()
