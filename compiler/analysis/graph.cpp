@@ -9,8 +9,8 @@ namespace {
 // thousands of operators long. Following inputs yields components with their feeders first.
 class ComponentFinder {
  public:
-  explicit ComponentFinder(const Program& program)
-      : program_(program), marks_(program.nodes.size()) {}
+  ComponentFinder(const Program& program, const NodeMap<bool>& cut)
+      : program_(program), cut_(cut), marks_(program.nodes.size()) {}
 
   std::vector<Component> run() && {
     for (const NodeId node : program_.nodes.ids()) {
@@ -32,7 +32,7 @@ class ComponentFinder {
       const Node& node = program_.nodes[id];
       Mark& mark = marks_[id];
       if (mark.number == 0) mark.number = mark.lowest = ++visited_;
-      if (defers(node.op) || mark.next_input == node.inputs.size()) {
+      if (cut_[id] || mark.next_input == node.inputs.size()) {
         path.pop_back();
         finish(id);
         continue;
@@ -63,17 +63,26 @@ class ComponentFinder {
   }
 
   const Program& program_;
+  const NodeMap<bool>& cut_;
   NodeMap<Mark> marks_;
   size_t visited_ = 0;
   std::vector<NodeId> finished_;
   std::vector<Component> found_;
 };
 
+NodeMap<bool> deferring_nodes(const Program& program) {
+  NodeMap<bool> marks;
+  for (const Node& node : program.nodes) marks.add(defers(node.op));
+  return marks;
+}
+
 }  // namespace
 
-Graph::Graph(const Program& program)
+Graph::Graph(const Program& program) : Graph(program, deferring_nodes(program)) {}
+
+Graph::Graph(const Program& program, const NodeMap<bool>& cut)
     : readers_(program),
-      components_(ComponentFinder(program).run()),
+      components_(ComponentFinder(program, cut).run()),
       component_of_(program.nodes.size()) {
   for (const NodeId id : program.nodes.ids()) {
     const std::vector<Input>& inputs = program.nodes[id].inputs;

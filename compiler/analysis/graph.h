@@ -43,10 +43,13 @@ struct Component {
 // Describes the program as it was when the Graph was made.
 class Graph {
  public:
+  // Items wait for the next tick in a defer_tick(), so the edge into one makes no dependency.
   explicit Graph(const Program& program);
+  // The edges into the nodes marked in `cut` make no dependency, and all others do.
+  Graph(const Program& program, const NodeMap<bool>& cut);
 
   const std::vector<Port>& readers(Edge edge) const { return readers_[edge]; }
-  // Each comes after those that feed it. The edge into a defer_tick() does not count.
+  // Each comes after those that feed it.
   const std::vector<Component>& components() const { return components_; }
   size_t component_index(NodeId node) const { return component_of_[node]; }
   bool in_cycle(NodeId node) const { return components_[component_of_[node]].is_cycle; }

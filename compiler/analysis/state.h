@@ -1,0 +1,17 @@
+// What each operator stores, once deliveries are chosen.
+#pragma once
+
+#include <string>
+
+#include "compiler/ir/program.h"
+
+namespace hfc {
+
+// In words, for `explain` and `dump`. Empty if nothing outlives a chunk of input.
+std::string state_kept(const Program& program, const Node& node);
+
+// Whether a reduction that takes Δ± can undo a row in its accumulators. If not, it keeps each
+// group's rows, and goes over them again when the group changes.
+bool can_retract(const Node& reduction);
+
+}  // namespace hfc
