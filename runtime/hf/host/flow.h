@@ -17,13 +17,16 @@ namespace hf {
 class Source {
  public:
   virtual ~Source() = default;
-  // Some more whole items, encoded; count is 0 when the tick has no more. Valid until the next
-  // call.
   struct Chunk {
     std::string_view bytes;
     size_t count = 0;
+    const uint64_t* cells = nullptr;  // If set, it holds the items instead; see hf/io/cells.h.
   };
+  // Some more whole items, encoded; count is 0 when the tick has no more. Valid until the next
+  // call.
   virtual Chunk next() = 0;
+  // The same for a reader that also takes cells, which a source may have at hand.
+  virtual Chunk next_in_any_form() { return next(); }
   // Whether no later tick will bring items. Asked only once this tick's items have been taken.
   virtual bool ended() = 0;
 };
@@ -72,6 +75,13 @@ struct OperatorStats {
   uint64_t nanos = 0;  // Operators fused into another's loop are counted there.
 };
 
+// Where a checkpoint's bytes go. It buffers, so small writes are cheap.
+class ByteSink {
+ public:
+  virtual ~ByteSink() = default;
+  virtual void write(std::string_view bytes) = 0;
+};
+
 class Flow {
  public:
   virtual ~Flow() = default;
@@ -82,6 +92,12 @@ class Flow {
   // After the last tick: gives the warnings that wait for the end.
   virtual void finish() {}
   virtual std::vector<OperatorStats> stats() const { return {}; }
+
+  // Between ticks: writes all that later ticks depend on. Needed if Definition::identity is set.
+  virtual void save(ByteSink&) {}
+  // Before a newly made flow's first tick: takes back what save() wrote. The bytes have passed a
+  // checksum and last only for the call. Throws hf::Error.
+  virtual void restore(std::string_view) {}
 };
 
 struct Definition {
@@ -97,6 +113,8 @@ struct Definition {
   std::vector<Stream> outputs;
   std::vector<Stream> params;
   bool waits_for_end = false;  // Whether an end that is learned late needs one more tick.
+  // Equal for two programs only if one can restore the other's state. Empty if it cannot be saved.
+  std::string identity;
   std::function<std::unique_ptr<Flow>(Host&)> make;
 };
 
