@@ -12,6 +12,7 @@ constexpr bool is_join(Op op) {
 }
 constexpr bool is_negation(Op op) { return op == Op::Difference || op == Op::AntiJoin; }
 constexpr bool is_merge(Op op) { return op == Op::LatticeMerge || op == Op::LatticeMergeKeyed; }
+constexpr bool is_grow(Op op) { return op == Op::Grow || op == Op::GrowKeyed; }
 constexpr bool is_aggregate(Op op) { return op == Op::Aggregate || op == Op::AggregateKeyed; }
 
 constexpr bool is_keyed_reduction(Op op) {
@@ -22,6 +23,12 @@ constexpr bool is_keyed_reduction(Op op) {
 constexpr bool is_reduction(Op op) {
   return op == Op::Fold || op == Op::Reduce || op == Op::Aggregate || op == Op::LatticeMerge ||
          is_keyed_reduction(op);
+}
+
+// Whether the items on its first port are (key, value) pairs.
+constexpr bool is_keyed(Op op) {
+  return is_keyed_reduction(op) || op == Op::Join || op == Op::JoinMultiset || op == Op::AntiJoin ||
+         op == Op::GrowKeyed || op == Op::ScanKeyed || op == Op::Upsert;
 }
 
 // Its results for a prefix of its input are a prefix of its results.

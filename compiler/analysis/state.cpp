@@ -105,6 +105,7 @@ std::string state_kept(const Program& program, const Node& node) {
     case Op::Delta:
       return "the merge so far";
     case Op::Grow:
+    case Op::GrowKeyed:
       return lifetime == Lifetime::Live ? "the contributions to each merge, with their ranks"
                                         : "each merge so far" + how_long;
     case Op::Hopping:

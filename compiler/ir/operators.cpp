@@ -221,8 +221,11 @@ std::span<const OpInfo> all_operators() {
      {{"", "T", kMonotone}}, {{"", "T"}}, Nothing, Loses, kInternal | kStateless,
      "Δ± out of a cycle: drops the rank."},
     {Op::Grow, "grow", {}, {},
+     {{"", "L", kMonotone}}, {{"", "L"}}, Nothing, Loses, kInternal,
+     "Each successive value of a merge; a later one covers the earlier ones."},
+    {Op::GrowKeyed, "grow_keyed", {}, {},
      {{"", "(K, L)", kMonotone}}, {{"", "(K, L)"}}, Nothing, Loses, kInternal,
-     "Each successive value of a key's merge; a later one covers the earlier ones."},
+     "A grow for each key."},
   };
   // clang-format on
   return kTable;

@@ -1,0 +1,43 @@
+#include "compiler/passes/pipeline.h"
+
+#include <array>
+
+#include "compiler/passes/absorb.h"
+#include "compiler/passes/deliver.h"
+#include "compiler/passes/desugar.h"
+#include "compiler/passes/drop_uniques.h"
+#include "compiler/passes/hoist_seals.h"
+#include "compiler/passes/open_lattice_cycles.h"
+
+namespace hfc {
+namespace {
+
+constexpr Pass kDesugar = {"desugar", "Spells operators in terms of a smaller core.", desugar};
+constexpr Pass kOpenLatticeCycles = {"open-lattice-cycles", "Lets a lattice cycle only add items.",
+                                     open_lattice_cycles};
+
+constexpr std::array kOptimized = {
+    kDesugar,
+    kOpenLatticeCycles,
+    // Before deliveries, which would put a replay in front of the sort.
+    Pass{"hoist-seals", "Moves seal() above work that only the last tick needs.", hoist_seals},
+    Pass{"deliver", "Chooses deliveries and lifetimes, and inserts replays.", deliver},
+    // After deliveries: only Δ+ shows that an unpersist() never repeats an item.
+    Pass{"drop-uniques", "Removes unique() from edges without duplicates.", drop_uniques},
+    Pass{"absorb", "Folds persist(), unique() and integrate() into ports.", absorb},
+};
+
+constexpr std::array kNaive = {
+    kDesugar,
+    kOpenLatticeCycles,
+    Pass{"deliver-naively", "Replays everything that is stored.", deliver_naively},
+};
+
+}  // namespace
+
+std::span<const Pass> pipeline(bool optimize) {
+  if (optimize) return kOptimized;
+  return kNaive;
+}
+
+}  // namespace hfc
