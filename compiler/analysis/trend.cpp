@@ -81,13 +81,13 @@ class TrendFinder {
   Trend branch(const Term& term, const std::vector<Trend>& args) {
     const Motion condition = args[0].motion;
     if (condition == Motion::Fixed) return weakest(args[1], args[2]);
-    if (condition == Motion::Wanders) return {Motion::Wanders};
     if (is_nothing(terms_[term.args[2]])) {
-      return composite({args[1].part(0)}, std::max(Motion::Rises, args[1].motion));
+      return composite({args[1].part(0)}, std::max({Motion::Rises, condition, args[1].motion}));
     }
+    if (is_nothing(terms_[term.args[1]])) return composite({args[2].part(0)}, Motion::Wanders);
     const Term& then = terms_[term.args[1]];
     if (then.is(Builtin::Merge) && std::ranges::count(then.args, term.args[2]) != 0) {
-      return {std::max(Motion::Rises, args[1].worst())};
+      return {std::max({Motion::Rises, condition, args[1].worst()})};
     }
     if (!is_record(kind(term.type))) return {Motion::Wanders};
     std::vector<Trend> fields;
@@ -146,30 +146,38 @@ class TrendFinder {
   SourceRange culprit_;
 };
 
-// Takes on trust that what wanders is really monotone: lattices rise, and the rest stays put.
+// Takes on trust that a closure's result is monotone. A plain value that is seen to follow a
+// growing one still wanders; the plain parts of a result that cannot be seen into stay put.
 Trend trusted(const Types& types, TypeId type, const Trend& trend) {
+  const TypeKind kind = types.kind(type);
   if (trend.worst() != Motion::Wanders) return trend;
-  if (!is_record(types.kind(type))) return lattice_parts(types, type, Motion::Rises);
+  if (kind == TypeKind::Bool || types.is_lattice(type)) return {Motion::Rises};
+  const bool gains = kind == TypeKind::Option || kind == TypeKind::Vec || kind == TypeKind::Set;
+  if (!gains && !is_record(kind)) return trend;
   std::vector<Trend> parts;
-  for (const TypeId part : types[type].parts)
-    parts.push_back(trusted(types, part, trend.part(parts.size())));
-  return composite(std::move(parts));
+  for (const TypeId part : types[type].parts) {
+    parts.push_back(trend.parts.empty() ? lattice_parts(types, part, Motion::Rises)
+                                        : trusted(types, part, trend.part(parts.size())));
+  }
+  Trend all = composite(std::move(parts), gains ? Motion::Rises : Motion::Fixed);
+  return all.fixed() ? trend : all;
 }
 
-TrendStep carry_through_closure(const Program& program, const Node& node, const Trend& item,
-                                uint32_t port) {
+TrendStep elements(const Trend& collection) { return {collection.part(0), collection.motion}; }
+
+TrendStep carry_through_closure(const Program& program, const Node& node, const Trend& item) {
   if (item.fixed()) return {};
   Terms terms(program);
   TrendFinder finder(terms, item);
-  const Trend result = finder.of(evaluate(terms, node.functions[0]));
+  Trend result = finder.of(evaluate(terms, node.functions[0]));
+  if (node.assumed.monotone && item.worst() != Motion::Wanders) {
+    result = trusted(program.types, program.functions[node.functions[0]].result, result);
+  }
   TrendStep step{result};
   if (node.op == Op::Filter) step = {item, result.motion};
   if (node.op == Op::Partition) step = {item, result.fixed() ? Motion::Fixed : Motion::Wanders};
-  if (node.op == Op::FilterMap || node.op == Op::FlatMap) step = {result.part(0), result.motion};
+  if (node.op == Op::FilterMap || node.op == Op::FlatMap) step = elements(result);
   if (step.presence != Motion::Wanders && step.output.worst() != Motion::Wanders) return step;
-  if (node.assumed.monotone) {
-    return {trusted(program.types, node.outputs[port].type, step.output), Motion::Rises};
-  }
   step.fault = node.op == Op::Partition ? "it chooses a port by a value that is still growing"
                                         : "its closure is not monotone";
   step.culprit = finder.culprit();
@@ -190,7 +198,6 @@ Motion Trend::worst() const {
 }
 
 Trend composite(std::vector<Trend> parts, Motion own) {
-  if (own == Motion::Wanders) return {own};
   if (own == Motion::Fixed && std::ranges::all_of(parts, &Trend::fixed)) return {};
   return {own, std::move(parts)};
 }
@@ -226,8 +233,8 @@ TrendStep carry_trend(const Program& program, const Node& node, const std::vecto
                       uint32_t port) {
   const Trend& first = inputs[0];
   const Trend& last = inputs.back();
-  const auto merged = [&](TypeId type, const Trend& from) {
-    return weakest(from, lattice_parts(program.types, type, Motion::Rises));
+  const auto rising = [&](TypeId type) {
+    return lattice_parts(program.types, type, Motion::Rises);
   };
   switch (node.op) {
     case Op::Map:
@@ -235,9 +242,9 @@ TrendStep carry_trend(const Program& program, const Node& node, const std::vecto
     case Op::FilterMap:
     case Op::FlatMap:
     case Op::Partition:
-      return carry_through_closure(program, node, first, port);
+      return carry_through_closure(program, node, first);
     case Op::Flatten:
-      return {first.part(0), first.motion};
+      return elements(first);
     case Op::Unzip:
     case Op::Demux:
       return {first.part(port)};
@@ -255,11 +262,10 @@ TrendStep carry_trend(const Program& program, const Node& node, const std::vecto
     case Op::AntiJoin:
       return keyed_on(first.part(0), first);
     case Op::LatticeMerge:
-      return {merged(node.outputs[0].type, first)};
+      return {rising(node.outputs[0].type)};
     case Op::LatticeMergeKeyed:
-      return keyed_on(
-          first.part(0),
-          composite({{}, merged(program.types.part(node.outputs[0].type, 1), first.part(1))}));
+      return keyed_on(first.part(0),
+                      composite({{}, rising(program.types.part(node.outputs[0].type, 1))}));
     default: {
       Trend all;
       for (const Trend& input : inputs) all = weakest(all, input);

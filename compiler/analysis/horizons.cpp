@@ -1,0 +1,44 @@
+#include "compiler/analysis/horizons.h"
+
+#include <llvm/ADT/DenseMap.h>
+
+namespace hfc {
+
+Graph graph_across_ticks(const Program& program) {
+  Program skeleton;
+  for (const Node& node : program.nodes) {
+    skeleton.nodes.add({.inputs = node.inputs, .outputs = node.outputs});
+  }
+  return Graph(skeleton);
+}
+
+Horizons::Horizons(const Program& program) : of_(program.nodes.size(), kTickZero) {
+  // One bit for each input, then one for each timer and defer_tick().
+  NodeMap<int> bit(program.nodes.size(), -1);
+  outside_.resize(static_cast<unsigned>(program.inputs.size()) + 1, true);
+  for (const NodeId id : program.nodes.ids()) {
+    const Node& node = program.nodes[id];
+    if (node.op == Op::SourceStream) bit[id] = static_cast<int>(node.stream);
+    if (node.op != Op::SourceInterval && !defers(node.op)) continue;
+    bit[id] = static_cast<int>(outside_.size());
+    outside_.push_back(node.op != Op::DeferTick);
+  }
+
+  waits_.emplace_back(outside_.size());
+  llvm::DenseMap<llvm::BitVector, Horizon> interned = {{waits_[kTickZero], kTickZero}};
+  const Graph graph = graph_across_ticks(program);
+  for (const Component& component : graph.components()) {
+    llvm::BitVector waits(outside_.size());
+    for (const NodeId id : component.nodes) {
+      if (bit[id] >= 0) waits.set(static_cast<unsigned>(bit[id]));
+      for (const Input& input : program.nodes[id].inputs) {
+        if (input.from) waits |= waits_[of_[input.from.node]];
+      }
+    }
+    const auto [entry, added] = interned.try_emplace(waits, static_cast<Horizon>(waits_.size()));
+    if (added) waits_.push_back(waits);
+    for (const NodeId id : component.nodes) of_[id] = entry->second;
+  }
+}
+
+}  // namespace hfc

@@ -1,0 +1,20 @@
+// How messages and reports refer to operators, ports and verdicts.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "compiler/ir/program.h"
+
+namespace hfc {
+
+// "join()", "input `left`", "output `out`".
+std::string mention(const Program& program, const Node& node);
+// "[neg]"; empty for an only port, or one of many alike.
+std::string port_label(const Node& node, size_t input);
+// Where the user wrote it: for an operator from a flow's body, the use of the flow.
+SourceRange written_at(const Node& node);
+// Whether #[allow(warning)] stands before it.
+bool allows(const Node& node, std::string_view warning);
+
+}  // namespace hfc
