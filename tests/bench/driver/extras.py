@@ -1,0 +1,71 @@
+"""The jobs that measure something other than a run over files. Each gives its lines of the report."""
+
+import os
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+
+from measure import Command, JobError, call
+from workshop import BENCH, Workshop, cxx
+
+
+def seconds(command: Command) -> float:
+    started = time.monotonic()
+    call(command)
+    return time.monotonic() - started
+
+
+def many_operators(count: int) -> str:
+    """A chain of stages of five operators: filter, persist, join, unpersist and map."""
+    lines = ["input rows: (i64, i64);", "output out;", "s0 = rows -> identity();", "table = rows -> persist();"]
+    for n in range(1, count // 5 + 1):
+        lines.append(f"s{n - 1} -> filter(|(k, _)| k != {n}) -> persist() -> [0]s{n};")
+        lines.append(f"table -> [1]s{n}; s{n} = join() -> unpersist() -> map(|(k, (a, b))| (k, a ^ b));")
+    return "\n".join([*lines, f"s{count // 5} -> out;\n"])
+
+
+def build_times(workshop: Workshop, scale: float, runs: int) -> Iterator[str]:
+    source, target = workshop.work / "edited.hf", workshop.work / "edited"
+
+    def build(text: str) -> float:
+        """The program is new to the cache; the precompiled header is not."""
+        source.write_text(f"{text}\nparam edit: i64 = {time.time_ns()};\n")
+        return seconds([workshop.hfc, "build", source, "-o", target])
+
+    reach = (BENCH / "programs/reach.hf").read_text()
+    build(reach)
+    ours = min(build(reach) for _ in range(runs))
+    theirs = min(seconds([*cxx(), BENCH / "baselines/reach.cpp", "-o", target]) for _ in range(runs))
+    yield f"build of an edited reach.hf: {ours:.2f} s, {ours / theirs:.2f}× its baseline's {theirs:.2f} s"
+    count = max(10, round(500 * min(scale, 1)))
+    yield f"build of {count} operators: {build(many_operators(count)):.1f} s"
+    source.write_text(many_operators(10 * count))
+    yield f"check of {10 * count} operators: {seconds([workshop.hfc, 'check', source]):.2f} s"
+
+
+def round_trips(command: Command, rows: int) -> list[int]:
+    """Nanoseconds from writing each row to reading it back, in ascending order."""
+    times = []
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
+        assert child.stdin and child.stdout
+        for row in range(rows + 1):
+            line = b"%d\n" % row
+            started = time.perf_counter_ns()
+            os.write(child.stdin.fileno(), line)
+            answer = os.read(child.stdout.fileno(), 100)
+            times.append(time.perf_counter_ns() - started)
+            if answer != line:
+                raise JobError(f"row {row} was answered with {answer!r}")
+    return sorted(times[1:])  # The first waits for the process to start.
+
+
+def latency(workshop: Workshop, scale: float, runs: int) -> Iterator[str]:
+    rows = max(1000, round(300_000 * scale))
+    commands: dict[str, Command] = {"hf": [workshop.program("wider/echo"), "--format", "rows=jsonl"], "cat": ["cat"]}
+    for name, command in commands.items():
+        times = min((round_trips(command, rows) for _ in range(runs)), key=sum)
+        median, tail, worst = (times[int(share * (rows - 1))] / 1000 for share in (0.5, 0.999, 1))
+        yield f"{rows} round trips through {name}: median {median:.1f} µs, 99.9% {tail:.1f} µs, worst {worst:.0f} µs"
+
+
+EXTRAS: dict[str, Callable[[Workshop, float, int], Iterator[str]]] = {"build": build_times, "latency": latency}

@@ -1,0 +1,14 @@
+"""One query in DuckDB, on one thread, as CSV without a header: sql_duckdb.py SQL NAME=FILE..."""
+
+import sys
+
+import duckdb
+
+query, *tables = sys.argv[1:]
+connection = duckdb.connect(config={"threads": 1, "preserve_insertion_order": False})
+connection.execute("SET enable_progress_bar = false")
+for table in tables:
+    name, path = table.split("=", 1)
+    connection.read_csv(path, header=True).create_view(name)
+for row in connection.execute(query).fetchall():
+    print(*row, sep=",")
