@@ -1,0 +1,107 @@
+# shellcheck shell=bash
+# What the scripts in this folder share: installing packages, and keeping the build current.
+# Nothing here reads stdin or writes stdout, which belong to the user's program.
+set -euo pipefail
+
+root=$(CDPATH='' cd -P -- "${BASH_SOURCE[0]%/*}/.." && pwd)
+if [[ -n ${HF_BUILD_DIR:-} ]]; then
+  build=$(realpath -m -- "$HF_BUILD_DIR")
+elif [[ -w $root ]]; then
+  build=$root/build
+else
+  build=${XDG_CACHE_HOME:-$HOME/.cache}/hfc/build-$(cksum <<<"$root" | cut -d' ' -f1)
+fi
+
+say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
+die() { say "error: $*"; exit 1; }
+
+# quietly WHAT COMMAND...: shows the command's output only if it fails.
+quietly() {
+  local what=$1 log=$build/last-step.log
+  shift
+  "$@" </dev/null >"$log" 2>&1 9>&- && return
+  tail -n 60 "$log" >&2
+  die "$what failed; the whole log is $log"
+}
+
+# locked COMMAND...: one at a time, however many scripts are started together.
+locked() {
+  mkdir -p -- "$build"
+  (flock 9; "$@") 9>"$build/.lock"
+}
+
+# install_packages SECTION...: of tools/packages.txt.
+install_packages() {
+  command -v dpkg-query >/dev/null || return 0  # Elsewhere, CMake says what it lacks.
+  local section package missing=() as_root=()
+  for section in "$@"; do
+    while read -r package; do
+      [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *"ok installed"* ]] ||
+        missing+=("$package")
+    done < <(awk -v want="[$section]" '/^\[/ { at = $1; next } at == want && /^[a-z]/ { print $1 }' \
+      "$root/tools/packages.txt")
+  done
+  ((${#missing[@]})) || return 0
+  say "installing with apt-get: ${missing[*]}"
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null || ! sudo true </dev/null; then
+      die "that needs root. Run: apt-get install ${missing[*]}"
+    fi
+    as_root=(sudo)
+  fi
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -y -o DPkg::Lock::Timeout=600)
+  "${apt[@]}" update </dev/null >/dev/null 2>&1 || say "apt-get update failed; trying all the same"
+  quietly "apt-get install" "${apt[@]}" install --no-install-recommends "${missing[@]}"
+}
+
+# configure OPTION...: makes the build folder, or changes its options.
+configure() {
+  local cache=$build/CMakeCache.txt options=("$@")
+  # A build folder cannot follow a checkout that was moved or copied.
+  if [[ -e $cache ]] && ! { grep -qxF "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$cache" &&
+    grep -qxF "CMAKE_CACHEFILE_DIR:INTERNAL=$build" "$cache"; }; then
+    rm -rf -- "$cache" "$build/CMakeFiles" "$build/build.ninja"
+  fi
+  if [[ ! -e $cache ]]; then
+    options=(-G Ninja -DBUILD_TESTING=OFF -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "$@")
+  elif (($# == 0)) && [[ -e $build/build.ninja || -e $build/Makefile ]]; then
+    return
+  fi
+  quietly "configuring" cmake -S "$root" -B "$build" "${options[@]}"
+}
+
+# Much faster than asking the build system. A folder is newer if a file was added or removed.
+compiler_is_current() {
+  local stamp=$build/.hfc-built
+  [[ -x $build/bin/hfc && -e $stamp && $(<"$stamp") == "$root" ]] &&
+    [[ -z $(find "$root"/{CMakeLists.txt,compiler,grammar,runtime,tools/cmake} -newer "$stamp" -print -quit) ]]
+}
+
+# build_target TARGET: one that includes hfc.
+build_target() {
+  printf '%s' "$root" >"$build/.hfc-building"  # Dated now, so an edit during the build counts.
+  quietly "the build" cmake --build "$build" --parallel "$(nproc)" --target "$1"
+  mv -- "$build/.hfc-building" "$build/.hfc-built"
+}
+
+update_compiler() {
+  compiler_is_current && return  # Another run built it while we waited.
+  install_packages build
+  if [[ -x $build/bin/hfc ]]; then
+    say "updating the compiler"
+  else
+    say "building the compiler in $build; this takes a few minutes, once"
+  fi
+  configure
+  build_target hfc
+}
+
+ensure_compiler() { compiler_is_current || locked update_compiler; }
+
+# build_everything OPTION...: the compiler and the tests.
+build_everything() {
+  install_packages build test
+  say "building in $build"
+  configure -DBUILD_TESTING=ON "$@"
+  build_target all
+}
