@@ -14,6 +14,8 @@ file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/include" "${PROJECT_BINARY_DIR}/share
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/runtime/hf" "${PROJECT_BINARY_DIR}/include/hf" SYMBOLIC)
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/stdlib" "${PROJECT_BINARY_DIR}/share/hf/stdlib" SYMBOLIC)
 
+# Generated code relies on these: floats round as written, and an endless loop is not undefined.
+set(HF_PROGRAM_FLAGS "-ffp-contract=off -fno-finite-loops -fno-math-errno")
 # What a program must link besides libhf_runtime.a.
 set(HF_RUNTIME_LINK_FLAGS "-lz")
 

@@ -26,7 +26,8 @@ hfc_component(analysis hfc_ir)
 hfc_component(passes hfc_analysis)
 hfc_component(codegen hfc_analysis)
 hfc_component(interp hfc_analysis hf_runtime)
-hfc_component(report hfc_analysis)
+find_package(nlohmann_json REQUIRED)
+hfc_component(report hfc_analysis nlohmann_json::nlohmann_json)
 
 find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
@@ -35,6 +36,7 @@ add_executable(hfc ${sources})
 target_link_libraries(hfc PRIVATE hfc_sema hfc_passes hfc_codegen hfc_interp hfc_report
                                   CLI11::CLI11 Threads::Threads)
 target_compile_definitions(hfc PRIVATE HFC_VERSION="${PROJECT_VERSION}"
+                                       HFC_PROGRAM_FLAGS="${HF_PROGRAM_FLAGS}"
                                        HFC_RUNTIME_LINK_FLAGS="${HF_RUNTIME_LINK_FLAGS}")
 set_target_properties(hfc PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/bin>")
 # CLI11 is slow to optimise, and runs once.

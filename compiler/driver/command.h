@@ -71,6 +71,8 @@ Command check_command();
 Command emit_command();
 Command build_command();
 Command run_command();
+Command dump_command();
+Command opt_command();
 
 std::vector<Command> all_commands();
 

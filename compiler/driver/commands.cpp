@@ -10,6 +10,8 @@ std::vector<Command> all_commands() {
       build_command(),
       check_command(),
       emit_command(),
+      dump_command(),
+      opt_command(),
   };
   // clang-format on
 }

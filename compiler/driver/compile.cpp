@@ -9,7 +9,6 @@
 #include "compiler/analysis/check.h"
 #include "compiler/driver/command.h"
 #include "compiler/driver/files.h"
-#include "compiler/passes/pipeline.h"
 #include "compiler/sema/sema.h"
 
 namespace hfc {
@@ -32,6 +31,15 @@ Program load_program(const std::string& path) {
   Program program = check_source({path == "-" ? "<stdin>" : path, read_file(path)}, diagnostics);
   report(diagnostics, program.sources);
   return program;
+}
+
+Pass find_pass(std::string_view name, bool optimize) {
+  std::string names;
+  for (const Pass& pass : pipeline(optimize)) {
+    if (pass.name == name) return pass;
+    names += fmt::format("{}{}", names.empty() ? "" : ", ", pass.name);
+  }
+  throw CommandError(fmt::format("no pass '{}'; the passes are {}", name, names), kBadUsage);
 }
 
 void run_passes(Program& program, bool optimize, std::string_view last) {

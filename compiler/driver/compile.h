@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "compiler/ir/program.h"
+#include "compiler/passes/pipeline.h"
 #include "compiler/support/diagnostics.h"
 
 namespace hfc {
@@ -17,6 +18,9 @@ void report(const Diagnostics& diagnostics, const Sources& sources);
 
 // Reads and checks a file, and reports. The result is as sema made it.
 Program load_program(const std::string& path);
+
+// Throws CommandError, listing the passes, if there is none of that name.
+Pass find_pass(std::string_view name, bool optimize);
 
 // Runs the passes; if `last` is given, only as far as the first of that name.
 void run_passes(Program& program, bool optimize, std::string_view last = {});

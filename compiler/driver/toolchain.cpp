@@ -67,6 +67,21 @@ Words find_compiler() {
                                 : fmt::format("CXX is '{}', which cannot be run", chosen)));
 }
 
+bool is_clang(const std::string& word) {
+  llvm::SmallString<256> target(word);
+  llvm::sys::fs::real_path(word, target);
+  return llvm::sys::path::filename(word).contains("clang") ||
+         llvm::sys::path::filename(target).contains("clang");
+}
+
+Words with_flags(const Words& compiler, const Installation& installation, bool optimize) {
+  Words flags = {"-std=c++20", optimize ? "-O2" : "-O0",       "-pthread", "-pipe",
+                 "-w",         "-I" + installation.include_dir};
+  if (std::ranges::any_of(compiler, is_clang)) flags.emplace_back("-fbracket-depth=4096");
+  return compiler + flags + split_words(HFC_PROGRAM_FLAGS) +
+         split_words(environment("HFC_CXXFLAGS"));
+}
+
 Words fast_linker_flags() {
   for (const std::string name : {"mold", "lld", "gold"}) {
     if (find_tool("ld." + name)) return {"-fuse-ld=" + name};
@@ -110,10 +125,7 @@ class Toolchain {
  public:
   explicit Toolchain(bool optimize)
       : installation_(find_installation()),
-        compiler_(find_compiler() +
-                  Words{"-std=c++20", optimize ? "-O2" : "-O0", "-ffp-contract=off", "-pthread",
-                        "-pipe", "-w", "-I" + installation_.include_dir} +
-                  split_words(environment("HFC_CXXFLAGS"))),
+        compiler_(with_flags(find_compiler(), installation_, optimize)),
         libraries_(split_words(environment("HFC_LDFLAGS")) + Words{installation_.runtime_library} +
                    split_words(HFC_RUNTIME_LINK_FLAGS)),
         headers_(runtime_headers(installation_)) {}

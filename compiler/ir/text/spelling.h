@@ -1,0 +1,47 @@
+// What the printer and the parser of IR text must agree on.
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "compiler/ir/program.h"
+
+namespace hfc::ir_text {
+
+// Each is indexed by its enum.
+inline constexpr std::array<std::string_view, 3> kLifetimes = {"'tick", "'static", "'live"};
+inline constexpr std::array<std::string_view, 4> kDeliveries = {"items", "Δ+", "Δ±", "Δ⊔"};
+inline constexpr std::array<std::string_view, 4> kVerdicts = {"inconsistent", "convergent",
+                                                              "consistent", "deterministic"};
+inline constexpr std::array<std::string_view, 16> kAggregates = {
+    "count",          "sum",    "mean", "min", "max",     "variance", "stddev", "first", "last",
+    "count_distinct", "median", "any",  "all", "collect", "top",      "bottom"};
+inline constexpr std::array<std::pair<std::string_view, bool Laws::*>, 4> kLaws = {
+    {{"commutative", &Laws::commutative},
+     {"associative", &Laws::associative},
+     {"idempotent", &Laws::idempotent},
+     {"monotone", &Laws::monotone}}};
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_word_char(char c) {
+  return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+// Between two `mark`s, with \n, \xHH and a backslash before itself and the mark.
+std::string quote(std::string_view text, char mark = '"');
+// Bare if it is an ASCII identifier; otherwise in backquotes.
+std::string spell_name(std::string_view name);
+// Likewise, but words that mean something in a type or expression are in backquotes too.
+std::string spell_unreserved(std::string_view name);
+std::string spell_type(const Types& types, TypeId id);
+
+// The built-in kind of type with this name, if any.
+std::optional<TypeKind> find_type_kind(std::string_view name);
+
+// The type that an expression has if the text gives none, going by what is inside it. May be none.
+TypeId implied_type(const Expr& expr, const Function& function, const Program& program,
+                    Types& types);
+
+}  // namespace hfc::ir_text

@@ -1,0 +1,13 @@
+// Checks the invariants that program.h and expr.h state. A finding in IR that the compiler made is
+// a bug in the step that made it.
+#pragma once
+
+#include "compiler/ir/program.h"
+#include "compiler/support/diagnostics.h"
+
+namespace hfc {
+
+// Ports, arguments, the types of edges and expressions and, once they are chosen, deliveries.
+void verify(const Program& program, Diagnostics& diagnostics);
+
+}  // namespace hfc

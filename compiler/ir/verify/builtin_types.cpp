@@ -1,0 +1,115 @@
+#include "compiler/ir/verify/builtin_types.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "compiler/ir/verify/type_matcher.h"
+
+namespace hfc {
+namespace {
+
+std::vector<std::string_view> overloads(Builtin builtin) {
+  using enum Builtin;
+  // clang-format off
+  switch (builtin) {
+    case Add: return {"|N, N| N", "|String, String| String", "|Duration, Duration| Duration",
+                      "|Timestamp, Duration| Timestamp", "|Duration, Timestamp| Timestamp",
+                      "|Max<T>, U| Max<T>", "|Min<T>, U| Min<T>"};
+    case Sub: return {"|N, N| N", "|Duration, Duration| Duration", "|Timestamp, Duration| Timestamp",
+                      "|Timestamp, Timestamp| Duration"};
+    case Mul: return {"|N, N| N", "|Duration, i64| Duration", "|i64, Duration| Duration"};
+    case Div: return {"|N, N| N", "|Duration, Duration| i64", "|Duration, i64| Duration"};
+    case Rem: return {"|N, N| N", "|Duration, Duration| Duration"};
+    case Neg: case Abs: return {"|N| N", "|Duration| Duration"};
+    case Not: return {"|I| I", "|bool| bool"};
+    case BitAnd: case BitOr: case BitXor: return {"|I, I| I", "|bool, bool| bool"};
+    case Shl: case Shr: return {"|I, J| I"};
+    case And: case Or: return {"|bool, bool| bool"};
+    case Eq: case Ne: case Lt: case Le: case Gt: case Ge: return {"|T, T| bool"};
+    case Cast: return {"|I| N", "|f64| N", "|bool| N", "|char| N", "|I| char"};
+    case Index: return {"|Vec<T>, i64| T", "|Map<K, V>, K| V"};
+    case Range: case RangeInclusive: return {"|T, T| Vec<T>"};
+    case Convert: return {"|[T]| [T]", "|Map<K, V>| Map<K, V>", "|Vec<char>| String", "|Vec<String>| String"};
+    case Min: case Max: return {"|T, T| T"};
+    case ToString: case Debug: return {"|T| String"};
+    case Hash: return {"|T| i64"};
+    case Pow: return {"|N, J| N", "|f64, f64| f64"};
+    case Sqrt: case Ln: case Exp: case Floor: case Ceil: case Round: return {"|f64| f64"};
+    case Fixed: return {"|f64, i64| String"};
+    case Concat: return {};
+    case Pad: return {"|String, i64, char, char| String"};
+    case StartsWith: case EndsWith: return {"|String, String| bool"};
+    case Split: return {"|String, String| Vec<String>"};
+    case SplitWhitespace: return {"|String| Vec<String>"};
+    case Trim: case ToLowercase: case ToUppercase: return {"|String| String"};
+    case Replace: return {"|String, String, String| String"};
+    case Chars: return {"|String| Vec<char>"};
+    case Parse: return {"|String| Option<T>"};
+    case IsSome: case IsNone: return {"|Option<T>| bool"};
+    case Unwrap: return {"|Option<T>| T"};
+    case UnwrapOr: return {"|Option<T>, T| T"};
+    case AndThen: return {"|Option<T>, T, Option<U>| Option<U>"};
+    case New: return {"|| Vec<T>", "|| Set<T>", "|| Map<K, V>"};
+    case Len: return {"|String| i64", "|Vec<T>| i64", "|Set<T>| i64", "|Map<K, V>| i64"};
+    case IsEmpty: return {"|String| bool", "|Vec<T>| bool", "|Set<T>| bool", "|Map<K, V>| bool"};
+    case Push: return {"|Vec<T>, T| ()"};
+    case Pop: return {"|Vec<T>| Option<T>"};
+    case Insert: return {"|Vec<T>, i64, T| ()", "|Set<T>, T| bool", "|Map<K, V>, K, V| Option<V>"};
+    case Remove: return {"|Vec<T>, i64| T", "|Set<T>, T| bool", "|Map<K, V>, K| Option<V>"};
+    case Get: return {"|Vec<T>, i64| Option<T>", "|Map<K, V>, K| Option<V>"};
+    case First: case Last: return {"|Vec<T>| Option<T>", "|Set<T>| Option<T>"};
+    case Contains: return {"|String, String| bool", "|Vec<T>, T| bool", "|Set<T>, T| bool", "|SetUnion<T>, T| bool"};
+    case ContainsKey: return {"|Map<K, V>, K| bool"};
+    case Keys: return {"|Map<K, V>| Vec<K>"};
+    case Values: return {"|Map<K, V>| Vec<V>"};
+    case Take: case Skip: return {"|Vec<T>, i64| Vec<T>"};
+    case Reverse: case Sort: return {"|Vec<T>| ()"};
+    case SortByKey: return {"|Vec<T>, T, K| ()"};
+    case Map: return {"|Vec<T>, T, U| Vec<U>", "|Option<T>, T, U| Option<U>"};
+    case Filter: return {"|Vec<T>, T, bool| Vec<T>", "|Option<T>, T, bool| Option<T>"};
+    case Any: case All: return {"|Vec<T>, T, bool| bool"};
+    case Sum: return {"|Vec<N>| N", "|Vec<Duration>| Duration"};
+    case Join: return {"|Vec<String>, String| String"};
+    case FromMillis: return {"|i64| Timestamp", "|i64| Duration"};
+    case ToMillis: return {"|Timestamp| i64", "|Duration| i64"};
+    case Year: case Month: case Day: case Hour: case Minute: case Weekday: return {"|Timestamp| i64"};
+    case Bar: return {"|I, I| I", "|Timestamp, Duration| Timestamp", "|Duration, Duration| Duration"};
+    case LatticeNew: return {"|T| Max<T>", "|T| Min<T>", "|T| Conflict<T>", "|Set<T>| SetUnion<T>",
+                             "|Map<K, L>| MapUnion<K, L>", "|K, L| DomPair<K, L>"};
+    case LatticeOf: return {"|T| SetUnion<T>", "|K, L| MapUnion<K, L>", "|T, T| UnionFind<T>"};
+    case Merge: return {"|L, L| L"};
+    case Reveal: return {"|Max<T>| T", "|Min<T>| T", "|SetUnion<T>| Set<T>", "|MapUnion<K, L>| Map<K, L>",
+                         "|DomPair<K, L>| (K, L)", "|Conflict<T>| Option<T>", "|UnionFind<T>| Map<T, T>"};
+    case Size: return {"|L| Max<i64>"};
+    case AtLeast: return {"|Max<T>, T| bool"};
+    case AtMost: return {"|Min<T>, T| bool"};
+    case Panic: return {"|String| T"};
+    case Now: return {"|| Timestamp"};
+    case Random: return {"|| f64"};
+    case CurrentTick: return {"|| i64"};
+    case Print: return {"|String| ()"};
+  }
+  // clang-format on
+  return {};
+}
+
+}  // namespace
+
+bool builtin_accepts(const Types& types, Builtin builtin, std::span<const TypeId> arguments,
+                     TypeId result) {
+  if (builtin == Builtin::Concat) {
+    return types.kind(result) == TypeKind::String &&
+           std::ranges::all_of(arguments, [&](TypeId argument) { return argument == result; });
+  }
+  return std::ranges::any_of(overloads(builtin), [&](std::string_view overload) {
+    return TypeMatcher(types).match_function(overload, arguments, result);
+  });
+}
+
+bool takes_lambda(Builtin builtin) {
+  using enum Builtin;
+  return builtin == AndThen || builtin == SortByKey || builtin == Map || builtin == Filter ||
+         builtin == Any || builtin == All;
+}
+
+}  // namespace hfc

@@ -1,0 +1,60 @@
+#include "compiler/ir/verifier.h"
+
+#include <vector>
+
+#include "compiler/ir/diagnostic_kinds.h"
+#include "compiler/ir/verify/findings.h"
+
+namespace hfc {
+namespace verifier {
+namespace {
+
+void verify_globals(const Program& program) {
+  for (size_t at = 0; at < program.globals.size(); ++at) {
+    const Function& value = program.functions[program.globals[at].value];
+    require(value.params.empty(), value.range, "a constant has parameters");
+    walk(value.body, [&](const Expr& e) {
+      require(e.kind != ExprKind::Global || e.index < at, e.range, "a constant reads a later one");
+    });
+  }
+}
+
+void verify_streams(const Program& program) {
+  std::vector<size_t> sinks(program.outputs.size());
+  std::vector<std::optional<Op>> readers(program.inputs.size());
+  for (const Node& node : program.nodes) {
+    if (node.op == Op::DestSink) ++sinks[node.stream];
+    if (node.op != Op::SourceStream && node.op != Op::SourceBatch) continue;
+    require(readers[node.stream].value_or(node.op) == node.op, node.range,
+            "an input is read both as a stream and as a batch");
+    readers[node.stream] = node.op;
+  }
+  for (size_t at = 0; at < sinks.size(); ++at) {
+    require(sinks[at] == 1, program.outputs[at].range, "an output needs exactly one dest_sink");
+  }
+}
+
+}  // namespace
+}  // namespace verifier
+
+void verify(const Program& program, Diagnostics& diagnostics) {
+  using namespace verifier;
+  bool sound = true;
+  const auto attempt = [&](const auto& check, const auto&... subject) {
+    try {
+      check(program, subject...);
+    } catch (const Fault& fault) {
+      diagnostics.report(diag::kInvalidIr, fault.range, fault.message);
+      sound = false;
+    }
+  };
+  for (const Function& function : program.functions) attempt(verify_function, function);
+  for (const auto check : {verify_ports, verify_types, verify_deliveries}) {
+    if (!sound) return;
+    for (const Node& node : program.nodes) attempt(check, node);
+  }
+  attempt(verify_globals);
+  attempt(verify_streams);
+}
+
+}  // namespace hfc
