@@ -21,6 +21,9 @@ namespace hfc {
 // The step of a fold, reduce or scan always takes its accumulator by reference and changes it,
 // however the program wrote it. No generated name but `host` is without a numeric suffix or ends
 // in an underscore, so the flow's own members (`pairs_`) cannot collide with them.
+//
+// Where flat_map, source_iter or repeat_iter is given a range or a short list, the function gives
+// an hf::Range or hf::Array. Those can be iterated over like the Vec, and convert to it.
 class ValueEmitter {
  public:
   explicit ValueEmitter(const Program& program);
@@ -28,10 +31,11 @@ class ValueEmitter {
 
   std::string type(TypeId id) const;
   std::string function(FunctionId id) const;  // The member's name.
-  // The member that holds a field of a tuple or struct.
+  // The member that holds a field of a tuple or struct, or the payload of an enum's variant (whose
+  // number is in the member `tag`).
   std::string field(TypeId record, size_t index) const;
 
-  void write_includes(Writer& out) const;  // Headers of extern functions.
+  void write_includes(Writer& out) const;  // What the functions need, externs too.
   void write_types(Writer& out) const;     // Structs and enums.
   void write_functions(Writer& out) const;
 
