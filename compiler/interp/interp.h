@@ -6,8 +6,11 @@
 
 namespace hfc {
 
+// The interpreter spells out every copy of every item, so it refuses an edge with more than this.
+inline constexpr size_t kMaxInterpretedItems = 30'000'000;
+
 // A checked program, as sema made it, in the form that the runtime's tick loop drives.
 // `program` must outlive the result.
-hf::Definition interpret(const Program& program);
+hf::Definition interpret(const Program& program, size_t max_items = kMaxInterpretedItems);
 
 }  // namespace hfc

@@ -1,0 +1,39 @@
+// Evaluates a program's functions by walking their expressions.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "compiler/interp/value.h"
+#include "compiler/ir/program.h"
+#include "hf/host/flow.h"
+
+namespace hfc::interp {
+
+// Every run-time error is thrown as an hf::Error that names its place in the source.
+class Evaluator {
+ public:
+  // Evaluates the constants and params. `host` answers now(), random() and the like.
+  Evaluator(const Program& program, hf::Host& host);
+
+  Value call(FunctionId function, Items arguments = {});
+  // Calls the step of a scan, which changes `accumulator`, and gives its result.
+  Value scan(FunctionId step, Value& accumulator, const Value& item);
+  // Calls the step of a fold or reduce, in whichever style it is written.
+  void fold(FunctionId step, Value& accumulator, const Value& item);
+
+  [[noreturn]] void fail(SourceRange at, std::string_view cause) const;
+  const Program& program() const { return program_; }
+  hf::Host& host() const { return host_; }
+
+ private:
+  friend class Frame;
+
+  const Program& program_;
+  hf::Host& host_;
+  Items globals_;
+  size_t calls_ = 0;    // In progress.
+  size_t nesting_ = 0;  // Expressions in progress, over all those calls.
+};
+
+}  // namespace hfc::interp

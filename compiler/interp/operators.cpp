@@ -1,0 +1,404 @@
+// What each operator means: a function from a tick's whole input to its whole output.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "compiler/interp/analytics.h"
+#include "compiler/interp/lattice.h"
+#include "compiler/interp/step.h"
+#include "compiler/interp/timeline.h"
+
+namespace hfc::interp {
+namespace {
+
+void append(Items& to, const Items& more) { to.insert(to.end(), more.begin(), more.end()); }
+
+Items pairs_of(const Table& table) {
+  Items out;
+  for (const auto& [key, value] : table) out.push_back(Value::pair(key, value));
+  return out;
+}
+
+// What one item becomes in a stateless operator with one output.
+Items transform(const Step& step, const Value& item) {
+  switch (step.node.op) {
+    case Op::Map:
+      return {step.call(0, {item})};
+    case Op::Filter:
+      return step.call(0, {item}).truth() ? Items{item} : Items{};
+    case Op::FilterMap:
+    case Op::FlatMap:
+      return step.call(0, {item}).items();
+    case Op::Flatten:
+      return item.items();
+    case Op::Atoms:
+      return atoms(step.types(), step.input_type(0), item);
+    case Op::Inspect:
+      step.call(0, {item});
+      return {item};
+    case Op::Assert:
+      if (!step.call(0, {item}).truth()) step.fail("assertion failed");
+      return {item};
+    default:
+      return {item};
+  }
+}
+
+Items stateless(const Step& step) {
+  Items out;
+  for (const Items& input : step.inputs) {
+    for (const Value& item : input) {
+      append(out, transform(step, item));
+      step.check_size(out.size());
+    }
+  }
+  return out;
+}
+
+std::vector<Items> route(const Step& step) {
+  std::vector<Items> out(step.node.outputs.size());
+  for (const Value& item : step.inputs[0]) {
+    if (step.node.op == Op::Unzip) {
+      out[0].push_back(item[0]);
+      out[1].push_back(item[1]);
+    } else if (step.node.op == Op::Demux) {
+      out[item[0].i64()].push_back(item[1]);
+    } else {
+      const int64_t port = step.call(0, {item}).i64();
+      if (port < 0 || port >= std::ssize(out)) {
+        step.fail(fmt::format("partition() has no port [{}]", port));
+      }
+      out[port].push_back(item);
+    }
+  }
+  return out;
+}
+
+// table: the items seen.
+Items first_occurrences(const Step& step) {
+  Items out;
+  for (const Value& item : step.inputs[0]) {
+    if (step.memory.table.try_emplace(item).second) out.push_back(item);
+  }
+  return out;
+}
+
+Items join(const Step& step, const Items& left, const Items& right) {
+  std::map<Value, Items> by_key;
+  for (const Value& item : right) by_key[item[0]].push_back(item[1]);
+  Items out;
+  for (const Value& item : left) {
+    for (const Value& match : by_key[item[0]]) {
+      out.push_back(Value::pair(item[0], Value::pair(item[1], match)));
+    }
+    step.check_size(out.size());
+  }
+  return out;
+}
+
+Items cross_join(const Step& step, const Items& left, const Items& right) {
+  step.check_size(Wide{left.size()} * right.size());
+  Items out;
+  for (const Value& a : left) {
+    for (const Value& b : right) out.push_back(Value::pair(a, b));
+  }
+  return out;
+}
+
+Items subtract(const Step& step) {
+  const Value negated = Value::set(step.inputs[1]);
+  Items out;
+  for (const Value& item : step.inputs[0]) {
+    const Value& key = step.node.op == Op::AntiJoin ? item[0] : item;
+    if (!find_member(negated, key).found) out.push_back(item);
+  }
+  return out;
+}
+
+// The one value, if there is one, that a fold, reduce, merge or aggregate gives for a group.
+std::optional<Value> summarize(const Step& step, const Items& group) {
+  const Node& node = step.node;
+  if (node.aggregation) return aggregate(step, group);
+  std::optional<Value> total;
+  if (node.op == Op::Fold || node.op == Op::FoldKeyed) total = step.call(0);
+  for (const Value& item : group) {
+    if (!total) {
+      total = item;
+    } else if (node.op == Op::LatticeMerge) {
+      merge_into(step.types(), step.input_type(0), *total, item);
+    } else if (node.op == Op::LatticeMergeKeyed) {
+      merge_into(step.types(), step.types().part(step.input_type(0), 1), *total, item);
+    } else {
+      step.evaluator.fold(node.functions.back(), *total, item);
+    }
+  }
+  return total;
+}
+
+Items summarize_all(const Step& step) {
+  const std::optional<Value> total = summarize(step, step.inputs[0]);
+  return total ? Items{*total} : Items{};
+}
+
+Items summarize_by_key(const Step& step) {
+  std::map<Value, Items> groups;
+  for (const Value& item : step.inputs[0]) groups[item[0]].push_back(item[1]);
+  Items out;
+  for (const auto& [key, group] : groups) out.push_back(Value::pair(key, *summarize(step, group)));
+  return out;
+}
+
+Items sort_by_key(const Step& step) {
+  std::multimap<Value, Value> by_key;
+  for (const Value& item : step.inputs[0]) by_key.emplace(step.call(0, {item}), item);
+  Items out;
+  for (const auto& [key, item] : by_key) out.push_back(item);
+  return out;
+}
+
+// count: the next number.
+Items enumerate(const Step& step) {
+  Items out;
+  for (const Value& item : step.inputs[0]) {
+    out.push_back(Value::pair(Value::integer(step.memory.count++), item));
+  }
+  return out;
+}
+
+// table: each key's accumulator. A plain scan has the one key ().
+Items scan(const Step& step) {
+  const auto advance = [&](const Value& key, const Value& item) {
+    const auto [at, added] = step.memory.table.try_emplace(key);
+    if (added) at->second = step.call(0);
+    return step.evaluator.scan(step.node.functions[1], at->second, item);
+  };
+  Items out;
+  for (const Value& item : step.inputs[0]) {
+    out.push_back(step.node.op == Op::Scan ? advance({}, item)
+                                           : Value::pair(item[0], advance(item[0], item[1])));
+  }
+  return out;
+}
+
+Items zip(const Items& left, const Items& right) {
+  Items out;
+  for (size_t i = 0; i < std::min(left.size(), right.size()); ++i) {
+    out.push_back(Value::pair(left[i], right[i]));
+  }
+  return out;
+}
+
+// count: whether it has fired.
+Items seal(const Step& step) {
+  if (!step.ended[0] || step.memory.count != 0) return {};
+  step.memory.count = 1;
+  return step.inputs[0];
+}
+
+// ports[0]: the previous tick's items.
+Table differences(const Step& step) {
+  Table counts;
+  for (const Value& item : step.inputs[0]) step.add(counts, item, 1);
+  for (const Value& item : step.memory.ports[0]) step.add(counts, item, -1);
+  step.memory.ports[0] = step.inputs[0];
+  return counts;
+}
+
+Items changes(const Step& step) {
+  Items out = pairs_of(differences(step));
+  std::stable_partition(out.begin(), out.end(), [](const Value& c) { return c[1].i64() < 0; });
+  return out;
+}
+
+// table: each item's count.
+Items integrate(const Step& step) {
+  for (const Value& change : step.inputs[0]) {
+    step.add(step.memory.table, change[0], change[1].integer());
+  }
+  return step.expand(step.memory.table);
+}
+
+// table: each key's value.
+Items upsert(const Step& step) {
+  for (const Value& update : step.inputs[0]) {
+    step.memory.table.erase(update[0]);
+    if (!update[1].empty()) step.memory.table.emplace(update[0], update[1][0]);
+  }
+  return pairs_of(step.memory.table);
+}
+
+// ports[0]: (time, item) for what has not expired. mark: the greatest clock.
+Items persist_until(const Step& step) {
+  std::optional<Value>& clock = step.memory.mark;
+  Items& kept = step.memory.ports[0];
+  for (const Value& item : step.inputs[0]) kept.push_back(Value::pair(step.call(0, {item}), item));
+  for (const Value& time : step.inputs[1]) clock = std::max(clock.value_or(time), time);
+  std::erase_if(kept, [&](const Value& entry) { return clock && entry[0] <= *clock; });
+  Items out;
+  for (const Value& entry : kept) out.push_back(entry[1]);
+  return out;
+}
+
+// mark: the merge of all earlier input.
+Items growth(const Step& step) {
+  const TypeId type = step.input_type(0);
+  const std::optional<Value> before =
+      step.memory.mark ? step.memory.mark : bottom(step.types(), type);
+  std::optional<Value> after = before;
+  for (const Value& item : step.inputs[0]) {
+    if (after) {
+      merge_into(step.types(), type, *after, item);
+    } else {
+      after = item;
+    }
+  }
+  if (after == before) return {};
+  step.memory.mark = after;
+  const Value grown = before ? delta(step.types(), type, *after, *before) : *after;
+  return step.node.op == Op::Delta ? Items{grown} : atoms(step.types(), type, grown);
+}
+
+Items only_output(const Step& step) {
+  const std::vector<Items>& in = step.inputs;
+  const auto as_set = [&](size_t port) { return Value::set(in[port]).items(); };
+  switch (step.node.op) {
+    case Op::Persist:
+      append(step.memory.ports[0], in[0]);
+      return step.memory.ports[0];
+    case Op::Unpersist:
+      return step.expand(differences(step));
+    case Op::Unique:
+      return first_occurrences(step);
+    case Op::Join:
+      return join(step, as_set(0), as_set(1));
+    case Op::JoinMultiset:
+      return join(step, in[0], in[1]);
+    case Op::CrossJoin:
+      return cross_join(step, as_set(0), as_set(1));
+    case Op::CrossJoinMultiset:
+      return cross_join(step, in[0], in[1]);
+    case Op::Difference:
+    case Op::AntiJoin:
+      return subtract(step);
+    case Op::Fold:
+    case Op::Reduce:
+    case Op::LatticeMerge:
+    case Op::Aggregate:
+      return summarize_all(step);
+    case Op::FoldKeyed:
+    case Op::ReduceKeyed:
+    case Op::LatticeMergeKeyed:
+    case Op::AggregateKeyed:
+      return summarize_by_key(step);
+    case Op::Sort:
+      return sorted(in[0]);
+    case Op::SortByKey:
+      return sort_by_key(step);
+    case Op::Enumerate:
+      return enumerate(step);
+    case Op::Scan:
+    case Op::ScanKeyed:
+      return scan(step);
+    case Op::Zip:
+      return zip(in[0], in[1]);
+    case Op::Seal:
+      return seal(step);
+    case Op::Changes:
+      return changes(step);
+    case Op::Integrate:
+      return integrate(step);
+    case Op::Upsert:
+      return upsert(step);
+    case Op::PersistUntil:
+      return persist_until(step);
+    case Op::Delta:
+    case Op::DeltaToAtoms:
+      return growth(step);
+    case Op::Rolling:
+      return rolling(step);
+    case Op::Align:
+      return align(step);
+    case Op::AsofJoin:
+      return asof_join(step);
+    case Op::AsOf:
+      return as_of(step);
+    default:
+      if (info(step.node.op).has(kStateless)) return stateless(step);
+      throw std::logic_error("the interpreter runs only the operators that programs can write");
+  }
+}
+
+// Gives 'static its meaning, so that the operators above need not know of lifetimes.
+void apply_lifetimes(Step& step) {
+  const StaticMeans means = info(step.node.op).static_means;
+  for (size_t port = 0; port < step.inputs.size(); ++port) {
+    const bool is_static = step.node.inputs[port].lifetime == Lifetime::Static;
+    if (means == StaticMeans::Persist && is_static) {
+      append(step.memory.ports[port], step.inputs[port]);
+      step.inputs[port] = step.memory.ports[port];
+    } else if (means == StaticMeans::Remember && !is_static) {
+      step.memory.table.clear();
+      step.memory.count = 0;
+    }
+    step.check_size(step.inputs[port].size());
+  }
+}
+
+}  // namespace
+
+void Step::check_size(Wide items) const {
+  if (items <= Wide{max_items}) return;
+  fail(fmt::format("the interpreter holds at most {} items on an edge; run without --interpret",
+                   max_items));
+}
+
+void Step::add(Table& counts, const Value& item, Wide difference) const {
+  const auto at = counts.try_emplace(item, Value::integer(0)).first;
+  const Wide sum = at->second.integer() + difference;
+  if (sum < INT64_MIN || sum > INT64_MAX) fail("overflow in an item's count");
+  at->second = Value::integer(sum);
+  if (sum == 0) counts.erase(at);
+}
+
+Items Step::expand(const Table& counts) const {
+  Items out;
+  for (const auto& [item, count] : counts) {
+    if (count.i64() < 0) continue;
+    check_size(out.size() + count.integer());
+    out.insert(out.end(), count.i64(), item);
+  }
+  return out;
+}
+
+std::vector<Items> apply(Step& step) {
+  apply_lifetimes(step);
+  switch (step.node.op) {
+    case Op::DestSink:
+      return {step.inputs[0]};
+    case Op::ForEach:
+      for (const Value& item : step.inputs[0]) step.call(0, {item});
+      return {};
+    case Op::Null:
+      return {};
+    case Op::Unzip:
+    case Op::Partition:
+    case Op::Demux:
+      return route(step);
+    case Op::Tumbling:
+    case Op::Hopping:
+    case Op::Sessions:
+      return windows(step);
+    default:
+      std::vector<Items> out;
+      out.push_back(only_output(step));
+      return out;
+  }
+}
+
+std::vector<Items> pass_through(Step& step) {
+  apply_lifetimes(step);
+  return step.inputs;
+}
+
+}  // namespace hfc::interp

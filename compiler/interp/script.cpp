@@ -1,0 +1,183 @@
+#include "compiler/interp/script.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <random>
+
+#include "compiler/interp/encoding.h"
+#include "hf/values/error.h"
+
+namespace hfc::interp {
+namespace {
+
+class ScriptedSource final : public hf::Source {
+ public:
+  ScriptedSource(const Types& types, TypeId type) : types_(types), type_(type) {}
+
+  void load(Items items, bool ended) {
+    items_ = std::move(items);
+    taken_ = 0;
+    ended_ = ended;
+  }
+
+  // Small chunks, so that a program that mishandles their boundaries shows it.
+  Chunk next() override {
+    const size_t count = std::min<size_t>(3, items_.size() - taken_);
+    bytes_.clear();
+    for (size_t i = 0; i < count; ++i) bytes_ += encode(types_, type_, items_[taken_++]);
+    return {bytes_, count};
+  }
+  bool ended() override { return ended_; }
+
+ private:
+  const Types& types_;
+  TypeId type_;
+  Items items_;
+  size_t taken_ = 0;
+  bool ended_ = true;
+  std::string bytes_;
+};
+
+struct CollectingSink final : hf::Sink {
+  CollectingSink(const Types& all, TypeId item) : types(all), type(item) {}
+  void write(std::string_view bytes, size_t count) override {
+    while (count-- > 0) items.push_back(decode(types, type, bytes));
+  }
+
+  const Types& types;
+  TypeId type;
+  Items items;
+};
+
+struct Checkpoint final : hf::ByteSink {
+  void write(std::string_view more) override { bytes += more; }
+
+  std::string bytes;
+};
+
+class ScriptedHost final : public hf::Host {
+ public:
+  ScriptedHost(const Program& program, Script script)
+      : script_(std::move(script)), random_(script_.seed) {
+    for (const InputStream& in : program.inputs) sources_.emplace_back(program.types, in.type);
+    for (const OutputStream& out : program.outputs) sinks_.emplace_back(program.types, out.type);
+  }
+
+  Trace run(const hf::Definition& definition) && {
+    try {
+      std::unique_ptr<hf::Flow> flow = definition.make(*this);
+      for (; tick_ < script_.max_ticks && !trace_.rested; ++tick_) {
+        if (script_.restarts && tick_ > 0) {
+          Checkpoint checkpoint;
+          flow->save(checkpoint);
+          flow = definition.make(*this);
+          flow->restore(checkpoint.bytes);
+        }
+        for (size_t i = 0; i < sources_.size(); ++i) load(i, definition.inputs[i].batch);
+        flow->run_tick();
+        Tick& outputs = trace_.ticks.emplace_back();
+        for (CollectingSink& sink : sinks_) outputs.push_back(std::exchange(sink.items, {}));
+        trace_.prints.push_back(std::exchange(prints_, {}));
+        trace_.rested = script_ended() && !flow->has_deferred();
+      }
+      flow->finish();
+    } catch (const hf::Error& error) {
+      trace_.error = error.what();
+    }
+    return std::move(trace_);
+  }
+
+  hf::Source& input(size_t index) override { return sources_[index]; }
+  hf::Sink& output(size_t index) override { return sinks_[index]; }
+  std::optional<std::string_view> param(size_t) override { return std::nullopt; }
+  hf::Timer& add_timer(int64_t interval, const char* site) override {
+    if (interval <= 0) hf::fail(site, "an interval must be positive");
+    return timers_.emplace_back(*this, interval);
+  }
+  int64_t tick() const override { return static_cast<int64_t>(tick_); }
+  int64_t now() override {
+    const std::vector<int64_t>& clock = script_.clock;
+    return clock.empty() ? 0 : clock[std::min(tick_, clock.size() - 1)];
+  }
+  double random() override { return static_cast<double>(random_() >> 11) * 0x1p-53; }
+  void print(std::string_view line) override { prints_.emplace_back(line); }
+  void warn(const char* site, std::string_view message) override {
+    trace_.warnings.push_back(fmt::format("{}: warning: {}", site, message));
+  }
+  uint64_t max_rounds() const override { return script_.max_rounds; }
+  bool wants_stats() const override { return false; }
+
+ private:
+  class ScriptedTimer final : public hf::Timer {
+   public:
+    ScriptedTimer(ScriptedHost& host, int64_t interval)
+        : host_(host), interval_(interval), due_(Wide{host.now()} + interval) {}
+    std::optional<int64_t> take() override {
+      if (due_ > host_.now()) return std::nullopt;
+      return static_cast<int64_t>(std::exchange(due_, due_ + interval_));
+    }
+    bool ended() override { return host_.script_ended(); }
+
+   private:
+    ScriptedHost& host_;
+    int64_t interval_;
+    Wide due_;
+  };
+
+  bool script_ended() const { return tick_ + 1 >= script_.ticks.size(); }
+
+  void load(size_t input, bool batch) {
+    Items items;
+    for (size_t line = 0; line < script_.ticks.size(); ++line) {
+      const Tick& given = script_.ticks[line];
+      if (tick_ != (batch ? 0 : line) || input >= given.size()) continue;
+      items.insert(items.end(), given[input].begin(), given[input].end());
+    }
+    sources_[input].load(std::move(items), batch || script_ended());
+  }
+
+  Script script_;
+  std::mt19937_64 random_;
+  size_t tick_ = 0;
+  std::deque<ScriptedSource> sources_;
+  std::deque<CollectingSink> sinks_;
+  std::deque<ScriptedTimer> timers_;
+  std::vector<std::string> prints_;
+  Trace trace_;
+};
+
+template <class Stream>
+std::string tick_json(const Types& types, const std::vector<Stream>& streams, const Tick& tick) {
+  std::string out;
+  for (size_t i = 0; i < tick.size(); ++i) {
+    std::string items;
+    for (const Value& item : tick[i]) {
+      items += (items.empty() ? "" : ", ") + to_json(types, streams[i].type, item);
+    }
+    if (items.empty()) continue;
+    out += fmt::format("{}\"{}\": [{}]", out.empty() ? "" : ", ", streams[i].name, items);
+  }
+  return "{" + out + "}";
+}
+
+}  // namespace
+
+Trace run_script(const Program& program, const hf::Definition& definition, const Script& script) {
+  return ScriptedHost(program, script).run(definition);
+}
+
+std::unique_ptr<hf::Host> idle_host(const Program& program) {
+  return std::make_unique<ScriptedHost>(program, Script());
+}
+
+std::string input_json(const Program& program, const Tick& tick) {
+  return tick_json(program.types, program.inputs, tick);
+}
+
+std::string output_json(const Program& program, const Tick& tick) {
+  return tick_json(program.types, program.outputs, tick);
+}
+
+}  // namespace hfc::interp

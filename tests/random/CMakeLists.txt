@@ -1,0 +1,19 @@
+file(GLOB sources CONFIGURE_DEPENDS generator/*.cpp)
+add_library(hf_generator STATIC ${sources})
+target_link_libraries(hf_generator PUBLIC hfc_interp)
+
+# Clang is the quicker of the two at -O0, and building the programs is most of the cost.
+find_program(HF_RANDOM_CXX NAMES clang++ ${CMAKE_CXX_COMPILER})
+set(flags -O0)
+if(HF_RANDOM_CXX MATCHES "clang")
+  string(APPEND flags " -ferror-limit=0")
+endif()
+
+# The programs are loaded into this one, and find the whole runtime there.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(random_programs ${sources})
+set_target_properties(random_programs PROPERTIES ENABLE_EXPORTS ON)
+target_compile_definitions(random_programs PRIVATE HF_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                                   HF_RANDOM_CXX="${HF_RANDOM_CXX} ${flags}")
+target_link_libraries(random_programs PRIVATE -Wl,--whole-archive hf_runtime -Wl,--no-whole-archive
+                      hf_generator hfc_sema hfc_passes hfc_codegen ${CMAKE_DL_LIBS})

@@ -1,0 +1,107 @@
+// random_programs: compares compiled with interpreted runs of seeded random programs.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+
+#include "tests/random/brute_force.h"
+#include "tests/random/generator/generate.h"
+#include "tests/random/shrink.h"
+
+namespace hfc::random {
+namespace {
+
+struct Options {
+  std::vector<std::string> profiles{kProfileNames.begin(), kProfileNames.end()};
+  uint64_t seed = 0;
+  uint64_t count = 100;
+  uint64_t batch = 100;
+  int steps = GeneratorOptions().max_steps;
+  int shrinks = 1;
+  bool naive = false;
+  bool print = false;
+  std::string compiler = HF_RANDOM_CXX;
+};
+
+// How much the programs really exercised.
+struct Tally {
+  uint64_t failed = 0;
+  uint64_t cut_short = 0;  // By an error in the naive meaning, or by its size.
+  uint64_t silent = 0;
+  uint64_t ticks = 0;
+  uint64_t items = 0;
+
+  void add(const interp::Trace& trace) {
+    const uint64_t before = items;
+    for (const interp::Tick& tick : trace.ticks) {
+      for (const interp::Items& output : tick) items += output.size();
+    }
+    ticks += trace.ticks.size();
+    cut_short += trace.error ? 1 : 0;
+    silent += items == before ? 1 : 0;
+  }
+};
+
+bool run_profile(const Options& options, const std::string& name) {
+  const auto profile =
+      static_cast<Profile>(std::ranges::find(kProfileNames, name) - kProfileNames.begin());
+  const TrialOptions how{!options.naive, options.print ? "" : options.compiler};
+  const uint64_t end = options.seed + options.count;
+  Tally tally;
+  int shrinks = options.shrinks;
+  for (uint64_t first = options.seed; first < end; first += options.batch) {
+    std::vector<Case> cases;
+    for (uint64_t seed = first; seed < std::min(first + options.batch, end); ++seed) {
+      cases.push_back(tighten_guards(generate(seed, {profile, false, options.steps})));
+    }
+    const Trial trial(std::move(cases), how);
+    for (size_t i = 0; i < trial.size(); ++i) {
+      const Subject& subject = trial.subject(i);
+      const std::string title = fmt::format("--profile {} --seed {}", name, first + i);
+      if (options.print) fmt::print("{}\n", as_test_case(subject, title));
+      tally.add(subject.expected);
+      Finding finding = trial.judge(i);
+      if (finding.fault == Fault::None && profile == Profile::Timeline) {
+        finding.text = check_every_time(subject);
+      }
+      if (finding.fault == Fault::None && finding.text.empty()) continue;
+      ++tally.failed;
+      fmt::print("{}: {}\n", title, finding.text.substr(0, 300));
+      if (finding.fault != Fault::None && shrinks-- > 0) {
+        fmt::print("\n{}\n", shrink(subject.test, finding.fault, how));
+      }
+      std::fflush(stdout);
+    }
+  }
+  fmt::print("{}{}: {} of {} programs failed ({} ticks, {} items; {} cut short, {} silent)\n", name,
+             options.naive ? " -O0" : "", tally.failed, options.count, tally.ticks, tally.items,
+             tally.cut_short, tally.silent);
+  std::fflush(stdout);
+  return tally.failed == 0;
+}
+
+}  // namespace
+}  // namespace hfc::random
+
+int main(int argc, char** argv) {
+  hfc::random::Options options;
+  CLI::App app("Compares compiled with interpreted runs of seeded random programs.");
+  app.option_defaults()->always_capture_default();
+  app.add_option("--profile", options.profiles, "The kinds of program")
+      ->delimiter(',')
+      ->check(CLI::IsMember(std::vector<std::string>(options.profiles)));
+  app.add_option("--seed", options.seed, "The first program's seed");
+  app.add_option("--count", options.count, "Programs per profile");
+  app.add_option("--steps", options.steps, "The most steps in a program")->check(CLI::Range(1, 50));
+  app.add_option("--batch", options.batch, "Programs per build")->check(CLI::PositiveNumber);
+  app.add_option("--shrink", options.shrinks, "Failures to shrink, per profile");
+  app.add_option("--cxx", options.compiler, "The C++ compiler and its flags; \"\" stops before it");
+  app.add_flag("--naive", options.naive, "Compile without rewrites, as hfc -O0 does");
+  app.add_flag("--print", options.print, "Show the programs instead of building them");
+  CLI11_PARSE(app, argc, argv);
+
+  bool passed = true;
+  for (const std::string& profile : options.profiles) passed &= run_profile(options, profile);
+  return passed ? 0 : 1;
+}

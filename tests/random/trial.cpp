@@ -1,0 +1,68 @@
+#include "tests/random/trial.h"
+
+#include <fmt/format.h>
+
+#include <stdexcept>
+
+#include "compiler/codegen/codegen.h"
+#include "compiler/ir/verifier.h"
+#include "compiler/passes/pipeline.h"
+#include "tests/random/isolate.h"
+#include "tests/random/library.h"
+
+namespace hfc::random {
+namespace {
+
+std::string name_of(size_t index) { return fmt::format("case{}", index); }
+
+void verify_after(std::string_view pass, const Program& program) {
+  Diagnostics faults;
+  verify(program, faults);
+  if (faults.all().empty()) return;
+  throw std::logic_error(fmt::format("after {}: {}", pass, faults.all()[0].message));
+}
+
+std::string compile_to_cpp(Program program, bool optimize, const std::string& name) {
+  verify_after("sema", program);
+  for (const Pass& pass : pipeline(optimize)) {
+    pass.run(program);
+    verify_after(pass.name, program);
+  }
+  return emit_cpp(program, {.name_space = name, .with_main = false});
+}
+
+}  // namespace
+
+Trial::Trial(std::vector<Case> cases, const TrialOptions& options) : early_(cases.size()) {
+  std::map<std::string, std::string> programs;
+  for (size_t i = 0; i < cases.size(); ++i) {
+    const std::string name = name_of(i);
+    const Subject& subject =
+        subjects_.emplace_back(interpret_case(std::move(cases[i]), name + ".hf"));
+    if (!subject.rejection.empty()) {
+      early_[i] = {Fault::Rejected, subject.rejection};
+      continue;
+    }
+    Outcome cpp = isolated([&] { return compile_to_cpp(subject.program, options.optimize, name); });
+    if (cpp.returned) {
+      programs[name] = std::move(cpp.text);
+    } else {
+      early_[i] = {Fault::Compiler, cpp.text};
+    }
+  }
+  if (options.compiler.empty()) return;
+  library_ = std::make_shared<Library>(std::move(programs), options.compiler);
+  for (size_t i = 0; i < cases.size(); ++i) {
+    const std::string error = library_->error(name_of(i));
+    if (!error.empty()) early_[i] = {Fault::Cpp, error};
+  }
+}
+
+Finding Trial::judge(size_t index, const Subject& subject) const {
+  if (early_[index].fault != Fault::None || !library_) return early_[index];
+  const Outcome run =
+      isolated([&] { return compare_runs(subject, library_->definition(name_of(index))); });
+  return {run.returned && run.text.empty() ? Fault::None : Fault::Run, run.text};
+}
+
+}  // namespace hfc::random

@@ -1,0 +1,44 @@
+// Takes cases through the whole compiler, and holds each compiled run to the interpreter's.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tests/random/subject.h"
+
+namespace hfc::random {
+
+struct TrialOptions {
+  bool optimize = true;
+  std::string compiler;  // A shell command. If empty, trials stop once C++ has been emitted.
+};
+
+// Where things went wrong. Shrinking must not wander from one kind of fault to another.
+enum class Fault : uint8_t { None, Rejected, Compiler, Cpp, Run };
+
+struct Finding {
+  Fault fault = Fault::None;
+  std::string text = {};
+};
+
+class Library;
+
+// One batch of cases, compiled together.
+class Trial {
+ public:
+  Trial(std::vector<Case> cases, const TrialOptions& options);
+
+  size_t size() const { return subjects_.size(); }
+  const Subject& subject(size_t index) const { return subjects_[index]; }
+  Finding judge(size_t index) const { return judge(index, subjects_[index]); }
+  // Judges the compiled program by `subject`, which may have another script.
+  Finding judge(size_t index, const Subject& subject) const;
+
+ private:
+  std::vector<Subject> subjects_;
+  std::vector<Finding> early_;  // What went wrong before any run.
+  std::shared_ptr<const Library> library_;
+};
+
+}  // namespace hfc::random
