@@ -1,0 +1,57 @@
+// The fast way through CSV: find all delimiters of a run of rows, then parse it a column at a time.
+//
+// No field waits for the one before it, and each loop is small and predictable. Columns may come
+// in any order, and unused ones cost only the scan. It never reports an error: it stops before the
+// first row that it cannot vouch for.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hf/io/cells.h"
+#include "hf/io/columns.h"
+#include "hf/io/csv_layout.h"
+#include "hf/io/csv_scan.h"
+#include "hf/io/row_parser.h"
+
+namespace hf::io {
+
+class ColumnParser {
+ public:
+  // The columns must have a cell layout. The references are kept.
+  ColumnParser(const std::vector<Column>& columns, const CsvLayout& layout,
+               const std::vector<Conventions>& conventions, size_t row_limit);
+
+  // Fills the block with cells, and gives the number of rows that the general parser should take
+  // before the next call: none, unless it stopped at an irregular one.
+  size_t parse(TextBuffer& text, Block& block);
+
+ private:
+  size_t count_regular_rows(TextBuffer& text) const;
+  size_t row_start(size_t row) const { return offsets_[row * layout_.width] + uint32_t{1}; }
+  template <bool kDressed>
+  size_t parse_columns(size_t rows);
+  template <bool kDressed, bool kOptional>
+  size_t parse_column(size_t column, size_t rows, uint64_t* out);
+  template <bool kDressed, bool kOptional, class Parse>
+  size_t for_each_cell(size_t column, size_t rows, uint64_t* out, Parse parse);
+  bool parse_unusual(size_t column, Cell cell, uint64_t* out);
+  std::string_view unescape(std::string_view text);
+
+  const std::vector<Column>& columns_;
+  const CsvLayout& layout_;
+  const std::vector<Conventions>& conventions_;
+  size_t row_limit_;
+  bool blank_fits_;  // Whether a blank row would pass for an item.
+
+  size_t wanted_ = kCellRows;  // Fewer after an irregular row, as more tend to follow.
+  const char* text_ = nullptr;
+  CsvScan scan_;
+  std::vector<uint32_t> offsets_;  // Of the delimiters, after one at -1.
+  std::vector<uint64_t> cells_;
+  std::string unescaped_;
+};
+
+}  // namespace hf::io

@@ -1,0 +1,36 @@
+// Checking and converting text. Everything past the readers is valid UTF-8.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace hf::io {
+
+bool is_ascii(std::string_view text);
+
+// Removes the first character from `text`, which must not be empty. Gives kNotUtf8, and removes
+// one byte, if there is no valid one.
+constexpr char32_t kNotUtf8 = 0xffffffff;
+char32_t take_character(std::string_view& text);
+void append_character(std::string& out, char32_t character);
+
+// False if a byte means nothing in that encoding.
+bool append_windows_1252(std::string& out, std::string_view text);
+
+// Without blanks (no-break spaces too) at either end.
+std::string_view trim(std::string_view text);
+std::string lowercase(std::string_view text);
+
+// What is left of a column's name when case, accents, spacing and punctuation do not count.
+std::string fold_name(std::string_view name);
+
+// The text with control characters and invalid bytes spelled out, so it is safe on a terminal.
+std::string printable(std::string_view text);
+// The same in quotes, and cut short if it is long: a user's value inside a message.
+std::string excerpt(std::string_view text);
+
+// How many terminal columns the text takes.
+size_t display_width(std::string_view text);
+
+}  // namespace hf::io
