@@ -64,6 +64,7 @@ class Host {
   virtual void warn(const char* site, std::string_view message) = 0;
   virtual uint64_t max_rounds() const = 0;
   virtual bool wants_stats() const = 0;
+  virtual size_t threads() const { return 1; }
 };
 
 // One line of --stats.

@@ -4,6 +4,7 @@
 // loads. A chunk has one array of 64-bit words per slot, kCellRows apart. Fields, with nested
 // records flattened, take slots in order: a String two (address and size), an Option one (0 or 1)
 // before its value's, and any other scalar one (its encoding in the low bytes).
+// Sixteen bytes at the address of any text may be loaded.
 #pragma once
 
 #include <cstdint>

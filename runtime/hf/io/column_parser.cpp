@@ -26,7 +26,7 @@ size_t ColumnParser::parse(TextBuffer& text, Block& block) {
   size_t rows = count_regular_rows(text);
   if (scan_.escapes) {
     unescaped_.clear();
-    unescaped_.reserve(row_start(rows));  // Cells point into it, so it must not move.
+    unescaped_.reserve(row_start(rows) + TextBuffer::kPadding);  // Cells point into it, so it must not move.
   }
   rows = scan_.dressed ? parse_columns<true>(rows) : parse_columns<false>(rows);
   block.count = rows;

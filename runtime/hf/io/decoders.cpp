@@ -16,6 +16,7 @@ class Decoder : public ByteStream {
   int descriptor() const override { return inner_->descriptor(); }
   bool stored() const override { return inner_->stored(); }
   uint64_t position() const override { return inner_->position(); }
+  Fingerprint fingerprint() const override { return inner_->fingerprint(); }
 
   std::optional<size_t> read(char* to, size_t room) override {
     for (;;) {

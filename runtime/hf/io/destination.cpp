@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "hf/io/unicode.h"
+#include "hf/values/error.h"
 
 namespace hf::io {
 
@@ -54,30 +55,35 @@ std::optional<std::string> command_of(std::string_view path) {
   return std::string(path.substr(kPrefix.size()));
 }
 
-Destination::Destination(std::string path) : name_(path == "-" ? "stdout" : path) {
-  if (const auto command = command_of(path)) {
-    command_.emplace(*command, Command::Role::Consumer);
-    return;
-  }
-  file_ = open_file(path, O_WRONLY | O_CREAT);
-  const bool shared = path == "-" || path.starts_with("/dev/std") || path.starts_with("/dev/fd/");
-  owned_file_ = !shared && is_regular(file_.get());
-  if (shared && path != "-") fcntl(file_.get(), F_SETFL, O_APPEND);
-  if (lowercase(path).ends_with(".gz")) gzip_ = std::make_unique<Gzip>();
-}
+Destination::Destination(std::string path) : path_(std::move(path)), name_(path_ == "-" ? "stdout" : path_) {}
 
 Destination::~Destination() = default;
 
-void Destination::start(uint64_t size) {
-  if (!owned_file_) return;
-  const bool longer = static_cast<uint64_t>(lseek(file_.get(), 0, SEEK_END)) > size;
-  if ((longer && ftruncate(file_.get(), size) != 0) || lseek(file_.get(), size, SEEK_SET) < 0) {
-    fail_with_errno("cannot write " + name_);
+void Destination::open(uint64_t keep) {
+  if (const auto command = command_of(path_)) {
+    command_.emplace(*command, Command::Role::Consumer);
+    return;
   }
-  if (gzip_ && size > 0) gzip_->follow_member();
+  const bool shared = path_ == "-" || path_.starts_with("/dev/std") || path_.starts_with("/dev/fd/");
+  file_ = open_file(path_, O_WRONLY | (keep ? 0 : O_CREAT) | (shared ? O_APPEND : 0));
+  owned_file_ = !shared && is_regular(file_.get());
+  terminal_ = isatty(file_.get());
+  if (lowercase(path_).ends_with(".gz")) gzip_ = std::make_unique<Gzip>();
+  keep_ = keep;
+  if (keep > 0 && (!owned_file_ || static_cast<uint64_t>(lseek(file_.get(), 0, SEEK_END)) < keep)) {
+    throw Error("error: the output " + name_ + " is shorter than at the checkpoint; restore it, or remove the state folder to start again");
+  }
 }
 
-bool Destination::is_terminal() const { return isatty(descriptor()); }
+void Destination::start() {
+  if (!owned_file_) return;
+  const auto keep = static_cast<off_t>(keep_);
+  const bool longer = lseek(file_.get(), 0, SEEK_END) > keep;
+  if ((longer && ftruncate(file_.get(), keep) != 0) || lseek(file_.get(), keep, SEEK_SET) < 0) {
+    fail_with_errno("cannot write " + name_);
+  }
+  if (gzip_ && keep > 0) gzip_->follow_member();
+}
 
 void Destination::spill() {
   if (committed_ > 0) send(committed_, Z_NO_FLUSH);

@@ -16,12 +16,13 @@ namespace hf::io {
 
 class Destination {
  public:
-  // Opens without changing the content; call start() before writing.
   explicit Destination(std::string path);
   ~Destination();
 
-  // Cuts a regular file to `size` and goes on from there. Stdout is left as it is.
-  void start(uint64_t size = 0);
+  // Opens it without changing it. A regular file must hold at least `keep` bytes.
+  void open(uint64_t keep);
+  // Cuts a regular file to those bytes, and goes on from there. Stdout is left as it is.
+  void start();
 
   // Append whole lines, then call wrote().
   std::string& buffer() { return buffer_; }
@@ -33,6 +34,12 @@ class Destination {
     committed_ = buffer_.size();
     spill_at_ = kWriteBytes;
   }
+  // Adds text that no failure takes back, before any that is not committed yet.
+  void insert_committed(std::string_view text) {
+    buffer_.insert(committed_, text);
+    committed_ += text.size();
+    spill_at_ = kWriteBytes;
+  }
   void drop_uncommitted() { buffer_.resize(committed_); }
   // Writes what has been committed.
   void flush();
@@ -41,7 +48,7 @@ class Destination {
   void close();
 
   const std::string& name() const { return name_; }
-  bool is_terminal() const;
+  bool holds_text_for_terminal() const { return terminal_ && committed_ > 0; }
 
  private:
   static constexpr size_t kWriteBytes = 1 << 16, kHeldBytes = 1 << 20;
@@ -51,7 +58,9 @@ class Destination {
   void spill();
   void send(size_t size, int gzip_mode);
 
-  std::string name_;
+  std::string path_, name_;
+  uint64_t keep_ = 0;
+  bool terminal_ = false;
   Descriptor file_;
   bool owned_file_ = false;  // A regular file that we were given by name.
   std::optional<Command> command_;

@@ -79,12 +79,14 @@ class FollowedFile : public ByteStream {
     if (got == 0 && !last_look) return std::nullopt;
     if (const size_t size = got.value_or(0)) {
       const size_t kept = std::min<size_t>(size, 64);
+      read_so_far_.add({to, size});
       tail_.assign(to + size - kept, kept);
     }
     return got;
   }
   int descriptor() const override { return events_.get(); }
   uint64_t position() const override { return file_.position(); }
+  Fingerprint fingerprint() const override { return read_so_far_.result(); }
 
  private:
   // Compares bytes, since a truncated file may already have outgrown its old size.
@@ -104,6 +106,7 @@ class FollowedFile : public ByteStream {
   std::string path_;
   FileStream file_;
   Descriptor events_;
+  Fingerprinter read_so_far_;
   std::string tail_;  // The last bytes read.
 };
 

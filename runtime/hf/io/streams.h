@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "hf/io/fingerprint.h"
+
 namespace hf::io {
 
 class ByteStream {
@@ -21,6 +23,8 @@ class ByteStream {
   virtual bool stored() const { return true; }
   // Bytes taken from the underlying file.
   virtual uint64_t position() const { return 0; }
+  // Of those bytes. Only a followed file keeps it.
+  virtual Fingerprint fingerprint() const { return {}; }
 };
 
 using Stream = std::unique_ptr<ByteStream>;

@@ -21,11 +21,10 @@ class TextTable {
   // Row after row, from left to right.
   void add_cell(std::string_view text);
   size_t rows() const { return cells_.size() / headings_.size(); }
-  void keep_rows(size_t count) { cells_.resize(count * headings_.size()); }
 
-  // Appends and forgets the rows. Columns only widen, so a later part lines up with an earlier one;
+  // Appends and forgets the first rows. Columns only widen, so a later part lines up with an earlier one;
   // if they do widen, the headings are repeated.
-  void render(std::string& out, bool with_headings);
+  void render(std::string& out, size_t count, bool with_headings);
 
  private:
   void append_line(std::string& out, const std::string* cells) const;

@@ -4,18 +4,15 @@
 #include <array>
 #include <charconv>
 #include <chrono>
-#include <limits>
-#include <optional>
-#include <utility>
 
 #include "hf/io/scalars.h"
 #include "hf/io/unicode.h"
+#include "hf/values/scalars.h"
 
 namespace hf::io {
 namespace {
 
-constexpr int64_t kNanosPerSecond = 1'000'000'000;
-using WideNanos = __int128;
+using WideNanos = i128;
 
 Fit narrow_time(WideNanos wide, int64_t& nanos) {
   nanos = static_cast<int64_t>(wide);

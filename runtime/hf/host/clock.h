@@ -1,0 +1,68 @@
+// The program's time: now(), the timers of source_interval, and random().
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string>
+
+#include "hf/host/flow.h"
+#include "hf/io/bytes.h"
+
+namespace hf::host {
+
+// For our own deadlines. The coarse one is a few milliseconds behind, and far cheaper.
+int64_t steady_nanos();
+int64_t coarse_nanos();
+
+class Clock {
+ public:
+  // A scripted clock stands at 1970, with its timers not started, until it is set.
+  explicit Clock(bool scripted);
+  Clock(const Clock&) = delete;
+
+  // A timer fires when the clock starts, and then every `interval`.
+  Timer& add_timer(int64_t interval, const char* site);
+
+  // False if that would turn it back.
+  bool set(int64_t now);
+  void begin_tick();
+  // Constant until the next tick begins.
+  int64_t now();
+
+  bool timers_running() const { return !timers_.empty() && !stopped_; }
+  // Timers fire no more after the next tick's time, and count as ended from that tick.
+  void stop_timers() { stopping_ = true; }
+  bool timers_end_next() const { return timers_running() && stopping_; }
+  // How long until a timer fires, by the real clock.
+  std::optional<int64_t> until_next_timer() const;
+
+  uint64_t seed() const { return random_; }
+  void set_seed(uint64_t seed) { random_ = seed; }
+  double random();
+
+  void save(std::string& out) const;
+  void restore(io::ByteReader& in);
+
+ private:
+  struct Interval : Timer {
+    Interval(Clock& owner, int64_t nanos, const char* place) : clock(owner), period(nanos), site(place) {}
+    std::optional<int64_t> take() override;
+    bool ended() override { return clock.stopped_; }
+
+    Clock& clock;
+    int64_t period;
+    const char* site;
+    std::optional<int64_t> next;
+    int64_t until = INT64_MIN;  // It may fire up to this time.
+  };
+
+  bool scripted_;
+  bool known_ = false;  // Whether now_ has been read in this tick, or ever set by the script.
+  bool stopping_ = false, stopped_ = false;
+  int64_t now_ = 0;
+  uint64_t random_ = 0;
+  std::deque<Interval> timers_;
+};
+
+}  // namespace hf::host

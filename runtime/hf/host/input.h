@@ -1,0 +1,145 @@
+// An input as generated code sees it.
+//
+// All parsing is prebuilt. Items made of scalars arrive as cells (hf/io/cells.h), from which an item
+// is a few loads, and a field that the program never reads costs nothing here.
+#pragma once
+
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "hf/host/flow.h"
+#include "hf/io/cells.h"
+#include "hf/values/option.h"
+#include "hf/values/string.h"
+#include "hf/values/tuple.h"
+
+namespace hf {
+namespace cells {
+
+template <class T>
+constexpr bool kIsWord = std::is_arithmetic_v<T> || std::is_same_v<T, Timestamp> || std::is_same_v<T, Duration>;
+template <class T>
+constexpr bool kIsScalar = kIsWord<T> || std::is_same_v<T, String>;
+template <class T>
+constexpr bool kIsOptionalScalar = false;
+template <class T>
+constexpr bool kIsOptionalScalar<Option<T>> = kIsScalar<T>;
+
+template <class T>
+constexpr bool is_flat();
+
+struct AllFlat {
+  template <class... Fields>
+  auto operator()(Fields&...) const {
+    return std::bool_constant<(is_flat<Fields>() && ...)>();
+  }
+};
+
+template <class T>
+constexpr bool is_flat() {
+  if constexpr (Record<T>) {
+    return decltype(std::declval<T&>().fields(AllFlat()))::value;
+  } else {
+    return kIsScalar<T> || kIsOptionalScalar<T>;
+  }
+}
+
+template <class T>
+[[gnu::always_inline]] inline void load(T& value, const u64*& at);
+
+struct LoadFields {
+  const u64*& at;
+  template <class... Fields>
+  [[gnu::always_inline]] void operator()(Fields&... fields) const {
+    (cells::load(fields, at), ...);
+  }
+};
+
+// `value` is as newly made.
+template <class T>
+[[gnu::always_inline]] inline void load(T& value, const u64*& at) {
+  if constexpr (kIsWord<T>) {
+    __builtin_memcpy(&value, at, sizeof value);
+    at += io::kCellRows;
+  } else if constexpr (std::is_same_v<T, String>) {
+    value = String::from_padded(__builtin_bit_cast(const char*, at[0]), at[io::kCellRows]);
+    at += 2 * io::kCellRows;
+  } else if constexpr (kIsOptionalScalar<T>) {
+    using Inner = std::remove_reference_t<decltype(*value)>;
+    if (const u64* inner_at = at + io::kCellRows; *at) {
+      Inner inner{};
+      cells::load(inner, inner_at);
+      value = T(std::move(inner));
+    }
+    at += (kIsWord<Inner> ? 2 : 3) * io::kCellRows;
+  } else {
+    value.fields(LoadFields{at});
+  }
+}
+
+// Gives a source's items as cells, whichever form the source has them in.
+class Supply {
+ public:
+  Supply(Source& source, Shape (*shape)());
+  ~Supply();
+  // At most kCellRows items.
+  Source::Chunk next();
+
+ private:
+  Source& source_;
+  std::string layout_, encoded_;
+  std::string_view rest_;
+  size_t left_ = 0;
+  std::vector<u64> cells_;
+};
+
+// The same place in an Input whose items have no such form.
+struct NoSupply {
+  NoSupply(Source&, Shape (*)()) {}
+};
+
+}  // namespace cells
+
+template <class T>
+class Input {
+  static constexpr bool kFlat = cells::is_flat<T>() && !std::is_empty_v<T>;
+
+ public:
+  Input(Host& host, size_t index) : source_(host.input(index)), supply_(source_, &shape_of<T>) {}
+
+  // Calls take(T&&) for each item of this tick.
+  template <class Take>
+  void read(Take&& take) {
+    read(take, [] {});
+  }
+
+  // The same, and calls after_chunk() after every few hundred items and after the last.
+  template <class Take, class AfterChunk>
+  void read(Take&& take, AfterChunk&& after_chunk) {
+    if constexpr (kFlat) {
+      for (Source::Chunk chunk; (chunk = supply_.next()).count > 0; after_chunk()) {
+        for (const u64 *row = chunk.cells, *end = row + chunk.count; row != end; ++row) {
+          T item{};
+          const u64* at = row;
+          cells::load(item, at);
+          take(std::move(item));
+        }
+      }
+    } else {
+      for (Source::Chunk chunk; (chunk = source_.next()).count > 0; after_chunk()) {
+        Reader in(chunk.bytes);
+        for (size_t i = 0; i < chunk.count; ++i) take(decoded<T>(in));
+      }
+    }
+  }
+
+  // Only after read().
+  bool ended() { return source_.ended(); }
+
+ private:
+  Source& source_;
+  std::conditional_t<kFlat, cells::Supply, cells::NoSupply> supply_;
+};
+
+}  // namespace hf
