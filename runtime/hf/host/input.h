@@ -1,7 +1,7 @@
 // An input as generated code sees it.
 //
-// All parsing is prebuilt. Items made of scalars arrive as cells (hf/io/cells.h), from which an item
-// is a few loads, and a field that the program never reads costs nothing here.
+// All parsing is prebuilt. Items made of scalars arrive as cells (hf/io/cells.h), from which an
+// item is a few loads, and a field that the program never reads costs nothing here.
 #pragma once
 
 #include <string>
@@ -18,7 +18,8 @@ namespace hf {
 namespace cells {
 
 template <class T>
-constexpr bool kIsWord = std::is_arithmetic_v<T> || std::is_same_v<T, Timestamp> || std::is_same_v<T, Duration>;
+constexpr bool kIsWord =
+    std::is_arithmetic_v<T> || std::is_same_v<T, Timestamp> || std::is_same_v<T, Duration>;
 template <class T>
 constexpr bool kIsScalar = kIsWord<T> || std::is_same_v<T, String>;
 template <class T>
@@ -38,7 +39,7 @@ struct AllFlat {
 
 template <class T>
 constexpr bool is_flat() {
-  if constexpr (Record<T>) {
+  if constexpr (requires(T & value) { value.fields(AllFlat()); }) {
     return decltype(std::declval<T&>().fields(AllFlat()))::value;
   } else {
     return kIsScalar<T> || kIsOptionalScalar<T>;
