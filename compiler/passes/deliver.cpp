@@ -202,7 +202,7 @@ class Deliverer {
     if (op == Op::Integrate) node(id).inputs[0].lifetime = Lifetime::Live;
     if (op == Op::Unpersist && mode == Added) node(id).op = Op::Added;
     if (op == Op::Chain && (mode != Items || graph_.in_cycle(id))) node(id).op = Op::Union;
-    if (is_reduction(op) && mode == Signed && !node(id).outputs[0].time) make_retractable(id);
+    if (is_reduction(op) && mode == Signed && !graph_.in_cycle(id)) make_retractable(id);
   }
 
   static bool keeps_by_delivery(Op op) {

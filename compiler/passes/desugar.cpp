@@ -48,6 +48,8 @@ void desugar(Program& program) {
       node.op = node.op == Op::Join ? Op::JoinMultiset : Op::CrossJoinMultiset;
       insert_before(program, {id, 0}, Op::Unique);
       insert_before(program, {id, 1}, Op::Unique);
+    } else if (is_negation(node.op) && node.outputs[0].time) {
+      insert_before(program, {id, 1}, Op::Unique);
     } else if (node.op == Op::Tumbling) {
       node.op = Op::Hopping;
       const FunctionId width = node.functions[0];

@@ -140,7 +140,7 @@ FunctionEmitter::Code FunctionEmitter::construct(const Expr& expr, Use use) {
   if (expr.kind == ExprKind::Variant) return {fmt::format("{}({})", name, parts)};
   if (expr.kind == ExprKind::List && use == Use::Iterate && needs_no_vec(expr)) {
     const std::string& item = type(types_.part(expr.type, 0));
-    return {fmt::format("hf::Array<{}, {}>{{{{{}}}}}", item, expr.args.size(), parts)};
+    return {fmt::format("hf::FixedList<{}, {}>{{{{{}}}}}", item, expr.args.size(), parts)};
   }
   const std::string text = fmt::format("{}{{{}}}", name, parts);
   const bool pooled = expr.kind == ExprKind::List && !expr.args.empty() && is_written_out(expr);

@@ -97,8 +97,9 @@ std::string FunctionEmitter::result_type() const {
   if (!signature_.iterated) return type(function_.result);
   const Expr& items = tail_of(function_.body);
   const std::string& item = type(types_.part(items.type, 0));
-  return items.kind == ExprKind::List ? fmt::format("hf::Array<{}, {}>", item, items.args.size())
-                                      : fmt::format("hf::Range<{}>", item);
+  return items.kind == ExprKind::List
+             ? fmt::format("hf::FixedList<{}, {}>", item, items.args.size())
+             : fmt::format("hf::Range<{}>", item);
 }
 
 FunctionEmitter::Code FunctionEmitter::extern_call(const std::vector<std::string>& arguments) {

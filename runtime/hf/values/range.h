@@ -60,7 +60,7 @@ Range<T> range(T from, T to) {
 
 // A list written out in full.
 template <class T, size_t count>
-struct Array {
+struct FixedList {
   using Item = T;
   T items[count];
 

@@ -1,0 +1,172 @@
+// One piece of state per key, for folds, aggregates, merges and their like. An operator without
+// keys has the one key ().
+#pragma once
+
+#include "hf/state/inbox.h"
+#include "hf/values/lattice.h"
+
+namespace hf {
+
+template <class K, class V, class W, class State>
+class Groups {
+ public:
+  using Update = Row<K, V, W>;
+
+  bool push(const K& key, const V& value, W weight = {}) { return inbox_.push(key, value, weight); }
+  bool pending() const { return !inbox_.empty(); }
+
+  // Calls add(state, value, weight, first) for each row that was pushed, in order.
+  template <class Add>
+  void absorb(const Add& add) {
+    take(without_key(add), [](Found) {});
+  }
+  // Likewise step(state, key, value, first).
+  template <class Step>
+  void scan(const Step& step) {
+    take([&](State& state, const Update& row,
+             bool first) { step(state, row.key, row.value, first); },
+         [](Found) {});
+  }
+
+  // Makes the group of an operator without keys, if it has none: start(state).
+  template <class Start>
+  void seed(const Start& start) {
+    if (groups_.empty()) start(groups_[groups_.add({}).id]);
+  }
+
+  // Calls visit(key, state), in the order in which the keys came.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    groups_.for_each(visit);
+  }
+
+  void clear() { groups_.clear(); }
+  size_t bytes() const { return groups_.bytes(); }
+  void archive(Archive& archive) { archive(groups_); }
+
+ protected:
+  template <class Add>
+  static auto without_key(const Add& add) {
+    return [&add](State& state, const Update& row, bool first) {
+      add(state, row.value, row.weight, first);
+    };
+  }
+
+  template <class Add, class Touch>
+  void take(const Add& add, const Touch& touch) {
+    inbox_.drain([&](Span<Update> rows) {
+      if constexpr (std::is_empty_v<K>) {
+        const Found only = groups_.add({});
+        touch(only);
+        // In a local, the state can stay in registers.
+        State state = std::move(groups_[only.id]);
+        for (size_t i = 0; i < rows.size; ++i) add(state, rows[i], only.fresh && i == 0);
+        groups_[only.id] = std::move(state);
+      } else {
+        Found found[kBlock];
+        groups_.add_all(Keys<K>(rows), found);
+        for (size_t i = 0; i < rows.size; ++i) {
+          touch(found[i]);
+          add(groups_[found[i].id], rows[i], found[i].fresh);
+        }
+      }
+    });
+  }
+
+  Inbox<Update> inbox_;
+  Table<K, State> groups_;
+};
+
+// Groups that report how their results changed. `result(state)` gives an Option<Result>, and a
+// group whose result is None is forgotten.
+template <class K, class V, class W, class State, class Result>
+class TrackedGroups : public Groups<K, V, W, State> {
+  using Base = Groups<K, V, W, State>;
+
+ public:
+  bool pending() const { return Base::pending() || !touched_.empty(); }
+
+  template <class Add, class ResultOf>
+  void absorb(const Add& add, const ResultOf& result) {
+    Base::take(Base::without_key(add), [&](Found found) {
+      if (mark(found.id)) {
+        touched_.push(found.id, found.fresh ? Option<Result>() : result(this->groups_[found.id]));
+      }
+    });
+  }
+
+  template <class Start>
+  void seed(const Start& start) {
+    Base::seed([&](State& state) {
+      start(state);
+      if (mark(0)) touched_.push(u32{0});
+    });
+  }
+
+  // Calls changed(key, before, after) for each group whose result is not what it was last time.
+  // That must not run this operator.
+  template <class ResultOf, class Changed>
+  void flush(const ResultOf& result, const Changed& changed) {
+    for (const Touched& group : touched_) {
+      marks_[group.id] = false;
+      const Option<Result> after = result(this->groups_[group.id]);
+      if (!hf::equal(group.before, after))
+        changed(this->groups_.key(group.id), group.before, after);
+      if (!after.has_value()) this->groups_.erase(this->groups_.key(group.id));
+    }
+    touched_.clear();
+  }
+
+ private:
+  struct Touched {
+    u32 id;
+    Option<Result> before = {};
+  };
+
+  bool mark(u32 id) {
+    if (id >= marks_.size()) marks_.extend(id + kBlock - marks_.size());
+    return !std::exchange(marks_[id], true);
+  }
+
+  Array<bool> marks_;
+  Array<Touched> touched_;
+};
+
+// integrate(): the sum of each item's differences, of which only the positive part shows.
+template <class T, bool Distinct>
+class Integral : public TrackedGroups<T, Unit, i64, i64, i64> {
+  using Base = TrackedGroups<T, Unit, i64, i64, i64>;
+
+ public:
+  explicit Integral(Site site) : site_(site) {}
+
+  void absorb() {
+    Base::absorb([&](i64& sum, Unit, i64 diff, bool) { sum = add_counts(sum, diff, site_); },
+                 unless_zero);
+  }
+
+  // Calls emit(item, difference).
+  template <class Emit>
+  void flush(const Emit& emit) {
+    absorb();
+    Base::flush(unless_zero, [&](const T& item, Option<i64> before, Option<i64> after) {
+      const i64 diff = visible<Distinct>(*after) - visible<Distinct>(*before);
+      if (diff != 0) emit(item, diff);
+    });
+  }
+
+ private:
+  static constexpr auto unless_zero = [](i64 sum) { return sum == 0 ? Option<i64>() : some(sum); };
+
+  Site site_;
+};
+
+// delta(): how a lattice value has grown. The first value is all growth, unless it is a bottom.
+template <class L>
+Option<L> delta_since(const Option<L>& before, const L& after) {
+  if (before.has_value()) return hf::delta(after, *before);
+  L cleared = after;
+  return detail::clear(cleared) && hf::equal(cleared, after) ? Option<L>() : some(after);
+}
+
+}  // namespace hf

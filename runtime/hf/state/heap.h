@@ -1,0 +1,46 @@
+// A priority queue.
+#pragma once
+
+#include "hf/state/array.h"
+#include "hf/values/tuple.h"
+
+namespace hf {
+
+// A binary heap of pairs, the least first half on top.
+template <class Priority, class T>
+class Heap {
+ public:
+  bool empty() const { return entries_.empty(); }
+  const Pair<Priority, T>& top() const { return entries_[0]; }
+
+  const Pair<Priority, T>* begin() const { return entries_.begin(); }
+  const Pair<Priority, T>* end() const { return entries_.end(); }
+
+  void push(const Priority& priority, const T& item) {
+    entries_.push(priority, item);
+    for (size_t at = entries_.size() - 1; at > 0 && before(at, (at - 1) / 2); at = (at - 1) / 2) {
+      std::swap(entries_[at], entries_[(at - 1) / 2]);
+    }
+  }
+
+  Pair<Priority, T> pop() {
+    std::swap(entries_[0], entries_.back());
+    Pair<Priority, T> least = entries_.pop();
+    for (size_t at = 0, child = 1; child < entries_.size(); at = child, child = 2 * at + 1) {
+      if (child + 1 < entries_.size() && before(child + 1, child)) ++child;
+      if (!before(child, at)) break;
+      std::swap(entries_[at], entries_[child]);
+    }
+    return least;
+  }
+
+  size_t bytes() const { return entries_.bytes(); }
+  void archive(Archive& archive) { archive(entries_); }
+
+ private:
+  bool before(size_t a, size_t b) const { return hf::less(entries_[a]._0, entries_[b]._0); }
+
+  Array<Pair<Priority, T>> entries_;
+};
+
+}  // namespace hf

@@ -1,0 +1,175 @@
+// Every join and anti-join: a symmetric hash join whose two sides share one table of keys, so that
+// a row costs one lookup. join_sides.h has the ways in which a side may keep its rows.
+//
+// A row meets the rows that the other side holds when it is applied, so each pair arises once.
+// `emit(key, left value, right value, weight)` must not run this operator.
+#pragma once
+
+#include "hf/state/counts.h"
+#include "hf/state/join_sides.h"
+
+namespace hf {
+
+template <class K, class Left, class Right>
+class Join {
+  template <int Port>
+  using Side = std::conditional_t<Port == 0, Left, Right>;
+  template <int Port>
+  using Update = Row<K, typename Side<Port>::Value, typename Side<Port>::Weight>;
+
+ public:
+  explicit Join(Site site) : site_(site), ports_{Port<0>(site), Port<1>(site)} {}
+
+  // Gives whether this is a good moment to run the port.
+  template <int P>
+  bool push(const K& key, const typename Side<P>::Value& value,
+            typename Side<P>::Weight weight = {}) {
+    return half<P>(ports_).inbox.push(key, value, weight);
+  }
+  bool pending() const { return !ports_._0.inbox.empty() || !ports_._1.inbox.empty(); }
+
+  // Applies the rows that wait at a port.
+  template <int P, class Emit>
+  void run(const Emit& emit) {
+    half<P>(ports_).inbox.drain([&](Span<Update<P>> rows) { apply<P>(rows, emit); });
+  }
+
+  // For a port of unranked Δ±: sets the waiting rows aside until release(). While the other side
+  // has no rows no pair can arise, so a first load goes straight in.
+  template <int P, class Emit>
+  void hold(const Emit& emit) {
+    if (half<1 - P>(ports_).side.blank()) return run<P>(emit);
+    Port<P>& port = half<P>(ports_);
+    port.inbox.drain([&](Span<Update<P>> rows) {
+      for (const Update<P>& row : rows) port.held.push({row.key, row.value}, row.weight);
+      port.held.absorb();
+    });
+  }
+
+  // Applies those of the held rows that take pairs away, or those that add some.
+  template <int P, class Emit>
+  void release(Phase phase, const Emit& emit) {
+    Port<P>& port = half<P>(ports_);
+    port.held.for_each(Side<P>::phase_of(phase), [&](const auto& row, i64 diff) {
+      if (port.inbox.push(row._0, row._1, diff)) run<P>(emit);
+    });
+    run<P>(emit);
+    if (phase == Phase::Insert) port.held.clear();
+  }
+
+  // For a 'tick side beside a 'static one: forget() drops its rows under each key that was noted.
+  void note(const K& key) { noted_.push(key); }
+  template <int P>
+  void forget() {
+    for (const K& key : noted_) {
+      const u32 id = keys_.find(key);
+      if (id == kMissing) continue;
+      half<P>(ports_).side.release(half<P>(keys_[id]));
+      if (vacant(keys_[id])) keys_.erase(key);
+    }
+    noted_.clear();
+  }
+
+  // Calls visit(key, value, count) for each row of a port that was deleted more often than added.
+  template <int P, class Visit>
+  void for_each_negative(Visit visit) {
+    for (const auto& entry : keys_.entries()) {
+      half<P>(ports_).side.for_each_negative(
+          half<P>(entry._1), [&](const auto& value, i64 count) { visit(entry._0, value, count); });
+    }
+  }
+
+  // For sides that keep times: merges the rows that the frontier cannot tell apart.
+  template <class Frontier>
+  void compact(const Frontier& frontier) {
+    if (!ports_._0.side.worn(ports_._1.side)) return;
+    keys_.for_each([&](const K& key, Heads& heads) {
+      ports_._0.side.compact(heads._0, frontier, site_);
+      ports_._1.side.compact(heads._1, frontier, site_);
+      if (vacant(heads)) noted_.push(key);
+    });
+    for (const K& key : noted_) keys_.erase(key);
+    noted_.clear();
+  }
+
+  void clear() {
+    keys_.clear();
+    ports_._0.side.clear();
+    ports_._1.side.clear();
+  }
+  size_t bytes() const { return keys_.bytes() + ports_._0.side.bytes() + ports_._1.side.bytes(); }
+  void archive(Archive& archive) { archive(keys_, ports_._0.side, ports_._1.side); }
+
+ private:
+  using Heads = Pair<typename Left::Head, typename Right::Head>;
+
+  template <int P>
+  static constexpr bool kHolds = std::is_same_v<typename Side<P>::Weight, i64>;
+  struct NothingHeld {
+    explicit NothingHeld(Site) {}
+  };
+
+  template <int P>
+  struct Port {
+    explicit Port(Site site) : held(site) {}
+
+    Side<P> side;
+    Inbox<Update<P>> inbox;
+    std::conditional_t<kHolds<P>, Counts<Pair<K, typename Side<P>::Value>>, NothingHeld> held;
+  };
+
+  template <int P>
+  static auto& half(auto& pair) {
+    if constexpr (P == 0) {
+      return pair._0;
+    } else {
+      return pair._1;
+    }
+  }
+  static bool vacant(const Heads& heads) {
+    return Left::vacant(heads._0) && Right::vacant(heads._1);
+  }
+
+  template <int P, class Emit>
+  void apply(Span<Update<P>> rows, const Emit& emit) {
+    Side<P>& own = half<P>(ports_).side;
+    const Side<1 - P>& other = half<1 - P>(ports_).side;
+    Found found[kBlock];
+    Heads* heads[kBlock];
+    Heads no_rows = {};
+    if constexpr (Side<P>::kStores) {
+      keys_.add_all(Keys<K>(rows), found);
+    } else {
+      keys_.find_all(Keys<K>(rows), found);
+    }
+    for (size_t i = 0; i < rows.size; ++i) {
+      heads[i] = Side<P>::kStores || found[i].id != kMissing ? &keys_[found[i].id] : &no_rows;
+      own.prefetch(half<P>(*heads[i]), rows[i].value);
+      other.prefetch(half<1 - P>(*heads[i]));
+    }
+    for (size_t i = 0; i < rows.size; ++i) {
+      const Update<P>& row = rows[i];
+      own.apply(half<P>(*heads[i]), row.value, row.weight, site_, [&](auto change) {
+        other.for_each(half<1 - P>(*heads[i]), [&](const auto& value, auto weight) {
+          if constexpr (P == 0) {
+            emit(row.key, row.value, value, times(change, weight, site_));
+          } else {
+            emit(row.key, value, row.value, times(weight, change, site_));
+          }
+        });
+      });
+    }
+    if constexpr (!std::is_same_v<typename Side<P>::Weight, One>) {
+      for (size_t i = 0; i < rows.size; ++i) {
+        if (vacant(*heads[i])) keys_.erase(rows[i].key);
+      }
+    }
+  }
+
+  Site site_;
+  Table<K, Heads> keys_;
+  Pair<Port<0>, Port<1>> ports_;
+  Array<K> noted_;
+};
+
+}  // namespace hf

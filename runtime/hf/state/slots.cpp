@@ -1,0 +1,60 @@
+#include "hf/state/slots.h"
+
+#include <bit>
+
+#include "hf/values/error.h"
+
+namespace hf {
+namespace {
+
+constexpr size_t kFewestSlots = 16;
+constexpr size_t kMostSlots = size_t{1} << 32;
+
+// A table that fits the cache stays sparse, since there a mispredicted probe is the whole cost.
+size_t most_entries(size_t slots) {
+  const bool cached = slots >= 1 << 9 && slots <= 1 << 15;
+  return cached ? slots / 4 : slots / 4 * 3;
+}
+
+}  // namespace
+
+void Slots::place(u64 slot) {
+  u64* at = home(slot);
+  while (*at != 0) at = next(at);
+  *at = slot;
+}
+
+// Later slots of the run move back, so that no probe meets a gap before its entry.
+void Slots::vacate(u64* slot) {
+  for (u64* later = next(slot); *later != 0; later = next(later)) {
+    const size_t displaced = (later - home(*later)) & mask_;
+    if (displaced < ((later - slot) & mask_)) continue;
+    *slot = *later;
+    slot = later;
+  }
+  *slot = 0;
+}
+
+void Slots::clear(size_t used) {
+  if (mask_ > 64 * (used + kFewestSlots)) {
+    *this = Slots();
+  } else if (used != 0) {
+    std::memset(block_.data(), 0, block_.bytes());
+  }
+}
+
+void Slots::grow(size_t count) {
+  size_t size = kFewestSlots;
+  while (most_entries(size) < count) size *= 2;
+  if (size > kMostSlots) throw Error("error: one operator holds more than 3 billion keys");
+  Block old = Block::zeroed(size * sizeof(u64));
+  block_.swap(old);
+  mask_ = size - 1;
+  shift_ = 64 - std::countr_zero(size);
+  limit_ = most_entries(size);
+  for (const u64 slot : Span<u64>{reinterpret_cast<u64*>(old.data()), old.bytes() / sizeof(u64)}) {
+    if (slot != 0) place(slot);
+  }
+}
+
+}  // namespace hf

@@ -1,0 +1,46 @@
+// The index of a hash table, which knows hashes and entry numbers but no types.
+//
+// A slot holds the high half of a hash above an entry's number plus one; zero is empty. Probing is
+// linear from the hash's top bits, so growing is one sequential pass that reads no key.
+#pragma once
+
+#include "hf/state/array.h"
+
+namespace hf {
+
+class Slots {
+ public:
+  static u64 make(u64 hash, u32 id) { return (hash >> 32 << 32) | (id + 1); }
+  static u32 id_in(u64 slot) { return static_cast<u32>(slot) - 1; }
+  static bool may_hold(u64 slot, u64 hash) { return (slot ^ hash) >> 32 == 0; }
+
+  size_t bytes() const { return block_.bytes(); }
+  // Makes room for so many entries in all.
+  void reserve(size_t count) {
+    if (count > limit_) [[unlikely]]
+      grow(count);
+  }
+
+  // These need a reserve() first.
+  u64* home(u64 hash) const { return slots() + (hash >> shift_); }
+  u64* next(u64* slot) const { return slots() + ((slot + 1 - slots()) & mask_); }
+  // From `slot` on, the first that is empty or may hold the hash.
+  u64* probe(u64* slot, u64 hash) const {
+    while (*slot != 0 && !may_hold(*slot, hash)) slot = next(slot);
+    return slot;
+  }
+  void place(u64 slot);
+  void vacate(u64* slot);
+
+  // Empties every slot, at a cost that follows `used`, the number that were full.
+  void clear(size_t used);
+
+ private:
+  u64* slots() const { return reinterpret_cast<u64*>(block_.data()); }
+  void grow(size_t count);
+
+  Block block_;
+  size_t mask_ = 0, shift_ = 0, limit_ = 0;
+};
+
+}  // namespace hf

@@ -1,0 +1,184 @@
+// The hash table under all keyed state.
+//
+// Entries lie densely in the order in which they came, and keep their number until they are erased;
+// a later entry then takes the place. So iteration never depends on hashes. Keys are looked up a
+// block at a time, in stages that each prefetch for the next, so that cache misses overlap.
+#pragma once
+
+#include "hf/state/slots.h"
+#include "hf/values/tuple.h"
+
+namespace hf {
+
+// The most keys in one staged lookup.
+inline constexpr size_t kBlock = 128;
+inline constexpr u32 kMissing = ~u32{0};
+
+struct Found {
+  u32 id;
+  bool fresh;
+};
+
+// The keys of a block of rows: one field of each.
+template <class K>
+class Keys {
+ public:
+  template <class Row>
+  explicit Keys(Span<Row> rows)
+      : first_(reinterpret_cast<const char*>(&rows[0].key)),
+        stride_(sizeof(Row)),
+        size_(rows.size) {}
+
+  size_t size() const { return size_; }
+  const K& operator[](size_t i) const { return *reinterpret_cast<const K*>(first_ + i * stride_); }
+
+ private:
+  const char* first_;
+  size_t stride_, size_;
+};
+
+template <class K, class V>
+class Table {
+ public:
+  using Entry = Pair<K, V>;
+
+  size_t size() const { return entries_.size() - vacant_.size(); }
+  bool empty() const { return size() == 0; }
+  size_t bytes() const { return entries_.bytes() + slots_.bytes() + vacant_.bytes(); }
+
+  // References last until the next addition.
+  const K& key(u32 id) const { return entries_[id]._0; }
+  V& operator[](u32 id) const { return entries_[id]._1; }
+  // Vacant places included: those hold default keys and values.
+  Span<Entry> entries() const { return {entries_.begin(), entries_.size()}; }
+
+  u32 find(const K& key) const {
+    return empty() ? kMissing : Slots::id_in(*slot_of(key, hf::hash(key)));
+  }
+  // Finds the key, or adds it with a default value.
+  Found add(const K& key) {
+    slots_.reserve(size() + 1);
+    return add(key, hf::hash(key));
+  }
+  void prefetch(const K& key) const {
+    if (!empty()) __builtin_prefetch(slots_.home(hf::hash(key)));
+  }
+
+  // As add() for each key. Of equal keys, the first is the fresh one.
+  [[gnu::noinline]] void add_all(Keys<K> keys, Found* found) {
+    u64 hashes[kBlock];
+    slots_.reserve(size() + keys.size());
+    prefetch_all(keys, hashes);
+    for (size_t i = 0; i < keys.size(); ++i) {
+      u64* const slot = slots_.probe(slots_.home(hashes[i]), hashes[i]);
+      found[i] = *slot == 0 ? fill(slot, keys[i], hashes[i]) : Found{Slots::id_in(*slot), false};
+      __builtin_prefetch(&entries_[found[i].id]);
+    }
+    for (size_t i = 0; i < keys.size(); ++i) {
+      if (!hf::equal(key(found[i].id), keys[i])) [[unlikely]]
+        found[i] = add(keys[i], hashes[i]);
+    }
+  }
+
+  // As find() for each key.
+  [[gnu::noinline]] void find_all(Keys<K> keys, Found* found) {
+    u64 hashes[kBlock];
+    slots_.reserve(1);
+    prefetch_all(keys, hashes);
+    for (size_t i = 0; i < keys.size(); ++i) {
+      found[i] = {Slots::id_in(*slots_.probe(slots_.home(hashes[i]), hashes[i])), false};
+      if (found[i].id != kMissing) __builtin_prefetch(&entries_[found[i].id]);
+    }
+    for (size_t i = 0; i < keys.size(); ++i) {
+      if (found[i].id == kMissing || hf::equal(key(found[i].id), keys[i])) continue;
+      found[i].id = Slots::id_in(*slot_of(keys[i], hashes[i]));
+    }
+  }
+
+  // Does nothing if the key is absent. The key may be the table's own.
+  [[gnu::noinline]] void erase(const K& key) {
+    if (empty()) return;
+    u64* const slot = slot_of(key, hf::hash(key));
+    if (*slot == 0) return;
+    vacant_.push(Slots::id_in(*slot));
+    reset(entries_[vacant_.back()]);
+    slots_.vacate(slot);
+  }
+
+  void clear() {
+    if (entries_.empty()) return;
+    slots_.clear(entries_.size());
+    entries_.clear();
+    vacant_.clear();
+  }
+
+  // Calls visit(key, value) for each entry. It must not add or erase.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    Array<bool> is_vacant;
+    if (!vacant_.empty()) is_vacant.extend(entries_.size());
+    for (const u32 id : vacant_) is_vacant[id] = true;
+    for (size_t id = 0; id < entries_.size(); ++id) {
+      if (is_vacant.empty() || !is_vacant[id]) visit(entries_[id]._0, entries_[id]._1);
+    }
+  }
+
+  // Closes the gaps once they are most of the table. That renumbers the entries.
+  void compact() {
+    if (vacant_.size() < 3 * size() + kBlock) return;
+    Table dense;
+    for_each([&](const K& key, V& value) { dense[dense.add(key).id] = std::move(value); });
+    *this = std::move(dense);
+  }
+
+  // The slots are not stored, so a checkpoint does not depend on the hash function.
+  void archive(Archive& archive) {
+    archive(entries_, vacant_);
+    if (!archive.loading()) return;
+    for (const u32 id : vacant_) {
+      if (id >= entries_.size()) fail_decoding("a table is damaged");
+    }
+    slots_ = Slots();
+    slots_.reserve(size());
+    for_each([&](const K& key, const V&) {
+      const size_t offset =
+          reinterpret_cast<const char*>(&key) - reinterpret_cast<const char*>(entries_.begin());
+      slots_.place(Slots::make(hf::hash(key), static_cast<u32>(offset / sizeof(Entry))));
+    });
+  }
+
+ private:
+  void prefetch_all(Keys<K> keys, u64* hashes) const {
+    for (size_t i = 0; i < keys.size(); ++i) {
+      hashes[i] = hf::hash(keys[i]);
+      __builtin_prefetch(slots_.home(hashes[i]));
+    }
+  }
+
+  // The key's slot, or the empty one that it would take.
+  u64* slot_of(const K& key, u64 hash) const {
+    u64* slot = slots_.probe(slots_.home(hash), hash);
+    while (*slot != 0 && !hf::equal(entries_[Slots::id_in(*slot)]._0, key)) {
+      slot = slots_.probe(slots_.next(slot), hash);
+    }
+    return slot;
+  }
+
+  [[gnu::noinline]] Found add(const K& key, u64 hash) {
+    u64* const slot = slot_of(key, hash);
+    return *slot == 0 ? fill(slot, key, hash) : Found{Slots::id_in(*slot), false};
+  }
+
+  Found fill(u64* slot, const K& key, u64 hash) {
+    const u32 id = vacant_.empty() ? static_cast<u32>(entries_.extend(1)) : vacant_.pop();
+    entries_[id]._0 = key;
+    *slot = Slots::make(hash, id);
+    return {id, true};
+  }
+
+  Array<Entry> entries_;
+  Array<u32> vacant_;
+  Slots slots_;
+};
+
+}  // namespace hf

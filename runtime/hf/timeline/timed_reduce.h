@@ -1,0 +1,255 @@
+// Any operator on a timeline that is not linear: unique, folds, aggregates, merges, and timeline()
+// itself, which hides negative sums. It keeps each key's input and output history, and sweeps the
+// keys that changed.
+//
+// In a cycle (M = N + 1) a key is swept once for each round in which its history has an entry, and
+// the results go out one round later, so each round depends only on earlier ones.
+#pragma once
+
+#include "hf/state/inbox.h"
+#include "hf/timeline/region.h"
+#include "hf/timeline/sweep.h"
+#include "hf/timeline/timed_rows.h"
+
+namespace hf {
+
+// For Sweep, from two lambdas.
+template <class Add, class Results>
+struct Logic {
+  Add add;
+  Results results;
+};
+template <class Add, class Results>
+Logic(Add, Results) -> Logic<Add, Results>;
+
+// What is due in each round of a cycle.
+template <class T>
+class Agenda {
+ public:
+  void push(i64 round, const T& item) {
+    const auto index = static_cast<size_t>(round);
+    if (index >= rounds_.size()) rounds_.extend(index + 1 - rounds_.size());
+    rounds_[index].push(item);
+    if (round < next_) next_ = round;
+  }
+  i64 next() const { return next_; }
+
+  // Takes all that is due in the next round.
+  Array<T> take() {
+    Array<T> due = std::move(rounds_[next_]);
+    const auto end = static_cast<i64>(rounds_.size());
+    while (next_ < end && rounds_[next_].empty()) ++next_;
+    if (next_ == end) {
+      next_ = TimedRounds::kNever;
+      rounds_.clear();
+    }
+    return due;
+  }
+
+ private:
+  Array<Array<T>> rounds_;
+  i64 next_ = TimedRounds::kNever;
+};
+
+template <class K, class V, class State, class R, size_t N, size_t M>
+class TimedReduce {
+ public:
+  explicit TimedReduce(Site site) : site_(site) {}
+
+  bool push(const K& key, const V& value, const Timed<M>& weight) {
+    return weight.diff != 0 && inbox_.push(key, value, weight);
+  }
+  i64 due() const { return inbox_.empty() ? agenda_.next() : TimedRounds::kInFlight; }
+
+  [[gnu::noinline]] void absorb() {
+    inbox_.drain([&](Span<Update> rows) {
+      Found found[kBlock];
+      keys_.add_all(Keys<K>(rows), found);
+      for (size_t i = 0; i < rows.size; ++i) inputs_.prefetch(keys_[found[i].id].inputs);
+      for (size_t i = 0; i < rows.size; ++i) {
+        inputs_.add(keys_[found[i].id].inputs, rows[i].value, rows[i].weight, site_);
+        note(found[i].id, rows[i].weight.time);
+      }
+    });
+  }
+
+  // For an operator without keys that has a result even with no rows.
+  void start() { note(keys_.add({}).id, {}); }
+
+  // Sweeps the keys that are due in this round, calling emit(key, result, weight). That must not
+  // run this operator.
+  template <class Logic, class Emit>
+  void run(i64 round, const Logic& logic, const Emit& emit) {
+    absorb();
+    if (agenda_.next() != round) return;
+    const Array<u32> due = agenda_.take();
+    for (size_t i = 0; i < due.size(); ++i) {
+      if (i + kAhead < due.size()) __builtin_prefetch(&keys_[visits_[due[i + kAhead]].id]);
+      if (std::exchange(visits_[due[i]].swept, round + 1) != round + 1)
+        sweep(due[i], round, logic, emit);
+    }
+  }
+
+  template <class Frontier>
+  void end_tick(const Frontier& frontier) {
+    for (const Visit& visit : visits_) keys_[visit.id].visit = 0;
+    visits_.clear();
+    seeds_.clear();
+    if (!frontier.compacts() || !inputs_.worn(outputs_)) return;
+    Array<K> vacant;
+    keys_.for_each([&](const K& key, History& history) {
+      inputs_.compact(history.inputs, frontier, site_);
+      outputs_.compact(history.outputs, frontier, site_);
+      if (history.inputs.size == 0 && history.outputs.size == 0) vacant.push(key);
+    });
+    for (const K& key : vacant) keys_.erase(key);
+  }
+
+  // The sum of a key's differences up to a time.
+  i64 sum(const K& key, const Point<M>& time) const {
+    const u32 id = keys_.find(key);
+    i64 total = 0;
+    inputs_.for_each(id == kMissing ? List{} : keys_[id].inputs,
+                     [&](const V&, const Timed<M>& weight) {
+                       if (weight.time.precedes(time))
+                         total = add_counts(total, weight.diff, site_);
+                     });
+    return total;
+  }
+  // The key that is being swept.
+  const K& current() const { return keys_.key(current_); }
+
+  size_t bytes() const { return keys_.bytes() + inputs_.bytes() + outputs_.bytes(); }
+  void archive(Archive& archive) { archive(keys_, inputs_, outputs_); }
+
+ private:
+  static constexpr size_t kAhead = 8;
+  using Update = Row<K, V, Timed<M>>;
+  struct History {
+    List inputs, outputs;
+    u32 visit;  // Index in visits_, plus one.
+  };
+  // A key that has changed in this tick. Rounds are stored plus one.
+  struct Visit {
+    u32 id;
+    List seeds = {};
+    i64 scheduled = 0, swept = 0;
+  };
+
+  static i64 round_of(const Point<M>& time) { return M > N ? time.at[M - 1] : 0; }
+
+  void note(u32 id, const Point<M>& time) {
+    u32& index = keys_[id].visit;
+    if (index == 0) {
+      visits_.push(id);
+      index = static_cast<u32>(visits_.size());
+    }
+    List& seeds = visits_[index - 1].seeds;
+    const Point<N> seed = time.template resized<N>();
+    const auto known = seeds_[seeds];
+    if (known.size == 0 ||
+        !(known[0]._0.precedes(seed) || known[known.size - 1]._0.precedes(seed))) {
+      seeds_.append(seeds, seed);
+    }
+    schedule(index - 1, round_of(time));
+  }
+
+  void schedule(u32 visit, i64 round) {
+    if (std::exchange(visits_[visit].scheduled, round + 1) != round + 1) agenda_.push(round, visit);
+  }
+
+  template <class Logic, class Emit>
+  void sweep(u32 visit, i64 round, const Logic& logic, const Emit& emit) {
+    current_ = visits_[visit].id;
+    History& history = keys_[current_];
+    i64 next_round = TimedRounds::kNever;
+    const auto reached = [&](const Timed<M>& weight) {
+      const i64 its_round = round_of(weight.time);
+      if (its_round > round && its_round < next_round) next_round = its_round;
+      return its_round <= round;
+    };
+    for (const auto& seed : seeds_[visits_[visit].seeds]) sweep_.seed(seed._0);
+    inputs_.for_each(history.inputs, [&](const V& value, const Timed<M>& weight) {
+      if (reached(weight)) sweep_.input(value, weight.time.template resized<N>(), weight.diff);
+    });
+    outputs_.for_each(history.outputs, [&](const R& result, const Timed<M>& weight) {
+      if (reached(weight)) sweep_.output(result, weight.time.template resized<N>(), weight.diff);
+    });
+    const auto correct = [&](const R& result, const Point<N>& time, i64 diff) {
+      Timed<M> weight = {time.template resized<M>(), diff};
+      if constexpr (M > N) weight.time.at[N] = round;
+      outputs_.add(history.outputs, result, weight, site_);
+      if constexpr (M > N) weight.time.at[N] = round + 1;
+      emit(keys_.key(current_), result, weight);
+    };
+    sweep_.run(logic, correct, site_);
+    if (next_round != TimedRounds::kNever) schedule(visit, next_round);
+  }
+
+  Site site_;
+  Inbox<Update> inbox_;
+  Table<K, History> keys_;
+  TimedRows<V, M> inputs_;
+  TimedRows<R, M> outputs_;
+  Array<Visit> visits_;
+  Lists<Point<N>, Unit> seeds_;
+  Agenda<u32> agenda_;
+  Sweep<V, State, R, N> sweep_;
+  u32 current_ = 0;
+};
+
+// unique(), and with kMultiset the hiding of negative sums.
+template <class T, bool Distinct, size_t N, size_t M>
+class TimedThreshold : public TimedReduce<T, Unit, i64, Unit, N, M> {
+  using Base = TimedReduce<T, Unit, i64, Unit, N, M>;
+
+ public:
+  explicit TimedThreshold(Site site) : Base(site), site_(site) {}
+
+  // Calls emit(item, weight).
+  template <class Emit>
+  void run(i64 round, const Emit& emit) {
+    const Logic logic = {[&](i64& sum, Unit, i64 diff) { sum = add_counts(sum, diff, site_); },
+                         [&](i64 sum, const Point<N>& time, const auto& give) {
+                           if (sum < 0 && example_._1 == 0)
+                             suspects_.push(this->current(), time.template resized<M>());
+                           give(Unit{}, visible<Distinct>(sum));
+                         }};
+    Base::run(round, logic,
+              [&](const T& item, Unit, const Timed<M>& weight) { emit(item, weight); });
+  }
+
+  // A negative sum may be made good until its time is complete, after which it is compacted away.
+  template <class Frontier>
+  void end_tick(const Frontier& frontier) {
+    if (frontier.compacts()) {
+      review([&](const Point<M>& time) { return frontier.complete(time.template resized<N>()); });
+    }
+    Base::end_tick(frontier);
+  }
+  void warn_of_negatives(Host& host) {
+    review([](const Point<M>&) { return true; });
+    NegativeSums(host, site_)(example_._0, example_._1);
+  }
+
+  void archive(Archive& archive) {
+    Base::archive(archive);
+    archive(suspects_, example_);
+  }
+
+ private:
+  template <class IsFinal>
+  void review(const IsFinal& is_final) {
+    for (const Pair<T, Point<M>>& suspect : Array<Pair<T, Point<M>>>(std::move(suspects_))) {
+      const i64 sum = this->sum(suspect._0, suspect._1);
+      if (sum >= 0 || example_._1 != 0) continue;
+      is_final(suspect._1) ? void(example_ = {suspect._0, sum}) : suspects_.push(suspect);
+    }
+  }
+
+  Site site_;
+  Array<Pair<T, Point<M>>> suspects_;  // Where a sum has been negative.
+  Pair<T, i64> example_ = {};
+};
+
+}  // namespace hf
