@@ -5,7 +5,9 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
-option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests" ON)
+endif()
 include(tools/cmake/Build.cmake)
 
 # The build tree is laid out like an installed one, so hfc finds its files in one way.
@@ -30,3 +32,19 @@ foreach(folder IN LISTS folders)
     hf_unify(${folder})
   endif()
 endforeach()
+
+# For other projects: hf::hfc, hf::runtime, hf_add_executable and hf_add_library.
+add_library(hf_program INTERFACE)
+separate_arguments(flags UNIX_COMMAND "${HF_PROGRAM_FLAGS}")
+target_compile_options(hf_program INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${flags}>"
+                       $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-fbracket-depth=4096>)
+target_compile_features(hf_program INTERFACE cxx_std_20)
+target_include_directories(hf_program INTERFACE $<INSTALL_INTERFACE:include>)
+target_link_libraries(hf_program INTERFACE hf_runtime)
+set_target_properties(hf_program PROPERTIES EXPORT_NAME runtime)
+add_library(hf::runtime ALIAS hf_program)
+add_executable(hf::hfc ALIAS hfc)
+include(tools/cmake/hfFunctions.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(tools/cmake/Install.cmake)
+endif()

@@ -73,6 +73,7 @@ Command build_command();
 Command run_command();
 Command dump_command();
 Command opt_command();
+Command manual_command();
 
 std::vector<Command> all_commands();
 

@@ -12,6 +12,7 @@ std::vector<Command> all_commands() {
       emit_command(),
       dump_command(),
       opt_command(),
+      manual_command(),
   };
   // clang-format on
 }

@@ -1,5 +1,14 @@
-// hfc emit: writes a program's C++.
+// hfc emit: writes a program's C++, as a whole program or as a header to embed.
+#include <fmt/core.h>
+#include <llvm/ADT/SmallString.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+#include <algorithm>
+
 #include "compiler/codegen/codegen.h"
+#include "compiler/codegen/library.h"
 #include "compiler/driver/command.h"
 #include "compiler/driver/compile.h"
 #include "compiler/driver/files.h"
@@ -7,12 +16,54 @@
 namespace hfc {
 namespace {
 
+std::string spell_for_make(const std::string& path) {
+  llvm::SmallString<256> absolute(path);
+  llvm::sys::fs::make_absolute(absolute);
+  std::string spelled;
+  for (const char c : absolute) {
+    if (c == ' ' || c == '#') spelled += '\\';
+    if (c == '$') spelled += '$';
+    spelled += c;
+  }
+  return spelled;
+}
+
+std::string make_rule(const Program& program, const std::string& target) {
+  std::string rule = spell_for_make(target) + ":";
+  for (const SourceFile& source : program.sources) rule += " " + spell_for_make(source.path);
+  return rule + "\n";
+}
+
+std::string choose_class_name(const Arguments& arguments) {
+  std::string name =
+      arguments.get("--class", library_class_name(llvm::sys::path::stem(arguments.get("FILE"))));
+  // No keyword of C++ starts with a capital.
+  if (name.empty() || name[0] < 'A' || name[0] > 'Z' ||
+      !std::ranges::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_'; })) {
+    throw CommandError(
+        fmt::format("--class '{}' must be an identifier that starts with a capital", name),
+        kBadUsage);
+  }
+  return name;
+}
+
 int run_emit(const Arguments& arguments) {
-  Program program = load_program(arguments.get("FILE"));
+  if (arguments.has("--class") && !arguments.has("--library")) {
+    throw CommandError("--class needs --library", kBadUsage);
+  }
+  if (arguments.has("--depfile") && !arguments.has("--output")) {
+    throw CommandError("--depfile needs --output", kBadUsage);
+  }
+  const std::string class_name = choose_class_name(arguments);
   const std::string output = arguments.get("--output", "-");
+  const std::string depfile = arguments.get("--depfile");
+  Program program = load_program(arguments.get("FILE"));
   refuse_to_overwrite(program, output);
+  refuse_to_overwrite(program, depfile);
   run_passes(program, optimizes(arguments));
-  write_file(output, emit_cpp(program, {}));
+  write_file(output, arguments.has("--library") ? emit_library(program, class_name)
+                                                : emit_cpp(program, {}));
+  if (!depfile.empty()) write_file(depfile, make_rule(program, output));
   return kSuccess;
 }
 
@@ -23,6 +74,9 @@ Command emit_command() {
           "Write a program as C++",
           {file_operand(),
            {"--output", "PATH", "Where to write (default: stdout)", Parameter::Optional, {}, "-o"},
+           {"--library", "", "Write a header with one class, and no main()"},
+           {"--class", "NAME", "That class's name (default for chat.hf: ChatFlow)"},
+           {"--depfile", "PATH", "Also write a Make rule that lists the .hf files used"},
            optimize_option()},
           run_emit};
 }

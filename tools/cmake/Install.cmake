@@ -1,0 +1,37 @@
+# The installed tree and the Debian package. hfc looks for its files at fixed places relative to
+# itself (compiler/driver/files.cpp), so the folders are not configurable and the tree may be moved.
+include(CMakePackageConfigHelpers)
+
+install(TARGETS hfc hf_runtime hf_program EXPORT hf RUNTIME DESTINATION bin ARCHIVE DESTINATION lib)
+install(DIRECTORY runtime/hf DESTINATION include FILES_MATCHING PATTERN *.h)
+install(DIRECTORY stdlib DESTINATION share/hf)
+install(DIRECTORY docs examples DESTINATION share/doc/hf)
+install(FILES README.md DESTINATION share/doc/hf)
+
+write_basic_package_version_file(hfConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(EXPORT hf NAMESPACE hf:: FILE hfTargets.cmake DESTINATION lib/cmake/hf)
+install(FILES tools/cmake/hfConfig.cmake tools/cmake/hfFunctions.cmake
+              "${PROJECT_BINARY_DIR}/hfConfigVersion.cmake" DESTINATION lib/cmake/hf)
+
+# hf_install_manual(FORMAT FOLDER NAME): hfc writes it at install time.
+function(hf_install_manual format folder name)
+  set(file "${PROJECT_BINARY_DIR}/manual.${format}")
+  install(CODE "execute_process(COMMAND \"$<TARGET_FILE:hfc>\" manual ${format}
+                                OUTPUT_FILE \"${file}\" COMMAND_ERROR_IS_FATAL ANY)")
+  install(FILES "${file}" DESTINATION ${folder} RENAME ${name})
+endfunction()
+hf_install_manual(man share/man/man1 hfc.1)
+hf_install_manual(bash share/bash-completion/completions hfc)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The hf developers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Compiler from .hf dataflow programs to C++")
+set(CPACK_PACKAGE_DESCRIPTION "Makes incremental native programs from descriptions of whole results.")
+set(CPACK_STRIP_FILES bin/hfc)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# Those that building a program needs; dpkg-shlibdeps adds hfc's own.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ (>= 4:12) | clang (>= 1:14), zlib1g-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, graphviz")
+include(CPack)
