@@ -19,6 +19,16 @@ std::string port_label(const Node& node, size_t input) {
   return name.empty() ? "" : fmt::format("[{}]", name);
 }
 
+std::string output_label(const Program& program, Edge edge) {
+  const Node& node = program.nodes[edge.node];
+  if (node.op == Op::Partition) return fmt::format("[{}]", edge.port);
+  const std::string_view name =
+      node.op == Op::Demux
+          ? std::string_view(program.types[program[node.inputs[0].from].type].labels[edge.port])
+          : info(node.op).outputs[edge.port].name;
+  return name.empty() ? "" : fmt::format("[{}]", name);
+}
+
 SourceRange written_at(const Node& node) { return node.flow_use.file ? node.flow_use : node.range; }
 
 bool allows(const Node& node, std::string_view warning) {

@@ -12,6 +12,8 @@ namespace hfc {
 std::string mention(const Program& program, const Node& node);
 // "[neg]"; empty for an only port, or one of many alike.
 std::string port_label(const Node& node, size_t input);
+// "[late]"; empty for an only port.
+std::string output_label(const Program& program, Edge edge);
 // Where the user wrote it: for an operator from a flow's body, the use of the flow.
 SourceRange written_at(const Node& node);
 // Whether #[allow(warning)] stands before it.

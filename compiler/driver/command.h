@@ -68,6 +68,8 @@ Parameter optimize_option();  // "-O"
 bool optimizes(const Arguments& arguments);
 
 Command check_command();
+Command explain_command();
+Command simulate_command();
 Command emit_command();
 Command build_command();
 Command run_command();

@@ -9,6 +9,8 @@ std::vector<Command> all_commands() {
       run_command(),
       build_command(),
       check_command(),
+      explain_command(),
+      simulate_command(),
       emit_command(),
       dump_command(),
       opt_command(),

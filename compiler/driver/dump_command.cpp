@@ -15,13 +15,14 @@ int run_dump(const Arguments& arguments) {
   const bool unchanged = after == "sema";
   if (arguments.has("--after") && !unchanged) find_pass(after, optimize);
 
-  Program program = load_program(arguments.get("FILE"));
+  const Program written = load_program(arguments.get("FILE"));
+  Program program = written;
   if (!unchanged) run_passes(program, optimize, after);
   const std::string format = arguments.get("--format", "text");
   if (format == "text") write_stdout(print_ir(program));
   if (format == "json") write_stdout(ir_to_json(program));
-  if (format == "dot") write_stdout(draw_dot(program));
-  if (format == "mermaid") write_stdout(draw_mermaid(program));
+  if (format == "dot") write_stdout(draw_dot(program, written));
+  if (format == "mermaid") write_stdout(draw_mermaid(program, written));
   return kSuccess;
 }
 

@@ -3,8 +3,13 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <map>
+#include <set>
+#include <utility>
 #include <vector>
 
+#include "compiler/analysis/naming.h"
+#include "compiler/analysis/properties.h"
 #include "compiler/analysis/state.h"
 #include "compiler/ir/printer.h"
 #include "compiler/report/strata.h"
@@ -14,7 +19,7 @@ namespace {
 
 // What both formats show. Text is raw here; each format escapes it.
 struct Picture {
-  enum class Role : uint8_t { Plain, Boundary, Stores, Replays };
+  enum class Role : uint8_t { Plain, Boundary, Stores, Replays, Sound, Converges, Races };
   struct Box {
     NodeId id;
     Role role;
@@ -33,8 +38,10 @@ struct Picture {
 };
 
 // By Role.
-constexpr std::array kRoleNames = {"plain", "boundary", "stores", "replays"};
-constexpr std::array kRoleFills = {"#ffffff", "#dbeafe", "#fef3c7", "#fecaca"};
+constexpr std::array kRoleNames = {"plain", "boundary",  "stores", "replays",
+                                   "sound", "converges", "races"};
+constexpr std::array kRoleFills = {"#ffffff", "#dbeafe", "#fef3c7", "#fecaca",
+                                   "#bbf7d0", "#e9d5ff", "#fb923c"};
 constexpr size_t kLabelWidth = 32;
 
 void add_wrapped(std::vector<std::string>& lines, std::string_view text) {
@@ -57,7 +64,7 @@ Picture::Box make_box(const Program& program, NodeId id) {
   }
   if (node.inputs.empty() || node.outputs.empty()) box.role = Picture::Role::Boundary;
 
-  const SourceRange range = node.flow_use.file ? node.flow_use : node.range;
+  const SourceRange range = written_at(node);
   if (range.file) box.lines[0] += fmt::format("  (line {})", range.line);
   if (node.part) box.lines.push_back("part " + program.parts[node.part].name);
   if (const std::string kept = program.delivered ? state_kept(program, node) : ""; !kept.empty()) {
@@ -71,13 +78,6 @@ Picture::Box make_box(const Program& program, NodeId id) {
   return box;
 }
 
-std::string output_port_name(const Program& program, Edge edge) {
-  const Node& node = program.nodes[edge.node];
-  if (node.op == Op::Partition) return std::to_string(edge.port);
-  if (node.op != Op::Demux) return std::string(info(node.op).outputs[edge.port].name);
-  return program.types[program[node.inputs[0].from].type].labels[edge.port];
-}
-
 Picture::Arrow make_arrow(const Program& program, NodeId to, size_t port) {
   const Node& reader = program.nodes[to];
   const Edge from = reader.inputs[port].from;
@@ -86,9 +86,7 @@ Picture::Arrow make_arrow(const Program& program, NodeId to, size_t port) {
   const auto add = [&](std::string_view word) {
     label += std::string(label.empty() ? "" : " ") + std::string(word);
   };
-  if (const std::string name = output_port_name(program, from); !name.empty()) {
-    add("[" + name + "] →");
-  }
+  if (const std::string name = output_label(program, from); !name.empty()) add(name + " →");
   if (edge.delivery != Delivery::Items) add(delivery_name(edge.delivery));
   if (edge.time) add("at " + program.types.spell(edge.time));
   if (const std::string_view name = info(reader.op).input(port).name; !name.empty()) {
@@ -97,12 +95,48 @@ Picture::Arrow make_arrow(const Program& program, NodeId to, size_t port) {
   return {from.node, to, label, edge.delivery != Delivery::Items, defers(reader.op)};
 }
 
-Picture make_picture(const Program& program) {
+// Verdicts belong to the program as written. The passes keep each operator's place in the source,
+// and by that they are carried over to the picture.
+class VerdictMarks {
+ public:
+  explicit VerdictMarks(const Program& written) {
+    const Properties properties(written);
+    for (const NodeId id : written.nodes.ids()) {
+      if (!is_judged(written.nodes[id].op)) continue;
+      const Verdict verdict = verdicts_[key(written.nodes[id])] = properties.verdict(id);
+      if (verdict == Verdict::Inconsistent)
+        causes_.insert(key(written.nodes[properties.cause(id)]));
+    }
+  }
+
+  void mark(const Node& node, Picture::Box& box) const {
+    if (is_judged(node.op) && verdicts_.contains(key(node))) {
+      const Verdict verdict = verdicts_.at(key(node));
+      box.lines.emplace_back(verdict_name(verdict));
+      box.role = verdict == Verdict::Inconsistent ? Picture::Role::Races
+                 : verdict == Verdict::Convergent ? Picture::Role::Converges
+                                                  : Picture::Role::Sound;
+    } else if (causes_.contains(key(node)) && !info(node.op).has(kInternal)) {
+      box.lines.emplace_back("timing matters here");
+      box.role = Picture::Role::Races;
+    }
+  }
+
+ private:
+  using Key = std::pair<SourceRange, SourceRange>;
+  static Key key(const Node& node) { return {node.range, node.flow_use}; }
+
+  std::map<Key, Verdict> verdicts_;
+  std::set<Key> causes_;
+};
+
+Picture make_picture(const Program& program, const Program& written) {
+  const VerdictMarks marks(written);
   const NodeMap<size_t> strata = number_strata(program, Graph(program));
   Picture picture;
   for (const NodeId id : program.nodes.ids()) {
     if (strata[id] >= picture.strata.size()) picture.strata.resize(strata[id] + 1);
-    picture.strata[strata[id]].push_back(make_box(program, id));
+    marks.mark(program.nodes[id], picture.strata[strata[id]].emplace_back(make_box(program, id)));
     const std::vector<Input>& inputs = program.nodes[id].inputs;
     for (size_t port = 0; port < inputs.size(); ++port) {
       if (inputs[port].from) picture.arrows.push_back(make_arrow(program, id, port));
@@ -137,8 +171,8 @@ std::string mermaid_label(const std::vector<std::string>& lines) {
 
 }  // namespace
 
-std::string draw_dot(const Program& program) {
-  const Picture picture = make_picture(program);
+std::string draw_dot(const Program& program, const Program& written) {
+  const Picture picture = make_picture(program, written);
   std::string text =
       "digraph program {\n"
       "  graph [fontname=Helvetica, fontsize=10, labeljust=l, style=rounded, color=gray60];\n"
@@ -161,8 +195,8 @@ std::string draw_dot(const Program& program) {
   return text + "}\n";
 }
 
-std::string draw_mermaid(const Program& program) {
-  const Picture picture = make_picture(program);
+std::string draw_mermaid(const Program& program, const Program& written) {
+  const Picture picture = make_picture(program, written);
   std::string text = "flowchart TD\n";
   for (size_t stratum = 0; stratum < picture.strata.size(); ++stratum) {
     text += fmt::format("  subgraph s{0} [\"stratum {0}\"]\n", stratum);

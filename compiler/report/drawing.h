@@ -1,4 +1,4 @@
-// A program's graph as a picture: strata, deliveries and stored state.
+// A program's graph as a picture: strata, deliveries, stored state and verdicts.
 #pragma once
 
 #include <string>
@@ -7,8 +7,8 @@
 
 namespace hfc {
 
-// For Graphviz.
-std::string draw_dot(const Program& program);
-std::string draw_mermaid(const Program& program);
+// `program` is what some of the passes made of the program as `written`. DOT is for Graphviz.
+std::string draw_dot(const Program& program, const Program& written);
+std::string draw_mermaid(const Program& program, const Program& written);
 
 }  // namespace hfc

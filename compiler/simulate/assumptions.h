@@ -1,0 +1,24 @@
+// Tests what #[assume] claims of an operator, by applying the operator to a few items.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/simulate/invent.h"
+#include "compiler/simulate/observer.h"
+
+namespace hfc::simulation {
+
+struct AssumptionTest {
+  NodeId node;
+  std::string_view law;
+  size_t trials = 0;                 // 0 if the law means nothing for this operator.
+  std::string counter_example = {};  // Empty if it held.
+};
+
+// Tries the items that `observer` saw reach each operator, or made-up ones if too few did.
+std::vector<AssumptionTest> test_assumptions(const Properties& properties, const Observer& observer,
+                                             Inventor& inventor, Dice& dice);
+
+}  // namespace hfc::simulation

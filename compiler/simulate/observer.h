@@ -1,0 +1,87 @@
+// Runs a program, and reduces what each output and for_each() got to the things that verdicts
+// make promises about.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "compiler/analysis/properties.h"
+#include "compiler/interp/script.h"
+
+namespace hfc::simulation {
+
+// Takes floats that differ only by rounding as the first of them that was seen.
+class Rounding {
+ public:
+  interp::Value operator()(const interp::Value& value);
+
+ private:
+  std::set<double> seen_;
+};
+
+// Merges the lattices of `more` into those of `item`, looking through records.
+void merge_lattices(const Types& types, TypeId type, interp::Value& item,
+                    const interp::Value& more);
+
+// What "the state that it reports on" is for a sink.
+enum class State : uint8_t { None, LastTick, SumOfChanges, BeforeUnpersist };
+
+struct Observation {
+  std::vector<interp::Items> ticks;  // Each sorted.
+  interp::Items everything;          // As a set, with lattices merged.
+  std::vector<interp::Items> state;  // One for each edge that shows it.
+  bool complete = false;             // False if the run was cut off while this was still changing.
+};
+
+class Observer {
+ public:
+  struct Sink {
+    NodeId node;
+    Verdict verdict;
+    TypeId type;
+    State state = State::None;
+    size_t probe = 0;  // The output of the probed program that shows its items.
+    std::vector<size_t> state_probes = {};  // And those that show its state.
+  };
+  struct Run {
+    std::vector<Observation> sinks;
+    std::optional<std::string> error;  // Verdicts say nothing of such a run.
+  };
+
+  // A run may go on for `extra_ticks` after its script.
+  Observer(const Properties& properties, size_t extra_ticks);
+  Observer(const Observer&) = delete;
+  Observer& operator=(const Observer&) = delete;
+
+  const std::vector<Sink>& sinks() const { return sinks_; }
+  TypeId probe_type(size_t probe) const { return probed_.outputs[probe].type; }
+  Run run(interp::Script script);
+  // Some of the items that have reached an operator with an #[assume], in all runs so far.
+  interp::Items samples(NodeId node) const;
+
+ private:
+  size_t add_probe(Input input);
+  void find_state(const Properties& properties, Sink& sink, bool replays);
+  Observation observe(const Sink& sink, const interp::Trace& trace) const;
+  interp::Items merged(size_t probe, const interp::Items& items) const;
+
+  Program probed_;
+  hf::Definition definition_;
+  size_t extra_ticks_;
+  std::vector<Sink> sinks_;
+  std::map<Edge, size_t> probes_;
+  std::map<NodeId, size_t> sample_probes_;
+  std::map<size_t, std::set<interp::Value>> samples_;
+  bool has_floats_ = false;
+  Rounding rounding_;
+};
+
+// How two runs of one workload break a sink's promise. For an inconsistent sink: whether they
+// break every promise that it might have been given.
+enum class Breach : uint8_t { None, Ticks, Everything, State };
+Breach compare(const Observer::Sink& sink, const Observation& a, const Observation& b);
+
+}  // namespace hfc::simulation
