@@ -23,7 +23,7 @@ namespace hfc {
 // in an underscore, so the flow's own members (`pairs_`) cannot collide with them.
 //
 // Where flat_map, source_iter or repeat_iter is given a range or a short list, the function gives
-// an hf::Range or hf::Array. Those can be iterated over like the Vec, and convert to it.
+// an hf::Range or hf::FixedList. Those can be iterated over like the Vec, and convert to it.
 class ValueEmitter {
  public:
   explicit ValueEmitter(const Program& program);

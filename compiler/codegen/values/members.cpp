@@ -29,9 +29,9 @@ const Expr& tail_of(const Expr& expr) {
 }
 
 bool needs_no_vec(const Expr& expr) {
-  constexpr size_t kLongestArray = 16;
+  constexpr size_t kLongestFixedList = 16;
   return expr.is(Builtin::Range) || expr.is(Builtin::RangeInclusive) ||
-         (expr.kind == ExprKind::List && !expr.args.empty() && expr.args.size() <= kLongestArray);
+         (expr.kind == ExprKind::List && !expr.args.empty() && expr.args.size() <= kLongestFixedList);
 }
 
 Members::Members(const Program& program, const TypeSpeller& speller)

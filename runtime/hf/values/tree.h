@@ -41,6 +41,20 @@ class Tree {
     return node ? &node->item : nullptr;
   }
   bool contains(const Key& key) const { return find_node(root_, key) != nullptr; }
+  // The last item whose key is at most `key`, and the first whose key is greater; null for none.
+  struct Neighbours {
+    const Item* at_most = nullptr;
+    const Item* above = nullptr;
+  };
+  Neighbours around(const Key& key) const {
+    Neighbours found;
+    for (const Node* node = root_; node;) {
+      const bool above = hf::less(key, key_of(node->item));
+      (above ? found.above : found.at_most) = &node->item;
+      node = node->child[!above];
+    }
+    return found;
+  }
 
   struct End {};
   // In order. The tree must not change meanwhile.

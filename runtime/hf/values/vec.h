@@ -88,6 +88,11 @@ class Vec {
     detail::relocate(place, place + 1, --block_->size - at);
     return item;
   }
+  void drop_front(size_t count) {
+    T* items = edit();
+    for (size_t at = 0; at < count; ++at) items[at].~T();
+    if (count > 0) detail::relocate(items, items + count, block_->size -= static_cast<u32>(count));
+  }
   void reverse() {
     T* items = edit();
     for (size_t at = 0; at < size() / 2; ++at) std::swap(items[at], items[size() - 1 - at]);

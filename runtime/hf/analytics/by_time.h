@@ -1,0 +1,95 @@
+// The operators that relate two streams by time: align() and asof_join().
+#pragma once
+
+#include "hf/analytics/multiset.h"
+#include "hf/analytics/queue.h"
+#include "hf/state/table.h"
+#include "hf/values/collections.h"
+
+namespace hf {
+
+template <class T, class Time>
+class Align {
+ public:
+  // Calls emit(item) for each item whose turn has come.
+  template <class Emit>
+  void push(size_t side, Time time, const T& item, const Emit& emit) {
+    waiting_[side].push({std::move(time), item});
+    while (!waiting_[0].empty() && !waiting_[1].empty()) {
+      release(hf::less(waiting_[1].front()._0, waiting_[0].front()._0), emit);
+    }
+  }
+  // For when the other side has ended.
+  template <class Emit>
+  void drain(size_t side, const Emit& emit) {
+    while (!waiting_[side].empty()) release(side, emit);
+  }
+
+  size_t bytes() const { return (waiting_[0].size() + waiting_[1].size()) * sizeof(Pair<Time, T>); }
+  void archive(Archive& archive) { archive(waiting_[0], waiting_[1]); }
+
+ private:
+  template <class Emit>
+  void release(size_t side, const Emit& emit) {
+    emit(waiting_[side].front()._1);
+    waiting_[side].pop_front();
+  }
+
+  Queue<Pair<Time, T>> waiting_[2];
+};
+
+// The right side of an asof_join.
+template <class K, class Time, class T>
+class AsofIndex {
+ public:
+  void push(const K& key, Time time, const T& item) {
+    History& history = histories_[histories_.add(key).id];
+    Vec<Entry>& in_order = history.in_order;
+    const int order = in_order.empty() ? 1 : hf::compare(time, in_order.last()->_0);
+    if (order < 0) {
+      history.stragglers.insert(std::move(time), item);
+      return;
+    }
+    if (order == 0) in_order.pop();
+    in_order.push({std::move(time), item});
+  }
+
+  // The key's item with the greatest time not after this one; of equals, the last to come.
+  Option<T> find(const K& key, const Time& time) const {
+    const u32 id = histories_.find(key);
+    if (id == kMissing) return {};
+    const History& history = histories_[id];
+    const size_t count = agg::partition_point(
+        history.in_order, [&](const Entry& entry) { return !hf::less(time, entry._0); });
+    const Entry* best = history.stragglers.around(time).at_most;
+    if (count > 0 && (!best || hf::less(best->_0, history.in_order[count - 1]._0))) {
+      best = &history.in_order[count - 1];
+    }
+    return best ? some(best->_1) : Option<T>();
+  }
+
+  void clear() { histories_.clear(); }
+  size_t bytes() const {
+    size_t items = 0;
+    for (const auto& entry : histories_.entries()) {
+      items += entry._1.in_order.size() + entry._1.stragglers.size();
+    }
+    return histories_.bytes() + items * sizeof(Entry);
+  }
+  void archive(Archive& archive) { archive(histories_); }
+
+ private:
+  using Entry = Pair<Time, T>;
+
+  // Items mostly come in order of time, and are then appended. A straggler always came after any
+  // item of the same time that is in order.
+  struct History {
+    Vec<Entry> in_order;
+    Map<Time, T> stragglers;
+    HF_FIELDS(in_order, stragglers)
+  };
+
+  Table<K, History> histories_;
+};
+
+}  // namespace hf

@@ -1,0 +1,62 @@
+// The bookkeeping of hopping windows, which knows times but no keys or accumulators.
+//
+// The starts and ends of windows cut time into panes, and every window is a run of whole panes. A
+// row is added to its one pane, however many windows overlap there, and a window that closes merges
+// its panes. Only panes that have rows exist; each has a slot, where the caller keeps its groups.
+#pragma once
+
+#include "hf/analytics/watermark.h"
+#include "hf/state/archive.h"
+#include "hf/values/collections.h"
+
+namespace hf {
+
+class Panes {
+ public:
+  static constexpr u32 kNoSlot = ~u32{0};
+  static constexpr i64 kMostOverlap = 1'000'000;
+
+  Panes(Duration width, Duration step, Duration lateness, Site site);
+
+  struct Placement {
+    u32 slot;   // kNoSlot if none of the row's windows is open.
+    bool late;  // Whether any has closed.
+  };
+  Placement place(Timestamp time) {
+    if (time.nanos < recent_from_ || time.nanos >= recent_to_) look_up(time.nanos);
+    return recent_;
+  }
+
+  // Whether seeing this time closes a window, be it empty.
+  bool is_due(Timestamp time) const { return time.nanos - i128{lateness_} >= first_open_ + width_; }
+
+  struct Closed {
+    Timestamp start;
+    Vec<u32> slots;  // Of its panes, earliest first.
+    size_t freed;    // How many of those no later window needs. The caller must empty them.
+  };
+  // Closes the next window that has rows and that `time` closes; or, with no time, any next window.
+  // Call it until it gives false.
+  bool close_next(const Option<Timestamp>& time, Closed& closed);
+
+  size_t slot_count() const { return slots_.size() + vacant_.size(); }
+  void archive(Archive& archive);
+
+ private:
+  void look_up(i64 time);
+  // The start of the first window that ends after `time`.
+  i128 first_window_after(i128 time) const;
+
+  i64 width_, step_, lateness_;
+  Site site_;
+  i128 first_open_ = kBeforeAllTime;    // The start of the first window the watermark has not passed.
+  i128 first_unsent_ = kBeforeAllTime;  // Likewise, but further on while windows are closing.
+  Map<i64, u32> slots_;                 // By the pane's start.
+  Vec<u32> vacant_;
+
+  // The answer for the pane of the last row, which the next usually shares.
+  i64 recent_from_ = 0, recent_to_ = 0;
+  Placement recent_ = {};
+};
+
+}  // namespace hf

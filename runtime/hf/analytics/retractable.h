@@ -1,0 +1,49 @@
+// Accumulators for rows that may also leave: add(x, weight), where no row's count is ever negative.
+// Counts, integer sums, any() and all() take weights as they are, and exact.h has the float sums.
+#pragma once
+
+#include "hf/analytics/exact.h"
+#include "hf/analytics/multiset.h"
+
+namespace hf::agg {
+
+// Serves min, max, top, bottom and count_distinct of one expression.
+template <class T>
+struct Values {
+  Multiset<T> values;
+  HF_FIELDS(values)
+
+  void add(const T& x, i64 weight) { values.add(x, weight); }
+
+  i64 distinct() const { return values.distinct(); }
+  template <class End>
+  Option<T> best() const {
+    const auto* entry = std::is_same_v<End, Least> ? values.first() : values.last();
+    return entry ? some(entry->_0) : Option<T>();
+  }
+  template <class End>
+  Vec<T> best_few(i64 limit) const {
+    constexpr bool kRising = std::is_same_v<End, Least>;
+    Vec<T> best;
+    for (const auto* entry = kRising ? values.first() : values.last(); entry && len(best) < limit;
+         entry = kRising ? values.above(entry->_0) : values.below(entry->_0)) {
+      for (i64 left = entry->_1; left > 0 && len(best) < limit; --left) best.push(entry->_0);
+    }
+    return best;
+  }
+};
+
+// Keeps a finger on the middle value, which each row moves by a step.
+struct MovingMedian {
+  Multiset<f64> values;
+  i64 rows;
+  f64 middle;  // The value of row number (rows - 1) / 2.
+  i64 rows_below;
+  HF_FIELDS(values, rows, middle, rows_below)
+
+  void add(auto x, i64 weight) { add_real(as_real(x), weight); }
+  void add_real(f64 x, i64 weight);
+  Option<f64> result() const;
+};
+
+}  // namespace hf::agg
