@@ -14,6 +14,7 @@ function(hf_unit_test folder)
 endfunction()
 
 hf_unit_test(values hf_runtime)
+hf_unit_test(analytics hf_runtime)
 hf_unit_test(state hf_runtime)
 hf_unit_test(io hf_runtime)
 hf_unit_test(sema hfc_sema)
