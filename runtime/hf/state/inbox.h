@@ -9,8 +9,8 @@ namespace hf {
 template <class K, class V = Unit, class W = One>
 struct Row {
   K key;
-  [[no_unique_address]] V value;
-  [[no_unique_address]] W weight;
+  [[no_unique_address]] V value = {};
+  [[no_unique_address]] W weight = {};
 };
 
 template <class R>

@@ -1,0 +1,145 @@
+// Each rewrite beside a near miss that it must leave alone. tests/random checks what they mean.
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "compiler/passes/pipeline.h"
+#include "compiler/sema/sema.h"
+
+namespace hfc {
+namespace {
+
+constexpr std::string_view kStreams = R"(
+  input xs: i64; input ys: i64; input ps: (i64, i64); input qs: (i64, i64); output out;
+)";
+
+// The operators that remain, sorted, apart from sources of inputs and the sink. A port that keeps
+// more than a tick shows as 's or 'l, and a replay or recomputation that explain lists as !.
+std::string optimized(std::string_view body) {
+  Diagnostics diagnostics;
+  Program program =
+      build_program({"test.hf", std::string(kStreams) + std::string(body)}, {}, diagnostics);
+  if (diagnostics.has_errors()) return render(diagnostics, program.sources, false);
+  for (const Pass& pass : pipeline(true)) pass.run(program);
+  std::multiset<std::string> words;
+  for (const Node& node : program.nodes) {
+    if (node.op == Op::SourceStream || node.op == Op::DestSink) continue;
+    std::string word(info(node.op).name);
+    for (const Input& input : node.inputs) {
+      if (input.lifetime != Lifetime::Tick)
+        word += input.lifetime == Lifetime::Static ? "'s" : "'l";
+    }
+    if (!node.outputs.empty() && node.outputs[0].delivery == Delivery::Growth) word += "^";
+    words.insert(node.reason.empty() ? word : word + "!");
+  }
+  std::string text;
+  for (const std::string& word : words) text += (text.empty() ? "" : " ") + word;
+  return text;
+}
+
+TEST(Deliver, PersistCancelsUnpersist) {
+  EXPECT_EQ(optimized("xs -> persist() -> unpersist() -> out;"), "");
+  EXPECT_EQ(optimized("xs -> unpersist() -> out;"), "diff unpersist");
+  EXPECT_EQ(optimized("xs -> persist() -> persist() -> unpersist() -> out;"), "persist replay's!");
+}
+
+TEST(Deliver, PersistBecomesALifetime) {
+  EXPECT_EQ(
+      optimized(
+          "ps -> persist() -> [0]j; qs -> persist() -> [1]j; j = join() -> unpersist() -> out;"),
+      "added join's's");
+  EXPECT_EQ(optimized("ps -> [0]j; qs -> persist() -> [1]j; j = join_multiset() -> out;"),
+            "join_multiset's");
+  EXPECT_EQ(optimized("ps -> [0]j; qs -> [1]j; j = join::<'static>() -> out;"),
+            "join's's replay's!");
+}
+
+TEST(Deliver, AnImpureClosureSeesEveryItem) {
+  EXPECT_EQ(optimized("xs -> persist() -> map(|x| x + 1) -> unpersist() -> out;"),
+            "added map persist");
+  EXPECT_EQ(optimized("xs -> persist() -> map(|x| x + current_tick()) -> unpersist() -> out;"),
+            "diff map persist replay's! unpersist");
+}
+
+TEST(Deliver, KeepsAnOrderThatIsObserved) {
+  const std::string rest = "xs -> [pos]d; ys -> [neg]d; d = difference::<'static>() -> ";
+  EXPECT_EQ(optimized(rest + "unpersist() -> out;"),
+            "difference'l'l persist persist unpersist weigh weigh");
+  EXPECT_EQ(optimized(rest + "fold(|| 0, |a, x| a * 2 + x) -> out;"),
+            "difference's fold persist replay's!");
+}
+
+TEST(Deliver, ChainsAddedItemsOnlyIfOrderIsNotObserved) {
+  const std::string rest = "xs -> [0]c; ys -> [1]c; c = chain::<'static>() -> ";
+  EXPECT_EQ(optimized(rest + "unpersist() -> out;"), "added persist persist union");
+  EXPECT_EQ(optimized(rest + "out;"), "chain persist persist replay's! replay's!");
+}
+
+TEST(Deliver, StoresOnlyWhatIsNewWhereOnlyTheSetMatters) {
+  EXPECT_EQ(optimized("xs -> persist() -> unique::<'static>() -> out;"), "unique's");
+  EXPECT_EQ(optimized("xs -> persist() -> enumerate::<'static>() -> out;"),
+            "enumerate's persist replay's!");
+}
+
+TEST(Deliver, SubtractsOnlyFromAFoldThatItUnderstands) {
+  EXPECT_EQ(optimized("ps -> integrate() -> fold(|| 0, |a, x| a + x) -> changes() -> out;"),
+            "aggregate'l changes integrate'l");
+  EXPECT_EQ(optimized("ps -> integrate() -> fold(|| 1, |a, x| a * x) -> changes() -> out;"),
+            "changes fold'l! integrate'l");
+}
+
+TEST(Deliver, PassesGrowthOnlyThroughMorphisms) {
+  const std::string sets = "xs -> map(|x| SetUnion::of(x)) -> lattice_merge::<'static>() -> ";
+  EXPECT_EQ(optimized(sets + "delta() -> out;"), "added delta lattice_merge's^ map");
+  EXPECT_EQ(optimized(sets + "map(|s| s.size()) -> delta() -> out;"),
+            "delta lattice_merge's map map unpersist");
+}
+
+TEST(Deliver, RanksACycleOnlyIfItMustDelete) {
+  const std::string cycle = R"(
+    repeat_iter([0]) -> seen; seen = union() -> unique(); seen -> map(|n| (n, ())) -> [0]step;
+    step = join() -> map(|(_, (_, to))| to) -> seen; seen -> unpersist() -> out;)";
+  EXPECT_EQ(optimized(cycle + "ps -> persist() -> [1]step;"),
+            "added join_multiset's's map map repeat_iter union unique's");
+  EXPECT_EQ(optimized(cycle + "ps -> map(|p| (p, 1)) -> integrate() -> [1]step;"),
+            "enter integrate join_multiset'l'l leave map map map repeat_iter union unique'l "
+            "unpersist weigh");
+}
+
+TEST(OpenLatticeCycles, ReadersOutsideGetASettledMerge) {
+  EXPECT_EQ(optimized(R"(xs -> map(|x| Max::new(x)) -> best; best = union() -> lattice_merge();
+                         best -> best; best -> out;)"),
+            "grow lattice_merge map union");
+  EXPECT_EQ(optimized("xs -> map(|x| Max::new(x)) -> lattice_merge() -> out;"),
+            "lattice_merge map");
+}
+
+TEST(HoistSeals, SortsOnceUnlessAnotherReaderWantsEveryTick) {
+  EXPECT_EQ(optimized("xs -> persist() -> sort() -> seal() -> out;"), "persist seal's sort");
+  EXPECT_EQ(optimized("s = xs -> persist() -> sort(); s -> seal() -> out; s -> for_each(|x| x);"),
+            "for_each persist replay's! seal sort");
+  EXPECT_EQ(
+      optimized("xs -> persist() -> sort() -> inspect(|x| println!(\"{}\", x)) -> seal() -> out;"),
+      "inspect persist replay's! seal sort");
+}
+
+TEST(DropUniques, NeedsAnInjectiveMap) {
+  EXPECT_EQ(optimized("ps -> unique() -> map(|(a, b)| (b, a)) -> unique() -> out;"), "map unique");
+  EXPECT_EQ(optimized("ps -> unique() -> map(|(a, _)| (a, a)) -> unique() -> out;"),
+            "map unique unique");
+}
+
+TEST(DropUniques, MemoryGoesOnlyIfNothingEverRepeats) {
+  EXPECT_EQ(optimized("xs -> unique::<'static>() -> unique::<'static>() -> out;"), "unique's");
+  EXPECT_EQ(optimized("xs -> unique() -> unique::<'static>() -> out;"), "unique unique's");
+}
+
+TEST(Absorb, AJoinTakesOverAnIntegrateThatNobodyElseReads) {
+  const std::string join = R"(t = ps -> map(|p| (p, 1)) -> integrate(); t -> [1]j; qs -> [0]j;
+                              j = join_multiset() -> out;)";
+  EXPECT_EQ(optimized(join), "integrate join_multiset'l map");
+  EXPECT_EQ(optimized(join + "t -> null();"), "integrate'l join_multiset'l map null");
+}
+
+}  // namespace
+}  // namespace hfc
