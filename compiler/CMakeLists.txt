@@ -18,10 +18,12 @@ hfc_component(support fmt::fmt LLVMSupport)
 target_include_directories(hfc_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(hfc_support SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 
+add_subdirectory(${PROJECT_SOURCE_DIR}/grammar grammar)
 hfc_component(syntax hfc_support)
+target_link_libraries(hfc_syntax PRIVATE hfc_grammar)
 
 hfc_component(ir hfc_support)
-hfc_component(sema hfc_syntax hfc_ir)
+hfc_component(sema hfc_syntax hfc_ir hf_runtime)
 hfc_component(analysis hfc_ir)
 hfc_component(passes hfc_analysis)
 hfc_component(codegen hfc_analysis)

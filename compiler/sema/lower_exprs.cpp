@@ -1,0 +1,418 @@
+// From terms to the IR's functions, expressions and patterns.
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "compiler/sema/checker.h"
+#include "compiler/sema/exhaustive.h"
+#include "compiler/sema/lower.h"
+#include "compiler/sema/numbers.h"
+
+namespace hfc::sema {
+namespace {
+
+bool changes_first_argument(ExprKind kind, Builtin builtin) {
+  return kind == ExprKind::Assign || kind == ExprKind::Update ||
+         (kind == ExprKind::Builtin && builtin_effect(builtin) == Effect::Mutates);
+}
+
+// Whether it has the same value wherever it is read, and costs nothing.
+bool is_fixed_value(const Term& term) {
+  const bool wraps = term.kind == ExprKind::Block && term.args.size() == 1;
+  if (wraps || term.kind == ExprKind::Field) return is_fixed_value(*term.args[0]);
+  return term.kind == ExprKind::Literal || term.kind == ExprKind::Global ||
+         (term.kind == ExprKind::Local && !term.variable->mutated);
+}
+
+Expr block_of(std::vector<Expr> steps, SourceRange at) {
+  if (steps.size() == 1 && steps.front().kind != ExprKind::Let) return std::move(steps.front());
+  const TypeId type = steps.back().type;
+  return {ExprKind::Block, type, at, std::move(steps)};
+}
+
+}  // namespace
+
+void Lowering::spend(SourceRange at) {
+  if (++work_ > 2 * kMaxTerms || depth_ > kMaxExpansionDepth) expands_too_far(reporter_, at);
+}
+
+FunctionId Lowering::add(Function made) {
+  traits_.add(traits(made.body));
+  return program_.functions.add(std::move(made));
+}
+
+Lowering::Traits Lowering::traits(const Expr& expr) const {
+  Traits found;
+  walk(expr, [&](const Expr& part) {
+    const Traits callee = part.kind == ExprKind::Call ? traits_[FunctionId(part.index)] : Traits();
+    const bool operates = part.kind == ExprKind::Builtin || part.kind == ExprKind::Update;
+    found.impure |= callee.impure || (operates && builtin_effect(part.builtin) == Effect::Impure);
+    found.panics |= callee.panics || part.is(Builtin::Panic);
+    found.divides |= callee.divides ||
+                     (operates && (part.builtin == Builtin::Div || part.builtin == Builtin::Rem));
+  });
+  return found;
+}
+
+FunctionId Lowering::function(const Routine& routine) {
+  std::vector<TypeId> signature = {type(routine.result, routine.range)};
+  for (const Pat* param : routine.params) signature.push_back(type(param->type, param->range));
+  for (Ty generic : routine.generics) signature.push_back(type(generic, routine.range));
+  if (const auto known = instances_.find({routine.decl, signature}); known != instances_.end()) {
+    const auto open = unfinished_.find(known->second);
+    if (open != unfinished_.end() && open->second < unfinished_globals_.size()) {
+      global(*unfinished_globals_.back());
+    }
+    return known->second;
+  }
+  const FunctionId id = add({});
+  Body body{{.range = routine.range, .result = signature.front(), .in_place = routine.in_place}};
+  if (routine.decl != nullptr) {
+    instances_[{routine.decl, signature}] = id;
+    body.function.name = routine.decl->name.text;
+    body.function.header = routine.decl->header.text;
+    body.function.assumed_pure = routine.assumed_pure;
+  }
+  for (const Pat* param : routine.params) {
+    Pattern lowered = certain_pattern(*param, body);
+    if (routine.in_place && body.function.params.empty() &&
+        (lowered.kind != PatternKind::Bind || !lowered.parts.empty())) {
+      body.function.locals.clear();
+      lowered = new_local("acc", lowered.type, body);
+      bind_accumulator(*param, local_expr(lowered, param->range), body);
+    }
+    body.function.params.push_back(std::move(lowered));
+  }
+  unfinished_[id] = unfinished_globals_.size();
+  body.function.body = routine.body != nullptr ? expr(*routine.body, body)
+                                               : Expr{ExprKind::Record, program_.types.unit()};
+  unfinished_.erase(id);
+  traits_[id] = traits(body.function.body);
+  traits_[id].impure |= routine.body == nullptr && !routine.assumed_pure;
+  program_.functions[id] = std::move(body.function);
+  return id;
+}
+
+// In `|(n, sum), x| { *n += 1; ... }` the names stand for the accumulator's own fields.
+void Lowering::bind_accumulator(const Pat& pattern, const Expr& place, Body& body) {
+  if (pattern.variable != nullptr) body.values[pattern.variable] = place;
+  if (pattern.kind == PatternKind::Variant || pattern.kind == PatternKind::Or) {
+    reporter_.report(diag::kBadPattern, pattern.range,
+                     "an accumulator that changes in place is a name, a tuple or a struct");
+  }
+  for (size_t i = 0; i < pattern.parts.size(); ++i) {
+    const Pat& part = *pattern.parts[i];
+    bind_accumulator(part,
+                     pattern.kind != PatternKind::Record ? place
+                                                         : Expr{ExprKind::Field,
+                                                                type(part.type, part.range),
+                                                                part.range,
+                                                                {place},
+                                                                static_cast<uint32_t>(i)},
+                     body);
+  }
+}
+
+uint32_t Lowering::global(const GlobalValue& value) {
+  const ast::Name& name = value.decl->name;
+  const auto [at, added] = globals_.try_emplace(&value);
+  if (!added) {
+    if (!at->second) {
+      reporter_.report(diag::kRecursiveDefinition, name.range,
+                       fmt::format("the value of `{}` depends on itself", name.text));
+    }
+    return at->second.value_or(0);
+  }
+  unfinished_globals_.push_back(&value);
+  const FunctionId id = function(*value.value);
+  unfinished_globals_.pop_back();
+  if (is_impure(id)) {
+    reporter_
+        .report(diag::kImpureConstant, value.value->range,
+                fmt::format("the value of `{}` must be the same in every run", name.text))
+        .help("call now(), random(), println! and extern functions in an operator's closure");
+  }
+  // A used file may have a constant of the same name.
+  const bool taken = name.range.file != kMainFile &&
+                     std::ranges::count(program_.globals, name.text, &Global::name) != 0;
+  const auto index = static_cast<uint32_t>(program_.globals.size());
+  program_.globals.push_back(
+      {taken ? fmt::format("{}_{}", name.text, index) : name.text, id, value.decl->is_param});
+  at->second = index;
+  return index;
+}
+
+Expr Lowering::expr(const Term& term, Body& body) {
+  const Override<size_t> deeper(depth_, depth_ + (term.prepares_place ? 0 : 1));
+  spend(term.range);
+  const size_t outer_locals = body.function.locals.size();
+  Expr lowered = expr_by_kind(term, body);
+  if (term.discarded) check_discarded(term, lowered, outer_locals);
+  return lowered;
+}
+
+Expr Lowering::expr_by_kind(const Term& term, Body& body) {
+  if (term.aggregate) return aggregate_call(term, body);
+  if (term.kind == ExprKind::Block) return block(term, body);
+  if (changes_first_argument(term.kind, term.builtin)) return change(term, body);
+  if (term.kind == ExprKind::Local) {
+    const auto bound = body.values.find(term.variable);
+    if (bound == body.values.end()) return outer_variable(term, body);
+    Expr value = bound->second;
+    value.range = term.range;
+    return value;
+  }
+  Expr lowered = plain(term, body);
+  if (lowered.is(Builtin::Convert)) return convert(std::move(lowered));
+  if ((lowered.is(Builtin::ToString) || lowered.is(Builtin::Cast)) &&
+      lowered.type == lowered.args[0].type) {
+    return std::move(lowered.args[0]);
+  }
+  return lowered;
+}
+
+// A term whose Expr has the same shape.
+Expr Lowering::plain(const Term& term, Body& body) {
+  Expr made{term.kind,   type(term.type, term.range), term.range, {}, term.index, term.builtin,
+            term.literal};
+  // What a Let or For takes apart is outside the scope of its pattern.
+  const bool subject_first = term.kind == ExprKind::Let || term.kind == ExprKind::For;
+  made.args.reserve(term.args.size());
+  if (subject_first) made.args.push_back(expr(*term.args[0], body));
+  for (const Pat* pat : term.patterns) {
+    made.patterns.push_back(term.kind == ExprKind::Arm ? pattern(*pat, body)
+                                                       : certain_pattern(*pat, body));
+  }
+  while (made.args.size() < term.args.size())
+    made.args.push_back(expr(*term.args[made.args.size()], body));
+  if (term.kind == ExprKind::Literal)
+    check_literal(term.literal, term.negative, made.type, term.range);
+  if (term.kind == ExprKind::Global) made.index = global(*term.global);
+  if (term.kind == ExprKind::Call) {
+    made.index = function(*term.callee).index;
+    check_call(*term.callee, made);
+  }
+  if (term.kind == ExprKind::Match) check_match(made);
+  return made;
+}
+
+void Lowering::statement(const Term& term, std::vector<Expr>& steps, Body& body) {
+  if (term.kind == ExprKind::Let) {
+    if (body.role == Body::Role::Formula && defines_row_value(term, *body.split)) return;
+    const Pat& bound = *term.patterns[0];
+    if (term.is_argument && bound.kind == PatternKind::Bind && bound.parts.empty() &&
+        !bound.variable->mutated && is_fixed_value(*term.args[0])) {
+      Expr value = expr(*term.args[0], body);
+      // In an aggregate's argument, a variable may stand for any expression.
+      const Expr* root = &value;
+      while (root->kind == ExprKind::Field) root = root->args.data();
+      if (!root->args.empty()) {
+        Pattern named = new_local(bound.variable->name, value.type, body);
+        steps.push_back({.kind = ExprKind::Let,
+                         .type = program_.types.unit(),
+                         .range = term.range,
+                         .args = {std::move(value)},
+                         .patterns = {named}});
+        value = local_expr(named, term.range);
+      }
+      body.values[bound.variable] = std::move(value);
+      return;
+    }
+  }
+  steps.push_back(expr(term, body));
+}
+
+Expr Lowering::block(const Term& term, Body& body) {
+  std::vector<Expr> steps;
+  for (const Term* step : term.args) statement(*step, steps, body);
+  return block_of(std::move(steps), term.range);
+}
+
+// Lowers a place. What has to happen before it can be reached is added to `steps`.
+Expr Lowering::place(const Term& term, std::vector<Expr>& steps, Body& body) {
+  if (term.kind == ExprKind::Block && term.prepares_place) {
+    for (size_t i = 0; i + 1 < term.args.size(); ++i) statement(*term.args[i], steps, body);
+    return place(*term.args.back(), steps, body);
+  }
+  const bool indexes = term.kind == ExprKind::Builtin && term.builtin == Builtin::Index;
+  if (term.kind != ExprKind::Field && !indexes) {
+    Expr value = expr(term, body);
+    const bool looks_like_place = value.kind == ExprKind::Local || value.kind == ExprKind::Field ||
+                                  value.kind == ExprKind::Global || value.is(Builtin::Index);
+    if (term.kind == ExprKind::Local || !looks_like_place) return value;
+    const TypeId copied = value.type;
+    return {ExprKind::Block, copied, term.range, {std::move(value)}};
+  }
+  Expr made{term.kind, type(term.type, term.range), term.range, {}, term.index, term.builtin};
+  made.args.push_back(place(*term.args[0], steps, body));
+  if (indexes) made.args.push_back(expr(*term.args[1], body));
+  return made;
+}
+
+Expr Lowering::change(const Term& term, Body& body) {
+  Expr made{term.kind, type(term.type, term.range), term.range, {}, 0, term.builtin};
+  std::vector<Expr> steps;
+  made.args.push_back(place(*term.args[0], steps, body));
+  for (size_t i = 1; i < term.args.size(); ++i) made.args.push_back(expr(*term.args[i], body));
+  // An assignment's value comes before everything to do with its place.
+  Expr& value = made.args.back();
+  if (!steps.empty() && term.kind != ExprKind::Builtin && !value.args.empty()) {
+    const Pattern named = new_local("value", value.type, body);
+    steps.insert(steps.begin(), {.kind = ExprKind::Let,
+                                 .type = made.type,
+                                 .range = term.range,
+                                 .args = {std::exchange(value, local_expr(named, term.range))},
+                                 .patterns = {named}});
+  }
+  steps.push_back(std::move(made));
+  return block_of(std::move(steps), term.range);
+}
+
+// The IR converts from a Vec and to one; anything else goes by way of a Vec.
+Expr Lowering::convert(Expr converted) {
+  Types& types = program_.types;
+  Expr& items = converted.args[0];
+  if (items.type == converted.type) return std::move(items);
+  const Type from = types[items.type];
+  if (from.kind == TypeKind::Vec || types.kind(converted.type) == TypeKind::Vec) return converted;
+  const TypeId item = from.kind == TypeKind::Map ? types.tuple(from.parts) : from.parts[0];
+  Expr listed{ExprKind::Builtin, types.get(TypeKind::Vec, {item}), converted.range};
+  listed.builtin = Builtin::Convert;
+  listed.args.push_back(std::move(items));
+  converted.args[0] = std::move(listed);
+  return converted;
+}
+
+Pattern Lowering::new_local(std::string name, TypeId type, Body& body) {
+  body.function.locals.push_back({std::move(name), type});
+  return {PatternKind::Bind, type, static_cast<uint32_t>(body.function.locals.size() - 1)};
+}
+
+Pattern Lowering::pattern(const Pat& pat, Body& body, bool rebinds) {
+  spend(pat.range);
+  if (pat.kind == PatternKind::Range) return range_pattern(pat, body);
+  Pattern made{pat.kind, type(pat.type, pat.range), pat.index, pat.literal};
+  if (pat.kind == PatternKind::Literal)
+    check_literal(pat.literal, pat.negative, made.type, pat.range);
+  if (pat.variable != nullptr && rebinds) {
+    made.index = body.values.at(pat.variable).index;
+  } else if (pat.variable != nullptr) {
+    made = new_local(pat.variable->name, made.type, body);
+    body.values[pat.variable] = local_expr(made, pat.range);
+  }
+  for (const Pat* part : pat.parts) {
+    made.parts.push_back(
+        pattern(*part, body, rebinds || (pat.kind == PatternKind::Or && !made.parts.empty())));
+  }
+  return made;
+}
+
+// The IR's ranges have both ends, and include them.
+Pattern Lowering::range_pattern(const Pat& pat, Body& body) {
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  Pattern made{PatternKind::Range, type(pat.type, pat.range)};
+  made.parts = {pattern(*pat.parts[0], body), pattern(*pat.parts[1], body)};
+  const TypeKind kind = program_.types.kind(made.type);
+  const bool real = kind == TypeKind::F64;
+  Literal& low = made.parts[0].literal;
+  Literal& high = made.parts[1].literal;
+  const bool has_end = made.parts[1].kind == PatternKind::Literal;
+  if (made.parts[0].kind != PatternKind::Literal)
+    low = real ? Literal(-kInfinity) : least_value(kind);
+  if (!has_end) high = real ? Literal(kInfinity) : greatest_value(kind);
+  made.parts[0].kind = made.parts[1].kind = PatternKind::Literal;
+  const bool shortens = has_end && pat.exclusive;
+  const bool reversed =
+      real ? high < low
+           : rank_of(std::get<int64_t>(high), kind) < rank_of(std::get<int64_t>(low), kind);
+  if (reversed || (shortens && low == high)) {
+    reporter_.report(diag::kBadPattern, pat.range, "this range is empty");
+  } else if (shortens) {
+    high = real ? Literal(std::nextafter(std::get<double>(high), -kInfinity))
+                : static_cast<int64_t>(static_cast<uint64_t>(std::get<int64_t>(high)) - 1);
+  }
+  return made;
+}
+
+Pattern Lowering::certain_pattern(const Pat& pat, Body& body) {
+  Pattern made = pattern(pat, body);
+  if (made.kind == PatternKind::Bind && made.parts.empty()) return made;
+  if (const auto missed =
+          uncovered_value(program_.types, made.type, {&made}, reporter_, pat.range)) {
+    reporter_
+        .report(diag::kNotExhaustive, pat.range,
+                fmt::format("this pattern must always match, but it misses `{}`", *missed))
+        .help("use `match` or `if let`");
+  }
+  return made;
+}
+
+void Lowering::check_match(const Expr& match) {
+  std::vector<const Pattern*> unguarded;
+  for (size_t i = 1; i < match.args.size(); ++i) {
+    const Expr& guard = match.args[i].args[0];
+    if (guard.kind == ExprKind::Literal && guard.literal == Literal(int64_t{1})) {
+      unguarded.push_back(match.args[i].patterns.data());
+    }
+  }
+  const auto missed =
+      uncovered_value(program_.types, match.args[0].type, unguarded, reporter_, match.range);
+  if (!missed) return;
+  reporter_
+      .report(diag::kNotExhaustive, match.range,
+              fmt::format("this `match` does not cover `{}`", *missed))
+      .help(*missed == "_" ? "add an arm `_ => ...`" : "add an arm for it, or `_ => ...`");
+}
+
+void Lowering::check_literal(const Literal& value, bool negative, TypeId type, SourceRange at) {
+  const TypeKind kind = program_.types.kind(type);
+  if (!is_integer(kind)) return;
+  const int64_t bits = std::get<int64_t>(value);
+  if (negative ? bits < 0 && bits >= least_value(kind)
+               : static_cast<uint64_t>(bits) <= static_cast<uint64_t>(greatest_value(kind))) {
+    return;
+  }
+  reporter_
+      .report(diag::kLiteralOutOfRange, at,
+              fmt::format("this number does not fit in {}", type_kind_name(kind)))
+      .help(fmt::format("{} runs from {} to {}", type_kind_name(kind), least_value(kind),
+                        static_cast<uint64_t>(greatest_value(kind))));
+}
+
+// In Rust, `bump(total)` could change its argument. Here it would silently not.
+void Lowering::check_call(const Routine& callee, const Expr& call) {
+  const FunctionId id(call.index);
+  const auto changed = std::ranges::find_if(callee.params, [](const Pat* param) {
+    return param->variable != nullptr && param->variable->mutated;
+  });
+  if (changed == callee.params.end() || !program_.types.is_unit(call.type) || traits_[id].impure ||
+      traits_[id].panics || unfinished_.contains(id)) {
+    return;
+  }
+  reporter_
+      .report(diag::kLostChange, call.range,
+              fmt::format("this call does nothing: `{}` changes only its own copy of `{}`",
+                          callee.decl->name.text, (*changed)->variable->name))
+      .help("have it return the new value");
+}
+
+// Likewise for `a.merge(x);`.
+void Lowering::check_discarded(const Term& term, const Expr& lowered, size_t outer_locals) {
+  const Traits does = traits(lowered);
+  bool acts = does.impure || does.panics;
+  walk(lowered, [&](const Expr& part) {
+    acts |= part.kind == ExprKind::Return || part.kind == ExprKind::Break ||
+            part.kind == ExprKind::Continue;
+    acts |= part.kind == ExprKind::Call && unfinished_.contains(FunctionId(part.index));
+    if (!changes_first_argument(part.kind, part.builtin)) return;
+    const Expr* root = part.args.data();
+    while (root->kind == ExprKind::Field || root->is(Builtin::Index)) root = root->args.data();
+    acts |= root->kind == ExprKind::Local && root->index < outer_locals;
+  });
+  if (acts || program_.types.is_unit(lowered.type)) return;
+  reporter_
+      .report(diag::kUnusedResult, term.range, "this changes nothing, and its result is unused")
+      .help("everything is a value: assign the result, as in `a = a.merge(x);`, or drop the `;`");
+}
+
+}  // namespace hfc::sema

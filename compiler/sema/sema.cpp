@@ -1,0 +1,170 @@
+// The stages of sema, in order: load, declare, wire, infer, lower.
+#include "compiler/sema/sema.h"
+
+#include <algorithm>
+
+#include "compiler/sema/draft.h"
+#include "compiler/sema/lower.h"
+
+namespace hfc::sema {
+namespace {
+
+// What is checked whether or not the graph uses it.
+struct Definitions {
+  std::vector<const GlobalValue*> globals;
+  std::vector<const Routine*> functions;
+};
+
+Definitions check_definitions(const std::deque<Module>& modules, Context& context) {
+  const Module& main = context.main;
+  Definitions checked;
+  for (const ast::TypeDecl& decl : main.file.types) context.types.check_declaration({&decl, &main});
+  for (const Module& module : modules) {
+    for (const ast::Constant& constant : module.file.constants) {
+      if (&module == &main || constant.is_param)
+        checked.globals.push_back(context.checker.global({&constant, &module}));
+    }
+  }
+  for (const ast::Function& function : main.file.functions) {
+    const Routine* const routine = context.checker.standalone({&function, &main});
+    if (routine != nullptr) checked.functions.push_back(routine);
+  }
+  for (const ast::Flow& flow : main.file.flows) {
+    std::vector<ast::Name> names;
+    for (const ast::Slot& param : flow.params) names.push_back(param.name);
+    require_distinct(context.reporter, names);
+  }
+  return checked;
+}
+
+// Sizes that are written as literals need not wait for a run to be refused.
+void check_sizes(const Node& node, const Program& program, Reporter& reporter) {
+  const OpInfo& entry = info(node.op);
+  const bool is_window = entry.has(kDefaultPorts);
+  for (size_t i = 0; i < node.functions.size(); ++i) {
+    const Expr& value = program.functions[node.functions[i]].body;
+    if (entry.arguments[i].kind != ArgumentKind::Constant || value.kind != ExprKind::Literal)
+      continue;
+    const bool is_lateness = is_window && entry.arguments[i + 1].kind != ArgumentKind::Constant;
+    if (std::get<int64_t>(value.literal) >= (is_lateness ? 0 : 1)) continue;
+    reporter.report(diag::kBadArgument, value.range,
+                    is_lateness ? "lateness cannot be negative" : "this must be greater than zero");
+  }
+}
+
+// demux has been given an output for each mention; in the IR it has one for each variant.
+void lower_demux(Node& node, const DraftNode& draft, Context& context, Lowering& lowering) {
+  Ty choice = draft.inputs[0].type;
+  const Nominal& nominal = *Solver::resolve(choice)->nominal;
+  std::set<std::string> read;
+  for (const DraftPort& output : draft.outputs) read.insert(output.variant.text);
+  std::vector<std::string> unread;
+  for (size_t i = 0; i < nominal.members.size(); ++i) {
+    node.outputs.push_back({lowering.type(context.solver.member(choice, i), node.range)});
+    if (!read.contains(nominal.labels[i])) unread.push_back(nominal.labels[i]);
+  }
+  if (unread.empty() || read.empty() || node.range.file != kMainFile ||
+      std::ranges::count(node.allowed, diag::kUnreadStream.name) != 0) {
+    return;
+  }
+  context.reporter
+      .report(diag::kUnreadStream, node.range,
+              fmt::format("nothing reads {} of `demux`", list_of(unread, "[", "]")))
+      .help("send each port to an output, or to `null()` to drop it");
+}
+
+void lower_node(NodeId id, Context& context, Lowering& lowering) {
+  Node& node = context.program.nodes[id];
+  const DraftNode& draft = context.draft.nodes[id];
+  const auto site = context.reporter.within(draft.site);
+  for (Input& input : node.inputs) {
+    if (!input.from || context.program.nodes[input.from.node].op != Op::Demux) continue;
+    const DraftNode& demux = context.draft.nodes[input.from.node];
+    input.from.port = Solver::resolve(demux.inputs[0].type)
+                          ->nominal->index.at(demux.outputs[input.from.port].variant.text);
+  }
+  if (node.op == Op::Demux) {
+    lower_demux(node, draft, context, lowering);
+  } else {
+    for (const DraftPort& output : draft.outputs)
+      node.outputs.push_back({lowering.type(output.type, node.range)});
+  }
+  for (const Routine* routine : draft.routines)
+    node.functions.push_back(lowering.function(*routine));
+  std::vector<FunctionId> all = node.functions;
+  if (draft.aggregation != nullptr) {
+    node.aggregation = lowering.aggregation(*draft.aggregation);
+    all.push_back(node.aggregation->finish);
+    for (const AggregateCall& call : node.aggregation->calls) all.push_back(call.argument);
+  }
+  check_sizes(node, context.program, context.reporter);
+  if (draft.time == nullptr) return;
+  for (Output& output : node.outputs) output.time = lowering.type(draft.time, node.range);
+  for (const FunctionId function : all) {
+    if (!function || !lowering.is_impure(function)) continue;
+    context.reporter
+        .report(diag::kNotOnTimeline, context.program.functions[function].range,
+                "an impure closure cannot stand on a timeline")
+        .help("move it after `changes()`");
+  }
+}
+
+void lower_program(const Definitions& definitions, Context& context) {
+  Program& program = context.program;
+  Lowering lowering(program, context.solver, context.reporter);
+  for (size_t i = 0; i < program.inputs.size(); ++i) {
+    program.inputs[i].type = lowering.type(context.draft.input_types[i], program.inputs[i].range);
+  }
+  for (const GlobalValue* global : definitions.globals) lowering.global(*global);
+  for (const NodeId id : program.nodes.ids()) lower_node(id, context, lowering);
+  for (size_t i = 0; i < program.outputs.size(); ++i) {
+    program.outputs[i].type =
+        lowering.type(context.draft.output_types[i], program.outputs[i].range);
+  }
+  // Functions that nothing calls are lowered only for the errors that this finds.
+  const size_t used_functions = program.functions.size();
+  const size_t used_globals = program.globals.size();
+  for (const Routine* function : definitions.functions) lowering.function(*function);
+  Store<Function> used;
+  for (size_t i = 0; i < used_functions; ++i) used.add(std::move(program.functions[FunctionId(i)]));
+  program.functions = std::move(used);
+  program.globals.resize(used_globals);
+}
+
+void check_program(SourceFile main, const SemaOptions& options, Program& program,
+                   Diagnostics& diagnostics) {
+  Reporter reporter(diagnostics, options.references);
+  const std::deque<Module> modules =
+      load_modules(std::move(main), options.stdlib_dir, program.sources, diagnostics, reporter);
+  if (diagnostics.has_errors()) return;
+
+  Solver solver(reporter);
+  TypeNames types(solver, reporter);
+  Checker checker(solver, types, reporter);
+  Context context{program, reporter, solver, types, checker, modules.front()};
+  declare_streams(context);
+  declare_parts(context);
+  const Definitions definitions = check_definitions(modules, context);
+  wire_graph(context);
+  find_timelines(context);
+  type_graph(context);
+  solver.finish();
+  if (!reporter.failed()) lower_program(definitions, context);
+}
+
+}  // namespace
+}  // namespace hfc::sema
+
+namespace hfc {
+
+Program build_program(SourceFile main, const SemaOptions& options, Diagnostics& diagnostics) {
+  Program program;
+  try {
+    sema::check_program(std::move(main), options, program, diagnostics);
+  } catch (const sema::Abandoned&) {
+    assert(diagnostics.has_errors());
+  }
+  return program;
+}
+
+}  // namespace hfc
