@@ -32,7 +32,8 @@ void decode_cells(std::string_view layout, std::string_view& encoded, uint64_t* 
   bool present = true;
   for (const char field : layout) {
     if (field == kOptionalField) {
-      present = *cells = in.bits(1);
+      *cells = in.bits(1);
+      present = *cells;
     } else if (!present) {
       present = true;
     } else if (field == kTextField) {

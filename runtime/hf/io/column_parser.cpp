@@ -5,6 +5,21 @@
 #include "hf/io/plain_scalars.h"
 
 namespace hf::io {
+namespace {
+
+std::string_view text_at(CellRun cells, size_t row) {
+  const uint32_t* bounds = cells.bounds + row * cells.stride;
+  const uint32_t begin = bounds[0] + 1;
+  return {cells.text + begin, bounds[1] - begin};
+}
+
+// A cell is followed by its closing quote or by its delimiter.
+Cell cell_at(CellRun cells, size_t row) {
+  const std::string_view text = text_at(cells, row);
+  return {text, *(text.data() + text.size()) == '"'};
+}
+
+}  // namespace
 
 ColumnParser::ColumnParser(const std::vector<Column>& columns, const CsvLayout& layout,
                            const std::vector<Conventions>& conventions, size_t row_limit)
@@ -12,7 +27,8 @@ ColumnParser::ColumnParser(const std::vector<Column>& columns, const CsvLayout& 
       layout_(layout),
       conventions_(conventions),
       row_limit_(row_limit),
-      blank_fits_(std::all_of(columns.begin(), columns.end(), [](auto& c) { return c.optional() || c.textual(); })),
+      blank_fits_(std::all_of(columns.begin(), columns.end(),
+                              [](auto& c) { return c.optional() || c.textual(); })),
       cells_(count_slots(cell_layout(columns)) * kCellRows) {}
 
 size_t ColumnParser::parse(TextBuffer& text, Block& block) {
@@ -26,9 +42,10 @@ size_t ColumnParser::parse(TextBuffer& text, Block& block) {
   size_t rows = count_regular_rows(text);
   if (scan_.escapes) {
     unescaped_.clear();
-    unescaped_.reserve(row_start(rows) + TextBuffer::kPadding);  // Cells point into it, so it must not move.
+    unescaped_.reserve(row_start(rows) +
+                       TextBuffer::kPadding);  // Cells point into it, so it must not move.
   }
-  rows = scan_.dressed ? parse_columns<true>(rows) : parse_columns<false>(rows);
+  rows = parse_columns(rows);
   block.count = rows;
   block.cells = rows ? cells_.data() : nullptr;
   text.consume(row_start(rows), rows);
@@ -43,7 +60,7 @@ size_t ColumnParser::count_regular_rows(TextBuffer& text) const {
   const size_t width = layout_.width, most = scan_.delimiters / width;
   const auto ends_line = [&](size_t delimiter) { return text_[offsets_[delimiter]] == '\n'; };
   size_t rows = 0;
-  while (rows < most && ends_line((rows + 1) * width)) ++rows;
+  for (size_t at = width; rows < most && ends_line(at); at += width) ++rows;
   if (rows != scan_.lines) {
     // Short rows may add up to a whole one.
     size_t at = 1;
@@ -54,7 +71,9 @@ size_t ColumnParser::count_regular_rows(TextBuffer& text) const {
 
   const auto keep_while = [&](auto good) {
     size_t row = 0;
-    while (row < rows && good(std::string_view(text_ + row_start(row), row_start(row + 1) - row_start(row)))) ++row;
+    while (row < rows &&
+           good(std::string_view(text_ + row_start(row), row_start(row + 1) - row_start(row))))
+      ++row;
     rows = row;
   };
   if (scan_.dressed && !text.accept_as_utf8({text_, row_start(rows)})) {
@@ -62,7 +81,9 @@ size_t ColumnParser::count_regular_rows(TextBuffer& text) const {
   }
   if (blank_fits_) {
     const char blanks[] = {layout_.separator, ' ', '\t', '\r', '\n', '\xc2', '\xa0'};
-    keep_while([&](std::string_view row) { return row.find_first_not_of(blanks, 0, sizeof blanks) != row.npos; });
+    keep_while([&](std::string_view row) {
+      return row.find_first_not_of(blanks, 0, sizeof blanks) != row.npos;
+    });
   }
   if (scan_.dressed) {
     // The scan lets a carriage return follow a closing quote; here it must end the line.
@@ -76,64 +97,74 @@ size_t ColumnParser::count_regular_rows(TextBuffer& text) const {
   return rows;
 }
 
-template <bool kDressed>
 size_t ColumnParser::parse_columns(size_t rows) {
   uint64_t* out = cells_.data();
   for (size_t i = 0; i < columns_.size(); ++i) {
-    const bool optional = columns_[i].optional();
-    out += optional * kCellRows;
-    if (layout_.cell_of[i] != CsvLayout::kAbsent) {
-      rows = optional ? parse_column<kDressed, true>(i, rows, out) : parse_column<kDressed, false>(i, rows, out);
-    }
+    out += columns_[i].optional() * kCellRows;
+    if (layout_.cell_of[i] != CsvLayout::kAbsent) rows = parse_column(i, rows, out);
     out += columns_[i].value->kind == Kind::String ? 2 * kCellRows : kCellRows;
   }
   return rows;
 }
 
-template <bool kDressed, bool kOptional>
-size_t ColumnParser::parse_column(size_t column, size_t rows, uint64_t* out) {
-  const auto each = [&](auto parse) {
-    return for_each_cell<kDressed, kOptional>(column, rows, out, [parse](Cell cell, uint64_t* to) mutable {
-      return parse(cell.text, *to);
-    });
-  };
-  const Kind kind = columns_[column].value->kind;
-  if (is_integer(kind)) return each(plain::Integers(kind));
-  if (kind == Kind::F64) return each(plain::Floats(conventions_[column].decimal));
-  if (kind == Kind::Timestamp) return each(plain::Timestamps());
-  if (kind == Kind::Bool) {
-    return each([](std::string_view text, uint64_t& bits) { return (bits = text == "true") || text == "false"; });
+// Moves the bounds inside any quotes and carriage return.
+CellRun ColumnParser::undress(CellRun cells, size_t rows) {
+  for (size_t row = 0; row < rows; ++row) {
+    const std::string_view text = text_at(cells, row);
+    const bool quoted = *text.data() == '"';
+    inner_bounds_[2 * row] = cells.bounds[row * cells.stride] + quoted;
+    inner_bounds_[2 * row + 1] =
+        cells.bounds[row * cells.stride + 1] - quoted - text.ends_with('\r');
   }
-  if (kind != Kind::String) return each([](std::string_view, uint64_t&) { return false; });
-  return for_each_cell<kDressed, kOptional>(column, rows, out, [&](Cell cell, uint64_t* to) {
-    if (kOptional && cell.text.size() <= 4 && is_none(columns_[column], cell)) return false;
-    if (kDressed && scan_.escapes && cell.quoted) cell.text = unescape(cell.text);
-    to[0] = reinterpret_cast<uintptr_t>(cell.text.data());
-    to[kCellRows] = cell.text.size();
-    return true;
-  });
+  return {cells.text, inner_bounds_, 2};
 }
 
-template <bool kDressed, bool kOptional, class Parse>
-[[gnu::noinline]] size_t ColumnParser::for_each_cell(size_t column, size_t rows, uint64_t* out, Parse parse) {
-  const char* const text = text_;
-  const size_t width = layout_.width;
-  const uint32_t* offset = offsets_.data() + layout_.cell_of[column];
-  for (size_t row = 0; row < rows; ++row, offset += width) {
-    const uint32_t begin = offset[0] + 1;
-    Cell cell{{text + begin, offset[1] - begin}};
-    if (kDressed) {
-      cell.text.remove_suffix(cell.text.ends_with('\r'));
-      cell.quoted = cell.text.starts_with('"');
-      cell.text = {cell.text.data() + cell.quoted, cell.text.size() - 2 * cell.quoted};
-    }
-    if (kOptional && !((out - kCellRows)[row] = cell.quoted || !cell.text.empty())) continue;
-    if (!parse(cell, out + row) && !parse_unusual(column, cell, out + row)) [[unlikely]] return row;
+size_t ColumnParser::parse_column(size_t column, size_t rows, uint64_t* out) {
+  CellRun cells{text_, offsets_.data() + layout_.cell_of[column], layout_.width};
+  if (scan_.dressed) cells = undress(cells, rows);
+  if (columns_[column].optional()) std::fill_n(out - kCellRows, rows, 1);
+  const Kind kind = columns_[column].value->kind;
+  if (kind == Kind::String) return parse_text(column, cells, rows, out);
+  const auto with = [&](auto parser) { return parse_scalars(column, cells, rows, out, parser); };
+  if (is_integer(kind)) return with(plain::Integers(kind));
+  if (kind == Kind::F64) return with(plain::Floats(conventions_[column].decimal));
+  if (kind == Kind::Timestamp) return with(plain::Timestamps());
+  return with(plain::Words(kind));
+}
+
+size_t ColumnParser::parse_text(size_t column, CellRun cells, size_t rows, uint64_t* out) {
+  const auto store = [&](size_t row, std::string_view text) {
+    out[row] = reinterpret_cast<uintptr_t>(text.data());
+    out[row + kCellRows] = text.size();
+  };
+  for (size_t row = 0; row < rows; ++row) store(row, text_at(cells, row));
+  for (size_t row = 0; scan_.escapes && row < rows; ++row)
+    store(row, unescape(text_at(cells, row)));
+  for (size_t row = 0; columns_[column].optional() && row < rows; ++row) {
+    const Cell cell = cell_at(cells, row);
+    if (cell.text.size() <= 4 && is_none(columns_[column], cell)) (out - kCellRows)[row] = 0;
   }
   return rows;
 }
 
-[[gnu::noinline, gnu::cold]] bool ColumnParser::parse_unusual(size_t column, Cell cell, uint64_t* out) {
+// Four at a time where it can; else singly, for a stretch that grows while that keeps failing.
+template <class Parser>
+size_t ColumnParser::parse_scalars(size_t column, CellRun cells, size_t rows, uint64_t* out,
+                                   Parser parser) {
+  for (size_t row = 0, stretch = 1; row < rows;) {
+    for (const size_t end = std::min(rows, row + stretch); row < end; ++row) {
+      if (!parser(text_at(cells, row), out[row]) &&
+          !parse_unusual(column, cell_at(cells, row), out + row)) [[unlikely]]
+        return row;
+    }
+    const size_t reached = parser.read_run(cells, row, rows, out);
+    stretch = reached > row ? 4 : 4 * stretch;
+    row = reached;
+  }
+  return rows;
+}
+
+[[gnu::noinline]] bool ColumnParser::parse_unusual(size_t column, Cell cell, uint64_t* out) {
   if (columns_[column].optional() && is_none(columns_[column], cell)) {
     *(out - kCellRows) = 0;
     return true;

@@ -15,6 +15,7 @@
 #include "hf/io/csv_layout.h"
 #include "hf/io/csv_scan.h"
 #include "hf/io/row_parser.h"
+#include "hf/io/vector_scalars.h"
 
 namespace hf::io {
 
@@ -31,12 +32,13 @@ class ColumnParser {
  private:
   size_t count_regular_rows(TextBuffer& text) const;
   size_t row_start(size_t row) const { return offsets_[row * layout_.width] + uint32_t{1}; }
-  template <bool kDressed>
   size_t parse_columns(size_t rows);
-  template <bool kDressed, bool kOptional>
+  CellRun undress(CellRun cells, size_t rows);
+  // Each gives the number of leading rows that it could parse.
   size_t parse_column(size_t column, size_t rows, uint64_t* out);
-  template <bool kDressed, bool kOptional, class Parse>
-  size_t for_each_cell(size_t column, size_t rows, uint64_t* out, Parse parse);
+  size_t parse_text(size_t column, CellRun cells, size_t rows, uint64_t* out);
+  template <class Parser>
+  size_t parse_scalars(size_t column, CellRun cells, size_t rows, uint64_t* out, Parser parser);
   bool parse_unusual(size_t column, Cell cell, uint64_t* out);
   std::string_view unescape(std::string_view text);
 
@@ -50,6 +52,7 @@ class ColumnParser {
   const char* text_ = nullptr;
   CsvScan scan_;
   std::vector<uint32_t> offsets_;  // Of the delimiters, after one at -1.
+  uint32_t inner_bounds_[2 * kCellRows];
   std::vector<uint64_t> cells_;
   std::string unescaped_;
 };

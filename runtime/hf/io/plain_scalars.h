@@ -6,12 +6,14 @@
 
 #include <bit>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <optional>
 #include <string_view>
 
 #include "hf/io/scalars.h"
+#include "hf/io/vector_scalars.h"
 #include "hf/values/text.h"
 
 namespace hf::io::plain {
@@ -19,9 +21,22 @@ namespace hf::io::plain {
 static_assert(std::endian::native == std::endian::little);
 
 constexpr uint64_t kOnes = 0x0101010101010101;
-constexpr uint64_t kPowers[] = {1,           10,           100,           1000,           10000,           100000,
-                                1000000,     10000000,     100000000,     1000000000,     10000000000,     100000000000,
-                                1000000000000, 10000000000000, 100000000000000, 1000000000000000};
+constexpr uint64_t kPowers[] = {1,
+                                10,
+                                100,
+                                1000,
+                                10000,
+                                100000,
+                                1000000,
+                                10000000,
+                                100000000,
+                                1000000000,
+                                10000000000,
+                                100000000000,
+                                1000000000000,
+                                10000000000000,
+                                100000000000000,
+                                1000000000000000};
 
 inline uint64_t load(const char* bytes) {
   uint64_t word;
@@ -43,7 +58,7 @@ inline uint64_t value_of(uint64_t digits) {
 }
 
 // From 1 to 19 digits.
-inline bool read_digits(const char* end, size_t size, uint64_t& value) {
+[[gnu::always_inline]] inline bool read_digits(const char* end, size_t size, uint64_t& value) {
   if (size - 1 < 8) [[likely]] {
     const uint64_t word = last_digits(end, size);
     value = value_of(word);
@@ -59,14 +74,19 @@ inline bool read_digits(const char* end, size_t size, uint64_t& value) {
 class Integers {
  public:
   explicit Integers(Kind kind)
-      : most_(~uint64_t{0} >> (64 - 8 * width_of(kind) + is_signed(kind))), signed_(is_signed(kind)) {}
+      : most_(~uint64_t{0} >> (64 - 8 * width_of(kind) + is_signed(kind))),
+        signed_(is_signed(kind)) {}
 
-  bool operator()(std::string_view text, uint64_t& bits) const {
+  [[gnu::always_inline]] bool operator()(std::string_view text, uint64_t& bits) const {
     const bool negative = (*text.data() == '-') & signed_;
     uint64_t magnitude = 0;
     if (!read_digits(text.end(), text.size() - negative, magnitude)) return false;
     bits = negative ? -magnitude : magnitude;
     return magnitude <= most_;
+  }
+
+  size_t read_run(CellRun cells, size_t row, size_t end, uint64_t* out) const {
+    return vectors::read_integers(cells, row, end, out, most_, signed_);
   }
 
  private:
@@ -78,12 +98,15 @@ class Integers {
 class Floats {
  public:
   explicit Floats(Decimal decimal)
-      : mark_(decimal == Decimal::Point ? '.' : decimal == Decimal::Comma ? ',' : '\n') {}
+      : mark_(decimal == Decimal::Point   ? '.'
+              : decimal == Decimal::Comma ? ','
+                                          : '\n') {}
 
-  bool operator()(std::string_view text, uint64_t& bits) const {
+  [[gnu::always_inline]] bool operator()(std::string_view text, uint64_t& bits) const {
     const bool negative = *text.data() == '-';
     const size_t size = text.size() - negative;
-    if (size - 1 >= 8) [[unlikely]] return read_long(text, negative, bits);
+    if (size - 1 >= 8) [[unlikely]]
+      return read_long(text, negative, bits);
     uint64_t word = last_digits(text.end(), size);
     size_t decimals = 0;
     if (!all_digits(word)) {
@@ -92,7 +115,8 @@ class Floats {
       decimals = 7 - mark_bit / 8;
       const uint64_t before = (uint64_t{1} << mark_bit) - 1;
       word = (word & before) << 8 | (word & ~before << 8);
-      if (text.end()[-1 - static_cast<ptrdiff_t>(decimals)] != mark_ || size == 1 || !all_digits(word)) [[unlikely]] {
+      if (text.end()[-1 - static_cast<std::ptrdiff_t>(decimals)] != mark_ || size == 1 ||
+          !all_digits(word)) [[unlikely]] {
         return read_any(text, bits);
       }
     }
@@ -100,17 +124,24 @@ class Floats {
     return true;
   }
 
+  size_t read_run(CellRun cells, size_t row, size_t end, uint64_t* out) const {
+    return vectors::read_floats(cells, row, end, out, mark_);
+  }
+
  private:
   static uint64_t quotient(int64_t digits, size_t decimals, bool negative) {
-    static constexpr double kTens[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-    return std::bit_cast<uint64_t>(static_cast<double>(negative ? -digits : digits) / kTens[decimals]);
+    static constexpr double kTens[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                       1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    return std::bit_cast<uint64_t>(static_cast<double>(negative ? -digits : digits) /
+                                   kTens[decimals]);
   }
 
   [[gnu::noinline]] bool read_long(std::string_view text, bool negative, uint64_t& bits) const {
     const size_t mark = text.find(mark_), decimals = mark == text.npos ? 0 : text.size() - mark - 1;
     const size_t whole_end = mark == text.npos ? text.size() : mark;
     uint64_t whole = 0, fraction = 0;
-    if (whole_end - negative + decimals > 15 || !read_digits(text.data() + whole_end, whole_end - negative, whole) ||
+    if (whole_end - negative + decimals > 15 ||
+        !read_digits(text.data() + whole_end, whole_end - negative, whole) ||
         (decimals && !read_digits(text.end(), decimals, fraction))) {
       return read_any(text, bits);
     }
@@ -130,16 +161,20 @@ class Floats {
 // YYYY-MM-DD hh:mm:ss[.fraction][Z]. The calendar is consulted only when the date changes.
 class Timestamps {
  public:
-  bool operator()(std::string_view text, uint64_t& bits) {
-    if (text.size() < 19) [[unlikely]] return read_any(text, bits);
+  [[gnu::always_inline]] bool operator()(std::string_view text, uint64_t& bits) {
+    if (text.size() < 19) [[unlikely]]
+      return read_any(text, bits);
     const char* at = text.data();
-    if ((load(at) != date_[0] || load(at + 3) != date_[1]) && !set_date(at)) [[unlikely]] return false;
+    if ((load(at) != load(date_) || load(at + 3) != load(date_ + 3)) && !set_date(at)) [[unlikely]]
+      return false;
     // Digits become 0 to 9 and colons 0; the addition carries anything larger into a high bit.
     uint64_t time = load(at + 11) ^ load("00:00:00");
-    if (((time + 0x767a7f767a7f767d) | time) & (kOnes * 0x80)) [[unlikely]] return false;
+    if (((time + 0x767a7f767a7f767d) | time) & (kOnes * 0x80)) [[unlikely]]
+      return false;
     time = time * 10 + (time >> 8);
     const uint64_t hour = time & 0xff, minute = time >> 24 & 0xff, second = time >> 48 & 0xff;
-    if (hour > 23) [[unlikely]] return false;
+    if (hour > 23) [[unlikely]]
+      return false;
 
     uint64_t nanos = 0;
     if (const size_t size = text.size() - (text.back() == 'Z'); size > 19) {
@@ -153,14 +188,17 @@ class Timestamps {
     return true;
   }
 
+  size_t read_run(CellRun cells, size_t row, size_t end, uint64_t* out) const {
+    return vectors::read_timestamps(cells, row, end, out, date_, midnight_);
+  }
+
  private:
   bool set_date(const char* at) {
     const std::optional<int64_t> midnight = text::parse_timestamp({at, 10});
     constexpr int64_t kLastWholeDay = INT64_MAX - 86400 * kPowers[9];
     if (!midnight || *midnight > kLastWholeDay || (at[10] != ' ' && at[10] != 'T')) return false;
     midnight_ = *midnight;
-    date_[0] = load(at);
-    date_[1] = load(at + 3);
+    std::memcpy(date_, at, 11);
     return true;
   }
 
@@ -170,8 +208,23 @@ class Timestamps {
     return nanos.has_value();
   }
 
-  uint64_t date_[2] = {load("1970-01-"), load("0-01-01 ")};
+  char date_[12] = "1970-01-01 ";
   uint64_t midnight_ = 0;
+};
+
+// The other kinds, of which only a bool has a spelling worth a short cut.
+class Words {
+ public:
+  explicit Words(Kind kind) : is_bool_(kind == Kind::Bool) {}
+
+  bool operator()(std::string_view text, uint64_t& bits) const {
+    bits = text == "true";
+    return is_bool_ && (bits || text == "false");
+  }
+  size_t read_run(CellRun, size_t row, size_t, uint64_t*) const { return row; }
+
+ private:
+  bool is_bool_;
 };
 
 }  // namespace hf::io::plain

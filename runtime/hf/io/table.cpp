@@ -1,6 +1,7 @@
 #include "hf/io/table.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <utility>
 
 #include "hf/io/unicode.h"
