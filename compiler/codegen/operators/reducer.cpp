@@ -24,11 +24,6 @@ Reducer reducer_for(NodeEmitter& e) {
   return reducer;
 }
 
-bool emits_on_empty(const Node& node) {
-  return node.op == Op::Fold ||
-         (node.op == Op::Aggregate && node.aggregation && node.aggregation->emits_on_empty);
-}
-
 Reducer retracting_reducer(NodeEmitter& e, std::string_view value_type,
                            std::string_view result_type) {
   if (can_retract(e.node)) return aggregate_reducer(e, true);

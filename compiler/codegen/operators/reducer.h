@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "compiler/analysis/replaying.h"
 #include "compiler/codegen/node_emitter.h"
 
 namespace hfc {
@@ -25,9 +26,6 @@ Reducer reducer_for(NodeEmitter& e);
 // For Node::aggregation. One that retracts needs can_retract(), and may rely on no row's count
 // ever being negative.
 Reducer aggregate_reducer(NodeEmitter& e, bool retracts);
-
-// Whether the operator gives a result even with no rows.
-bool emits_on_empty(const Node& node);
 
 // For any reduction, under Δ±. One that cannot retract keeps the rows, and goes over them again.
 Reducer retracting_reducer(NodeEmitter& e, std::string_view value_type,
