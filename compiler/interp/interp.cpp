@@ -11,6 +11,8 @@
 #include "compiler/interp/schedule.h"
 #include "compiler/interp/step.h"
 #include "compiler/interp/timeline.h"
+#include "compiler/ir/printer.h"
+#include "hf/values/text.h"
 
 namespace hfc {
 namespace interp {
@@ -323,6 +325,8 @@ hf::Definition interpret(const Program& program, size_t max_items) {
     definition.params.push_back({global.name, shape(program.functions[global.value].result)});
   }
   definition.waits_for_end = waits_for_end(program);
+  definition.identity =
+      fmt::format("interpreted {:016x}", hf::text::stable_hash(print_ir(program)));
   definition.make = [&program, max_items,
                      schedule = std::make_shared<interp::Schedule>(program)](hf::Host& host) {
     return std::make_unique<interp::Interpreter>(program, schedule, max_items, host);

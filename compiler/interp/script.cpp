@@ -113,7 +113,7 @@ class ScriptedHost final : public hf::Host {
   class ScriptedTimer final : public hf::Timer {
    public:
     ScriptedTimer(ScriptedHost& host, int64_t interval)
-        : host_(host), interval_(interval), due_(Wide{host.now()} + interval) {}
+        : host_(host), interval_(interval), due_(host.now()) {}
     std::optional<int64_t> take() override {
       if (due_ > host_.now()) return std::nullopt;
       return static_cast<int64_t>(std::exchange(due_, due_ + interval_));

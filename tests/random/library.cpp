@@ -1,8 +1,7 @@
 #include "tests/random/library.h"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
-#include <llvm/ADT/ScopeExit.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <filesystem>
@@ -32,32 +31,47 @@ std::map<std::string, std::string> blame(std::istream& log,
 
 }  // namespace
 
-Library::Library(std::map<std::string, std::string> programs, const std::string& compiler) {
-  std::string folder = std::filesystem::temp_directory_path() / "hf-random-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr) throw std::runtime_error("cannot make " + folder);
-  const auto clean_up = llvm::make_scope_exit([&] { std::filesystem::remove_all(folder); });
+Workshop::Workshop(const std::string& compiler)
+    : compiler_(compiler), folder_(std::filesystem::temp_directory_path() / "hf-random-XXXXXX") {
+  if (mkdtemp(folder_.data()) == nullptr) throw std::runtime_error("cannot make " + folder_);
+  std::ofstream(path("prelude.h")) << "#include \"hf/runtime.h\"\n";
+  compile("-x c++-header prelude.h -o prelude.h.gch");  // A failure shows again in the first build.
+}
+
+Workshop::~Workshop() {
+  std::error_code ignored;
+  std::filesystem::remove_all(folder_, ignored);
+}
+
+bool Workshop::compile(const std::string& arguments) const {
+  const std::string command = fmt::format("cd '{}' && {} -std=c++20 -w -fPIC -I'{}' {} 2>log",
+                                          folder_, compiler_, HF_SOURCE_DIR "/runtime", arguments);
+  return std::system(command.c_str()) == 0;
+}
+
+Library::Library(std::map<std::string, std::string> programs, Workshop& workshop) {
   for (const auto& [name, text] : programs) {
-    std::ofstream(fmt::format("{}/{}.cpp", folder, name))
+    std::ofstream(workshop.path(name + ".cpp"))
         << text
         << fmt::format(
                "extern \"C\" void make_{0}(hf::Definition& d) {{ d = {0}::definition(); }}\n",
                name);
   }
-  const std::string command =
-      fmt::format("cd '{}' && {} -std=c++20 -w -fPIC -shared -I'{}' all.cpp -o all.so 2>log",
-                  folder, compiler, HF_SOURCE_DIR "/runtime");
+  // A library may stay loaded after dlclose(), and dlopen() would give it again for the same path.
+  const std::string file = fmt::format("{}.so", workshop.next_number());
   while (!programs.empty()) {
     std::string includes;
     for (const auto& [name, text] : programs)
       includes += fmt::format("#include \"{}.cpp\"\n", name);
-    std::ofstream(folder + "/all.cpp") << includes;
-    if (std::system(command.c_str()) == 0) {
-      void* handle = dlopen((folder + "/all.so").c_str(), RTLD_LAZY);
+    std::ofstream(workshop.path("all.cpp")) << includes;
+    if (workshop.compile("-include prelude.h -shared all.cpp -o " + file)) {
+      void* handle = dlopen(workshop.path(file).c_str(), RTLD_LAZY);
       if (handle == nullptr) throw std::runtime_error(dlerror());
       handle_.reset(handle, dlclose);
+      std::filesystem::remove(workshop.path(file));
       return;
     }
-    std::ifstream log(folder + "/log");
+    std::ifstream log(workshop.path("log"));
     errors_.merge(blame(log, programs));
     std::erase_if(programs, [&](const auto& program) { return errors_.contains(program.first); });
   }

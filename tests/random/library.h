@@ -10,11 +10,29 @@
 
 namespace hfc::random {
 
+// A C++ compiler with a scratch folder, in which the runtime's header is precompiled.
+class Workshop {
+ public:
+  explicit Workshop(const std::string& compiler);  // A shell command.
+  Workshop(const Workshop&) = delete;
+  Workshop& operator=(const Workshop&) = delete;
+  ~Workshop();
+
+  std::string path(const std::string& file) const { return folder_ + "/" + file; }
+  size_t next_number() { return numbered_++; }
+  // Whether it succeeded. Its messages are in the file "log".
+  bool compile(const std::string& arguments) const;
+
+ private:
+  std::string compiler_;
+  std::string folder_;
+  size_t numbered_ = 0;
+};
+
 class Library {
  public:
   // `programs` maps each program's namespace to its C++, whose .hf path is that name with ".hf".
-  // `compiler` is a shell command.
-  Library(std::map<std::string, std::string> programs, const std::string& compiler);
+  Library(std::map<std::string, std::string> programs, Workshop& workshop);
 
   // What the C++ compiler said of a program that it refused; else empty.
   std::string error(const std::string& name) const;

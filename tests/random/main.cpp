@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdio>
+#include <optional>
 
 #include "tests/random/brute_force.h"
 #include "tests/random/generator/generate.h"
@@ -43,10 +44,9 @@ struct Tally {
   }
 };
 
-bool run_profile(const Options& options, const std::string& name) {
+bool run_profile(const Options& options, const TrialOptions& how, const std::string& name) {
   const auto profile =
       static_cast<Profile>(std::ranges::find(kProfileNames, name) - kProfileNames.begin());
-  const TrialOptions how{!options.naive, options.print ? "" : options.compiler};
   const uint64_t end = options.seed + options.count;
   Tally tally;
   int shrinks = options.shrinks;
@@ -101,7 +101,10 @@ int main(int argc, char** argv) {
   app.add_flag("--print", options.print, "Show the programs instead of building them");
   CLI11_PARSE(app, argc, argv);
 
+  std::optional<hfc::random::Workshop> workshop;
+  if (!options.print && !options.compiler.empty()) workshop.emplace(options.compiler);
+  const hfc::random::TrialOptions how{!options.naive, workshop ? &*workshop : nullptr};
   bool passed = true;
-  for (const std::string& profile : options.profiles) passed &= run_profile(options, profile);
+  for (const std::string& profile : options.profiles) passed &= run_profile(options, how, profile);
   return passed ? 0 : 1;
 }

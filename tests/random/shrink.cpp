@@ -123,7 +123,7 @@ std::string shrink(Case test, Fault fault, TrialOptions options) {
     const Subject subject = interpret_case(std::move(test));
     return as_test_case(subject, subject.rejection);
   }
-  if (fault == Fault::Compiler) options.compiler.clear();
+  if (fault == Fault::Compiler) options.workshop = nullptr;
   const Trial trial({shrink_program(std::move(test), fault, options)}, options);
   const Subject subject = shrink_script(trial, fault);
   return as_test_case(subject, trial.judge(0, subject).text);

@@ -8,7 +8,6 @@
 #include "compiler/ir/verifier.h"
 #include "compiler/passes/pipeline.h"
 #include "tests/random/isolate.h"
-#include "tests/random/library.h"
 
 namespace hfc::random {
 namespace {
@@ -50,8 +49,8 @@ Trial::Trial(std::vector<Case> cases, const TrialOptions& options) : early_(case
       early_[i] = {Fault::Compiler, cpp.text};
     }
   }
-  if (options.compiler.empty()) return;
-  library_ = std::make_shared<Library>(std::move(programs), options.compiler);
+  if (options.workshop == nullptr) return;
+  library_ = std::make_shared<Library>(std::move(programs), *options.workshop);
   for (size_t i = 0; i < cases.size(); ++i) {
     const std::string error = library_->error(name_of(i));
     if (!error.empty()) early_[i] = {Fault::Cpp, error};

@@ -5,13 +5,14 @@
 #include <string>
 #include <vector>
 
+#include "tests/random/library.h"
 #include "tests/random/subject.h"
 
 namespace hfc::random {
 
 struct TrialOptions {
   bool optimize = true;
-  std::string compiler;  // A shell command. If empty, trials stop once C++ has been emitted.
+  Workshop* workshop = nullptr;  // With none, trials stop once C++ has been emitted.
 };
 
 // Where things went wrong. Shrinking must not wander from one kind of fault to another.
@@ -21,8 +22,6 @@ struct Finding {
   Fault fault = Fault::None;
   std::string text = {};
 };
-
-class Library;
 
 // One batch of cases, compiled together.
 class Trial {
