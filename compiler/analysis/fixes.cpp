@@ -93,6 +93,8 @@ class EditLister {
     const Facts& facts = properties_[from];
     const bool stores = persists(node_, port.index) || node_.op == Op::Persist;
     if (stores && has(facts.grows, kBag)) put_before(port, Op::Unpersist);
+    if (facts.last == kUnlike && has(facts.total, kBag) && !has(facts.total, kSequence))
+      collect_and_sort(port);
     if (facts.last != kUnlike) {
       if (node_.op != Op::Seal) put_before(port, Op::Seal);
     } else if (info(node_.op).has(kStateless) || node_.op == Op::Seal || node_.op == Op::Changes) {
@@ -106,6 +108,18 @@ class EditLister {
     if (!has(facts.total | facts.last, kSequence) &&
         (facts.last != kUnlike || facts.moment != kAnyTick))
       put_before(port, Op::Sort);
+  }
+
+  void collect_and_sort(Port port) {
+    edits_.push_back(
+        {fmt::format(
+             "wait for all items and order them, with seal::<'static>() -> sort() before {}{}",
+             port_label(node_, port.index), mention(program_, node_)),
+         [port](Program& program) {
+           insert_before(program, port, Op::Seal, Lifetime::Static);
+           insert_before(program, port, Op::Sort);
+         },
+         true});
   }
 
   void declare(uint32_t stream) {

@@ -181,6 +181,8 @@ TermId Terms::choose(TermId condition, TermId then, TermId otherwise) {
   if (const TermId chosen = extremum(condition, then, otherwise)) return chosen;
   if (otherwise == boolean(false)) return both(condition, then);
   if (then == boolean(true)) return either(condition, otherwise);
+  if (then == boolean(false)) return both(negation(condition), otherwise);
+  if (otherwise == boolean(true)) return either(negation(condition), then);
   return make({TermKind::If, (*this)[then].type, {condition, then, otherwise}});
 }
 
