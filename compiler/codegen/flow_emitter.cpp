@@ -101,6 +101,12 @@ class FlowEmitter {
       out_.open("if (phase == hf::Phase::Insert)");
       write_all(&NodeCode::restore, cycle);
       out_.close();
+      for (const NodeId id : cycle.nodes) {
+        for (const Input& input : program_.nodes[id].inputs) {
+          const NodeId feeder = input.from.node;
+          if (program_.nodes[feeder].op == Op::Enter) out_.lines(codes_[feeder].release.text());
+        }
+      }
       write_all(&NodeCode::release, cycle);
     }
     out_.line("hf::{}Rounds rounds(host, {});", timed ? "Timed" : "",

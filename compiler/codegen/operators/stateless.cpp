@@ -10,7 +10,7 @@ namespace {
 void emit_queue(NodeEmitter& e) {
   if (e.out().time) return emit_timeline_queue(e);
   const std::string queue = e.state(
-      fmt::format("hf::Queue<{}, {}>", e.type(e.out().type), weight_type(e.program, e.out())),
+      fmt::format("hf::LoopQueue<{}, {}>", e.type(e.out().type), weight_type(e.program, e.out())),
       Keep::Never);
   for (Writer& port : e.code.on_item) {
     port.line("{}.push(item{});", queue, has_weight(e.out()) ? ", weight" : "");

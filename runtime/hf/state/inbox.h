@@ -43,7 +43,7 @@ class Inbox {
 
 // Items on their way round a loop that has no other operator to hold them.
 template <class T, class W>
-class Queue {
+class LoopQueue {
  public:
   void push(const T& item, W weight = {}) { inbox_.push(item, Unit{}, weight); }
   bool pending() const { return !inbox_.empty(); }
