@@ -1,8 +1,8 @@
 // The operators that relate two streams by time: align() and asof_join().
 #pragma once
 
+#include "hf/analytics/deque.h"
 #include "hf/analytics/multiset.h"
-#include "hf/analytics/queue.h"
 #include "hf/state/table.h"
 #include "hf/values/collections.h"
 
@@ -35,7 +35,7 @@ class Align {
     waiting_[side].pop_front();
   }
 
-  Queue<Pair<Time, T>> waiting_[2];
+  Deque<Pair<Time, T>> waiting_[2];
 };
 
 // The right side of an asof_join.

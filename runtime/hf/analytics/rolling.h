@@ -1,8 +1,8 @@
-// rolling(): an aggregate over each key's last rows. The oldest row is taken out again with a weight
-// of -1, so the work per row does not grow with the length.
+// rolling(): an aggregate over each key's last rows. The oldest row is taken out again with a
+// weight of -1, so the work per row does not grow with the length.
 #pragma once
 
-#include "hf/analytics/queue.h"
+#include "hf/analytics/deque.h"
 #include "hf/analytics/retractable.h"
 #include "hf/state/table.h"
 
@@ -14,7 +14,7 @@ namespace agg {
 // min() and max(): only rows that no later one beats can ever be the best.
 template <class T, class End>
 struct SlidingBest {
-  Queue<T> candidates;
+  Deque<T> candidates;
   HF_FIELDS(candidates)
 
   void add(const T& x, i64 weight) {
@@ -30,7 +30,7 @@ struct SlidingBest {
 
 template <class T>
 struct SlidingRows {
-  Queue<T> rows;
+  Deque<T> rows;
   HF_FIELDS(rows)
 
   void add(const T& x, i64 weight) { weight > 0 ? rows.push(x) : rows.pop_front(); }
@@ -73,7 +73,7 @@ class Rolling {
 
  private:
   struct Group {
-    Queue<Measured> rows;
+    Deque<Measured> rows;
     State state;
     HF_FIELDS(rows, state)
   };

@@ -7,7 +7,7 @@
 namespace hf {
 
 template <class T>
-class Queue {
+class Deque {
  public:
   HF_FIELDS(items_, head_)
 
