@@ -52,6 +52,7 @@ std::string emit_cpp(const Program& program, const EmitOptions& options) {
   for (const std::string& header : flow.headers) out.line("#include \"{}\"", header);
   values.write_includes(out);
   out.blank();
+  out.line("HF_BEGIN_GENERATED");
   out.line("namespace {} {{", options.name_space);
   // With internal linkage, the C++ compiler inlines whatever is called from one place.
   if (options.with_main) out.line("namespace {{");
@@ -65,6 +66,7 @@ std::string emit_cpp(const Program& program, const EmitOptions& options) {
   out.blank();
   if (options.with_main) out.line("}}  // namespace");
   out.line("}}  // namespace {}", options.name_space);
+  out.line("HF_END_GENERATED");
   if (options.with_main) {
     out.blank();
     out.line("int main(int argc, char** argv) {{ return hf::run({}::definition(), argc, argv); }}",

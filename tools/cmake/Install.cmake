@@ -8,10 +8,15 @@ install(DIRECTORY stdlib DESTINATION share/hf)
 install(DIRECTORY docs examples DESTINATION share/doc/hf)
 install(FILES README.md DESTINATION share/doc/hf)
 
-write_basic_package_version_file(hfConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+# The build tree is a package too.
+set(package "${PROJECT_BINARY_DIR}/lib/cmake/hf")
+write_basic_package_version_file("${package}/hfConfigVersion.cmake" COMPATIBILITY SameMinorVersion)
+configure_file(tools/cmake/hfConfig.cmake "${package}" COPYONLY)
+configure_file(tools/cmake/hfFunctions.cmake "${package}" COPYONLY)
+export(EXPORT hf NAMESPACE hf:: FILE "${package}/hfTargets.cmake")
 install(EXPORT hf NAMESPACE hf:: FILE hfTargets.cmake DESTINATION lib/cmake/hf)
-install(FILES tools/cmake/hfConfig.cmake tools/cmake/hfFunctions.cmake
-              "${PROJECT_BINARY_DIR}/hfConfigVersion.cmake" DESTINATION lib/cmake/hf)
+install(FILES "${package}/hfConfig.cmake" "${package}/hfConfigVersion.cmake"
+              "${package}/hfFunctions.cmake" DESTINATION lib/cmake/hf)
 
 # hf_install_manual(FORMAT FOLDER NAME): hfc writes it at install time.
 function(hf_install_manual format folder name)
