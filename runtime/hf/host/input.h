@@ -39,7 +39,9 @@ struct AllFlat {
 
 template <class T>
 constexpr bool is_flat() {
-  if constexpr (requires(T & value) { value.fields(AllFlat()); }) {
+  // An enum has fields too, but an encoding of its own.
+  if constexpr (
+      requires(T & value) { value.fields(AllFlat()); } && !requires { &T::decode; }) {
     return decltype(std::declval<T&>().fields(AllFlat()))::value;
   } else {
     return kIsScalar<T> || kIsOptionalScalar<T>;
