@@ -74,6 +74,7 @@ Command emit_command();
 Command build_command();
 Command run_command();
 Command dump_command();
+Command infer_command();
 Command opt_command();
 Command manual_command();
 

@@ -13,6 +13,7 @@ std::vector<Command> all_commands() {
       simulate_command(),
       emit_command(),
       dump_command(),
+      infer_command(),
       opt_command(),
       manual_command(),
   };

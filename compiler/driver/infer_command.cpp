@@ -1,0 +1,39 @@
+// hfc infer: declarations that fit a data file.
+#include <cstdio>
+
+#include "compiler/driver/command.h"
+#include "hf/io/infer.h"
+#include "hf/values/error.h"
+
+namespace hfc {
+namespace {
+
+int run_infer(const Arguments& arguments) {
+  using hf::io::Format;
+  const std::string path = arguments.get("FILE"), format = arguments.get("--format");
+  hf::io::ReadSettings settings;
+  if (!format.empty()) {
+    settings.format = format == "jsonl" ? Format::JsonLines : format == "tsv" ? Format::Tsv : Format::Csv;
+  }
+  if (arguments.has("--header")) settings.header = arguments.get("--header") == "yes";
+  try {
+    std::fputs(hf::io::infer_source(hf::io::read_file(path), path, settings).c_str(), stdout);
+    return kSuccess;
+  } catch (const hf::Error& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return kFailure;
+  }
+}
+
+}  // namespace
+
+Command infer_command() {
+  return {"infer",
+          "Print a struct and an input that fit a CSV or JSON Lines file",
+          {{"FILE", "", "The data; - is stdin", Parameter::Required},
+           {"--format", "FORMAT", "Overrides the extension", Parameter::Optional, {"csv", "tsv", "jsonl"}},
+           {"--header", "WORD", "Whether the first row is a header", Parameter::Optional, {"yes", "no"}}},
+          run_infer};
+}
+
+}  // namespace hfc
