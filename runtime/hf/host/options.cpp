@@ -20,7 +20,8 @@ using io::Format;
 using Streams = std::vector<Definition::Stream>;
 
 size_t index_of(const Streams& streams, std::string_view name) {
-  return std::find_if(streams.begin(), streams.end(), [&](auto& s) { return s.name == name; }) - streams.begin();
+  return std::find_if(streams.begin(), streams.end(), [&](auto& s) { return s.name == name; }) -
+         streams.begin();
 }
 
 // One option as it was given, and the Options that it changes.
@@ -35,13 +36,16 @@ struct Argument {
 
   bool has_name() const { return value.find('=') != value.npos && value.size() > 1; }
   std::string_view name() const { return value.substr(0, value.find('=')); }
-  std::string_view setting() const { return has_name() ? value.substr(value.find('=') + 1) : value; }
+  std::string_view setting() const {
+    return has_name() ? value.substr(value.find('=') + 1) : value;
+  }
 
   size_t find(const Streams& streams, const std::string& kind) const {
     if (const size_t index = index_of(streams, name()); index < streams.size()) return index;
     std::string known;
     for (const auto& stream : streams) known.append(known.empty() ? "" : ", ").append(stream.name);
-    fail("there is no " + kind + " " + io::excerpt(name()) + "; the program has " + (known.empty() ? "none" : known));
+    fail("there is no " + kind + " " + io::excerpt(name()) + "; the program has " +
+         (known.empty() ? "none" : known));
   }
 
   uint64_t count(uint64_t least = 1) const {
@@ -69,7 +73,8 @@ struct Argument {
 
   // The output that "NAME=SETTING" names, or null if it names an input.
   io::WriteSettings* named_output() const {
-    if (!has_name() || index_of(definition.inputs, name()) < definition.inputs.size()) return nullptr;
+    if (!has_name() || index_of(definition.inputs, name()) < definition.inputs.size())
+      return nullptr;
     Streams all = definition.outputs;
     all.insert(all.end(), definition.inputs.begin(), definition.inputs.end());
     return &options.outputs[find(all, "input or output")].write;
@@ -92,7 +97,11 @@ struct Argument {
 };
 
 void set_format(const Argument& a) {
-  const Format format = a.choose<Format>({{"csv", Format::Csv}, {"tsv", Format::Tsv}, {"jsonl", Format::JsonLines}, {"lines", Format::Lines}, {"table", Format::Table}});
+  const Format format = a.choose<Format>({{"csv", Format::Csv},
+                                          {"tsv", Format::Tsv},
+                                          {"jsonl", Format::JsonLines},
+                                          {"lines", Format::Lines},
+                                          {"table", Format::Table}});
   if (!a.has_name()) {
     a.options.stdout_format = format;
   } else if (io::WriteSettings* output = a.named_output()) {
@@ -113,8 +122,13 @@ void set_header(const Argument& a) {
 }
 
 void set_separator(const Argument& a) {
-  const bool literal = a.setting().size() == 1 && std::string_view(",;\t|").find(a.setting()[0]) != a.value.npos;
-  const char separator = literal ? a.setting()[0] : a.choose<char>({{"comma", ','}, {"semicolon", ';'}, {"tab", '\t'}, {"pipe", '|'}, {"space", ' '}});
+  const bool literal =
+      a.setting().size() == 1 && std::string_view(",;\t|").find(a.setting()[0]) != a.value.npos;
+  const char separator =
+      literal
+          ? a.setting()[0]
+          : a.choose<char>(
+                {{"comma", ','}, {"semicolon", ';'}, {"tab", '\t'}, {"pipe", '|'}, {"space", ' '}});
   if (io::WriteSettings* output = a.named_output()) {
     output->separator = separator;
   } else {
@@ -124,23 +138,29 @@ void set_separator(const Argument& a) {
 
 void set_encoding(const Argument& a) {
   using io::Encoding;
-  const auto encoding = a.choose<Encoding>({{"utf-8", Encoding::Utf8}, {"windows-1252", Encoding::Windows1252}, {"utf-16", Encoding::Utf16Le}, {"utf-16be", Encoding::Utf16Be}});
+  const auto encoding = a.choose<Encoding>({{"utf-8", Encoding::Utf8},
+                                            {"windows-1252", Encoding::Windows1252},
+                                            {"utf-16", Encoding::Utf16Le},
+                                            {"utf-16be", Encoding::Utf16Be}});
   a.for_inputs([&](io::ReadSettings& read) { read.encoding = encoding; });
 }
 
 void set_decimal(const Argument& a) {
-  const auto mark = a.choose<io::Decimal>({{"point", io::Decimal::Point}, {"comma", io::Decimal::Comma}});
+  const auto mark =
+      a.choose<io::Decimal>({{"point", io::Decimal::Point}, {"comma", io::Decimal::Comma}});
   a.for_inputs([&](io::ReadSettings& read) { read.conventions.decimal = mark; });
 }
 
 void set_dates(const Argument& a) {
   using io::DateOrder;
-  const auto order = a.choose<DateOrder>({{"dmy", DateOrder::Dmy}, {"mdy", DateOrder::Mdy}, {"ymd", DateOrder::Ymd}});
+  const auto order = a.choose<DateOrder>(
+      {{"dmy", DateOrder::Dmy}, {"mdy", DateOrder::Mdy}, {"ymd", DateOrder::Ymd}});
   a.for_inputs([&](io::ReadSettings& read) { read.conventions.dates = order; });
 }
 
 void set_epoch(const Argument& a) {
-  const auto unit = a.choose<int64_t>({{"s", 1'000'000'000}, {"ms", 1'000'000}, {"us", 1000}, {"ns", 1}});
+  const auto unit =
+      a.choose<int64_t>({{"s", 1'000'000'000}, {"ms", 1'000'000}, {"us", 1000}, {"ns", 1}});
   a.for_inputs([&](io::ReadSettings& read) { read.conventions.epoch_unit = unit; });
 }
 
@@ -224,9 +244,11 @@ void settle_inputs(const Definition& definition, Options& options) {
   for (size_t i = 0; i < inputs.size(); ++i) {
     InputOptions& input = options.inputs[i];
     const std::string& name = input.read.name = inputs[i].name;
+    input.read.threads = options.threads;
     if (!inputs[i].read) input = {};
     if (inputs[i].read && input.path.empty() && options.ticks.empty()) {
-      if (used > 1) throw UsageError("the input " + name + " has no source; use --in " + name + "=PATH");
+      if (used > 1)
+        throw UsageError("the input " + name + " has no source; use --in " + name + "=PATH");
       input.path = "-";
     }
     if (input.path == "-" && ++from_stdin > 1) throw UsageError("only one input can read stdin");
@@ -237,7 +259,8 @@ void settle_inputs(const Definition& definition, Options& options) {
       throw UsageError("--follow " + name + ": source_batch needs all of the input at once");
     }
     if (input.follow && (!is_file_path(input.path) || input.path.ends_with(".gz"))) {
-      throw UsageError("--follow " + name + ": only a plain file, given with --in, can be followed");
+      throw UsageError("--follow " + name +
+                       ": only a plain file, given with --in, can be followed");
     }
     const Shape& shape = is_listener(input.path) ? payload_of(inputs[i]) : inputs[i].shape;
     if (input.read.format == Format::Lines && io::columns_of(shape).size() > 1) {
@@ -257,14 +280,17 @@ void settle_outputs(const Definition& definition, Options& options) {
       if (format == Format::Unknown) format = options.stdout_format;
       if (format == Format::Unknown && isatty(STDOUT_FILENO)) format = Format::Table;
     }
-    if (format == Format::Unknown && is_file_path(output.path)) format = io::format_of_path(output.path);
+    if (format == Format::Unknown && is_file_path(output.path))
+      format = io::format_of_path(output.path);
     if (format == Format::Unknown && !is_listener(output.path)) format = Format::JsonLines;
   }
   for (const OutputOptions* output : on_stdout) {
     const Format format = output->write.format;
     if (on_stdout.size() > 1 && (format == Format::Csv || format == Format::Tsv)) {
-      throw UsageError("several outputs cannot share stdout as CSV or TSV; give all but one a file, as in --out " +
-                       definition.outputs[on_stdout.back() - options.outputs.data()].name + "=PATH");
+      throw UsageError(
+          "several outputs cannot share stdout as CSV or TSV; give all but one a file, as in "
+          "--out " +
+          definition.outputs[on_stdout.back() - options.outputs.data()].name + "=PATH");
     }
   }
 }
@@ -279,10 +305,12 @@ Options parse_options(const Definition& definition, int argc, const char* const*
   for (int i = 1; i < argc && !options.help; ++i) {
     const std::string_view word = argv[i] == std::string_view("-h") ? "--help" : argv[i];
     const std::string_view name = word.substr(0, word.find('='));
-    const Flag* flag = std::find_if(std::begin(kFlags), std::end(kFlags), [&](auto& f) { return f.name == name; });
+    const Flag* flag =
+        std::find_if(std::begin(kFlags), std::end(kFlags), [&](auto& f) { return f.name == name; });
     if (flag == std::end(kFlags)) {
       throw UsageError(word.starts_with('-') ? "unknown option " + io::printable(name)
-                                             : "unexpected argument " + io::excerpt(word) + "; an input is given as --in NAME=PATH");
+                                             : "unexpected argument " + io::excerpt(word) +
+                                                   "; an input is given as --in NAME=PATH");
     }
     std::string_view value;
     if (name.size() < word.size()) {
@@ -296,7 +324,8 @@ Options parse_options(const Definition& definition, int argc, const char* const*
   }
   if (options.help) return options;
 
-  if (options.checkpoint_every && options.state.empty()) throw UsageError("--checkpoint-every needs --state DIR");
+  if (options.checkpoint_every && options.state.empty())
+    throw UsageError("--checkpoint-every needs --state DIR");
   if (!options.skip_bad_rows) options.skip_bad_rows = !options.rejects.empty();
   settle_inputs(definition, options);
   settle_outputs(definition, options);
@@ -311,7 +340,10 @@ std::string help_text(const Definition& definition, const std::string& command) 
       const Shape& shape = stream.shape;
       text.append("  ").append(stream.name).append(": ").append(spell(shape));
       for (size_t i = 0; shape.kind == Shape::Kind::Struct && i < shape.parts.size(); ++i) {
-        text.append(i ? ", " : " { ").append(shape.labels[i]).append(": ").append(spell(shape.parts[i]));
+        text.append(i ? ", " : " { ")
+            .append(shape.labels[i])
+            .append(": ")
+            .append(spell(shape.parts[i]));
         if (i + 1 == shape.parts.size()) text += " }";
       }
       text += stream.batch ? "  (read whole, in tick 0)\n" : "\n";
@@ -326,7 +358,9 @@ std::string help_text(const Definition& definition, const std::string& command) 
     usage.resize(32, ' ');
     text.append(usage).append(flag.help) += '\n';
   }
-  return text + "\nA PATH is a file, a named pipe, - for stdin or stdout, FILE.gz, a glob, exec:COMMAND or\nlisten:[HOST:]PORT.\n";
+  return text +
+         "\nA PATH is a file, a named pipe, - for stdin or stdout, FILE.gz, a glob, exec:COMMAND "
+         "or\nlisten:[HOST:]PORT.\n";
 }
 
 }  // namespace hf::host

@@ -27,36 +27,38 @@ ColumnParser::ColumnParser(const std::vector<Column>& columns, const CsvLayout& 
       layout_(layout),
       conventions_(conventions),
       row_limit_(row_limit),
+      slots_(count_slots(cell_layout(columns))),
       blank_fits_(std::all_of(columns.begin(), columns.end(),
-                              [](auto& c) { return c.optional() || c.textual(); })),
-      cells_(count_slots(cell_layout(columns)) * kCellRows) {}
+                              [](auto& c) { return c.optional() || c.textual(); })) {}
 
-size_t ColumnParser::parse(TextBuffer& text, Block& block) {
-  const std::string_view pending = text.pending().substr(0, row_limit_ + 1);
+size_t ColumnParser::parse(std::string_view text, CellBlock& block) {
+  block_ = &block;
+  block.cells.resize(slots_ * kCellRows);
+  const std::string_view pending = text.substr(0, row_limit_ + 1);
   const size_t delimiters = std::min(wanted_ * layout_.width, pending.size());
   if (offsets_.size() <= delimiters + kScanSlack) offsets_.resize(1 + delimiters + kScanSlack);
   offsets_[0] = -1;
   text_ = pending.data();
   scan_ = scan_csv(pending, layout_.separator, delimiters, offsets_.data() + 1);
 
-  size_t rows = count_regular_rows(text);
+  size_t rows = count_regular_rows(block.encoding);
   if (scan_.escapes) {
-    unescaped_.clear();
-    unescaped_.reserve(row_start(rows) +
-                       TextBuffer::kPadding);  // Cells point into it, so it must not move.
+    block.unescaped.clear();
+    block.unescaped.reserve(row_start(rows) +
+                            TextBuffer::kPadding);  // Cells point into it, so it must not move.
   }
   rows = parse_columns(rows);
-  block.count = rows;
-  block.cells = rows ? cells_.data() : nullptr;
-  text.consume(row_start(rows), rows);
+  block.rows = rows;
+  block.bytes = row_start(rows);
 
-  const bool stopped_short = rows < wanted_ && text.pending().find('\n') != std::string_view::npos;
+  const bool stopped_short =
+      rows < wanted_ && text.find('\n', block.bytes) != std::string_view::npos;
   const bool again = wanted_ < kCellRows / 4;
   wanted_ = std::min(kCellRows, stopped_short ? 2 * rows + 4 : 2 * wanted_);
   return !stopped_short ? 0 : again && rows < 4 ? kCellRows / 4 : 1;
 }
 
-size_t ColumnParser::count_regular_rows(TextBuffer& text) const {
+size_t ColumnParser::count_regular_rows(Encoding& encoding) const {
   const size_t width = layout_.width, most = scan_.delimiters / width;
   const auto ends_line = [&](size_t delimiter) { return text_[offsets_[delimiter]] == '\n'; };
   size_t rows = 0;
@@ -76,8 +78,8 @@ size_t ColumnParser::count_regular_rows(TextBuffer& text) const {
       ++row;
     rows = row;
   };
-  if (scan_.dressed && !text.accept_as_utf8({text_, row_start(rows)})) {
-    keep_while([&](std::string_view row) { return text.accept_as_utf8(row); });
+  if (scan_.dressed && !accept_as_utf8({text_, row_start(rows)}, encoding)) {
+    keep_while([&](std::string_view row) { return accept_as_utf8(row, encoding); });
   }
   if (blank_fits_) {
     const char blanks[] = {layout_.separator, ' ', '\t', '\r', '\n', '\xc2', '\xa0'};
@@ -98,7 +100,7 @@ size_t ColumnParser::count_regular_rows(TextBuffer& text) const {
 }
 
 size_t ColumnParser::parse_columns(size_t rows) {
-  uint64_t* out = cells_.data();
+  uint64_t* out = block_->cells.data();
   for (size_t i = 0; i < columns_.size(); ++i) {
     out += columns_[i].optional() * kCellRows;
     if (layout_.cell_of[i] != CsvLayout::kAbsent) rows = parse_column(i, rows, out);
@@ -178,9 +180,10 @@ size_t ColumnParser::parse_scalars(size_t column, CellRun cells, size_t rows, ui
 
 std::string_view ColumnParser::unescape(std::string_view text) {
   if (text.find('"') == text.npos) return text;
-  const size_t start = unescaped_.size();
-  for (size_t i = 0; i < text.size(); i += text[i] == '"' ? 2 : 1) unescaped_ += text[i];
-  return std::string_view(unescaped_).substr(start);
+  std::string& unescaped = block_->unescaped;
+  const size_t start = unescaped.size();
+  for (size_t i = 0; i < text.size(); i += text[i] == '"' ? 2 : 1) unescaped += text[i];
+  return std::string_view(unescaped).substr(start);
 }
 
 }  // namespace hf::io

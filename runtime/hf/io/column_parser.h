@@ -14,10 +14,18 @@
 #include "hf/io/columns.h"
 #include "hf/io/csv_layout.h"
 #include "hf/io/csv_scan.h"
-#include "hf/io/row_parser.h"
+#include "hf/io/text_buffer.h"
 #include "hf/io/vector_scalars.h"
 
 namespace hf::io {
+
+// Up to kCellRows parsed rows. Text cells point into the parsed text, or into `unescaped`.
+struct CellBlock {
+  size_t rows = 0, bytes = 0;
+  Encoding encoding = Encoding::Unknown;  // Set it before parsing, which may settle on UTF-8.
+  std::vector<uint64_t> cells;
+  std::string unescaped;
+};
 
 class ColumnParser {
  public:
@@ -25,12 +33,13 @@ class ColumnParser {
   ColumnParser(const std::vector<Column>& columns, const CsvLayout& layout,
                const std::vector<Conventions>& conventions, size_t row_limit);
 
-  // Fills the block with cells, and gives the number of rows that the general parser should take
-  // before the next call: none, unless it stopped at an irregular one.
-  size_t parse(TextBuffer& text, Block& block);
+  // Parses from the start of `text`, which is padded as in a TextBuffer. It gives the number of
+  // rows that the general parser should take before the next call: none, unless it stopped at an
+  // irregular one.
+  size_t parse(std::string_view text, CellBlock& block);
 
  private:
-  size_t count_regular_rows(TextBuffer& text) const;
+  size_t count_regular_rows(Encoding& encoding) const;
   size_t row_start(size_t row) const { return offsets_[row * layout_.width] + uint32_t{1}; }
   size_t parse_columns(size_t rows);
   CellRun undress(CellRun cells, size_t rows);
@@ -45,16 +54,15 @@ class ColumnParser {
   const std::vector<Column>& columns_;
   const CsvLayout& layout_;
   const std::vector<Conventions>& conventions_;
-  size_t row_limit_;
+  size_t row_limit_, slots_;
   bool blank_fits_;  // Whether a blank row would pass for an item.
 
   size_t wanted_ = kCellRows;  // Fewer after an irregular row, as more tend to follow.
   const char* text_ = nullptr;
   CsvScan scan_;
   std::vector<uint32_t> offsets_;  // Of the delimiters, after one at -1.
-  uint32_t inner_bounds_[2 * kCellRows];
-  std::vector<uint64_t> cells_;
-  std::string unescaped_;
+  uint32_t inner_bounds_[2 * kCellRows] = {};
+  CellBlock* block_ = nullptr;
 };
 
 }  // namespace hf::io

@@ -7,6 +7,7 @@
 #include "hf/io/column_parser.h"
 #include "hf/io/csv_layout.h"
 #include "hf/io/csv_record.h"
+#include "hf/io/read_ahead.h"
 #include "hf/io/row_parser.h"
 #include "hf/io/unicode.h"
 #include "hf/values/text.h"
@@ -24,9 +25,7 @@ class CsvParser : public RowParser {
     while (block.count == 0) {
       drop_rejected();
       if (by_columns_ && rows_to_take_ == 0) {
-        rows_to_take_ = by_columns_->parse(text_, block);
-        if (block.count > 0) return;
-        rows_to_take_ = std::max<size_t>(rows_to_take_, 1);
+        if (take_read_ahead(block) || take_columns(block)) return;
       }
       for (size_t left = by_columns_ ? rows_to_take_ : kCellRows; left > 0; --left) {
         if (!take_row(block)) {
@@ -51,19 +50,57 @@ class CsvParser : public RowParser {
     Conventions conventions = settings_.conventions;
     conventions.doubt_points = layout_->separator == ';';
     conventions_.assign(columns_.size(), conventions);
-    searched_.assign(columns_.size(), 0);
-    all_optional_ = layout_->width > 1 && std::all_of(columns_.begin(), columns_.end(), [](auto& c) { return c.optional(); });
+    search_from_.assign(columns_.size(), 0);
+    all_optional_ = layout_->width > 1 && std::all_of(columns_.begin(), columns_.end(),
+                                                      [](auto& c) { return c.optional(); });
     if (settings_.use_cells && !layout_->padded && !cell_layout(columns_).empty()) {
       by_columns_.emplace(columns_, *layout_, conventions_, settings_.row_limit);
     }
     return true;
   }
 
+  bool take_columns(Block& block) {
+    cells_.encoding = text_.encoding();
+    rows_to_take_ = std::max<size_t>(by_columns_->parse(text_.pending(), cells_), cells_.rows == 0);
+    text_.consume(cells_.bytes, cells_.rows);
+    return hand_over(cells_, block);
+  }
+
+  bool hand_over(const CellBlock& cells, Block& block) {
+    if (cells.encoding != Encoding::Unknown) text_.settle_encoding(cells.encoding);
+    block.count = cells.rows;
+    block.cells = cells.rows ? cells.cells.data() : nullptr;
+    return cells.rows > 0;
+  }
+
+  // Threads start once the file has proved long. Where they soon meet an irregular row, they
+  // start again only after an ever longer pause.
+  bool take_read_ahead(Block& block) {
+    if (!ahead_) {
+      if (settings_.threads < 2 || text_.offset() < ahead_from_ || text_.pending().empty() ||
+          !text_.seekable())
+        return false;
+      ahead_.emplace(text_.stream().descriptor(), text_.offset(), *by_columns_, text_.encoding(),
+                     settings_.threads);
+      ahead_from_ = text_.offset();
+    }
+    if (const CellBlock* cells = ahead_->next()) {
+      text_.pass_over(cells->bytes, cells->rows);
+      return hand_over(*cells, block);
+    }
+    ahead_.reset();
+    const bool paid = text_.offset() - ahead_from_ > 32 * ReadAhead::kChunkBytes;
+    ahead_pause_ = paid ? ReadAhead::kChunkBytes : 2 * ahead_pause_;
+    ahead_from_ = text_.offset() + ahead_pause_;
+    return false;
+  }
+
   // False if no progress can be made: the row is not all there, or is bad and must wait its turn.
   bool take_row(Block& block) {
     drop_rejected();
     const std::string_view pending = text_.pending();
-    const CsvRecord::Status status = record_.split(pending.substr(0, settings_.row_limit + 1), layout_->separator, layout_->padded);
+    const CsvRecord::Status status = record_.split(pending.substr(0, settings_.row_limit + 1),
+                                                   layout_->separator, layout_->padded);
     if (status != CsvRecord::Status::Whole) return block.count == 0 && reject_broken(status);
 
     const size_t size = record_.size(), size_before = block.bytes.size();
@@ -75,6 +112,7 @@ class CsvParser : public RowParser {
     std::optional<Fault> fault = decode_record(pending.substr(0, size));
     if (!fault) fault = read_record(block.bytes);
     if (fault) block.bytes.resize(size_before);
+    if (std::exchange(wants_more_text_, false)) return false;
     if (fault && record_.filled() > 0 && !repeats_header()) {
       if (block.count > 0) return false;
       reject(size, 0, fault->cell + 1, std::move(fault->cause));
@@ -107,7 +145,8 @@ class CsvParser : public RowParser {
 
   std::optional<Fault> decode_record(std::string_view raw) {
     const std::optional<std::string_view> decoded = decode(raw);
-    if (decoded && decoded->data() != raw.data()) record_.split(*decoded, layout_->separator, layout_->padded);
+    if (decoded && decoded->data() != raw.data())
+      record_.split(*decoded, layout_->separator, layout_->padded);
     if (decoded) return std::nullopt;
     const std::vector<Cell>& cells = record_.cells();
     size_t cell = 0;
@@ -153,13 +192,21 @@ class CsvParser : public RowParser {
   // Looks through the buffered rows for a value that has only one reading: in the column itself,
   // or else in the others, if they agree.
   bool find_evidence(size_t column) {
-    if (std::exchange(searched_[column], text_.generation()) == text_.generation()) return false;
+    constexpr size_t kEvidenceBytes = 1 << 16;
+    const std::string_view evidence = text_.pending().substr(0, kEvidenceBytes);
+    if (text_.offset() < search_from_[column]) return false;
+    // In a file, the answer must not depend on where the buffer happens to end.
+    wants_more_text_ = evidence.size() < kEvidenceBytes && text_.stream().stored() &&
+                       !text_.complete() && !text_.stream().grows();
+    if (wants_more_text_) return false;
+    search_from_[column] = text_.offset() + evidence.size() / 2;
     std::vector<Conventions> found = conventions_;
     for (Conventions& conventions : found) conventions.doubt_points = true;
     CsvRecord ahead;
     std::string ignored, cause;
-    for (std::string_view rest = text_.pending();
-         ahead.split(rest, layout_->separator) == CsvRecord::Status::Whole; rest.remove_prefix(ahead.size())) {
+    for (std::string_view rest = evidence;
+         ahead.split(rest, layout_->separator) == CsvRecord::Status::Whole;
+         rest.remove_prefix(ahead.size())) {
       for (size_t i = 0; i < columns_.size() && ahead.cells().size() >= layout_->width; ++i) {
         const size_t at = layout_->cell_of[i];
         if (at == CsvLayout::kAbsent || !is_scalar(columns_[i].value->kind)) continue;
@@ -192,23 +239,31 @@ class CsvParser : public RowParser {
   std::string label(size_t cell) const {
     const std::string number = "column " + std::to_string(cell + 1);
     const std::string name = cell < layout_->header.size() ? printable(layout_->header[cell])
-                             : layout_->header.empty() && cell < columns_.size() ? columns_[cell].name : "";
+                             : layout_->header.empty() && cell < columns_.size()
+                                 ? columns_[cell].name
+                                 : "";
     return name.empty() ? number : number + " (" + name + ")";
   }
 
   std::vector<Column> columns_;
   std::optional<CsvLayout> layout_;
   std::vector<Conventions> conventions_;  // For each column.
-  std::vector<uint64_t> searched_;        // The text's generation at the last find_evidence().
+  std::vector<uint64_t> search_from_;  // The offset before which find_evidence() has nothing new.
   bool all_optional_ = false;
   std::optional<ColumnParser> by_columns_;
   size_t rows_to_take_ = 0;  // Here, before the ColumnParser is tried again.
+  CellBlock cells_;
   CsvRecord record_;
+  bool wants_more_text_ = false;
+
+  uint64_t ahead_from_ = 2 * ReadAhead::kChunkBytes, ahead_pause_ = ReadAhead::kChunkBytes;
+  std::optional<ReadAhead> ahead_;  // Last, so that its threads end before what they use.
 };
 
 }  // namespace
 
-std::unique_ptr<RowParser> make_csv_parser(TextBuffer& text, const Shape& shape, const ReadSettings& settings) {
+std::unique_ptr<RowParser> make_csv_parser(TextBuffer& text, const Shape& shape,
+                                           const ReadSettings& settings) {
   return std::make_unique<CsvParser>(text, shape, settings);
 }
 

@@ -15,6 +15,7 @@ class Decoder : public ByteStream {
  public:
   int descriptor() const override { return inner_->descriptor(); }
   bool stored() const override { return inner_->stored(); }
+  bool grows() const override { return inner_->grows(); }
   uint64_t position() const override { return inner_->position(); }
   Fingerprint fingerprint() const override { return inner_->fingerprint(); }
 
@@ -49,7 +50,8 @@ class Decoder : public ByteStream {
 
 class GzipDecoder : public Decoder {
  public:
-  GzipDecoder(Stream packed, std::string name) : Decoder(std::move(packed), {}), name_(std::move(name)) {
+  GzipDecoder(Stream packed, std::string name)
+      : Decoder(std::move(packed), {}), name_(std::move(name)) {
     constexpr int kGzipWindow = 15 + 16;
     if (inflateInit2(&zlib_, kGzipWindow) != Z_OK) throw std::bad_alloc();
   }

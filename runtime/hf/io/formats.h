@@ -38,6 +38,7 @@ struct ReadSettings {
   std::optional<bool> header;
   Conventions conventions;
   size_t row_limit = kDefaultRowLimit;
+  size_t threads = 1;
   bool use_cells = true;  // Off only to test the column parser against the general one.
 
   // If set, it is told of each bad row, which is then skipped.

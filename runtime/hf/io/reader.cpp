@@ -28,12 +28,14 @@ Format guess_format(const Shape& shape, std::string_view line) {
 }  // namespace
 
 Reader::Reader(Stream stream, std::string name, const Shape& shape, ReadSettings settings)
-    : shape_(shape), settings_(std::move(settings)), text_(std::move(stream), std::move(name), settings_.encoding) {}
+    : shape_(shape),
+      settings_(std::move(settings)),
+      text_(std::move(stream), std::move(name), settings_.encoding) {}
 
 Reader::Status Reader::next(Block& block, bool may_read) {
   block.clear();
   for (;;) {
-    if (!text_.pending().empty() && (parser_ || choose_parser())) parser_->parse(block);
+    if (parser_ || (!text_.pending().empty() && choose_parser())) parser_->parse(block);
     if (block.count > 0) return Status::Items;
     if (text_.complete()) return Status::End;
     if (!may_read || !text_.fill()) return Status::NothingYet;
@@ -45,7 +47,8 @@ bool Reader::choose_parser() {
   if (format == Format::Unknown) {
     const std::string_view pending = text_.pending();
     const size_t start = pending.find_first_not_of(" \t\r\n"), end = pending.find('\n', start);
-    if (end == pending.npos && !text_.complete() && pending.size() <= settings_.row_limit) return false;
+    if (end == pending.npos && !text_.complete() && pending.size() <= settings_.row_limit)
+      return false;
     format = guess_format(shape_, start == pending.npos ? "" : pending.substr(start, end - start));
   }
   const bool delimited = format == Format::Csv || format == Format::Tsv;

@@ -69,9 +69,11 @@ std::optional<PlainNumber> read_with_mark(std::string_view text, Decimal decimal
   number.negative = take_sign(text);
   number.whole = take_digits(text);
   const std::string_view separators[] = {other, " ", "'", "\u00a0", "\u202f", "\u2009", "\u2019"};
+  bool grouped = false;
   for (const std::string_view separator : separators) {
     if (!text.starts_with(separator)) continue;
     if (!take_groups(text, separator, number.whole)) return std::nullopt;
+    grouped = true;
     break;
   }
   if (eat(text, mark)) number.fraction = take_digits(text);
@@ -79,6 +81,7 @@ std::optional<PlainNumber> read_with_mark(std::string_view text, Decimal decimal
   if (eat(text, "e") || eat(text, "E")) {
     const bool plus = eat(text, "+");
     number.exponent = text;
+    if (grouped) return std::nullopt;
     if (!plus) eat(text, "-");
     if (take_digits(text).empty()) return std::nullopt;
   }
@@ -259,8 +262,8 @@ void append_scalar(std::string& out, Kind kind, uint64_t bits) {
 
 std::string spell(const Shape& shape) {
   static constexpr const char* kNames[] = {
-      "bool", "char", "String",    "i8",       "i16", "i32", "i64", "u8",     "u16", "u32", "u64",
-      "f64",  "Timestamp", "Duration", "", "", "", "Option", "Vec", "Set", "Map"};
+      "bool", "char",      "String",   "i8", "i16", "i32", "i64",    "u8",  "u16", "u32", "u64",
+      "f64",  "Timestamp", "Duration", "",   "",    "",    "Option", "Vec", "Set", "Map"};
   if (shape.kind == Kind::Struct || shape.kind == Kind::Enum) return shape.name;
   std::string text = kNames[static_cast<size_t>(shape.kind)];
   if (is_scalar(shape.kind)) return text;

@@ -38,11 +38,15 @@ std::optional<size_t> read_arrived(int fd, char* to, size_t room, const std::str
 class FileStream : public ByteStream {
  public:
   explicit FileStream(const std::string& path)
-      : path_(path), file_(open_file(path, O_RDONLY | O_NONBLOCK)), stored_(is_regular(file_.get())) {
+      : path_(path),
+        file_(open_file(path, O_RDONLY | O_NONBLOCK)),
+        stored_(is_regular(file_.get())) {
     if (!stored_) widen_pipe(file_.get());
+    seekable_ = stored_ && lseek(file_.get(), 0, SEEK_CUR) == 0;
   }
 
   std::optional<size_t> read(char* to, size_t room) override {
+    if (std::exchange(moved_, false)) lseek(file_.get(), static_cast<off_t>(position_), SEEK_SET);
     const auto got = (stored_ ? read_stored : read_arrived)(file_.get(), to, room, path_);
     position_ += got.value_or(0);
     return got;
@@ -50,11 +54,16 @@ class FileStream : public ByteStream {
   int descriptor() const override { return file_.get(); }
   bool stored() const override { return stored_; }
   uint64_t position() const override { return position_; }
+  bool seekable() const override { return seekable_; }
+  void seek(uint64_t position) override {
+    position_ = position;
+    moved_ = true;
+  }
 
  private:
   std::string path_;
   Descriptor file_;
-  bool stored_;
+  bool stored_, seekable_ = false, moved_ = false;
   uint64_t position_ = 0;
 };
 
@@ -85,6 +94,7 @@ class FollowedFile : public ByteStream {
     return got;
   }
   int descriptor() const override { return events_.get(); }
+  bool grows() const override { return true; }
   uint64_t position() const override { return file_.position(); }
   Fingerprint fingerprint() const override { return read_so_far_.result(); }
 
@@ -112,7 +122,8 @@ class FollowedFile : public ByteStream {
 
 class CommandStream : public ByteStream {
  public:
-  explicit CommandStream(const std::string& text) : text_(text), command_(text, Command::Role::Producer) {
+  explicit CommandStream(const std::string& text)
+      : text_(text), command_(text, Command::Role::Producer) {
     widen_pipe(command_.pipe());
   }
 

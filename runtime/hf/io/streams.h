@@ -21,9 +21,15 @@ class ByteStream {
   virtual int descriptor() const { return -1; }
   // Whether the bytes are already there, as in a regular file, rather than arriving over time.
   virtual bool stored() const { return true; }
+  // Whether, having given what is stored, it waits for more.
+  virtual bool grows() const { return false; }
   // Bytes taken from the underlying file.
   virtual uint64_t position() const { return 0; }
-  // Of those bytes. Only a followed file keeps it.
+  // Whether the bytes are those of the regular file descriptor(), from its start.
+  virtual bool seekable() const { return false; }
+  // If so: where the next read() starts.
+  virtual void seek(uint64_t) {}
+  // Of the bytes taken. Only a followed file keeps it.
   virtual Fingerprint fingerprint() const { return {}; }
 };
 

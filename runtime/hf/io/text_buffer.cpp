@@ -60,6 +60,7 @@ bool TextBuffer::fill() {
   if (complete_) return false;
   make_room();
   const size_t before = end_;
+  const bool had_started = started_;
   for (;;) {
     const auto got = stream_->read(base() + end_, capacity() - end_);
     if (!got) break;
@@ -69,10 +70,13 @@ bool TextBuffer::fill() {
     bytes_.resize(kChunkBytes + 2 * kPadding);
   }
   if (end_ == before && !complete_) return false;
-  ++generation_;
-  if (lone_returns_) std::replace(base() + before, base() + end_, '\r', '\n');
+  read_ += end_ - before;
   if (!started_) start();
-  if (complete_ && end_ > begin_ && base()[end_ - 1] != '\n') base()[end_++] = '\n';
+  if (started_) convert_line_ends(had_started ? before : 0);
+  if (complete_ && end_ > begin_ && base()[end_ - 1] != '\n') {
+    base()[end_++] = '\n';
+    ++read_;
+  }
   return true;
 }
 
@@ -96,23 +100,39 @@ void TextBuffer::start() {
   }
   started_ = true;
   if (head.starts_with(kByteOrderMark)) begin_ = kByteOrderMark.size();
-  lone_returns_ = head.find('\n') == head.npos && head.find('\r') < head.size() - 1;
-  if (lone_returns_) std::replace(base(), base() + end_, '\r', '\n');
+}
+
+void TextBuffer::convert_line_ends(size_t from) {
+  if (!line_end_seen_) {
+    from -= from > begin_;
+    const std::string_view text(base() + from, end_ - from);
+    line_end_seen_ = text.find('\n') != text.npos;
+    lone_returns_ = !line_end_seen_ && !text.empty() && text.find('\r') < text.size() - 1;
+    line_end_seen_ |= lone_returns_;
+  }
+  if (lone_returns_) std::replace(base() + from, base() + end_, '\r', '\n');
+}
+
+void TextBuffer::pass_over(size_t bytes, uint64_t lines) {
+  read_ = offset() + bytes;
+  begin_ = end_ = 0;
+  line_ += lines;
+  stream_->seek(read_);
 }
 
 void TextBuffer::consume(size_t bytes) {
   consume(bytes, std::count(base() + begin_, base() + begin_ + bytes, '\n'));
 }
 
-bool TextBuffer::accept_as_utf8(std::string_view text) {
+bool accept_as_utf8(std::string_view text, Encoding& encoding) {
   if (is_ascii(text)) return true;
-  if (encoding_ == Encoding::Windows1252 || !text::is_utf8(text)) return false;
-  encoding_ = Encoding::Utf8;
+  if (encoding == Encoding::Windows1252 || !text::is_utf8(text)) return false;
+  encoding = Encoding::Utf8;
   return true;
 }
 
 std::optional<std::string_view> TextBuffer::decode(std::string_view row) {
-  if (accept_as_utf8(row)) return row;
+  if (accept_as_utf8(row, encoding_)) return row;
   if (encoding_ == Encoding::Unknown) {
     encoding_ = looks_like_windows_1252(pending()) ? Encoding::Windows1252 : Encoding::Utf8;
   }
