@@ -22,7 +22,7 @@ PRELUDE = (
     "fn with<T>(mut items: Vec<T>, item: T) -> Vec<T> { items.push(item); items }\n"
     "fn second<T, U>(_: T, x: U) -> U { x }\n"
     "fn repeat(s: String, n: i64) -> String { if n <= 0 { s } else { repeat(s + \"ab\", n - 1) } }\n"
-    "input calls: (i64, Row);\noutput out: (i64, String);\nall = union() -> out;\n"
+    "input calls: (i64, Row);\n#[allow(inconsistent)] output out: (i64, String);\nall = union() -> out;\n"
 )
 FIELDS = {"Bag": {"class": "String", "errno": "Vec<i64>", "size": "u8"}, "Seen": {"high": "Max<i64>"}}
 

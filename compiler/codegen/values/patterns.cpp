@@ -83,6 +83,7 @@ std::string FunctionEmitter::source_of(uint32_t local, const Pattern& pattern,
 }
 
 void FunctionEmitter::bind(const Pattern& pattern, const Subject& subject) {
+  if (pattern.kind == PatternKind::Range) return;
   if (pattern.kind == PatternKind::Or) {
     const Subject::Access access = subject.access == Subject::Take ? Subject::Copy : subject.access;
     return each_binding(pattern, [&](uint32_t local) {
