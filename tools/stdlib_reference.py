@@ -41,9 +41,7 @@ def use_of(name: str, program: str) -> str:
 def sections(hfc: str, module: str) -> Iterator[str]:
     source = (ROOT / "stdlib" / f"{module}.hf").read_text()
     uses = ROOT / "tests" / "stdlib" / f"{module}.hf"
-    explained = subprocess.run(
-        [hfc, "explain", str(uses), "--format", "json"], capture_output=True, check=True
-    )
+    explained = subprocess.run([hfc, "explain", str(uses), "--format", "json"], capture_output=True, check=True)
     verdicts = {out["name"]: out["verdict"] for out in json.loads(explained.stdout)["outputs"]}
     yield f"## std::{module}\n\n{uncomment(source, '//!')}"
     for comment, signature, name in DOCUMENTED.findall(source):

@@ -217,10 +217,7 @@ class StandardLibrary(unittest.TestCase):
         nonempty = set()
         for mode in [["--interpret"]] * 3 + [[]] * 3:
             ticks = [
-                {
-                    name: [make(tick) for _ in range(self.random.randint(least, 3))]
-                    for name, make in makers.items()
-                }
+                {name: [make(tick) for _ in range(self.random.randint(least, 3))] for name, make in makers.items()}
                 for tick in range(TICKS)
             ]
             got = self.run_ticks(model.__name__, mode, ticks)

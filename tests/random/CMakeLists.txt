@@ -6,7 +6,8 @@ target_link_libraries(hf_generator PUBLIC hfc_interp)
 find_program(HF_RANDOM_CXX NAMES clang++ ${CMAKE_CXX_COMPILER})
 set(flags -O0)
 if(HF_RANDOM_CXX MATCHES "clang")
-  string(APPEND flags " -ferror-limit=0")
+  # A run that throws ends its process, so unwinding need not clean up.
+  string(APPEND flags " -ferror-limit=0 -fignore-exceptions")
 endif()
 
 # The programs are loaded into this one, and find the whole runtime there.

@@ -17,7 +17,7 @@ struct Options {
   std::vector<std::string> profiles{kProfileNames.begin(), kProfileNames.end()};
   uint64_t seed = 0;
   uint64_t count = 100;
-  uint64_t batch = 100;
+  uint64_t batch = 400;
   int steps = GeneratorOptions().max_steps;
   int shrinks = 1;
   bool naive = false;
