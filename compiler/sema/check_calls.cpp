@@ -356,16 +356,6 @@ Term* Checker::call_function(Declared<ast::Function> function, const ast::Path& 
     solver_.expect(routine->params[i]->type, args[i].value->type, args[i].range());
     term->args.push_back(args[i].value);
   }
-  solver_.finally([this, term, name] {
-    for (size_t i = 0; i < term->args.size(); ++i) {
-      const Variable* const parameter = term->callee->params[i]->variable;
-      if (term->args[i]->borrowed && parameter != nullptr && parameter->mutated) {
-        error(diag::kLostChange, term->args[i]->range,
-              fmt::format("`{}` gets a copy, so its changes do not come back through `&mut`", name),
-              "have it return the new value");
-      }
-    }
-  });
   return term;
 }
 
@@ -432,8 +422,9 @@ Routine* Checker::routine_of(const Argument& callee, std::span<const Ty> params,
   } else if (text != nullptr) {
     routine.body = call_argument(callee, args, at, caller);
   } else {
+    const size_t errors = reporter_.error_count();
     routine.body = value_of(callee);
-    if (!params.empty() && !reporter_.failed()) {
+    if (!params.empty() && reporter_.error_count() == errors) {
       error(diag::kTypeMismatch, at, "expected a closure, as in `|x| ...`, or a function's name");
     }
     if (!params.empty()) routine.body = placeholder(at);

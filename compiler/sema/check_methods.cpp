@@ -184,10 +184,10 @@ void Checker::require_lattice(Ty type, SourceRange at) {
     size_t budget = kMaxTypeDepth * 4;
     Ty part = non_lattice_part(solver_, type, budget);
     if (part == nullptr) return;
-    error(diag::kNotALattice, at, fmt::format("`{}` is not a lattice", Solver::spell(type)),
-          fmt::format(
-              "say how a `{}` merges: wrap it in Max::new, Min::new, SetUnion::of or the like",
-              Solver::spell(part)));
+    error(
+        diag::kNotALattice, at, fmt::format("`{}` is not a lattice", Solver::spell(type)),
+        fmt::format("say how `{}` merges: wrap it in Max::new, Min::new, SetUnion::of or the like",
+                    Solver::spell(part)));
   });
 }
 
@@ -250,8 +250,10 @@ Term* Checker::report_no_method(Ty receiver, const ast::Name& name, size_t given
   std::string fix = suggest(name.text, method_names(kind, false));
   if (name.text.ends_with("_mut") || name.text == "entry" || name.text == "and_modify") {
     fix = "there are no references: assign to `v[i]`, `map[key]` or `map.entry(key).or_insert(x)`";
-  } else if (name.text == "sort_by" || name.text == "cmp" || name.text == "partial_cmp") {
-    fix = "every type is ordered: use `sort()`, `sort_by_key(...)` or `<`";
+  } else if (kind == TypeKind::Char && name.text.starts_with("is_")) {
+    if (find_method(kind, "is_ascii_" + name.text.substr(3), false, given) != nullptr) {
+      fix = fmt::format("for ASCII there is `is_ascii_{}`", name.text.substr(3));
+    }
   } else if (kind == TypeKind::Map && name.text == "contains") {
     fix = "did you mean `contains_key`?";
   } else if (is_integer(kind) && has(TypeKind::F64)) {

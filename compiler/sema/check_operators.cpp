@@ -99,6 +99,8 @@ void Checker::refuse_operands(const Term* term, const std::string& op) {
   std::string fix = Solver::conversion_advice(left, right);
   if (Solver::is(right, TypeKind::F64) && is_integer(Solver::kind(left))) {
     fix = Solver::conversion_advice(right, left);
+  } else if (Solver::is(left, TypeKind::String) && !op.starts_with('+')) {
+    fix = "";
   } else if (Solver::is(left, TypeKind::Option)) {
     fix = "take the value out with `match`, `unwrap_or` or `unwrap`";
   }
@@ -136,6 +138,8 @@ Term* Checker::check_unary(const ast::Expr& expr, const Scope& scope) {
 Term* Checker::check_binary(const ast::Expr& expr, const Scope& scope) {
   const std::string& op = expr.op.text;
   const SourceRange at = expr.range;
+  if (op == "=" && expr.args[0].kind == ast::Expr::Kind::Tuple)
+    return check_tuple_assignment(expr, scope);
   Term* left = check(expr.args[0], scope);
   Term* right = check(expr.args[1], scope);
   const std::optional<Builtin> builtin = binary_builtin(op);
@@ -166,6 +170,21 @@ Term* Checker::check_binary(const ast::Expr& expr, const Scope& scope) {
     check_arithmetic(term, term->type, op);
   }
   return term;
+}
+
+Term* Checker::check_tuple_assignment(const ast::Expr& expr, const Scope& scope) {
+  const SourceRange at = expr.range;
+  const Term* const places = check(expr.args[0], scope);
+  std::vector<Term*> steps;
+  Variable* values = name_value("values", check(expr.args[1], scope, places->type), steps);
+  values->type = places->type;
+  for (size_t i = 0; i < places->args.size(); ++i) {
+    note_change(places->args[i]);
+    steps.push_back(make(ExprKind::Assign, solver_.unit(), at,
+                         {places->args[i], field(local(values, at), i, at)}));
+  }
+  steps.push_back(unit(at));
+  return sequence(std::move(steps), at);
 }
 
 void Checker::check_arithmetic(Term* term, Ty result, const std::string& op) {

@@ -176,9 +176,10 @@ Term* Checker::check_jump(const ast::Expr& expr, const Scope& scope) {
   const bool breaks = expr.kind == ast::Expr::Kind::Break;
   Loop* loop = scope.loop;
   if (loop == nullptr) {
-    return error(diag::kMisplacedJump, at,
-                 fmt::format("`{}` is not inside a loop's body", breaks ? "break" : "continue"),
-                 "a closure is left with `return`");
+    error(diag::kMisplacedJump, at,
+          fmt::format("`{}` is not inside a loop's body", breaks ? "break" : "continue"),
+          "a closure or function is left with `return`");
+    return panic("", at);
   }
   Term* term = make(breaks ? ExprKind::Break : ExprKind::Continue, solver_.unknown(), at);
   term->diverges = true;

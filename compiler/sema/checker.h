@@ -165,6 +165,7 @@ class Checker {
   // check_operators.cpp
   Term* check_unary(const ast::Expr& expr, const Scope& scope);
   Term* check_binary(const ast::Expr& expr, const Scope& scope);
+  Term* check_tuple_assignment(const ast::Expr& expr, const Scope& scope);
   Term* check_cast(Term* value, Ty target, SourceRange at);
   void check_arithmetic(Term* term, Ty result, const std::string& op);
   void check_time_arithmetic(Term* term, Ty result, const std::string& op);

@@ -140,7 +140,9 @@ class GraphTyper {
     const std::string_view shape = info(node.op).input(port.port).type;
     const bool paired = Solver::is(carried, TypeKind::Tuple) && Solver::member_count(carried) == 2;
     std::string fix = Solver::conversion_advice(input.type, carried);
-    if (shape.starts_with("(K,") && !paired) {
+    if (solver_.met_itself()) {
+      fix = "the items change type on their way round this cycle";
+    } else if (shape.starts_with("(K,") && !paired) {
       fix = "key the items first: `map(|x| (key, value))`";
     } else if (fix.empty() && shape.size() > 1) {
       fix = fmt::format(

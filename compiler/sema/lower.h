@@ -74,7 +74,7 @@ class Lowering {
   Pattern certain_pattern(const Pat& pat, Body& body);
   Pattern new_local(std::string name, TypeId type, Body& body);
   void check_literal(const Literal& value, bool negative, TypeId type, SourceRange at);
-  void check_call(const Routine& callee, const Expr& call);
+  void check_call(const Term& term, const Expr& call);
   void check_match(const Expr& match);
   void check_discarded(const Term& term, const Expr& lowered, size_t outer_locals);
 

@@ -65,7 +65,8 @@ Expr Lowering::aggregate_call(const Term& term, Body& body) {
   const TypeId result = type(term.type, term.range);
   if (body.role != Body::Role::Formula) {
     reporter_
-        .report(diag::kSecondPass, term.range,
+        .report(diag::kSecondPass,
+                term.range.file == kMainFile ? term.range : body.split->routine->range,
                 "an aggregate inside another's argument would need a second pass over the rows")
         .note(body.call, "its value is needed for each row of this one")
         .help("rearrange the formula, or aggregate once and join the result back to the rows");

@@ -190,7 +190,7 @@ Expr Lowering::plain(const Term& term, Body& body) {
   if (term.kind == ExprKind::Global) made.index = global(*term.global);
   if (term.kind == ExprKind::Call) {
     made.index = function(*term.callee).index;
-    check_call(*term.callee, made);
+    check_call(term, made);
   }
   if (term.kind == ExprKind::Match) check_match(made);
   return made;
@@ -380,20 +380,19 @@ void Lowering::check_literal(const Literal& value, bool negative, TypeId type, S
 }
 
 // In Rust, `bump(total)` could change its argument. Here it would silently not.
-void Lowering::check_call(const Routine& callee, const Expr& call) {
+void Lowering::check_call(const Term& term, const Expr& call) {
   const FunctionId id(call.index);
-  const auto changed = std::ranges::find_if(callee.params, [](const Pat* param) {
-    return param->variable != nullptr && param->variable->mutated;
-  });
-  if (changed == callee.params.end() || !program_.types.is_unit(call.type) || traits_[id].impure ||
-      traits_[id].panics || unfinished_.contains(id)) {
-    return;
+  const bool gives_nothing = program_.types.is_unit(call.type) && !traits_[id].impure &&
+                             !traits_[id].panics && !unfinished_.contains(id);
+  for (size_t i = 0; i < term.args.size(); ++i) {
+    const Variable* const parameter = term.callee->params[i]->variable;
+    if (parameter == nullptr || !parameter->mutated || !(gives_nothing || term.args[i]->borrowed))
+      continue;
+    reporter_
+        .report(diag::kLostChange, term.args[i]->range,
+                fmt::format("`{}` changes only its own copy of this", term.callee->decl->name.text))
+        .help("have it return the new value");
   }
-  reporter_
-      .report(diag::kLostChange, call.range,
-              fmt::format("this call does nothing: `{}` changes only its own copy of `{}`",
-                          callee.decl->name.text, (*changed)->variable->name))
-      .help("have it return the new value");
 }
 
 // Likewise for `a.merge(x);`.

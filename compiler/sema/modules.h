@@ -69,7 +69,10 @@ Declared<Decl> look_up(const Module& from, Namespace<Decl> Module::*space, const
     }
     if (found) break;
   }
-  if (found) reporter.refer(name.range, found->name.range);
+  if (found) {
+    reporter.refer(name.range, found->name.range);
+    reporter.mark_used(found->name.range);
+  }
   return found;
 }
 

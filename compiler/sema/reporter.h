@@ -51,6 +51,9 @@ class Reporter {
   size_t error_count() const { return errors_; }
   bool failed() const { return errors_ != 0; }
   void refer(SourceRange use, SourceRange definition);
+  // Whether a function or flow has been named by code that was checked.
+  void mark_used(SourceRange definition) { used_.insert(definition); }
+  bool is_used(SourceRange definition) const { return used_.contains(definition); }
 
   const Site* site() const { return site_; }
   const Site* new_site(std::string name, SourceRange range) {
@@ -64,6 +67,7 @@ class Reporter {
   std::deque<Site> sites_;
   const Site* site_ = nullptr;
   std::set<std::pair<SourceRange, std::string>> seen_;
+  std::set<SourceRange> used_;
   Diagnostic repeated_{};
   size_t errors_ = 0;
 };

@@ -2,6 +2,7 @@
 #include "compiler/sema/sema.h"
 
 #include <algorithm>
+#include <array>
 
 #include "compiler/sema/draft.h"
 #include "compiler/sema/lower.h"
@@ -27,7 +28,9 @@ Definitions check_definitions(const std::deque<Module>& modules, Context& contex
   }
   for (const ast::Function& function : main.file.functions) {
     const Routine* const routine = context.checker.standalone({&function, &main});
-    if (routine != nullptr) checked.functions.push_back(routine);
+    if (routine == nullptr) continue;
+    checked.functions.push_back(routine);
+    context.reporter.mark_used(function.name.range);
   }
   for (const ast::Flow& flow : main.file.flows) {
     std::vector<ast::Name> names;
@@ -131,12 +134,37 @@ void lower_program(const Definitions& definitions, Context& context) {
   program.globals.resize(used_globals);
 }
 
-void check_program(SourceFile main, const SemaOptions& options, Program& program,
-                   Diagnostics& diagnostics) {
+// Pipelines that use each flow and untyped function that the program does not. `panic!()` has any
+// type.
+std::string trial_uses(const Module& main, const Reporter& reporter) {
+  const auto call = [](const ast::Name& name, size_t count) {
+    std::string text = "r#" + name.text + "(";
+    for (size_t i = 0; i < count; ++i) text += "panic!(), ";
+    return text + ")";
+  };
+  std::string text;
+  for (const ast::Flow& flow : main.file.flows) {
+    if (reporter.is_used(flow.name.range)) continue;
+    const std::string name = fmt::format("trial_use_of_{}", flow.name.text);
+    text += fmt::format("{} = {};", name, call(flow.name, flow.params.size()));
+    for (size_t i = 0; i < flow.inputs.size(); ++i)
+      text += fmt::format("source_iter([]) -> [{}]{};", i, name);
+  }
+  for (const ast::Function& function : main.file.functions) {
+    if (reporter.is_used(function.name.range)) continue;
+    text += fmt::format("source_iter([]) -> aggregate(|_| {});",
+                        call(function.name, function.params.size()));
+  }
+  return text;
+}
+
+// Gives the trial uses of what the program leaves unused.
+std::string check_program(SourceFile main, const SemaOptions& options, Program& program,
+                          Diagnostics& diagnostics) {
   Reporter reporter(diagnostics, options.references);
   const std::deque<Module> modules =
       load_modules(std::move(main), options.stdlib_dir, program.sources, diagnostics, reporter);
-  if (diagnostics.has_errors()) return;
+  if (diagnostics.has_errors()) return "";
 
   Solver solver(reporter);
   TypeNames types(solver, reporter);
@@ -150,6 +178,41 @@ void check_program(SourceFile main, const SemaOptions& options, Program& program
   type_graph(context);
   solver.finish();
   if (!reporter.failed()) lower_program(definitions, context);
+  return trial_uses(context.main, reporter);
+}
+
+std::string try_program(SourceFile main, const SemaOptions& options, Program& program,
+                        Diagnostics& diagnostics) {
+  try {
+    return check_program(std::move(main), options, program, diagnostics);
+  } catch (const Abandoned&) {
+    assert(diagnostics.has_errors());
+    return "";
+  }
+}
+
+// Flows and untyped functions are checked where they are used. For those that are not, the program
+// is checked again with trial uses, keeping the errors that no choice of arguments would mend.
+void check_unused(const SourceFile& main, const std::string& uses, const SemaOptions& options,
+                  Diagnostics& diagnostics) {
+  constexpr std::array kCertain = {
+      diag::kUnknownName,  diag::kUnknownType,   diag::kUnknownOperator,    diag::kUnknownPort,
+      diag::kOpenPort,     diag::kDuplicateName, diag::kArgumentCount,      diag::kBadLifetime,
+      diag::kBadAttribute, diag::kMisplacedJump, diag::kRecursiveDefinition};
+  const auto last_line = static_cast<uint32_t>(std::ranges::count(main.text, '\n') + 1);
+  const auto is_trial = [&](SourceRange range) {
+    return range.file == kMainFile && range.line > last_line;
+  };
+  Program scratch;
+  Diagnostics found;
+  try_program({main.path, main.text + "\n" + uses}, options, scratch, found);
+  for (Diagnostic each : found.all()) {
+    if (is_trial(each.range) ||
+        std::ranges::count(kCertain, each.kind.name, &DiagnosticKind::name) == 0)
+      continue;
+    std::erase_if(each.notes, [&](const Diagnostic::Note& note) { return is_trial(note.range); });
+    diagnostics.report(each.kind, each.range, "") = each;
+  }
 }
 
 }  // namespace
@@ -159,11 +222,16 @@ namespace hfc {
 
 Program build_program(SourceFile main, const SemaOptions& options, Diagnostics& diagnostics) {
   Program program;
-  try {
-    sema::check_program(std::move(main), options, program, diagnostics);
-  } catch (const sema::Abandoned&) {
-    assert(diagnostics.has_errors());
+  Diagnostics found;
+  const std::string uses = sema::try_program(std::move(main), options, program, found);
+  if (!uses.empty() && !found.has_errors()) {
+    sema::check_unused(program.sources[sema::kMainFile], uses, options, found);
   }
+  // They are found stage by stage, but read from the top of the file.
+  std::vector<Diagnostic> sorted(found.all().begin(), found.all().end());
+  std::stable_sort(sorted.begin(), sorted.end(),
+                   [](const Diagnostic& a, const Diagnostic& b) { return a.range < b.range; });
+  for (const Diagnostic& each : sorted) diagnostics.report(each.kind, each.range, "") = each;
   return program;
 }
 

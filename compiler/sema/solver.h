@@ -92,6 +92,8 @@ class Solver {
   // Unifies, or else reports.
   bool expect(Ty expected, Ty found, SourceRange at);
   static std::string conversion_advice(Ty expected, Ty found);
+  // Whether the last unification failed for making an infinite type.
+  bool met_itself() const { return met_itself_; }
 
   // Calls `then` once the outermost shape of `type` is known, which may be at once.
   void when_known(Ty type, SourceRange at, std::function<void()> then);
@@ -131,7 +133,7 @@ class Solver {
   std::map<Guess, std::deque<Likely>> guesses_;
   std::deque<Work> final_checks_;
   bool settling_ = false;
-  bool met_itself_ = false;  // Whether the last unification failed for making an infinite type.
+  bool met_itself_ = false;
 };
 
 [[noreturn]] void type_too_large(Reporter& reporter, SourceRange at);

@@ -222,6 +222,7 @@ class FileParser {
     if (type == HfLexer::LESS && stuck.rule == HfParser::RulePipeline) {
       return "lifetimes follow `::`, as in `join::<'static>()`";
     }
+    if (type == HfLexer::ASSIGN && wanted == "a name") return "a keyword cannot name a pipeline";
     if (stuck.rule == HfParser::RulePipeline) return "stages are joined by `->`";
     if (stuck.rule == HfParser::RuleLetStatement) return "a `let` needs a value";
     if (stuck.rule == HfParser::RuleInputItem) return "an input needs a type: `input name: T;`";
