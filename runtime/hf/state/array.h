@@ -91,6 +91,12 @@ class Array {
     size_ += count;
     return size_ - count;
   }
+  // Likewise for plain items, which the caller sets.
+  size_t extend_unset(size_t count) {
+    reserve(count);
+    size_ += count;
+    return size_ - count;
+  }
   T pop() {
     T last = std::move(back());
     truncate(size_ - 1);

@@ -142,12 +142,14 @@ class Join {
     } else {
       keys_.find_all(Keys<K>(rows), found);
     }
-    for (size_t i = 0; i < rows.size; ++i) {
+    const auto fetch_rows = [&](size_t i) {
       heads[i] = Side<P>::kStores || found[i].id != kMissing ? &keys_[found[i].id] : &no_rows;
       own.prefetch(half<P>(*heads[i]), rows[i].value);
       other.prefetch(half<1 - P>(*heads[i]));
-    }
+    };
+    for (size_t i = 0; i < rows.size && i < kAhead; ++i) fetch_rows(i);
     for (size_t i = 0; i < rows.size; ++i) {
+      if (i + kAhead < rows.size) fetch_rows(i + kAhead);
       const Update<P>& row = rows[i];
       own.apply(half<P>(*heads[i]), row.value, row.weight, site_, [&](auto change) {
         other.for_each(half<1 - P>(*heads[i]), [&](const auto& value, auto weight) {

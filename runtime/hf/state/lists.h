@@ -36,7 +36,7 @@ class Lists {
   Entry& append(List& list, const V& value) {
     if ((list.size & (list.size - 1)) == 0) move(list, list.size, size_class(list.size + 1));
     Entry& row = rows_[list.at + list.size++];
-    row._0 = value;
+    row = {value, {}};
     return row;
   }
 
@@ -107,12 +107,17 @@ class Lists {
   // Blocks of class n have 2^n places.
   static u32 size_class(u32 size) { return size <= 1 ? 0 : 32 - __builtin_clz(size - 1); }
 
+  // Plain rows are always written before they are read.
+  size_t new_block(size_t size) {
+    return std::is_trivially_copyable_v<Entry> ? rows_.extend_unset(size) : rows_.extend(size);
+  }
+
   // Moves the first `count` rows to a block of another class.
   void move(List& list, u32 count, u32 to_class) {
     Array<u32>& unused = unused_[to_class];
-    const size_t at = unused.empty() ? rows_.extend(size_t{1} << to_class) : unused.pop();
+    const size_t at = unused.empty() ? new_block(size_t{1} << to_class) : unused.pop();
     if (rows_.size() >= kLong / 2) throw Error("error: one side of a join holds too many rows");
-    for (u32 i = 0; i < count; ++i) rows_[at + i] = std::exchange(rows_[list.at + i], Entry());
+    for (u32 i = 0; i < count; ++i) rows_[at + i] = std::move(rows_[list.at + i]);
     if (list.size != 0) unused_[size_class(list.size)].push(list.at);
     list.at = static_cast<u32>(at);
   }

@@ -19,15 +19,17 @@ size_t most_entries(size_t slots) {
 }  // namespace
 
 void Slots::place(u64 slot) {
-  u64* at = home(slot);
-  while (*at != 0) at = next(at);
+  const View slots = view();
+  u64* at = slots.home(slot);
+  while (*at != 0) at = slots.next(at);
   *at = slot;
 }
 
 // Later slots of the run move back, so that no probe meets a gap before its entry.
 void Slots::vacate(u64* slot) {
-  for (u64* later = next(slot); *later != 0; later = next(later)) {
-    const size_t displaced = (later - home(*later)) & mask_;
+  const View slots = view();
+  for (u64* later = slots.next(slot); *later != 0; later = slots.next(later)) {
+    const size_t displaced = (later - slots.home(*later)) & mask_;
     if (displaced < ((later - slot) & mask_)) continue;
     *slot = *later;
     slot = later;

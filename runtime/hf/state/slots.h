@@ -21,14 +21,22 @@ class Slots {
       grow(count);
   }
 
+  // A copy of what probing needs, which a loop can keep in registers. It lasts until reserve().
+  struct View {
+    u64* slots;
+    size_t mask, shift;
+
+    u64* home(u64 hash) const { return slots + (hash >> shift); }
+    u64* next(u64* slot) const { return slots + ((slot + 1 - slots) & mask); }
+    // From `slot` on, the first that is empty or may hold the hash.
+    u64* probe(u64* slot, u64 hash) const {
+      while (*slot != 0 && !may_hold(*slot, hash)) slot = next(slot);
+      return slot;
+    }
+  };
+
   // These need a reserve() first.
-  u64* home(u64 hash) const { return slots() + (hash >> shift_); }
-  u64* next(u64* slot) const { return slots() + ((slot + 1 - slots()) & mask_); }
-  // From `slot` on, the first that is empty or may hold the hash.
-  u64* probe(u64* slot, u64 hash) const {
-    while (*slot != 0 && !may_hold(*slot, hash)) slot = next(slot);
-    return slot;
-  }
+  View view() const { return {reinterpret_cast<u64*>(block_.data()), mask_, shift_}; }
   void place(u64 slot);
   void vacate(u64* slot);
 
@@ -36,7 +44,6 @@ class Slots {
   void clear(size_t used);
 
  private:
-  u64* slots() const { return reinterpret_cast<u64*>(block_.data()); }
   void grow(size_t count);
 
   Block block_;

@@ -11,7 +11,9 @@
 namespace hf {
 
 // The most keys in one staged lookup.
-inline constexpr size_t kBlock = 128;
+inline constexpr size_t kBlock = 256;
+// How many rows ahead of its work a loop prefetches.
+inline constexpr size_t kAhead = 24;
 inline constexpr u32 kMissing = ~u32{0};
 
 struct Found {
@@ -61,38 +63,28 @@ class Table {
     return add(key, hf::hash(key));
   }
   void prefetch(const K& key) const {
-    if (!empty()) __builtin_prefetch(slots_.home(hf::hash(key)));
+    if (!empty()) __builtin_prefetch(slots_.view().home(hf::hash(key)));
   }
 
   // As add() for each key. Of equal keys, the first is the fresh one.
   [[gnu::noinline]] void add_all(Keys<K> keys, Found* found) {
-    u64 hashes[kBlock];
     slots_.reserve(size() + keys.size());
-    prefetch_all(keys, hashes);
-    for (size_t i = 0; i < keys.size(); ++i) {
-      u64* const slot = slots_.probe(slots_.home(hashes[i]), hashes[i]);
-      found[i] = *slot == 0 ? fill(slot, keys[i], hashes[i]) : Found{Slots::id_in(*slot), false};
-      __builtin_prefetch(&entries_[found[i].id]);
-    }
-    for (size_t i = 0; i < keys.size(); ++i) {
-      if (!hf::equal(key(found[i].id), keys[i])) [[unlikely]]
-        found[i] = add(keys[i], hashes[i]);
-    }
+    look_up(
+        keys, found, [&](u64* slot, const K& key, u64 hash) { return fill(slot, key, hash); },
+        [&](const K& key, u64 hash) { return add(key, hash); });
   }
 
   // As find() for each key.
   [[gnu::noinline]] void find_all(Keys<K> keys, Found* found) {
-    u64 hashes[kBlock];
     slots_.reserve(1);
-    prefetch_all(keys, hashes);
-    for (size_t i = 0; i < keys.size(); ++i) {
-      found[i] = {Slots::id_in(*slots_.probe(slots_.home(hashes[i]), hashes[i])), false};
-      if (found[i].id != kMissing) __builtin_prefetch(&entries_[found[i].id]);
-    }
-    for (size_t i = 0; i < keys.size(); ++i) {
-      if (found[i].id == kMissing || hf::equal(key(found[i].id), keys[i])) continue;
-      found[i].id = Slots::id_in(*slot_of(keys[i], hashes[i]));
-    }
+    look_up(
+        keys, found,
+        [](u64*, const K&, u64) {
+          return Found{kMissing, false};
+        },
+        [&](const K& key, u64 hash) {
+          return Found{Slots::id_in(*slot_of(key, hash)), false};
+        });
   }
 
   // Does nothing if the key is absent. The key may be the table's own.
@@ -148,18 +140,42 @@ class Table {
   }
 
  private:
-  void prefetch_all(Keys<K> keys, u64* hashes) const {
-    for (size_t i = 0; i < keys.size(); ++i) {
+  // Each key passes three stages, kAhead keys apart: its slot is fetched, then the entry that the
+  // slot names, and then the keys are compared. `absent` is for a key with no slot, and `collided`
+  // for the rare one whose slot belongs to another.
+  template <class Absent, class Collided>
+  void look_up(Keys<K> keys, Found* found, const Absent& absent, const Collided& collided) {
+    u64 hashes[kBlock];
+    const size_t count = keys.size();
+    const Slots::View slots = slots_.view();
+    const auto fetch_slot = [&](size_t i) {
       hashes[i] = hf::hash(keys[i]);
-      __builtin_prefetch(slots_.home(hashes[i]));
+      __builtin_prefetch(slots.home(hashes[i]));
+    };
+    for (size_t i = 0; i < count && i < kAhead; ++i) fetch_slot(i);
+    for (size_t i = 0; i < count; ++i) {
+      if (i + kAhead < count) fetch_slot(i + kAhead);
+      u64* const slot = slots.probe(slots.home(hashes[i]), hashes[i]);
+      if (*slot == 0) {
+        found[i] = absent(slot, keys[i], hashes[i]);
+      } else {
+        found[i] = {Slots::id_in(*slot), false};
+        __builtin_prefetch(&entries_[found[i].id]);
+      }
+    }
+    for (size_t i = 0; i < count; ++i) {
+      if (found[i].id == kMissing || hf::equal(key(found[i].id), keys[i])) [[likely]]
+        continue;
+      found[i] = collided(keys[i], hashes[i]);
     }
   }
 
   // The key's slot, or the empty one that it would take.
   u64* slot_of(const K& key, u64 hash) const {
-    u64* slot = slots_.probe(slots_.home(hash), hash);
+    const Slots::View slots = slots_.view();
+    u64* slot = slots.probe(slots.home(hash), hash);
     while (*slot != 0 && !hf::equal(entries_[Slots::id_in(*slot)]._0, key)) {
-      slot = slots_.probe(slots_.next(slot), hash);
+      slot = slots.probe(slots.next(slot), hash);
     }
     return slot;
   }
@@ -170,8 +186,8 @@ class Table {
   }
 
   Found fill(u64* slot, const K& key, u64 hash) {
-    const u32 id = vacant_.empty() ? static_cast<u32>(entries_.extend(1)) : vacant_.pop();
-    entries_[id]._0 = key;
+    const u32 id = vacant_.empty() ? static_cast<u32>(entries_.size()) : vacant_.pop();
+    id == entries_.size() ? entries_.push(key, V{}) : void(entries_[id]._0 = key);
     *slot = Slots::make(hash, id);
     return {id, true};
   }

@@ -123,7 +123,6 @@ class TimedReduce {
   void archive(Archive& archive) { archive(keys_, inputs_, outputs_); }
 
  private:
-  static constexpr size_t kAhead = 8;
   using Update = Row<K, V, Timed<M>>;
   struct History {
     List inputs, outputs;
