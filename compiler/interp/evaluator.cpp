@@ -34,6 +34,10 @@ Value literal_value(const Types& types, TypeId type, const Literal& literal) {
   return Value::integer(types.kind(type) == TypeKind::U64 ? Wide{uint64_t(bits)} : Wide{bits});
 }
 
+bool is_range(const Expr& expr) {
+  return expr.is(Builtin::Range) || expr.is(Builtin::RangeInclusive);
+}
+
 bool is_place(const Expr& expr) {
   if (expr.kind == ExprKind::Field || expr.is(Builtin::Index)) return is_place(expr.args[0]);
   return expr.kind == ExprKind::Local;
@@ -161,17 +165,21 @@ class Frame {
     evaluator_.fail(expr.range, "no arm matches");
   }
 
+  // A range's first number, and the one after its last.
+  std::pair<Wide, Wide> bounds_of(const Expr& range) {
+    const Items bounds = eval_all(range.args);
+    return {bounds[0].integer(), bounds[1].integer() + (range.is(Builtin::Range) ? 0 : 1)};
+  }
+
   void iterate(const Expr& loop) {
     const auto visit = [&](const Value& item) {
       match(loop.patterns[0], item);
       return loop_body(loop.args[1]);
     };
     const Expr& source = loop.args[0];
-    if (source.is(Builtin::Range) || source.is(Builtin::RangeInclusive)) {
+    if (is_range(source)) {
       // Not built, since a loop may break long before the end of a vast range.
-      const Items bounds = eval_all(source.args);
-      const Wide end = bounds[1].integer() + (source.is(Builtin::Range) ? 0 : 1);
-      for (Wide i = bounds[0].integer(); i < end && visit(Value::integer(i));) ++i;
+      for (auto [i, end] = bounds_of(source); i < end && visit(Value::integer(i));) ++i;
       return;
     }
     const Value collection = eval(source);
@@ -196,6 +204,12 @@ class Frame {
     const std::vector<Expr>& args = expr.args;
     if (expr.is(Builtin::And)) return eval(args[0]).truth() ? eval(args[1]) : Value::boolean(false);
     if (expr.is(Builtin::Or)) return eval(args[0]).truth() ? Value::boolean(true) : eval(args[1]);
+
+    if (expr.is(Builtin::Contains) && is_range(args[0])) {
+      const auto [from, end] = bounds_of(args[0]);
+      const Wide wanted = eval(args[1]).integer();
+      return Value::boolean(wanted >= from && wanted < end);
+    }
 
     BuiltinCall call{evaluator_, expr, {}};
     if (!args.empty() && args.back().kind == ExprKind::Lambda) {

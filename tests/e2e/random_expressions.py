@@ -21,7 +21,7 @@ PRELUDE = (
     'fn traced<T>(x: T) -> T { println!("{:?}", x); x }\n'
     "fn with<T>(mut items: Vec<T>, item: T) -> Vec<T> { items.push(item); items }\n"
     "fn second<T, U>(_: T, x: U) -> U { x }\n"
-    "fn repeat(s: String, n: i64) -> String { if n <= 0 { s } else { repeat(s + \"ab\", n - 1) } }\n"
+    'fn repeat(s: String, n: i64) -> String { if n <= 0 { s } else { repeat(s + "ab", n - 1) } }\n'
     "input calls: (i64, Row);\n#[allow(inconsistent)] output out: (i64, String);\nall = union() -> out;\n"
 )
 FIELDS = {"Bag": {"class": "String", "errno": "Vec<i64>", "size": "u8"}, "Seen": {"high": "Max<i64>"}}
@@ -92,6 +92,12 @@ Bag: Bag { class: $[String], ..$[Bag] }
 L: $[L].merge($[L]) ;; $[L].merge($[L]).merge($[L])
 Max<i64>: $[SetUnion<T>].size()
 Min<f64>: $[Min<f64>] + $[f64]
+T: $[T].clamp($[T], $[T]) ;; $[Option<U>].map_or($[T], #[U, T]) ;; *@[Map<K, T>].entry($[K]).or_insert($[T])
+Option<T>: @[Option<T>].take() ;; @[Option<T>].replace($[T]) ;; @[Vec<T>].pop_front() ;; $[Vec<T>].max_by_key(#[T, U])
+Option<T>: $[Vec<T>].find(#[T, bool]) ;; $[Vec<U>].find_map(#[U, Option<T>]) ;; $[Option<T>].or($[Option<T>])
+Vec<T>: $[Vec<U>].flat_map(#[U, Option<T>]) ;; $[Vec<T>].rev() ;; $[Vec<T>].skip_while(#[T, bool]) ;; [$[T]; 2]
+Set<T>: $[Set<T>].union($[Set<T>]) ;; $[Set<T>].difference($[Set<T>])
+bool: matches!($[Shape], Shape::Dot | Shape::Line(0..=9, _)) ;; $[f64].is_nan() ;; $[char].is_whitespace()
 """
 # These often fail, and only some functions use them: an error hides the rest of the result.
 RISKY_RULES = """
@@ -103,18 +109,18 @@ S: -$[S]
 char: $[I] as char
 Timestamp: $[Timestamp] + $[Duration] ;; bar($[Timestamp], $[Duration]) ;; Timestamp::from_millis($[i64])
 Duration: $[Duration] * $[i64] ;; $[Duration] / $[i64] ;; $[Duration] - $[Duration] ;; $[Vec<Duration>].sum()
-Vec<T>: $[Vec<T>].take($[i64]) ;; $[Vec<T>].skip($[i64])
+Vec<T>: $[Vec<T>][1..($[i64] % 4)] ;; $[Vec<T>].take($[i64]) ;; $[Vec<T>].skip($[i64])
 Max<I>: $[Max<I>] + $[I]
 """
 STATEMENTS = """
 T: @[T] = $[T]
 I: @[I] ^= $[I] ;; @[I] /= 3 ;; @[I] >>= $[J] & 7
 f64: @[f64] += $[f64] ;; @[f64] /= $[f64]
-String: @[String] += $[String]
+String: @[String] += $[String] ;; @[String].push($[char])
 Vec<T>: @[Vec<T>].push($[T]) ;; @[Vec<T>].reverse() ;; @[Vec<T>].sort() ;; @[Vec<T>].sort_by_key(#[T, U])
-Vec<T>: @[Vec<T>].insert(0, $[T]) ;; @[Vec<T>].pop()
+Vec<T>: @[Vec<T>].insert(0, $[T]) ;; @[Vec<T>].pop() ;; @[Vec<T>].extend($[Option<T>]) ;; @[Vec<T>].retain(#[T, bool]) ;; @[Vec<T>].dedup()
 Set<T>: @[Set<T>].insert($[T]) ;; @[Set<T>].remove($[T])
-Map<K, V>: @[Map<K, V>].insert($[K], $[V]) ;; @[Map<K, V>].remove($[K])
+Map<K, V>: @[Map<K, V>].insert($[K], $[V]) ;; @[Map<K, V>].remove($[K]) ;; *@[Map<K, V>].entry($[K]).or_insert($[V]) = $[V]
 """
 HOLE = re.compile(r"([$@#])\[([^\]]*)\]|%([A-Z])")
 SAMPLES = {

@@ -82,7 +82,9 @@ def random_ticks(rng):
         return present[-1]
 
     makers = {"rows": row, "others": row, "edits": edit, "clock": lambda: timestamp(clock - rng.randrange(12))}
-    return [{name: [make() for _ in range(rng.choice([0, 1, 3, 6]))] for name, make in makers.items()} for _ in range(25)]
+    return [
+        {name: [make() for _ in range(rng.choice([0, 1, 3, 6]))] for name, make in makers.items()} for _ in range(25)
+    ]
 
 
 def close(a, b):

@@ -10,7 +10,7 @@ namespace hfc {
 Accumulators::Accumulators(NodeEmitter& e, Mode mode)
     : e_(e),
       mode_(mode),
-      state_type_(fmt::format("{}_{}", weighs() ? "Balances" : "Totals", e.id.index)) {
+      state_type_(fmt::format("{}{}", weighs() ? "Balances" : "Totals", e.id.index)) {
   e.code.headers.insert(weighs() ? "hf/analytics/retractable.h" : "hf/analytics/accumulators.h");
   // Its check for overflow also covers the counts in all the other accumulators.
   if (mode == Mode::Retracting) member_for(recipe_for({}), {});
@@ -22,9 +22,8 @@ Accumulators::Accumulators(NodeEmitter& e, Mode mode)
     const Recipe recipe = recipe_for(call);
     const bool optional = is_optional(call.argument);
     const bool every_row = call.kind == AggregateKind::Count && !optional;
-    std::string value =
-        fmt::format("state.{}.{}", member_for(recipe, every_row ? FunctionId() : call.argument),
-                    recipe.read);
+    std::string value = fmt::format(
+        "state.{}.{}", member_for(recipe, every_row ? FunctionId() : call.argument), recipe.read);
     if (call.kind == AggregateKind::Stddev) value = fmt::format("hf::agg::root({})", value);
     results_.push_back(recipe.may_be_none && !optional ? "*" + value : value);
   }
@@ -83,8 +82,10 @@ Accumulators::Recipe Accumulators::recipe_by_rank(const AggregateCall& call,
     if (weighs()) return {values, "values", fmt::format("template best_few<{}>({})", end, limit)};
     return {"BestFew" + parameters, least ? "bottom" : "top", "result()", limit};
   }
-  if (mode_ == Mode::Retracting) return {values, "values", "template best<" + end + ">()", "", true};
-  return {(weighs() ? "SlidingBest" : "Best") + parameters, least ? "min" : "max", "result()", "", true};
+  if (mode_ == Mode::Retracting)
+    return {values, "values", "template best<" + end + ">()", "", true};
+  return {(weighs() ? "SlidingBest" : "Best") + parameters, least ? "min" : "max", "result()", "",
+          true};
 }
 
 Accumulators::Recipe Accumulators::recipe_by_arrival(const AggregateCall& call,
@@ -193,7 +194,7 @@ bool Accumulators::needs_arrival() const {
 }
 
 std::string Accumulators::declare_measured() {
-  std::string name = fmt::format("Measured_{}", e_.id.index);
+  std::string name = fmt::format("Measured{}", e_.id.index);
   Writer& out = e_.code.types;
   std::vector<std::string> names;
   out.open("struct {}", name);
@@ -213,7 +214,8 @@ std::string Accumulators::measure(std::string_view row) const {
 
 std::string Accumulators::add_measured(std::string_view measured) const {
   std::vector<std::string> values;
-  for (size_t i = 0; i < arguments_.size(); ++i) values.push_back(fmt::format("{}.x{}", measured, i));
+  for (size_t i = 0; i < arguments_.size(); ++i)
+    values.push_back(fmt::format("{}.x{}", measured, i));
   return add_arguments(values);
 }
 
