@@ -35,6 +35,15 @@ bool takes_a_round(const Node& node) {
   return !info(node.op).has(kStateless) && node.op != Op::Persist && node.op != Op::Added;
 }
 
+// Whether a map that gives pairs is map(|x| (x, ())).
+bool makes_key(const Program& program, const Node& node) {
+  const Function& function = program.functions[node.functions[0]];
+  const Expr& body = function.body;
+  return function.params[0].kind == PatternKind::Bind && body.kind == ExprKind::Record &&
+         body.args[0].kind == ExprKind::Local && body.args[1].kind == ExprKind::Record &&
+         body.args[1].args.empty();
+}
+
 }  // namespace
 
 Plan::Plan(const Program& program)
@@ -122,6 +131,35 @@ bool Plan::scans_feeder(NodeId id) const {
   if (node.op != Op::Replay && node.op != Op::Seal) return false;
   const Node& feeder = program_.nodes[node.inputs[0].from.node];
   return is_reduction(feeder.op) && feeder.inputs[0].lifetime == Lifetime::Static;
+}
+
+std::optional<Port> Plan::shared_with(NodeId unique) const {
+  const Node& node = program_.nodes[unique];
+  if (node.op != Op::Unique || node.outputs[0].delivery == Delivery::Items ||
+      node.outputs[0].time) {
+    return std::nullopt;
+  }
+  for (const Port map : graph_.readers({unique, 0})) {
+    if (program_.nodes[map.node].op != Op::Map) continue;
+    for (const Port port : graph_.readers({map.node, 0})) {
+      const Node& join = program_.nodes[port.node];
+      // The other side must come from outside, so that the join has just one such port.
+      if (is_join(join.op) && is_keyed(join.op) && graph_.same_cycle(unique, port.node) &&
+          !graph_.same_cycle(unique, join.inputs[1 - port.index].from.node) &&
+          join.outputs[0].delivery != Delivery::Items &&
+          makes_key(program_, program_.nodes[map.node])) {
+        return port;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+NodeId Plan::shared_unique(Port port) const {
+  const Node& map = program_.nodes[program_.nodes[port.node].inputs[port.index].from.node];
+  if (map.op != Op::Map) return {};
+  const NodeId unique = map.inputs[0].from.node;
+  return shared_with(unique) == port ? unique : NodeId();
 }
 
 std::vector<NodeId> Plan::deciders_of_end(Port port) const {

@@ -35,6 +35,11 @@ class Plan {
   bool queues(NodeId id) const { return queues_[id]; }
   // Whether a replay or seal reads its feeder's accumulators in place, instead of a copy.
   bool scans_feeder(NodeId id) const;
+  // For a unique() whose items are the keys of a join in its cycle, and so live in that join's
+  // table: the port that they reach.
+  std::optional<Port> shared_with(NodeId unique) const;
+  // The other way round: the unique() that a join's port stands for, if any.
+  NodeId shared_unique(Port port) const;
   // The timeline()s of the region that a node is in.
   const std::vector<NodeId>& timelines(NodeId id) const { return regions_[region_of_[id]]; }
   // The sources and defer_tick()s that decide whether a port has ended.

@@ -168,7 +168,7 @@ struct Reach {
     };
     const auto derive = [&](i64, Unit, i64 to, Ranked weight) { seen.push(to, weight); };
     for (const Phase phase : kPhases) {
-      if (phase == Phase::Insert) seen.restore(fact);
+      if (phase == Phase::Insert) seen.restore();
       step.hold<1>(derive);
       step.release<1>(phase, derive);
       while (seen.pending() || step.pending()) {

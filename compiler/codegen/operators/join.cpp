@@ -32,25 +32,41 @@ class JoinEmitter {
   Lifetime lifetime(size_t port) const { return e_.node.inputs[port].lifetime; }
   bool probes(size_t port) const { return gate_ == 1 - port; }
 
+  NodeId shared_unique(size_t port) const {
+    return e_.plan.shared_unique({e_.id, static_cast<uint32_t>(port)});
+  }
+
   std::string side(size_t port) const {
     const std::string value = keyed_rows(e_, port).value_type;
     const bool distinct = is_set_join(e_.node.op) || e_.node.inputs[port].distinct;
     if (probes(port)) return fmt::format("hf::Probes<{}>", value);
     if (is_negation(e_.node.op) && port == 1) return "hf::Absence";
+    if (shared_unique(port)) return e_.in(port).ranked ? "hf::Facts" : "hf::Marks";
     if (e_.in(port).ranked) return fmt::format("hf::RankedRows<{}>", value);
     return fmt::format("hf::{}<{}, hf::k{}>", has_weight(e_.in(port)) ? "CountedRows" : "Rows",
                        value, distinct ? "Set" : "Multiset");
   }
 
+  std::string define_run(size_t port, std::string_view call, std::string_view more = "") {
+    return e_.step(port == 0 ? "take_left" : "take_right",
+                   fmt::format("{}.{}<{}>({}{});", join_, call, port, pairs_, more));
+  }
+
+  // The unique() pushes to this port itself, and what it would give is given from here.
+  void emit_shared_port(size_t port, NodeId unique) {
+    const std::string give = NodeEmitter(e_.program, e_.plan, e_.values, unique).sender();
+    e_.code.turn.lines(define_run(port, "run", ", " + give));
+    if (e_.in(port).ranked) e_.code.restore.line("{}.restore<{}>();", join_, port);
+  }
+
   void emit_port(size_t port) {
+    if (const NodeId unique = shared_unique(port)) return emit_shared_port(port, unique);
     const bool absent = is_negation(e_.node.op) && port == 1;
     const bool holds = !gate_ && has_weight(e_.in(port)) && !e_.in(port).ranked;
     const std::string push =
         fmt::format("{}.push<{}>({}{})", join_, port, keyed_rows(e_, port).arguments,
                     absent && !has_weight(e_.in(port)) ? ", 1" : "");
-    const std::string run =
-        e_.step(port == 0 ? "take_left" : "take_right",
-                fmt::format("{}.{}<{}>({});", join_, holds ? "hold" : "run", port, pairs_));
+    const std::string run = define_run(port, holds ? "hold" : "run");
 
     const bool waits = probes(port) && !e_.from_own_cycle(port);
     e_.feed(port, waits ? push + " && " + open_ : push, run);

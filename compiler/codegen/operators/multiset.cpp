@@ -7,6 +7,10 @@ namespace {
 void emit_unique(NodeEmitter& e) {
   const std::string item = e.type(e.out().type);
   const bool ranked = e.out().ranked;
+  if (const std::optional<Port> join = e.plan.shared_with(e.id)) {
+    return e.code.on_item[0].line("{}_.push<{}>(item, {{}}{});", e.plan.name(join->node),
+                                  join->index, ranked ? ", weight" : "");
+  }
   const std::string set =
       ranked ? e.state(fmt::format("hf::RankedUnique<{}>", item), Keep::Forever, e.site())
              : e.state(fmt::format("hf::Unique<{}>", item), e.keep_for(0));
@@ -15,7 +19,7 @@ void emit_unique(NodeEmitter& e) {
   e.code.on_item[0].line("if ({}.push(item{})) {}", set, ranked ? ", weight" : "", run);
   e.code.turn.lines(run);
   e.code.pending.push_back(set + ".pending()");
-  if (ranked) e.code.restore.line("{}.restore({});", set, e.sender());
+  if (ranked) e.code.restore.line("{}.restore();", set);
 }
 
 void emit_live_unique(NodeEmitter& e) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "hf/state/counts.h"
+#include "hf/state/facts.h"
 #include "hf/state/join_sides.h"
 
 namespace hf {
@@ -28,10 +29,18 @@ class Join {
   }
   bool pending() const { return !ports_._0.inbox.empty() || !ports_._1.inbox.empty(); }
 
-  // Applies the rows that wait at a port.
-  template <int P, class Emit>
-  void run(const Emit& emit) {
-    half<P>(ports_).inbox.drain([&](Span<Update<P>> rows) { apply<P>(rows, emit); });
+  // Applies the rows that wait at a port. A side that stands for a unique() also passes on what
+  // that would: distinct(key[, weight]).
+  template <int P, class Emit, class Distinct = Unit>
+  void run(const Emit& emit, const Distinct& distinct = {}) {
+    half<P>(ports_).inbox.drain([&](Span<Update<P>> rows) { apply<P>(rows, emit, distinct); });
+  }
+
+  // For a side of Facts, between the phases.
+  template <int P>
+  void restore() {
+    for (const K& key : noted_) push<P>(key, {}, Facts::kReview);
+    noted_.clear();
   }
 
   // For a port of unranked Δ±: sets the waiting rows aside until release(). While the other side
@@ -73,6 +82,7 @@ class Join {
   // Calls visit(key, value, count) for each row of a port that was deleted more often than added.
   template <int P, class Visit>
   void for_each_negative(Visit visit) {
+    if (!half<P>(ports_).side.may_be_negative()) return;
     for (const auto& entry : keys_.entries()) {
       half<P>(ports_).side.for_each_negative(
           half<P>(entry._1), [&](const auto& value, i64 count) { visit(entry._0, value, count); });
@@ -130,8 +140,8 @@ class Join {
     return Left::vacant(heads._0) && Right::vacant(heads._1);
   }
 
-  template <int P, class Emit>
-  void apply(Span<Update<P>> rows, const Emit& emit) {
+  template <int P, class Emit, class Distinct>
+  void apply(Span<Update<P>> rows, const Emit& emit, const Distinct& distinct) {
     Side<P>& own = half<P>(ports_).side;
     const Side<1 - P>& other = half<1 - P>(ports_).side;
     Found found[kBlock];
@@ -152,6 +162,11 @@ class Join {
       if (i + kAhead < rows.size) fetch_rows(i + kAhead);
       const Update<P>& row = rows[i];
       own.apply(half<P>(*heads[i]), row.value, row.weight, site_, [&](auto change) {
+        if constexpr (std::is_same_v<Side<P>, Marks>) distinct(row.key);
+        if constexpr (std::is_same_v<Side<P>, Facts>) {
+          if (change.diff < 0 && !Facts::vacant(half<P>(*heads[i]))) noted_.push(row.key);
+          distinct(row.key, change);
+        }
         other.for_each(half<1 - P>(*heads[i]), [&](const auto& value, auto weight) {
           if constexpr (P == 0) {
             emit(row.key, row.value, value, times(change, weight, site_));

@@ -95,6 +95,7 @@ class CountedRows : public ListedRows<V, i64> {
 
   void apply(List& list, const V& value, i64 diff, Site site, const auto& changed) {
     const i64 before = this->adjust(list, value, diff, site);
+    if (before + diff < 0) went_negative_ = true;
     const i64 change = visible<Distinct>(before + diff) - visible<Distinct>(before);
     if (change != 0) changed(change);
   }
@@ -109,7 +110,12 @@ class CountedRows : public ListedRows<V, i64> {
     }
   }
   void prefetch(List list, const V& value) const { this->lists_.prefetch(list, value); }
+  bool may_be_negative() const { return went_negative_; }
   static Phase phase_of(Phase sign) { return sign; }
+  void archive(Archive& archive) { archive(this->lists_, this->count_, went_negative_); }
+
+ private:
+  bool went_negative_ = false;
 };
 
 // Rows from within a cycle with deletions. Equal values of different rank are different rows.
@@ -145,6 +151,7 @@ struct Absence {
   static void for_each(i64 count, const auto& visit) {
     if (count <= 0) visit(Unit{}, i64{1});
   }
+  static bool may_be_negative() { return true; }
   static void for_each_negative(i64 count, const auto& visit) {
     if (count < 0) visit(Unit{}, count);
   }

@@ -1,6 +1,7 @@
 // unique() for items that only arrive, and for the facts of a cycle with deletions.
 #pragma once
 
+#include "hf/state/facts.h"
 #include "hf/state/inbox.h"
 
 namespace hf {
@@ -32,10 +33,7 @@ class Unique {
   Table<T, Unit> seen_;
 };
 
-// Counting derivations is not enough in a cycle, where a loop of facts would keep itself alive. So
-// each fact has a rank, and stands while it has a derivation of lower rank. One that loses the last
-// of those is withdrawn. When all withdrawals have settled, any derivation that is left rests on
-// facts that stand, and the fact returns, ranked above them all.
+// Inside a cycle with deletions; see Facts.
 template <class T>
 class RankedUnique {
  public:
@@ -46,61 +44,37 @@ class RankedUnique {
 
   template <class Emit>
   void run(const Emit& emit) {
-    inbox_.drain([&](Span<Derivation> rows) {
+    inbox_.drain([&](Span<Row<T, Unit, Ranked>> rows) {
       Found found[kBlock];
       facts_.add_all(Keys<T>(rows), found);
       for (size_t i = 0; i < rows.size; ++i) {
-        const Ranked weight = rows[i].weight;
         Fact& fact = facts_[found[i].id];
-        if (weight.rank > highest_) highest_ = weight.rank;
-        fact.derivations = add_counts(fact.derivations, weight.diff, site_);
-        if (found[i].fresh) {
-          fact.rank = weight.rank + 1;
-          emit(rows[i].key, Ranked{1, fact.rank});
-        }
-        if (weight.rank >= fact.rank || (fact.support += weight.diff) > 0) continue;
-        withdrawn_.push(found[i].id);
-        emit(rows[i].key, Ranked{-1, std::exchange(fact.rank, 0)});
+        rules_.apply(fact, {}, rows[i].weight, site_, [&](Ranked change) {
+          if (change.diff < 0 && !Facts::vacant(fact)) withdrawn_.push(rows[i].key);
+          emit(rows[i].key, change);
+        });
+      }
+      for (size_t i = 0; i < rows.size; ++i) {
+        if (Facts::vacant(facts_[found[i].id])) facts_.erase(rows[i].key);
       }
     });
   }
 
-  // Between the phases. It emits last, since what it emits may come round and run this operator.
-  template <class Emit>
-  void restore(const Emit& emit) {
-    for (const u32 id : withdrawn_) {
-      Fact& fact = facts_[id];
-      if (fact.derivations == 0) {
-        facts_.erase(facts_.key(id));
-      } else {
-        fact.support = fact.derivations;
-        fact.rank = highest_ + 1;
-        restored_.push(facts_.key(id));
-      }
-    }
-    const u64 rank = highest_ + 1;
-    for (const T& item : restored_) emit(item, Ranked{1, rank});
+  // Between the phases.
+  void restore() {
+    for (const T& item : withdrawn_) push(item, Facts::kReview);
     withdrawn_.clear();
-    restored_.clear();
   }
 
   size_t bytes() const { return facts_.bytes(); }
-  void archive(Archive& archive) { archive(facts_, highest_); }
+  void archive(Archive& archive) { archive(facts_, rules_); }
 
  private:
-  using Derivation = Row<T, Unit, Ranked>;
-  struct Fact {
-    u64 rank;  // Zero while withdrawn.
-    i64 derivations;
-    i64 support;  // Derivations of lower rank.
-  };
-
   Site site_;
-  Inbox<Derivation> inbox_;
+  Inbox<Row<T, Unit, Ranked>> inbox_;
   Table<T, Fact> facts_;
-  Array<u32> withdrawn_;
-  Array<T> restored_;
-  u64 highest_ = 0;  // No derivation ranks above this.
+  Facts rules_;
+  Array<T> withdrawn_;
 };
 
 }  // namespace hf

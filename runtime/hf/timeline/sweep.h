@@ -23,17 +23,35 @@ class Sweep {
     events_.push(time, i64{0}, Kind::Seed);
   }
   void input(const V& value, const Point<N>& time, i64 diff) {
-    events_.push(time.join(floor_), diff, Kind::Input, value);
+    record(time, diff, Kind::Input, value);
   }
   void output(const R& result, const Point<N>& time, i64 diff) {
-    events_.push(time.join(floor_), diff, Kind::Output, V{}, result);
+    record(time, diff, Kind::Output, V{}, result);
   }
 
   // Calls correct(result, time, diff) for each change that the output needs, and forgets the key.
   template <class Logic, class Correct>
   void run(const Logic& logic, const Correct& correct, Site site) {
-    sort_events();
     base_ = {};
+    if (events_.size() == 1) {
+      evaluate(floor_, logic, correct, site);
+    } else {
+      sweep(logic, correct, site);
+    }
+    events_.truncate(0);
+    passed_.truncate(0);
+  }
+
+ private:
+  // What precedes the floor has been passed from the start. Most often that is everything.
+  template <class... Rest>
+  void record(const Point<N>& time, const Rest&... rest) {
+    (time.precedes(floor_) ? passed_ : events_).push(time.join(floor_), rest...);
+  }
+
+  template <class Logic, class Correct>
+  [[gnu::noinline]] void sweep(const Logic& logic, const Correct& correct, Site site) {
+    sort_events();
     for (size_t next = 0; next < events_.size() || !bounds_.empty();) {
       const bool at_event = next < events_.size() &&
                             (bounds_.empty() || events_[next].time.compare(bounds_.top()._0) <= 0);
@@ -50,13 +68,10 @@ class Sweep {
       for (const Event& event : passed_) bound(event.time, now);
       if (passed_.size() > kFewEvents && next < events_.size()) retire(lowest_[next], logic, site);
     }
-    events_.clear();
-    passed_.clear();
     seeds_.clear();
     base_results_.clear();
   }
 
- private:
   static constexpr size_t kFewEvents = 12;
   enum class Kind : u8 { Seed, Input, Output };
   struct Event {

@@ -65,7 +65,11 @@ class TimedReduce {
     inbox_.drain([&](Span<Update> rows) {
       Found found[kBlock];
       keys_.add_all(Keys<K>(rows), found);
-      for (size_t i = 0; i < rows.size; ++i) inputs_.prefetch(keys_[found[i].id].inputs);
+      for (size_t i = 0; i < rows.size; ++i) {
+        const History& history = keys_[found[i].id];
+        inputs_.prefetch(history.inputs);
+        __builtin_prefetch(visits_.begin() + history.visit);
+      }
       for (size_t i = 0; i < rows.size; ++i) {
         inputs_.add(keys_[found[i].id].inputs, rows[i].value, rows[i].weight, site_);
         note(found[i].id, rows[i].weight.time);
@@ -84,9 +88,10 @@ class TimedReduce {
     if (agenda_.next() != round) return;
     const Array<u32> due = agenda_.take();
     for (size_t i = 0; i < due.size(); ++i) {
-      if (i + kAhead < due.size()) __builtin_prefetch(&keys_[visits_[due[i + kAhead]].id]);
-      if (std::exchange(visits_[due[i]].swept, round + 1) != round + 1)
-        sweep(due[i], round, logic, emit);
+      if (i + 3 * kStage < due.size()) __builtin_prefetch(&visits_[due[i + 3 * kStage]]);
+      if (i + 2 * kStage < due.size()) __builtin_prefetch(&keys_[visits_[due[i + 2 * kStage]].id]);
+      if (i + kStage < due.size()) inputs_.prefetch(keys_[visits_[due[i + kStage]].id].inputs);
+      if (stamp(visits_[due[i]].swept, round)) sweep(due[i], round, logic, emit);
     }
   }
 
@@ -123,6 +128,7 @@ class TimedReduce {
   void archive(Archive& archive) { archive(keys_, inputs_, outputs_); }
 
  private:
+  static constexpr size_t kStage = kAhead / 4;
   using Update = Row<K, V, Timed<M>>;
   struct History {
     List inputs, outputs;
@@ -130,31 +136,35 @@ class TimedReduce {
   };
   // A key that has changed in this tick. Rounds are stored plus one.
   struct Visit {
+    Point<N> seed;
     u32 id;
-    List seeds = {};
-    i64 scheduled = 0, swept = 0;
+    u32 scheduled = 0, swept = 0;
+    List more_seeds = {};
   };
 
   static i64 round_of(const Point<M>& time) { return M > N ? time.at[M - 1] : 0; }
 
+  // Records a round, and gives whether it is another than before.
+  static bool stamp(u32& last, i64 round) {
+    const auto stored = static_cast<u32>(round + 1);
+    return std::exchange(last, stored) != stored;
+  }
+
   void note(u32 id, const Point<M>& time) {
+    const Point<N> seed = time.template resized<N>();
     u32& index = keys_[id].visit;
     if (index == 0) {
-      visits_.push(id);
+      visits_.push(seed, id);
       index = static_cast<u32>(visits_.size());
-    }
-    List& seeds = visits_[index - 1].seeds;
-    const Point<N> seed = time.template resized<N>();
-    const auto known = seeds_[seeds];
-    if (known.size == 0 ||
-        !(known[0]._0.precedes(seed) || known[known.size - 1]._0.precedes(seed))) {
-      seeds_.append(seeds, seed);
+    } else if (Visit& visit = visits_[index - 1]; !visit.seed.precedes(seed)) {
+      if (!seed.precedes(visit.seed)) seeds_.append(visit.more_seeds, visit.seed);
+      visit.seed = seed;
     }
     schedule(index - 1, round_of(time));
   }
 
   void schedule(u32 visit, i64 round) {
-    if (std::exchange(visits_[visit].scheduled, round + 1) != round + 1) agenda_.push(round, visit);
+    if (stamp(visits_[visit].scheduled, round)) agenda_.push(round, visit);
   }
 
   template <class Logic, class Emit>
@@ -167,7 +177,8 @@ class TimedReduce {
       if (its_round > round && its_round < next_round) next_round = its_round;
       return its_round <= round;
     };
-    for (const auto& seed : seeds_[visits_[visit].seeds]) sweep_.seed(seed._0);
+    sweep_.seed(visits_[visit].seed);
+    for (const auto& seed : seeds_[visits_[visit].more_seeds]) sweep_.seed(seed._0);
     inputs_.for_each(history.inputs, [&](const V& value, const Timed<M>& weight) {
       if (reached(weight)) sweep_.input(value, weight.time.template resized<N>(), weight.diff);
     });
