@@ -4,8 +4,8 @@ namespace hfc {
 
 Facts common(const Facts& a, const Facts& b) {
   Facts both = a;
-  for (const auto view : {&Facts::always, &Facts::each, &Facts::total, &Facts::last, &Facts::grows,
-                          &Facts::shrinks}) {
+  for (const auto view : {&Facts::always, &Facts::each, &Facts::total, &Facts::last, &Facts::sums,
+                          &Facts::grows, &Facts::shrinks}) {
     both.*view &= b.*view;
   }
   for (const auto flag : {&Facts::net, &Facts::reports, &Facts::driven, &Facts::framed})

@@ -42,8 +42,11 @@ struct Facts {
   Likeness each = kUnlike;    // Their ticks of the same number.
   Likeness total = kUnlike;   // All their ticks put together; complete at the edge's horizon.
   Likeness last = kUnlike;    // Any ticks from the edge's horizon on.
-  bool net = false;           // Items end in a difference, and those add up the same.
-  bool reports = false;       // It tells what is new on an edge that ends the same.
+  // If items end in a difference: what `total` would be after an integrate(), and whether the
+  // differences add up the same in the end.
+  Likeness sums = kUnlike;
+  bool net = false;
+  bool reports = false;  // It tells what is new on an edge that ends the same.
 
   // Within one run:
   Likeness grows = kUnlike;    // A tick, and a part (for orders: a prefix) of the next.
@@ -56,17 +59,32 @@ struct Facts {
 };
 
 // What is true of an edge that never holds anything: where cycles start from.
-constexpr Facts kEveryFact = {kIdentical, kIdentical, kIdentical, kIdentical, true, true,
-                              kIdentical, kIdentical, kNoTick,    true,       true};
+constexpr Facts kEveryFact = {.always = kIdentical,
+                              .each = kIdentical,
+                              .total = kIdentical,
+                              .last = kIdentical,
+                              .sums = kIdentical,
+                              .net = true,
+                              .reports = true,
+                              .grows = kIdentical,
+                              .shrinks = kIdentical,
+                              .moment = kNoTick,
+                              .driven = true,
+                              .framed = true};
 
 // What holds of both.
 Facts common(const Facts& a, const Facts& b);
 
 Verdict verdict_of(const Facts& facts);
 
-// Whether timing has changed the items for good, so that nothing downstream can be right.
+// Whether timing has changed the items for good.
 inline bool is_tainted(const Facts& facts) {
   return verdict_of(facts) == Verdict::Inconsistent && !has(facts.each, kSet);
+}
+
+// Whether no part of them is left untouched either, so that nothing downstream can be right.
+inline bool is_lost(const Facts& facts) {
+  return is_tainted(facts) && (facts.total | facts.last | facts.sums) == kUnlike;
 }
 
 }  // namespace hfc

@@ -93,20 +93,20 @@ class EditLister {
     const Facts& facts = properties_[from];
     const bool stores = persists(node_, port.index) || node_.op == Op::Persist;
     if (stores && has(facts.grows, kBag)) put_before(port, Op::Unpersist);
-    if (facts.last == kUnlike && has(facts.total, kBag) && !has(facts.total, kSequence))
+    if (!has(facts.last, kMerge) && has(facts.total, kBag) && !has(facts.total, kSequence))
       collect_and_sort(port);
-    if (facts.last != kUnlike) {
+    if (has(facts.last, kMerge)) {
       if (node_.op != Op::Seal) put_before(port, Op::Seal);
     } else if (info(node_.op).has(kStateless) || node_.op == Op::Seal || node_.op == Op::Changes) {
       put_before(port, Op::Persist);
     }
-    if (!has(facts.total, kBag) && facts.last == kUnlike) {
+    if (!has(facts.total, kBag) && !has(facts.last, kMerge)) {
       const Node& feeder = program_.nodes[from.node];
       if (feeder.op == Op::Unique) make_static(from.node);
       if (feeder.op != Op::Unique) put_before(port, Op::Unique, Lifetime::Static);
     }
     if (!has(facts.total | facts.last, kSequence) &&
-        (facts.last != kUnlike || facts.moment != kAnyTick))
+        (has(facts.last, kMerge) || facts.moment != kAnyTick))
       put_before(port, Op::Sort);
   }
 

@@ -57,6 +57,8 @@ std::vector<Facts> Properties::seen_by(NodeId id) const {
   for (const Input& input : node.inputs) {
     ports.push_back(input.from ? hfc::seen_by(node, ports.size(), facts_[input.from]) : kEveryFact);
   }
+  // What a union() only carries over from its last tick is nothing new.
+  if (const std::optional<Carry> carry = sites_.carry(id)) ports[carry->port] = kEveryFact;
   return ports;
 }
 
@@ -100,8 +102,10 @@ void Properties::find_causes(const std::vector<Edge>& fallen) {
   for (const Edge edge : fallen) {
     if (verdict(edge) != Verdict::Inconsistent) continue;
     const std::vector<Input>& inputs = program_.nodes[edge.node].inputs;
-    const auto earlier = std::ranges::find_if(
-        inputs, [&](const Input& input) { return input.from && causes_[input.from]; });
+    const std::optional<Carry> carry = sites_.carry(edge.node);
+    const auto earlier = std::ranges::find_if(inputs, [&](const Input& input) {
+      return input.from && causes_[input.from] && !(carry && &input == &inputs[carry->port]);
+    });
     causes_[edge] = earlier == inputs.end() ? edge.node : causes_[earlier->from];
   }
 }

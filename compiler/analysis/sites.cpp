@@ -50,6 +50,26 @@ Trend reduction_trend(const Program& program, const Node& node) {
   return is_keyed_reduction(node.op) ? composite({{}, value}) : value;
 }
 
+// Of an operator that makes new values: those that timing may change wander.
+Trend own_trend(const Program& program, const Node& node) {
+  const Trend wanders = {Motion::Wanders};
+  if (is_reduction(node.op)) return reduction_trend(program, node);
+  switch (node.op) {
+    case Op::Enumerate:
+      return composite({wanders, {}});
+    case Op::Scan:
+      return wanders;
+    case Op::ScanKeyed:
+      return composite({{}, wanders});
+    case Op::Rolling:
+      return composite({{}, composite({{}, wanders})});
+    case Op::Changes:
+      return program[node.inputs[0].from].time ? Trend() : composite({{}, wanders});
+    default:
+      return {};
+  }
+}
+
 bool carries_trend(Op op) {
   return (!info(op).inputs.empty() && info(op).inputs[0].monotone) || defers(op) ||
          op == Op::Unpersist || op == Op::Sort || op == Op::SortByKey || op == Op::Align;
@@ -101,14 +121,36 @@ Sites::Sites(const Program& program, const Graph& graph)
   }
 }
 
+std::optional<Carry> Sites::carry(NodeId id) const {
+  const Node& node = program_.nodes[id];
+  if (node.op != Op::Union || graph_.in_cycle(id)) return std::nullopt;
+  for (size_t port = 0; port < node.inputs.size(); ++port) {
+    Input input = node.inputs[port];
+    size_t delays = 0;
+    bool distinct = false;
+    while (input.lifetime == Lifetime::Tick && delays <= 1 && !graph_.in_cycle(input.from.node)) {
+      if (input.from.node == id) return Carry{port, distinct};
+      const Node& before = program_.nodes[input.from.node];
+      const Op op = before.op;
+      if (op != Op::DeferTickLazy && op != Op::Unique && op != Op::Tee && op != Op::Identity &&
+          op != Op::Inspect)
+        break;
+      delays += op == Op::DeferTickLazy ? 1 : 0;
+      distinct |= op == Op::Unique;
+      input = before.inputs[0];
+    }
+  }
+  return std::nullopt;
+}
+
 void Sites::find_trends() {
   iterate(program_, graph_, Direction::Forward, [&](NodeId id) {
     const Node& node = program_.nodes[id];
-    if (is_reduction(node.op) && !is_merge(node.op)) {
+    if (!carries_trend(node.op)) {
+      if (node.outputs.empty()) return false;
       Trend& trend = edges_[{id, 0}].trend;
-      return trend.fixed() && !(trend = reduction_trend(program_, node)).fixed();
+      return trend.fixed() && !(trend = own_trend(program_, node)).fixed();
     }
-    if (!carries_trend(node.op)) return false;
     std::vector<Trend> inputs;
     for (const Input& input : node.inputs) inputs.push_back(edges_[input.from].trend);
     bool changed = false;

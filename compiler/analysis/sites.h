@@ -2,6 +2,7 @@
 // depends on timing, so it is worked out once, before the fixpoint.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "compiler/analysis/exclusive.h"
@@ -21,6 +22,12 @@ struct EdgeTraits {
   Exclusive exclusive = Exclusive::No;
 };
 
+// A persist() spelled out: a union() whose output comes back to it through defer_tick_lazy().
+struct Carry {
+  size_t port;
+  bool distinct;  // There is a unique() on the way.
+};
+
 class Sites {
  public:
   Sites(const Program& program, const Graph& graph);
@@ -30,6 +37,7 @@ class Sites {
   const Horizons& horizons() const { return horizons_; }
   const EdgeTraits& operator[](Edge edge) const { return edges_[edge]; }
   Varies varies(NodeId node) const { return varies_[node]; }
+  std::optional<Carry> carry(NodeId node) const;
   // Proved or assumed.
   Laws laws(NodeId node) const { return laws_[node]; }
 

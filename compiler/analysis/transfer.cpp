@@ -4,6 +4,7 @@
 #include "compiler/analysis/transfer.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "compiler/analysis/families.h"
 #include "compiler/analysis/laws.h"
@@ -126,9 +127,13 @@ bool decides(Laws laws, Likeness rows) {
 }
 
 Likeness reduction(const Site& site, View view, const Likenesses& in) {
-  if (view == View::Total) return kUnlike;
-  if (view == View::Growth) return when(has(in[0], kSet), kCover);
-  return when(decides(site.laws(), in[0]), is_keyed_reduction(site.node.op) ? kAsBags : kIdentical);
+  const bool keyed = is_keyed_reduction(site.node.op);
+  if (view == View::Tick && decides(site.laws(), in[0])) return keyed ? kAsBags : kIdentical;
+  // The keys are the same, and so is whatever rises, if all the rows come together.
+  const bool only_keys = site.traits().trend.part(1) == Trend{Motion::Wanders};
+  return when(
+      has(in[0], kSet) && (view == View::Growth || (keyed && (view == View::Tick || only_keys))),
+      kCover);
 }
 
 Likeness merge(const Site& site, View view, const Likenesses& in) {
@@ -144,7 +149,12 @@ Likeness sort(const Site& site, View view, const Likenesses& in) {
   return in[0] | when(has(in[0], kSet), kFirsts) | when(has(in[0], kBag), kSequence);
 }
 
-Likeness by_position(const Site&, View view, const Likenesses& in) {
+// Whatever the order, each item comes out beside some running value.
+Likeness running(const Site&, View view, const Likenesses& in) {
+  return view != View::Total && has(in[0], kSequence) ? kIdentical : when(has(in[0], kSet), kCover);
+}
+
+Likeness zip(const Site&, View view, const Likenesses& in) {
   return when(view != View::Total && has(least(in), kSequence), kIdentical);
 }
 
@@ -233,7 +243,10 @@ Facts within_tick(const Site& site, TickRule rule) {
   const Facts all = common_input(site);
   out.framed = all.framed;
   if (info(site.node.op).has(kStateless) || rule.compare == sort) {
-    out.net = all.net && !has(out.total, kBag) && keeps_differences(site.program, site.node);
+    const bool of_changes = (all.net || all.sums != kUnlike) && !has(out.total, kBag) &&
+                            keeps_differences(site.program, site.node);
+    out.net = of_changes && all.net;
+    out.sums = when(of_changes, all.sums);
     out.reports = std::ranges::any_of(site.in, &Facts::reports) &&
                   std::ranges::all_of(
                       site.in, [](const Facts& in) { return in.reports || has(in.total, kBag); });
@@ -274,6 +287,16 @@ Facts persisted(const Facts& in) {
   return out;
 }
 
+Facts unite_or_persist(const Site& site) {
+  const Facts fresh = within_tick(site, {unite});
+  const std::optional<Carry> carry = site.sites.carry(site.output.node);
+  if (!carry) return fresh;
+  Facts out = persisted(fresh);
+  if (!carry->distinct) return out;
+  for (const auto view : {&Facts::always, &Facts::last, &Facts::grows}) out.*view &= kAsSets;
+  return out;
+}
+
 Facts unpersist(const Site& site) {
   const Facts& in = site.in[0];
   if (has(in.always, kBag)) return at_start(kAsBags);
@@ -297,7 +320,7 @@ Facts unique_ever(const Site& site) {
 Facts running_ever(const Site& site) {
   Facts out = in_step_with(site.in[0]);
   out.each = when(has(site.in[0].each, kSequence), kIdentical);
-  out.total = when(has(site.in[0].total, kSequence), kIdentical);
+  out.total = running(site, View::Tick, {site.in[0].total});
   return out;
 }
 
@@ -307,6 +330,9 @@ Facts defer(const Site& site) {
   Facts out = {.each = in.each, .grows = in.grows};
   if (site.node.op == Op::DeferTickLazy) return out;
   out.total = in.total;
+  // Once it holds a state that only grows, it never rests, and so catches up.
+  out.last = when(has(in.grows, kCover), in.last);
+  out.sums = in.sums;
   out.net = in.net;
   out.reports = in.reports;
   out.driven = in.driven && has(in.each, kSet);
@@ -331,12 +357,15 @@ Facts changes(const Site& site) {
                         ? in.framed
                         : has(in.grows, kSet) && site.input_traits(0).exclusive != Exclusive::No;
   return {.each = when(has(in.each, kBag), kAsBags),
-          .total = when(once && has(in.last, kBag), kAsBags),
+          .total = once && has(in.last, kBag) ? kAsBags
+                                              : when(!on_timeline && has(in.total, kSet), kCover),
+          .sums = when(!on_timeline, exact(in.total & kAsBags)),
           .net = has(in.last, kBag)};
 }
 
 Facts integrated(const Facts& in) {
   Facts out = stored(in, [](Likeness all) { return when(has(all, kBag), kAsBags); });
+  out.total = in.sums;
   out.last = when(in.net, kAsBags);
   return out;
 }
@@ -394,7 +423,8 @@ Facts align(const Site& site) {
 
 // In a run that does not fail, a frontier decides only when changes come out.
 Facts timeline(const Site& site) {
-  const Facts out = integrated(site.in[0]);
+  Facts out = integrated(site.in[0]);
+  out.total = kUnlike;
   if (!site.node.inputs[1].from) return out;
   if (site.horizon() == kTickZero && out.always != kUnlike)
     return {.always = out.always, .framed = true};
@@ -415,7 +445,7 @@ Facts apply_rule(const Site& site) {
     case Op::Map: case Op::Filter: case Op::FilterMap: case Op::FlatMap: case Op::Flatten:
     case Op::Inspect: case Op::Identity: case Op::Assert: case Op::Tee: case Op::Unzip:
     case Op::Partition: case Op::Demux:       return within_tick(site, {stateless});
-    case Op::Union:                           return within_tick(site, {unite});
+    case Op::Union:                           return unite_or_persist(site);
     case Op::Chain:                           return within_tick(site, {chain});
     case Op::Atoms:                           return within_tick(site, {atoms});
     case Op::Join: case Op::JoinMultiset: case Op::CrossJoin: case Op::CrossJoinMultiset:
@@ -426,12 +456,12 @@ Facts apply_rule(const Site& site) {
     case Op::LatticeMerge: case Op::LatticeMergeKeyed:
                                               return within_tick(site, {merge});
     case Op::Sort: case Op::SortByKey:        return within_tick(site, {sort});
-    case Op::Zip:                             return within_tick(site, {by_position, Answers::Each});
+    case Op::Zip:                             return within_tick(site, {zip, Answers::Each});
     case Op::AsofJoin:                        return within_tick(site, {asof_join, Answers::First});
     case Op::AsOf:                            return within_tick(site, {as_of, Answers::Second});
     case Op::Unique:                          return remembers ? unique_ever(site) : within_tick(site, {unique});
     case Op::Enumerate: case Op::Scan: case Op::ScanKeyed: case Op::Rolling:
-                                              return remembers ? running_ever(site) : within_tick(site, {by_position});
+                                              return remembers ? running_ever(site) : within_tick(site, {running});
 
     case Op::Persist:                         return persisted(site.in[0]);
     case Op::Unpersist:                       return unpersist(site);
@@ -495,7 +525,7 @@ Facts seen_by(const Node& node, size_t port, const Facts& edge) {
 
 Facts transfer(const Sites& sites, Edge output, const std::vector<Facts>& inputs) {
   const Site site{sites, sites.program(), sites.program().nodes[output.node], output, inputs};
-  if (std::ranges::any_of(inputs, is_tainted)) return {};
+  if (std::ranges::any_of(inputs, is_lost)) return {};
   Facts facts = apply_rule(site);
   if (const Varies varies = sites.varies(output.node); varies != Varies::Never) {
     facts = {.each = when(varies == Varies::WithTick, exact(facts.each | facts.always)),

@@ -42,8 +42,8 @@ std::string why_in_one_tick(const Properties& properties, NodeId id) {
                : "looks at the steps by which a value grows, and timing decides what they are";
   }
   for (size_t i = 0; i < ports.size(); ++i) {
-    if (ports[i].last != kUnlike || ports[i].moment != kAnyTick) continue;
-    if (ports[i].total == kUnlike)
+    if (has(ports[i].last, kMerge) || ports[i].moment != kAnyTick) continue;
+    if (!has(ports[i].total, kMerge))
       return "is fed updates on the way to a result, and timing decides which there are";
     if (ports.size() == 1)
       return "starts afresh in each tick, so it depends on how its input is cut into ticks";
@@ -78,7 +78,7 @@ std::string why(const Properties& properties, NodeId id) {
     const bool stores = persists(node, i) || info(node.op).static_means == StaticMeans::Nothing ||
                         (info(node.op).static_means == StaticMeans::Remember &&
                          node.inputs[i].lifetime == Lifetime::Static);
-    if (from && stores && properties[from].total == kUnlike && node.op != Op::Changes) {
+    if (from && stores && !has(properties[from].total, kMerge) && node.op != Op::Changes) {
       return std::string(node.op == Op::DeferTick ? "lags a tick behind a state that changes"
                                                   : kSeesTransients);
     }
@@ -88,8 +88,8 @@ std::string why(const Properties& properties, NodeId id) {
     case Op::Seal:
       return "passes on only the last tick, and timing decides what is in it";
     case Op::Changes:
-      return first.last == kUnlike ? "compares ticks, and timing decides what is in each"
-                                   : std::string(what_differs(first.last, {}));
+      return !has(first.last, kMerge) ? "compares ticks, and timing decides what is in each"
+                                      : std::string(what_differs(first.last, {}));
     case Op::Tumbling:
     case Op::Hopping:
     case Op::Sessions:
