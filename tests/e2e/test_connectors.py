@@ -1,0 +1,137 @@
+"""Named pipes, followed files, commands and the TCP server."""
+
+import os
+import shlex
+import shutil
+import socket
+import struct
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parent))
+from running import ECHO, PATIENCE, ROOT, TOTAL, RunningTest
+
+
+def python_with_duckdb():
+    for python in filter(None, (os.environ.get("HF_PYTHON"), sys.executable, shutil.which("python3"))):
+        if subprocess.run([python, "-c", "import duckdb"], capture_output=True, check=False).returncode == 0:
+            return python
+    return None
+
+
+class Pipes(RunningTest):
+    def test_named_pipes_opened_in_any_order(self):
+        for name in "aby":
+            os.mkfifo(self.folder / name)
+        source = "input a: i64; input b: i64; output y; a -> u; b -> u; u = union() -> y;"
+        process = self.start(source, "--in", "a=a", "--in", "b=b", "--out", "y=y")
+        with (self.folder / "b").open("wb", 0) as b, (self.folder / "y").open("rb", 0) as y:
+            b.write(b"2\n")
+            self.assertEqual(self.line(y), "2")
+            (self.folder / "a").write_text("1\n")
+            self.assertEqual(self.line(y), "1")
+        self.assertEqual(process.wait(PATIENCE), 0)
+
+    def test_commands(self):
+        self.assertEqual(self.run_to_end(TOTAL, "--in", "xs=exec:seq 10", "--out", "total=exec:sed s/^/=/").stdout, "=55\n")
+        failed = self.run_to_end(TOTAL, "--in", "xs=exec:seq 10; exit 4", status=1)
+        self.assertEqual(failed.stdout, "")
+        self.assertIn("exit status 4", failed.stderr)
+
+    def test_an_endless_command_is_ended_with_the_run(self):
+        done = self.run_to_end(ECHO, "--in", "xs=exec:echo $$; sleep 600 | cat", "--batch", 1, "--max-ticks", 1)
+        self.assertFalse(Path("/proc", done.stdout.strip()).exists())
+
+    def test_parquet_through_duckdb(self):
+        python = python_with_duckdb() or self.skipTest("no Python with duckdb; set HF_PYTHON")
+        sql = lambda text: "exec:" + shlex.join([python, "-c", "import duckdb, sys; duckdb.sql(sys.argv[1])", text])
+        source = "struct T { symbol: String, time: Timestamp, price: Option<f64> } input xs: T; output ys; xs -> ys;"
+        rows = 'symbol,time,price\n"A, B",2019-05-01T09:30:00.25Z,1.5\nC,2019-05-02T00:00:00Z,\n'
+        store = sql("COPY (FROM read_csv('/dev/stdin')) TO 't.parquet'")
+        self.run_to_end(source, "--out", f"ys={store}", "--format", "ys=csv", stdin=rows)
+        load = sql("COPY (FROM 't.parquet') TO '/dev/stdout' (FORMAT csv)")
+        self.assertEqual(self.run_to_end(source, "--in", f"xs={load}", "--format", "csv").stdout, rows)
+
+
+class Following(RunningTest):
+    def test_growth_rotation_and_truncation(self):
+        log = self.write("log.csv", "n\n1\n2")
+        process = self.start("struct R { n: i64 } input xs: R; output ys; xs -> map(|r| r.n) -> ys;", "--in", "xs=log.csv", "--follow", "xs")
+        self.assertEqual(self.line(process.stdout), "1")
+        with log.open("ab", 0) as old:
+            old.write(b"0\n")
+            self.assertEqual(self.line(process.stdout), "20")
+            log.rename(self.folder / "log.1")
+            old.write(b"3\n")
+        self.write("log.csv", "x,n\n0,4\n")
+        self.assertEqual([self.line(process.stdout), self.line(process.stdout)], ["3", "4"])
+        self.write("log.csv", "n\n5000000\n")
+        self.assertEqual(self.line(process.stdout), "5000000")
+        process.terminate()
+        self.assertEqual(process.wait(PATIENCE), 0)
+
+
+class Listening(RunningTest):
+    REPEAT = """input asks: (i64, i64); output answers;
+        asks -> flat_map(|(c, n)| (0..n).map(|_| (c, "x".repeat(n)))) -> answers;"""
+
+    def serve(self, program, inward, outward):
+        self.server = self.start(program, "--in", f"{inward}=listen:0", "--out", f"{outward}=listen:0")
+        while "listening on" not in (line := self.line(self.server.stderr)):
+            self.assertIsNone(self.server.poll(), line)
+        self.port = int(line.rpartition(":")[2])
+        self.assertIn("127.0.0.1:", line)
+
+    def connect(self):
+        client = self.enterContext(socket.create_connection(("127.0.0.1", self.port), PATIENCE))
+        return client, self.enterContext(client.makefile("rb"))
+
+    def assert_served(self):
+        client, answers = self.connect()
+        client.sendall(b"2\n")
+        client.shutdown(socket.SHUT_WR)
+        self.assertEqual(answers.read(), b"xx\nxx\n")
+
+    @unittest.skipUnless(shutil.which("nc"), "nc is not installed")
+    def test_two_nc_sessions_chat(self):
+        self.serve((ROOT / "examples/chat_server.hf").read_text(), "lines", "replies")
+        ann, bob = (self.spawn(["nc", "127.0.0.1", str(self.port)]) for _ in range(2))
+        hears = lambda who, count: [self.line(who.stdout) for _ in range(count)]
+        ann.stdin.write(b"Ann\nhello\nhello\n")
+        backlog = ["* Ann is here", "Ann: hello", "Ann: hello"]
+        self.assertEqual(hears(ann, 3), backlog)
+        bob.stdin.write(b"Bob\nhi\n")
+        self.assertEqual(hears(bob, 5), [*backlog, "* Bob is here", "Bob: hi"])
+        self.assertEqual(hears(ann, 2), ["* Bob is here", "Bob: hi"])
+        self.server.terminate()
+        self.assertEqual(self.server.wait(PATIENCE), 0)
+
+    def test_a_malformed_client_is_told_and_dropped(self):
+        self.serve(self.REPEAT, "asks", "answers")
+        client, answers = self.connect()
+        client.sendall(b"1\noops\n")
+        self.assertRegex(answers.read(), rb"^x\nconnection 0:2:1: error: .*oops")
+        self.assert_served()
+
+    def test_an_endless_row_is_cut_off(self):
+        self.serve(self.REPEAT, "asks", "answers")
+        with self.assertRaises(ConnectionError):
+            self.connect()[0].sendall(b"1" * (64 << 20))
+        self.assertIn("longer than the limit", self.line(self.server.stderr))
+        self.assert_served()
+
+    def test_slow_and_vanished_clients_hold_up_nobody(self):
+        self.serve(self.REPEAT, "asks", "answers")
+        self.connect()[0].sendall(b"6000\n")
+        self.assertIn("reads too slowly", self.line(self.server.stderr))
+        with socket.create_connection(("127.0.0.1", self.port)) as gone:
+            gone.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            gone.sendall(b"500\n1")
+        self.connect()[0].sendall(b"7")
+        self.assert_served()
+
+
+if __name__ == "__main__":
+    unittest.main()
