@@ -11,7 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 HFC = str(Path(os.environ["HFC"]).resolve())
-PATIENCE = 60
+PATIENCE = 30
 
 ECHO = "input xs: i64; output ys; xs -> ys;"
 TOTAL = "input xs: i64; output total; xs -> fold::<'static>(|| 0, |a, x| a + x) -> seal() -> total;"

@@ -124,7 +124,7 @@ class Listening(RunningTest):
 
     def test_slow_and_vanished_clients_hold_up_nobody(self):
         self.serve(self.REPEAT, "asks", "answers")
-        self.connect()[0].sendall(b"6000\n")
+        self.connect()[0].sendall(b"8000\n")
         self.assertIn("reads too slowly", self.line(self.server.stderr))
         with socket.create_connection(("127.0.0.1", self.port)) as gone:
             gone.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))

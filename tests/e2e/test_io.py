@@ -212,6 +212,13 @@ class Signals(RunningTest):
             process.send_signal(number)
             self.assertEqual((process.wait(60), sorted(process.stdout.read().split())), (0, [b"1", b"21"]))
 
+    def test_a_signal_ends_a_program_that_never_rests(self):
+        process = self.start("output n; source_iter([0]) -> xs; xs = union() -> tee(); xs -> defer_tick() -> xs; xs -> n;")
+        self.line(process.stdout)
+        process.terminate()
+        process.communicate(timeout=60)
+        self.assertEqual(process.returncode, -signal.SIGTERM)
+
     def test_a_signal_ends_timers(self):
         source = "output t; output n; ts = source_interval(1h); ts -> t; ts -> fold::<'static>(|| 0, |n, _| n + 1) -> seal() -> n;"
         process = self.start(source)

@@ -10,7 +10,10 @@
 namespace hf::host {
 
 Feed::Feed(FeedContext& context, const Definition::Stream& stream, Pace pace)
-    : context_(context), name_(stream.name), pace_(pace), layout_(io::cell_layout(io::columns_of(stream.shape))) {}
+    : context_(context),
+      name_(stream.name),
+      pace_(pace),
+      layout_(io::cell_layout(io::columns_of(stream.shape))) {}
 
 void Feed::begin_tick() {
   quota_ = pace_.batch && !pace_.whole ? pace_.batch : UINT64_MAX;
@@ -32,17 +35,20 @@ bool Feed::refill(bool may_read) {
   try {
     const Status status = fetch(block_, may_read);
     exhausted_ = status == Status::End;
-    cut_short_ = stopping && !exhausted_ && (status == Status::Items ? steady_nanos() >= drain_until_ : may_read);
+    cut_short_ = stopping && !exhausted_ &&
+                 (status == Status::Items ? steady_nanos() >= drain_until_ : may_read);
   } catch (const Error&) {
     error_ = std::current_exception();
     block_.clear();
     return true;
   }
   if (cut_short_) {
-    if (pace_.whole) throw Error("error: interrupted while reading " + name_ + ", which is needed whole");
+    if (pace_.whole)
+      throw Error("error: interrupted while reading " + name_ + ", which is needed whole");
     exhausted_ = true;
     block_.clear();
   }
+  if (exhausted_) context_.feed_exhausted();
   return held() > 0;
 }
 

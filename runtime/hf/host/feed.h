@@ -23,6 +23,7 @@ class FeedContext {
   virtual void wait_for(Feed& feed) = 0;
   // Called for every block. True once a signal has asked to end the live inputs.
   virtual bool pulse() = 0;
+  virtual void feed_exhausted() = 0;
 };
 
 class Feed : public Source {

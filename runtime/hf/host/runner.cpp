@@ -26,9 +26,10 @@ void Runner::warn(const char* site, std::string_view message) {
 void Runner::run() {
   flow_ = definition_.make(*this);
   const std::optional<std::vector<uint64_t>> sizes = folder_ ? resume() : std::nullopt;
-  if (finished_) return say("note: the run in " + options_.state + " had finished; there is nothing to do");
+  if (finished_)
+    return say("note: the run in " + options_.state + " had finished; there is nothing to do");
   outputs_.open(sizes);
-  signals_.emplace();
+  signals_.set_orderly(anything_live());
   try {
     run_ticks();
   } catch (const io::ClosedPipe&) {
@@ -83,7 +84,6 @@ void Runner::run_tick() {
   for (const auto& feed : feeds_) feed->begin_tick();
   const bool timers_end = clock_.timers_end_next();
   clock_.begin_tick();
-  if (!anything_live()) signals_->nothing_left_to_end();
 
   const std::optional<uint64_t> seed = tick_ == 0 ? std::optional(clock_.seed()) : std::nullopt;
   const auto record = [&](bool open) {
@@ -103,18 +103,20 @@ void Runner::run_tick() {
   outputs_.commit();
   for (auto& [address, server] : servers_) server.commit();
   record(static_cast<uint64_t>(tick_) + 1 == options_.max_ticks);
-  if (options_.stats) (tick_ == 0 ? stats_.first_tick_nanos : stats_.later_ticks_nanos) += steady_nanos() - started;
+  if (options_.stats)
+    (tick_ == 0 ? stats_.first_tick_nanos : stats_.later_ticks_nanos) += steady_nanos() - started;
   ++tick_;
 }
 
 bool Runner::anything_live() const {
-  return clock_.timers_running() || std::any_of(feeds_.begin(), feeds_.end(), [](auto& feed) { return !feed->exhausted(); });
+  return (clock_.timers_running() && !script_) ||
+         std::any_of(feeds_.begin(), feeds_.end(), [](auto& feed) { return !feed->exhausted(); });
 }
 
 // False when there can be no other tick.
 bool Runner::await_tick() {
   for (;;) {
-    if (signals_->received() && !give_up_at_) {
+    if (signals_.received() && !give_up_at_) {
       // What follows happens only because the run is stopping, so a resumed run must not keep it.
       if (folder_ && !stopping_) checkpoint();
       constexpr int64_t kWindDownNanos = 5'000'000'000;
@@ -123,7 +125,7 @@ bool Runner::await_tick() {
       clock_.stop_timers();
     }
     if (give_up_at_ && coarse_nanos() > give_up_at_ && !anything_live() && flow_->has_deferred()) {
-      throw Interrupted{signals_->received()};
+      throw Interrupted{signals_.received()};
     }
     if (checkpoint_is_due()) checkpoint();
     // Before looking for more, or under steady traffic no client would ever be let go.
@@ -134,12 +136,15 @@ bool Runner::await_tick() {
       if (coarse_nanos() >= next_flush_) flush();
       return true;
     }
-    if (!anything_live() || (clock_.timers_end_next() && std::all_of(feeds_.begin(), feeds_.end(), [](auto& feed) { return feed->exhausted(); }))) {
+    if (!anything_live() ||
+        (clock_.timers_end_next() &&
+         std::all_of(feeds_.begin(), feeds_.end(), [](auto& feed) { return feed->exhausted(); }))) {
       return false;
     }
 
     std::vector<int> descriptors;
-    int64_t nanos = clock_.timers_end_next() ? kForever : clock_.until_next_timer().value_or(kForever);
+    int64_t nanos =
+        clock_.timers_end_next() ? kForever : clock_.until_next_timer().value_or(kForever);
     for (const auto& feed : feeds_) {
       if (feed->exhausted()) continue;
       descriptors.push_back(feed->descriptor());
@@ -165,11 +170,11 @@ bool Runner::tick_is_due() {
 
 void Runner::sleep(std::vector<int> descriptors, int64_t nanos) {
   flush();
-  if (signals_->received()) nanos = std::min(nanos, kNanosPerMilli);
+  if (signals_.received()) nanos = std::min(nanos, kNanosPerMilli);
   for (const auto& [address, server] : servers_) {
     if (!server.has_input()) descriptors.push_back(server.descriptor());
   }
-  descriptors.push_back(signals_->descriptor());
+  descriptors.push_back(signals_.descriptor());
   std::vector<pollfd> watched;
   watched.reserve(descriptors.size());
   for (const int descriptor : descriptors) watched.push_back({descriptor, POLLIN, 0});
@@ -190,7 +195,10 @@ bool Runner::pulse() {
     next_progress_ = coarse_nanos() + kFlushNanos;
     progress_.show(done, total, coarse_nanos());
   }
-  return stopping_ |= signals_ && signals_->received();
+  if (stopping_ || !signals_.received()) return stopping_;
+  // A tick that ends soon by itself is let be, since only then can it be checkpointed.
+  if (!signal_seen_at_) signal_seen_at_ = coarse_nanos();
+  return stopping_ = !folder_ || coarse_nanos() - signal_seen_at_ > kNanosPerSecond;
 }
 
 void Runner::flush() {
@@ -208,7 +216,8 @@ void Runner::close() {
 void Runner::report_end() {
   for (const auto& feed : feeds_) {
     if (feed->cut_short() && feed->stored() && !feed->endless()) {
-      say("warning: interrupted after " + std::to_string(feed->items()) + " rows of " + feed->name() + "; the rest was not read");
+      say("warning: interrupted after " + std::to_string(feed->items()) + " rows of " +
+          feed->name() + "; the rest was not read");
     }
     stats_.streams.emplace_back("input " + feed->name(), feed->items());
   }

@@ -32,7 +32,9 @@ class Runner final : Host, FeedContext {
   Source& input(size_t index) override { return *sources_[index]; }
   Sink& output(size_t index) override { return outputs_.sink(index); }
   std::optional<std::string_view> param(size_t index) override;
-  Timer& add_timer(int64_t interval, const char* site) override { return clock_.add_timer(interval, site); }
+  Timer& add_timer(int64_t interval, const char* site) override {
+    return clock_.add_timer(interval, site);
+  }
   int64_t tick() const override { return tick_; }
   int64_t now() override { return clock_.now(); }
   double random() override { return clock_.random(); }
@@ -44,6 +46,7 @@ class Runner final : Host, FeedContext {
 
   void wait_for(Feed& feed) override { sleep({feed.descriptor()}, kForever); }
   bool pulse() override;
+  void feed_exhausted() override { signals_.set_orderly(anything_live()); }
 
   // runner_setup.cpp
   std::vector<std::vector<std::string>> check_paths() const;
@@ -70,8 +73,9 @@ class Runner final : Host, FeedContext {
   void checkpoint();
 
   static constexpr int64_t kForever = INT64_MAX;
-  static constexpr int64_t kRetryNanos = 1'000'000'000;  // For a file whose changes are not announced.
-  static constexpr int64_t kFlushNanos = 100'000'000;    // The longest that a busy run holds output.
+  static constexpr int64_t kRetryNanos =
+      1'000'000'000;  // For a file whose changes are not announced.
+  static constexpr int64_t kFlushNanos = 100'000'000;  // The longest that a busy run holds output.
 
   const Definition& definition_;
   const Options& options_;
@@ -81,7 +85,7 @@ class Runner final : Host, FeedContext {
   Outputs outputs_;
   BadRows bad_rows_;
   std::optional<CheckpointFolder> folder_;
-  std::optional<StopSignals> signals_;  // From when the outputs are open.
+  StopSignals signals_;
 
   std::map<std::string, Server> servers_;
   std::optional<Script> script_;
@@ -91,7 +95,7 @@ class Runner final : Host, FeedContext {
   std::vector<Source*> sources_;
   std::unique_ptr<Flow> flow_;
 
-  int64_t next_flush_ = 0, next_progress_ = 0, give_up_at_ = 0;
+  int64_t next_flush_ = 0, next_progress_ = 0, give_up_at_ = 0, signal_seen_at_ = 0;
   int64_t next_checkpoint_ = 0, checkpointed_tick_ = 0;
   bool finished_ = false;  // Whether the last tick there can be has run.
   bool stopping_ = false;  // Whether anything has acted on a signal.

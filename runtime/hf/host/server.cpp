@@ -40,12 +40,14 @@ io::Descriptor listen_on(const std::string& path) {
   }
   const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found, freeaddrinfo);
   for (const addrinfo* other = found; other; other = other->ai_next) {
-    if (other->ai_family == AF_INET && found->ai_family != AF_INET) found = const_cast<addrinfo*>(other);
+    if (other->ai_family == AF_INET && found->ai_family != AF_INET)
+      found = const_cast<addrinfo*>(other);
   }
   io::Descriptor listener(socket(found->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
   const int yes = 1;
   setsockopt(listener.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
-  if (!listener || bind(listener.get(), found->ai_addr, found->ai_addrlen) != 0 || listen(listener.get(), SOMAXCONN) != 0) {
+  if (!listener || bind(listener.get(), found->ai_addr, found->ai_addrlen) != 0 ||
+      listen(listener.get(), SOMAXCONN) != 0) {
     io::fail_with_errno("cannot listen on " + address);
   }
   return listener;
@@ -56,7 +58,8 @@ std::string local_address(int socket) {
   socklen_t size = sizeof address;
   char host[NI_MAXHOST] = "", port[NI_MAXSERV] = "";
   getsockname(socket, reinterpret_cast<sockaddr*>(&address), &size);
-  getnameinfo(reinterpret_cast<sockaddr*>(&address), size, host, sizeof host, port, sizeof port, NI_NUMERICHOST | NI_NUMERICSERV);
+  getnameinfo(reinterpret_cast<sockaddr*>(&address), size, host, sizeof host, port, sizeof port,
+              NI_NUMERICHOST | NI_NUMERICSERV);
   return std::string(host) + ":" + port;
 }
 
@@ -99,7 +102,8 @@ struct Server::Client {
 
 class Server::ClientFeed : public Feed {
  public:
-  ClientFeed(Server& server, FeedContext& context, const Definition::Stream& stream, Pace pace) : Feed(context, stream, pace), server_(server) {}
+  ClientFeed(Server& server, FeedContext& context, const Definition::Stream& stream, Pace pace)
+      : Feed(context, stream, pace), server_(server) {}
 
   int descriptor() const override { return server_.descriptor(); }
   bool stored() const override { return false; }
@@ -123,7 +127,8 @@ class Server::ClientFeed : public Feed {
 };
 
 struct Server::ClientSink : Sink {
-  ClientSink(Server& owner, const Shape& shape, io::WriteSettings settings) : server(owner), writer(shape, settings) {}
+  ClientSink(Server& owner, const Shape& shape, io::WriteSettings settings)
+      : server(owner), writer(shape, settings) {}
 
   void write(std::string_view encoded_items, size_t count) override {
     io::ByteReader in(encoded_items);
@@ -139,7 +144,7 @@ struct Server::ClientSink : Sink {
       writer.append_row(client.queue, in);
       if (client.queue.size() <= kMostQueued) continue;
       client.committed = client.queue.size();
-      if (server.send_queued(found->first, client) && client.queue.size() > kMostQueued) {
+      if (server.send_queued(found->first, client) && client.queue.size() > kMostQueued / 2) {
         server.drop(found->first, "it reads too slowly");
       }
     }
@@ -150,18 +155,24 @@ struct Server::ClientSink : Sink {
 };
 
 Server::Server(const std::string& path, Warn warn)
-    : warn_(std::move(warn)), listener_(listen_on(path)), events_(epoll_create1(EPOLL_CLOEXEC)), spare_(io::open_file("/dev/null", O_RDONLY)) {
+    : warn_(std::move(warn)),
+      listener_(listen_on(path)),
+      events_(epoll_create1(EPOLL_CLOEXEC)),
+      spare_(io::open_file("/dev/null", O_RDONLY)) {
   name_ = local_address(listener_.get());
   epoll_event event{EPOLLIN, {.u64 = kListenerEvent}};
-  if (epoll_ctl(events_.get(), EPOLL_CTL_ADD, listener_.get(), &event) != 0) io::fail_with_errno("cannot listen on " + name_);
+  if (epoll_ctl(events_.get(), EPOLL_CTL_ADD, listener_.get(), &event) != 0)
+    io::fail_with_errno("cannot listen on " + name_);
   warn_("listening on " + name_);
 }
 
 Server::~Server() = default;
 
-std::unique_ptr<Feed> Server::make_feed(FeedContext& context, const Definition::Stream& stream, Feed::Pace pace, const InputOptions& options) {
+std::unique_ptr<Feed> Server::make_feed(FeedContext& context, const Definition::Stream& stream,
+                                        Feed::Pace pace, const InputOptions& options) {
   if (input_shape_) throw UsageError("only one input can listen on " + name_);
-  if (pace.whole) throw UsageError("source_batch needs all of " + stream.name + " at once, so it cannot listen");
+  if (pace.whole)
+    throw UsageError("source_batch needs all of " + stream.name + " at once, so it cannot listen");
   input_shape_ = &payload_of(stream);
   input_settings_ = options.read;
   input_settings_.format = client_format(options.read.format, *input_shape_);
@@ -208,7 +219,8 @@ void Server::accept_clients() {
 }
 
 void Server::watch(uint64_t number, Client& client) {
-  epoll_event event{(client.listening ? EPOLLIN : 0u) | (client.committed ? EPOLLOUT : 0u), {.u64 = number}};
+  epoll_event event{(client.listening ? EPOLLIN : 0u) | (client.committed ? EPOLLOUT : 0u),
+                    {.u64 = number}};
   if (client.events == event.events) return;
   client.events = event.events;
   epoll_ctl(events_.get(), EPOLL_CTL_MOD, client.socket.get(), &event);
@@ -239,7 +251,8 @@ Feed::Status Server::fetch(io::Block& block, bool may_read) {
   if (may_read && readable_.empty()) serve();
   while (!readable_.empty()) {
     const auto found = clients_.find(readable_.front());
-    if (found != clients_.end() && read_client(found->first, *found->second, block)) return Feed::Status::Items;
+    if (found != clients_.end() && read_client(found->first, *found->second, block))
+      return Feed::Status::Items;
     readable_.erase(readable_.begin());
   }
   return Feed::Status::NothingYet;
@@ -272,7 +285,9 @@ bool Server::read_client(uint64_t number, Client& client, io::Block& block) {
 
 // False if the client is gone.
 bool Server::send_queued(uint64_t number, Client& client) {
-  const ssize_t sent = client.committed ? send(client.socket.get(), client.queue.data(), client.committed, MSG_NOSIGNAL) : 0;
+  const ssize_t sent = client.committed ? send(client.socket.get(), client.queue.data(),
+                                               client.committed, MSG_NOSIGNAL)
+                                        : 0;
   if (sent > 0) {
     client.queue.erase(0, sent);
     client.committed -= sent;
@@ -329,7 +344,8 @@ void Server::close() {
     finished_.push_back(number);
   }
   release_finished();
-  for (const int64_t deadline = steady_nanos() + kLingerNanos; !clients_.empty() && steady_nanos() < deadline;) {
+  for (const int64_t deadline = steady_nanos() + kLingerNanos;
+       !clients_.empty() && steady_nanos() < deadline;) {
     pollfd events{events_.get(), POLLIN, 0};
     poll(&events, 1, 50);
     serve();

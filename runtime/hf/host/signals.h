@@ -3,6 +3,7 @@
 #pragma once
 
 #include <csignal>
+#include <iterator>
 
 #include "hf/io/system.h"
 
@@ -19,14 +20,15 @@ class StopSignals {
   int received() const;
   // Becomes readable with the first signal.
   int descriptor() const { return wake_.get(); }
-  // With no live input left to end, a signal has its usual effect.
-  void nothing_left_to_end();
+  // Until this is set, and once it is cleared, there is nothing for a signal to end. It then has
+  // its usual effect, after a moment in which a run that is nearly done can finish.
+  void set_orderly(bool orderly);
 
  private:
-  static constexpr int kSignals[] = {SIGINT, SIGTERM, SIGPIPE, SIGXFSZ};
+  static constexpr int kSignals[] = {SIGINT, SIGTERM, SIGALRM, SIGPIPE, SIGXFSZ};
 
   io::Descriptor wake_;
-  struct sigaction previous_[4];
+  struct sigaction previous_[std::size(kSignals)];
 };
 
 // Ends a run that could not be brought to an orderly end.
