@@ -20,13 +20,28 @@ SUMS = """struct Sum { key: i64, sum: i64 }
     xs -> map(|x| (x % modulus, x)) -> fold_keyed::<'static>(|| 0, |a, x| a + x) -> unpersist() -> sort()
        -> map(|(key, sum)| Sum { key, sum }) -> sums;
     xs -> fold::<'static>(|| 0, |a, x| a + x) -> seal() -> total;"""
-FILES = ["--in", "xs=xs.csv", "--out", "sums=sums.csv", "--out", "total=total.jsonl.gz", "--rejects", "bad.jsonl", "--batch", 5]
+FILES = [
+    "--in",
+    "xs=xs.csv",
+    "--out",
+    "sums=sums.csv",
+    "--out",
+    "total=total.jsonl.gz",
+    "--rejects",
+    "bad.jsonl",
+    "--batch",
+    5,
+]
 STATE = [*FILES, "--state", "state", "--checkpoint-every", 3]
 
 
 class Checkpoints(RunningTest):
     def results(self):
-        return self.read("sums.csv"), gzip.decompress((self.folder / "total.jsonl.gz").read_bytes()), self.read("bad.jsonl")
+        return (
+            self.read("sums.csv"),
+            gzip.decompress((self.folder / "total.jsonl.gz").read_bytes()),
+            self.read("bad.jsonl"),
+        )
 
     def undisturbed(self, program, rows):
         self.write("xs.csv", numbers("bad" if n % 17 == 16 else n for n in range(rows)))
@@ -122,7 +137,17 @@ class Checkpoints(RunningTest):
 
     def test_the_kept_checkpoint_still_opens(self):
         shutil.copytree(KEPT, self.folder, dirs_exist_ok=True)
-        self.run_to_end(self.built(self.read("kept.hf")), "--in", "words=words.csv", "--out", "counts=counts.csv", "--batch", 2, "--state", "state")
+        self.run_to_end(
+            self.built(self.read("kept.hf")),
+            "--in",
+            "words=words.csv",
+            "--out",
+            "counts=counts.csv",
+            "--batch",
+            2,
+            "--state",
+            "state",
+        )
         self.assertEqual(self.read("counts.csv"), self.read("expected.csv"))
 
 

@@ -35,7 +35,9 @@ class Pipes(RunningTest):
         self.assertEqual(process.wait(PATIENCE), 0)
 
     def test_commands(self):
-        self.assertEqual(self.run_to_end(TOTAL, "--in", "xs=exec:seq 10", "--out", "total=exec:sed s/^/=/").stdout, "=55\n")
+        self.assertEqual(
+            self.run_to_end(TOTAL, "--in", "xs=exec:seq 10", "--out", "total=exec:sed s/^/=/").stdout, "=55\n"
+        )
         failed = self.run_to_end(TOTAL, "--in", "xs=exec:seq 10; exit 4", status=1)
         self.assertEqual(failed.stdout, "")
         self.assertIn("exit status 4", failed.stderr)
@@ -46,7 +48,10 @@ class Pipes(RunningTest):
 
     def test_parquet_through_duckdb(self):
         python = python_with_duckdb() or self.skipTest("no Python with duckdb; set HF_PYTHON")
-        sql = lambda text: "exec:" + shlex.join([python, "-c", "import duckdb, sys; duckdb.sql(sys.argv[1])", text])
+
+        def sql(text):
+            return "exec:" + shlex.join([python, "-c", "import duckdb, sys; duckdb.sql(sys.argv[1])", text])
+
         source = "struct T { symbol: String, time: Timestamp, price: Option<f64> } input xs: T; output ys; xs -> ys;"
         rows = 'symbol,time,price\n"A, B",2019-05-01T09:30:00.25Z,1.5\nC,2019-05-02T00:00:00Z,\n'
         store = sql("COPY (FROM read_csv('/dev/stdin')) TO 't.parquet'")
@@ -58,7 +63,13 @@ class Pipes(RunningTest):
 class Following(RunningTest):
     def test_growth_rotation_and_truncation(self):
         log = self.write("log.csv", "n\n1\n2")
-        process = self.start("struct R { n: i64 } input xs: R; output ys; xs -> map(|r| r.n) -> ys;", "--in", "xs=log.csv", "--follow", "xs")
+        process = self.start(
+            "struct R { n: i64 } input xs: R; output ys; xs -> map(|r| r.n) -> ys;",
+            "--in",
+            "xs=log.csv",
+            "--follow",
+            "xs",
+        )
         self.assertEqual(self.line(process.stdout), "1")
         with log.open("ab", 0) as old:
             old.write(b"0\n")
@@ -75,7 +86,7 @@ class Following(RunningTest):
 
 class Listening(RunningTest):
     REPEAT = """input asks: (i64, i64); output answers;
-        asks -> flat_map(|(c, n)| (0..n).map(|_| (c, "x".repeat(n)))) -> answers;"""
+        asks -> flat_map(|(c, n)| { let text = "x".repeat(n); (0..n).map(|_| (c, text)) }) -> answers;"""
 
     def serve(self, program, inward, outward):
         self.server = self.start(program, "--in", f"{inward}=listen:0", "--out", f"{outward}=listen:0")
@@ -98,7 +109,10 @@ class Listening(RunningTest):
     def test_two_nc_sessions_chat(self):
         self.serve((ROOT / "examples/chat_server.hf").read_text(), "lines", "replies")
         ann, bob = (self.spawn(["nc", "127.0.0.1", str(self.port)]) for _ in range(2))
-        hears = lambda who, count: [self.line(who.stdout) for _ in range(count)]
+
+        def hears(who, count):
+            return [self.line(who.stdout) for _ in range(count)]
+
         ann.stdin.write(b"Ann\nhello\nhello\n")
         backlog = ["* Ann is here", "Ann: hello", "Ann: hello"]
         self.assertEqual(hears(ann, 3), backlog)

@@ -22,7 +22,10 @@ TWO = "input a: i64; input b: i64; output x; output y; a -> x; b -> y;"
 class Ticks(RunningTest):
     def test_a_file_is_one_tick_unless_batched(self):
         self.write("xs.csv", numbers(range(1000)))
-        ticks = lambda *more: [t for t, _ in traced(self.run_to_end(ECHO, "--in=xs=xs.csv", "--trace", *more).stdout)]
+
+        def ticks(*more):
+            return [t for t, _ in traced(self.run_to_end(ECHO, "--in=xs=xs.csv", "--trace", *more).stdout)]
+
         self.assertEqual(ticks(), [0] * 1000)
         self.assertEqual(ticks("--batch", 300), [n // 300 for n in range(1000)])
         self.assertEqual(ticks("--batch", 7, "--max-ticks", 2), [0] * 7 + [1] * 7)
@@ -43,7 +46,10 @@ class Ticks(RunningTest):
         process = self.start(TRADES)
         process.stdin.write(b"price,symbol\n1.5,A\n2,")
         self.assertEqual(self.line(process.stdout), '{"symbol":"A","price":1.5}')
-        activity = lambda: [n for n in Path(f"/proc/{process.pid}/status").read_text().splitlines() if "ctxt" in n]
+
+        def activity():
+            return [n for n in Path(f"/proc/{process.pid}/status").read_text().splitlines() if "ctxt" in n]
+
         self.until(lambda: "(sleeping)" in Path(f"/proc/{process.pid}/status").read_text())
         before = activity()
         time.sleep(0.2)
@@ -61,7 +67,9 @@ class Ticks(RunningTest):
             source_interval(10ms) -> map(|_| -1) -> all;  xs -> all;
             all = union() -> map(|x| (x, now(), random())) -> ys;
             xs -> fold::<'static>(|| 0, |a, x| a + x) -> seal() -> total;"""
-        live = self.run_to_end(source, "--trace", "--record", "run.jsonl", "--max-ticks", 6, "--batch", 2, stdin="1\n2\n3\n")
+        live = self.run_to_end(
+            source, "--trace", "--record", "run.jsonl", "--max-ticks", 6, "--batch", 2, stdin="1\n2\n3\n"
+        )
         self.assertIn('"output":"total","item":6', live.stdout)
         self.assertEqual(self.run_to_end(source, "--trace", "--ticks", "run.jsonl").stdout, live.stdout)
 
@@ -108,9 +116,11 @@ class Options(RunningTest):
     def test_a_terminal_gets_a_table_and_progress(self):
         self.write("xs.csv", "symbol,price\n" + "A,1\n" * 100_000)
         ours, theirs = pty.openpty()
-        source = TRADES.replace("xs -> ys", 'xs -> filter(|t| current_tick() == 0) -> ys')
+        source = TRADES.replace("xs -> ys", "xs -> filter(|t| current_tick() == 0) -> ys")
         command = self.command(source, ["--in", "xs=xs.csv", "--batch", 1, "--record", "exec:sleep 1; cat >/dev/null"])
-        with subprocess.Popen(command, cwd=self.folder, stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm"}) as process:
+        with subprocess.Popen(
+            command, cwd=self.folder, stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm"}
+        ) as process:
             os.close(theirs)
             shown = b""
             try:
@@ -150,11 +160,17 @@ class BadInput(RunningTest):
         self.assertEqual(self.read("ys.csv"), "precious")
 
     def test_outputs_that_cannot_be_written(self):
-        for path, cause in (("/dev/full", "No space left"), ("none/ys.csv", "No such file"), ("exec:exit 3", "exit status 3")):
+        for path, cause in (
+            ("/dev/full", "No space left"),
+            ("none/ys.csv", "No such file"),
+            ("exec:exit 3", "exit status 3"),
+        ):
             self.assertIn(cause, self.run_to_end(ECHO, "--out", f"ys={path}", stdin="1\n", status=1).stderr)
 
     def test_a_closed_pipe_is_a_quiet_exit(self):
-        process = self.start("output n; source_iter([0]) -> xs; xs = union() -> tee(); xs -> defer_tick() -> xs; xs -> n;")
+        process = self.start(
+            "output n; source_iter([0]) -> xs; xs = union() -> tee(); xs -> defer_tick() -> xs; xs -> n;"
+        )
         self.assertEqual(self.line(process.stdout), "0")
         process.stdout.close()
         self.assertEqual((process.wait(60), b"error" in process.stderr.read()), (0, False))
@@ -180,14 +196,18 @@ class Files(RunningTest):
         self.write("b.csv.gz", gzip.compress(b"price;symbol\n2;B\n") + gzip.compress(b"3;C\n"))
         self.write("a.csv", "symbol,price\nA,1")
         self.run_to_end(TRADES, "--in", "xs=*.csv*", "--out", "ys=out.tsv.gz")
-        self.assertEqual(gzip.decompress((self.folder / "out.tsv.gz").read_bytes()), b"symbol\tprice\nA\t1\nB\t2\nC\t3\n")
+        self.assertEqual(
+            gzip.decompress((self.folder / "out.tsv.gz").read_bytes()), b"symbol\tprice\nA\t1\nB\t2\nC\t3\n"
+        )
         self.assertIn("no file matches", self.run_to_end(TRADES, "--in", "xs=z*", status=1).stderr)
         self.write("cut.gz", gzip.compress(numbers(range(999)).encode())[:-20])
         self.assertIn("truncated", self.run_to_end(ECHO, "--in", "xs=cut.gz", status=1).stderr)
 
     def test_lines(self):
         text = 'a, "b"\n\n c\n'
-        done = self.run_to_end("input x: String; output y; x -> y;", "--format", "x=lines", "--format", "lines", stdin=text)
+        done = self.run_to_end(
+            "input x: String; output y; x -> y;", "--format", "x=lines", "--format", "lines", stdin=text
+        )
         self.assertEqual(done.stdout, text)
 
     def test_compiled_programs_take_rows_in_both_forms(self):
@@ -195,7 +215,10 @@ class Files(RunningTest):
             """struct In { s: Option<String>, n: u8 } struct R { c: char, inner: In, ok: Option<bool>, t: Timestamp, f: f64 }
             input xs: R; output ys; xs -> ys;"""
         )
-        rows = [f'é,{["", "x" * (n % 40 + 1), chr(34) + "a" + chr(10) + chr(34)][n % 99 and n % 2 or 2 * (n % 3 == 0)]},{n % 256},{["", "true"][n % 2]},2019-05-01T09:30:00Z,{n}.5\n' for n in range(9000)]
+        rows = []
+        for n in range(9000):
+            cell = '"two\nlines"' if n % 999 == 0 else "x" * (n % 40)
+            rows.append(f"é,{cell},{n % 256},{'true' * (n % 2)},2019-05-01T09:30:00Z,{n}.5\n")
         text = "c,inner.s,inner.n,ok,t,f\n" + "".join(rows)
         self.write("xs.csv", text)
         for options in ([], ["--batch", 7], ["--threads", 2]):
@@ -213,7 +236,9 @@ class Signals(RunningTest):
             self.assertEqual((process.wait(60), sorted(process.stdout.read().split())), (0, [b"1", b"21"]))
 
     def test_a_signal_ends_a_program_that_never_rests(self):
-        process = self.start("output n; source_iter([0]) -> xs; xs = union() -> tee(); xs -> defer_tick() -> xs; xs -> n;")
+        process = self.start(
+            "output n; source_iter([0]) -> xs; xs = union() -> tee(); xs -> defer_tick() -> xs; xs -> n;"
+        )
         self.line(process.stdout)
         process.terminate()
         process.communicate(timeout=60)
