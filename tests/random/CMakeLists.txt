@@ -6,8 +6,7 @@ target_link_libraries(hf_generator PUBLIC hfc_interp)
 find_program(HF_RANDOM_CXX NAMES clang++ ${CMAKE_CXX_COMPILER})
 set(flags -O0)
 if(HF_RANDOM_CXX MATCHES "clang")
-  # A run that throws ends its process, so unwinding need not clean up.
-  string(APPEND flags " -ferror-limit=0 -fignore-exceptions")
+  string(APPEND flags " -ferror-limit=0")
 endif()
 
 # The programs are loaded into this one, and find the whole runtime there.

@@ -144,6 +144,10 @@ std::string Scope::make(const Ty& type) {
   switch (type.kind) {
     case TypeKind::I64:
       return fill("$n");
+    case TypeKind::Bool:
+      return fill("$c");
+    case TypeKind::Set:
+      return "SetUnion::of(" + inner + ").reveal()";
     case TypeKind::String:
       return fill("format!(\"too long a label to be kept inline: {}\", $n)");
     case TypeKind::Timestamp:
