@@ -167,7 +167,7 @@ std::vector<NodeId> Plan::deciders_of_end(Port port) const {
   std::erase_if(found, [&](NodeId id) {
     const Op op = program_.nodes[id].op;
     return op != Op::SourceStream && op != Op::SourceBatch && op != Op::SourceInterval &&
-           op != Op::DeferTick;
+           op != Op::Receive && op != Op::DeferTick;
   });
   return found;
 }

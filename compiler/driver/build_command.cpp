@@ -36,7 +36,9 @@ int run_build(const Arguments& arguments) {
   const std::string output = arguments.get("--output", llvm::sys::path::stem(file).str());
   Program program = load_program(file);
   refuse_to_overwrite(program, output);
-  install_executable(build_executable(std::move(program), optimizes(arguments)).path, output);
+  const std::optional<Split> split = split_if_parted(program, split_options(arguments));
+  install_executable(build_executable(std::move(program), optimizes(arguments), split).path,
+                     output);
   return kSuccess;
 }
 
@@ -52,6 +54,7 @@ Command build_command() {
             Parameter::Optional,
             {},
             "-o"},
+           uncoordinated_option(),
            optimize_option()},
           run_build};
 }

@@ -65,6 +65,7 @@ struct Command {
 // Parameters that several commands have.
 Parameter file_operand();     // "FILE"
 Parameter optimize_option();  // "-O"
+Parameter uncoordinated_option();
 bool optimizes(const Arguments& arguments);
 
 Command check_command();
@@ -73,6 +74,7 @@ Command simulate_command();
 Command emit_command();
 Command build_command();
 Command run_command();
+Command status_command();
 Command dump_command();
 Command infer_command();
 Command opt_command();

@@ -11,6 +11,7 @@ std::vector<Command> all_commands() {
       check_command(),
       explain_command(),
       simulate_command(),
+      status_command(),
       emit_command(),
       dump_command(),
       infer_command(),
@@ -24,6 +25,10 @@ Parameter file_operand() { return {"FILE", "", "The .hf program", Parameter::Req
 
 Parameter optimize_option() {
   return {"-O", "LEVEL", "-O0 turns the rewrites off", Parameter::Optional, {"0", "1", "2", "3"}};
+}
+
+Parameter uncoordinated_option() {
+  return {"--uncoordinated", "", "Drop the seals between parts that no verdict needs"};
 }
 
 bool optimizes(const Arguments& arguments) { return arguments.get("-O") != "0"; }

@@ -49,6 +49,15 @@ void run_passes(Program& program, bool optimize, std::string_view last) {
   }
 }
 
+SplitOptions split_options(const Arguments& arguments) {
+  return {optimizes(arguments), arguments.has("--uncoordinated")};
+}
+
+std::optional<Split> split_if_parted(const Program& program, const SplitOptions& options) {
+  if (!has_parts(program)) return std::nullopt;
+  return split_program(program, options);
+}
+
 void refuse_to_overwrite(const Program& program, const std::string& path) {
   for (const SourceFile& source : program.sources) {
     if (llvm::sys::fs::equivalent(source.path, path)) {

@@ -1,10 +1,13 @@
 // The steps from a file to C++ that commands share.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "compiler/driver/command.h"
 #include "compiler/ir/program.h"
+#include "compiler/parts/split.h"
 #include "compiler/passes/pipeline.h"
 #include "compiler/support/diagnostics.h"
 
@@ -24,6 +27,10 @@ Pass find_pass(std::string_view name, bool optimize);
 
 // Runs the passes; if `last` is given, only as far as the first of that name.
 void run_passes(Program& program, bool optimize, std::string_view last = {});
+
+SplitOptions split_options(const Arguments& arguments);
+// Of a program as written. None if it has no parts.
+std::optional<Split> split_if_parted(const Program& program, const SplitOptions& options);
 
 // Throws CommandError if writing to `path` would destroy one of the program's sources.
 void refuse_to_overwrite(const Program& program, const std::string& path);

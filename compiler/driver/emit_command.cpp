@@ -60,9 +60,11 @@ int run_emit(const Arguments& arguments) {
   Program program = load_program(arguments.get("FILE"));
   refuse_to_overwrite(program, output);
   refuse_to_overwrite(program, depfile);
+  const std::optional<Split> split = split_if_parted(program, split_options(arguments));
   run_passes(program, optimizes(arguments));
-  write_file(output, arguments.has("--library") ? emit_library(program, class_name)
-                                                : emit_cpp(program, {}));
+  write_file(output, arguments.has("--library")
+                         ? emit_library(program, class_name)
+                         : emit_cpp(program, {.split = split ? &*split : nullptr}));
   if (!depfile.empty()) write_file(depfile, make_rule(program, output));
   return kSuccess;
 }
@@ -77,6 +79,7 @@ Command emit_command() {
            {"--library", "", "Write a header with one class, and no main()"},
            {"--class", "NAME", "That class's name (default for chat.hf: ChatFlow)"},
            {"--depfile", "PATH", "Also write a Make rule that lists the .hf files used"},
+           uncoordinated_option(),
            optimize_option()},
           run_emit};
 }

@@ -12,7 +12,8 @@ int run_explain(const Arguments& arguments) {
   Program compiled = written;
   run_passes(compiled, optimizes(arguments));
   const auto explain = arguments.get("--format") == "json" ? explain_as_json : explain_as_text;
-  write_stdout(explain(written, compiled));
+  const std::optional<Split> split = split_if_parted(written, split_options(arguments));
+  write_stdout(explain(written, compiled, split ? &*split : nullptr));
   return kSuccess;
 }
 
@@ -27,6 +28,7 @@ Command explain_command() {
             "How to show it (default: text)",
             Parameter::Optional,
             {"text", "json"}},
+           uncoordinated_option(),
            optimize_option()},
           run_explain};
 }

@@ -29,7 +29,13 @@ int run_program(const Arguments& arguments) {
   if (arguments.has("--interpret") || std::ranges::count(arguments.passed_on, "--help") != 0) {
     return hf::run(interpret(program), count, words.data());
   }
-  const Executable executable = build_executable(std::move(program), optimizes(arguments));
+  // In one process the fragments would only make the build longer.
+  const bool clustered = std::ranges::any_of(arguments.passed_on, [](const std::string& word) {
+    return word.starts_with("--nodes") || word.starts_with("--cluster");
+  });
+  const std::optional<Split> split =
+      clustered ? split_if_parted(program, split_options(arguments)) : std::nullopt;
+  const Executable executable = build_executable(std::move(program), optimizes(arguments), split);
   execv(executable.path.c_str(), const_cast<char* const*>(words.data()));
   throw CommandError(fmt::format("cannot run '{}': {}", executable.path, std::strerror(errno)));
 }
@@ -41,6 +47,7 @@ Command run_command() {
           "Build a program, unless it is cached, and run it",
           {file_operand(),
            {"--interpret", "", "Run the naive meaning at once, with no C++ compiler"},
+           uncoordinated_option(),
            optimize_option()},
           run_program,
           /*passes_on=*/true};

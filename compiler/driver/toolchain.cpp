@@ -89,6 +89,12 @@ Words fast_linker_flags() {
   return {};
 }
 
+// So that a program finds libhf_cluster.so, should its options ask for it.
+Words library_path_flags(const Installation& installation) {
+  return {"-Xlinker", "-rpath", "-Xlinker",
+          llvm::sys::path::parent_path(installation.runtime_library).str()};
+}
+
 Words runtime_headers(const Installation& installation) {
   Words paths;
   std::error_code error;
@@ -127,7 +133,7 @@ class Toolchain {
       : installation_(find_installation()),
         compiler_(with_flags(find_compiler(), installation_, optimize)),
         libraries_(split_words(environment("HFC_LDFLAGS")) + Words{installation_.runtime_library} +
-                   split_words(HFC_RUNTIME_LINK_FLAGS)),
+                   split_words(HFC_RUNTIME_LINK_FLAGS) + library_path_flags(installation_)),
         headers_(runtime_headers(installation_)) {}
 
   Executable build(const std::string& source, const Externs& externs) const {
@@ -248,10 +254,11 @@ class Toolchain {
 
 }  // namespace
 
-Executable build_executable(Program program, bool optimize) {
+Executable build_executable(Program program, bool optimize, const std::optional<Split>& split) {
   const Toolchain toolchain(optimize);
   run_passes(program, optimize);
-  return toolchain.build(emit_cpp(program, {}), find_externs(program));
+  return toolchain.build(emit_cpp(program, {.split = split ? &*split : nullptr}),
+                         find_externs(program));
 }
 
 }  // namespace hfc

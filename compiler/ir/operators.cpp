@@ -226,6 +226,12 @@ std::span<const OpInfo> all_operators() {
     {Op::GrowKeyed, "grow_keyed", {}, {},
      {{"", "(K, L)", kMonotone}}, {{"", "(K, L)"}}, Nothing, Loses, kInternal,
      "A grow for each key."},
+    {Op::Send, "send", {}, {},
+     {{"", "T"}}, {}, Nothing, Keeps, kInternal,
+     "Into a channel, to another fragment of a program with parts."},
+    {Op::Receive, "receive", {}, {},
+     {}, {{"", "T"}}, Nothing, Makes, kInternal,
+     "What a channel brings."},
   };
   // clang-format on
   return kTable;

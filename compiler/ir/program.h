@@ -85,6 +85,9 @@ struct Part {
   SourceRange range = {};
 };
 
+// What of an item decides which instance of a part gets it.
+enum class ShardKey : uint8_t { None, First, Whole };
+
 struct Node {
   Op op = Op::Identity;
   SourceRange range = {};
@@ -98,6 +101,7 @@ struct Node {
   std::string name = {};      // Of the named pipeline that it is in, if any. Not unique.
   SourceRange flow_use = {};  // If it comes from a flow's body: the outermost use of the flow.
   Id<Part> part = {};         // None for the part `main`.
+  ShardKey shard_key = ShardKey::None;  // Of a send, whose `stream` numbers its channel.
   Laws assumed = {};
   std::vector<std::string> allowed = {};  // Names of silenced warnings.
   std::string reason = {};                // Set by passes: why work here repeats; see `explain`.

@@ -10,6 +10,7 @@
 #include "compiler/analysis/traits.h"
 #include "compiler/analysis/verdict_warnings.h"
 #include "compiler/ir/printer.h"
+#include "compiler/report/parts_tables.h"
 #include "compiler/report/table.h"
 
 namespace hfc {
@@ -184,7 +185,7 @@ struct Explanation {
   std::vector<Table> details;
 };
 
-Explanation explanation(const Program& written, const Program& compiled) {
+Explanation explanation(const Program& written, const Program& compiled, const Split* split) {
   const Properties properties(written);
   const Traits traits(properties);
   Explanation all;
@@ -192,6 +193,10 @@ Explanation explanation(const Program& written, const Program& compiled) {
                   verdicts_table(properties, Op::ForEach)};
   all.details = {replays_table(compiled), operators_table(compiled),
                  edges_table(properties, traits), ports_table(written, traits)};
+  if (split) {
+    const std::vector<Table> parts = parts_tables(*split);
+    all.details.insert(all.details.begin() + 1, parts.begin(), parts.end());
+  }
   Verdict weakest = Verdict::Consistent;
   for (const NodeId id : written.nodes.ids()) {
     const Node& node = written.nodes[id];
@@ -225,8 +230,8 @@ nlohmann::ordered_json table_json(const Table& table) {
 
 }  // namespace
 
-std::string explain_as_text(const Program& written, const Program& compiled) {
-  const Explanation all = explanation(written, compiled);
+std::string explain_as_text(const Program& written, const Program& compiled, const Split* split) {
+  const Explanation all = explanation(written, compiled, split);
   std::string text;
   for (const Table& table : all.verdicts) {
     if (!table.rows.empty()) text += table_text(table) + "\n";
@@ -236,8 +241,8 @@ std::string explain_as_text(const Program& written, const Program& compiled) {
   return text;
 }
 
-std::string explain_as_json(const Program& written, const Program& compiled) {
-  const Explanation all = explanation(written, compiled);
+std::string explain_as_json(const Program& written, const Program& compiled, const Split* split) {
+  const Explanation all = explanation(written, compiled, split);
   nlohmann::ordered_json json;
   for (const Table& table : all.verdicts) json[table.key] = table_json(table);
   json["replicable"] = all.replicable;

@@ -26,6 +26,20 @@ void emit_boundary(NodeEmitter& e) {
       code.on_item[0].line("{}.write(item);", self);
       code.end.line("{}.flush();", self);
       break;
+    case Op::Receive:
+      code.members.line("hf::Inlet<{}, {}> {}{{host, {}}};", e.type(e.out().type),
+                        has_weight(e.out()), self, e.node.stream);
+      code.turn.lines(e.step("read", fmt::format("{}.read({});", self, e.sender())));
+      break;
+    case Op::Send:
+      code.members.line("hf::Outlet<{}> {}{{host, {}}};", e.type(e.in().type), self, e.node.stream);
+      code.on_item[0].line("{}.{}item{});", self,
+                           e.node.shard_key == ShardKey::None    ? "write("
+                           : e.node.shard_key == ShardKey::First ? "write_by(item._0, "
+                                                                 : "write_by(item, ",
+                           has_weight(e.in()) ? ", weight" : "");
+      code.check.line("{}.seal({});", self, e.ended(0));
+      break;
     case Op::ForEach:
       code.on_item[0].line("{}(item);", e.function(0));
       break;

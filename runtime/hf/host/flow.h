@@ -101,6 +101,8 @@ class Flow {
   virtual void restore(std::string_view) {}
 };
 
+struct Wiring;
+
 struct Definition {
   struct Stream {
     std::string name;
@@ -117,6 +119,7 @@ struct Definition {
   // Equal for two programs only if one can restore the other's state. Empty if it cannot be saved.
   std::string identity;
   std::function<std::unique_ptr<Flow>(Host&)> make;
+  const Wiring* wiring = nullptr;  // How it runs on a cluster, if it has parts; see parts.h.
 };
 
 // A program's main(): takes the program options, runs the ticks and gives the exit status.

@@ -220,6 +220,22 @@ constexpr Flag kFlags[] = {
   {"--checkpoint-every", "N", "Checkpoint every N ticks instead of every few seconds",
    [](A a) { a.options.checkpoint_every = a.count(); }},
   {"--threads", "N", "Use up to N cores", [](A a) { a.options.threads = a.count(); }},
+  {"--nodes", "N", "Run on a throw-away cluster of N nodes on this machine",
+   [](A a) { a.options.cluster.nodes = a.count(); }},
+  {"--cluster", "JOB", "Join a cluster, and take whatever parts are free",
+   [](A a) { a.options.cluster.job = a.path(); }},
+  {"--etcd", "URL[,URL]...", "The cluster's etcd", [](A a) { a.options.cluster.etcd = a.path(); }},
+  {"--nats", "URL[,URL]...", "The cluster's NATS", [](A a) { a.options.cluster.nats = a.path(); }},
+  {"--node", "NAME", "This node's name; the default is HOST-PID",
+   [](A a) { a.options.cluster.node = a.path(); }},
+  {"--min-nodes", "N", "Start the job once N nodes have joined",
+   [](A a) { a.options.cluster.min_nodes = a.count(); }},
+  {"--lease", "SECONDS", "How long a silent node keeps its parts; the default is 5",
+   [](A a) { a.options.cluster.lease_seconds = a.count(); }},
+  {"--replicas", "N", "How many NATS servers keep each message",
+   [](A a) { a.options.cluster.replicas = a.count(); }},
+  {"--connect-timeout", "SECONDS", "How long to try a server at the start; the default is 10",
+   [](A a) { a.options.cluster.connect_seconds = a.count(); }},
   {"--on-bad-row", "fail|skip", "What a malformed row does; the default is fail",
    [](A a) { a.options.skip_bad_rows = a.choose<bool>({{"fail", false}, {"skip", true}}); }},
   {"--rejects", "PATH", "Write bad rows there, as JSON Lines, and skip them",
@@ -236,6 +252,18 @@ constexpr Flag kFlags[] = {
   {"--help", "", "Show this text", [](A a) { a.options.help = true; }},
 };
 // clang-format on
+
+void check_cluster(const ClusterOptions& cluster) {
+  const int given = !cluster.job.empty() + !cluster.etcd.empty() + !cluster.nats.empty();
+  if (cluster.nodes > 0 && given > 0)
+    throw UsageError(
+        "--nodes starts its own servers; it cannot go with --cluster, --etcd or --nats");
+  if (given % 3 != 0) throw UsageError("--cluster JOB, --etcd URL and --nats URL go together");
+  if (cluster.nodes > 64) throw UsageError("--nodes: the most is 64");
+  if (cluster.replicas > 5) throw UsageError("--replicas: the most is 5");
+  if (std::max(cluster.lease_seconds, cluster.connect_seconds) > 86'400)
+    throw UsageError("--lease and --connect-timeout: the most is 86400");
+}
 
 void settle_inputs(const Definition& definition, Options& options) {
   const Streams& inputs = definition.inputs;
@@ -324,8 +352,9 @@ Options parse_options(const Definition& definition, int argc, const char* const*
   }
   if (options.help) return options;
 
-  if (options.checkpoint_every && options.state.empty())
+  if (options.checkpoint_every && options.state.empty() && !options.cluster.wanted())
     throw UsageError("--checkpoint-every needs --state DIR");
+  check_cluster(options.cluster);
   if (!options.skip_bad_rows) options.skip_bad_rows = !options.rejects.empty();
   settle_inputs(definition, options);
   settle_outputs(definition, options);
@@ -359,8 +388,8 @@ std::string help_text(const Definition& definition, const std::string& command) 
     text.append(usage).append(flag.help) += '\n';
   }
   return text +
-         "\nA PATH is a file, a named pipe, - for stdin or stdout, FILE.gz, a glob, exec:COMMAND "
-         "or\nlisten:[HOST:]PORT.\n";
+         "\nA PATH is a file, a named pipe, - for stdin or stdout, FILE.gz, a glob, "
+         "exec:COMMAND,\nnats://HOST:PORT/SUBJECT or listen:[HOST:]PORT.\n";
 }
 
 }  // namespace hf::host

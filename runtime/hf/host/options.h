@@ -30,6 +30,14 @@ struct OutputOptions {
   io::WriteSettings write{.format = io::Format::Unknown};
 };
 
+struct ClusterOptions {
+  std::string job, etcd, nats, node;
+  uint64_t nodes = 0;  // Of a throw-away cluster on this machine.
+  uint64_t min_nodes = 1, lease_seconds = 5, replicas = 1, connect_seconds = 10;
+
+  bool wanted() const { return nodes > 0 || !job.empty(); }
+};
+
 struct Options {
   // These three run parallel to the Definition's.
   std::vector<InputOptions> inputs;
@@ -41,6 +49,7 @@ struct Options {
   uint64_t batch = 0, checkpoint_every = 0, threads = 1;
   uint64_t max_ticks = UINT64_MAX, max_rounds = UINT64_MAX;
   std::optional<bool> skip_bad_rows;
+  ClusterOptions cluster;
   bool trace = false, stats = false, help = false;
 };
 

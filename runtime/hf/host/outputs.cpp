@@ -9,13 +9,15 @@
 
 namespace hf::host {
 
-Outputs::Outputs(const Definition& definition, const Options& options, const int64_t& tick) : trace_(options.trace), tick_(tick) {
+Outputs::Outputs(const Definition& definition, const Options& options, const int64_t& tick)
+    : trace_(options.trace), tick_(tick) {
   destinations_.emplace_back("-");
-  const auto on_stdout = std::count_if(options.outputs.begin(), options.outputs.end(), [](auto& o) { return o.path == "-"; });
+  const auto on_stdout = std::count_if(options.outputs.begin(), options.outputs.end(),
+                                       [](auto& o) { return o.path == "-"; });
   for (size_t i = 0; i < definition.outputs.size(); ++i) {
     const OutputOptions& output = options.outputs[i];
     Port& port = ports_.emplace_back(*this, definition.outputs[i]);
-    if (output.path.empty() || is_listener(output.path)) continue;
+    if (output.path.empty() || is_listener(output.path) || is_subject(output.path)) continue;
     port.destination = &add_side_file(output.path);
     port.shared = output.path == "-" && on_stdout > 1;
     if (output.write.format == io::Format::Table) {
@@ -46,7 +48,9 @@ void Outputs::open(const std::optional<std::vector<uint64_t>>& sizes) {
 void Outputs::Port::write(std::string_view encoded_items, size_t count) {
   items += count;
   io::ByteReader in(encoded_items);
-  if (owner.trace_) write_labelled(owner.standard_output(), "{\"tick\":" + std::to_string(owner.tick_) + ",", in, count);
+  if (owner.trace_)
+    write_labelled(owner.standard_output(), "{\"tick\":" + std::to_string(owner.tick_) + ",", in,
+                   count);
   if (writer) {
     for (size_t i = 0; i < count; ++i) {
       writer->append_row(destination->buffer(), in);
@@ -61,7 +65,8 @@ void Outputs::Port::write(std::string_view encoded_items, size_t count) {
   }
 }
 
-void Outputs::Port::write_labelled(io::Destination& to, const std::string& prefix, io::ByteReader in, size_t count) const {
+void Outputs::Port::write_labelled(io::Destination& to, const std::string& prefix,
+                                   io::ByteReader in, size_t count) const {
   const std::string start = prefix + "\"output\":\"" + stream.name + "\",\"item\":";
   for (size_t i = 0; i < count; ++i) {
     io::append_json(to.buffer() += start, stream.shape, in);
@@ -121,7 +126,8 @@ void Outputs::drop_uncommitted() {
 
 bool Outputs::holds_text_for_terminal() const {
   const auto has_rows = [](const Port& port) { return port.committed_rows > 0; };
-  return destinations_.front().holds_text_for_terminal() || (has_tables_ && std::any_of(ports_.begin(), ports_.end(), has_rows));
+  return destinations_.front().holds_text_for_terminal() ||
+         (has_tables_ && std::any_of(ports_.begin(), ports_.end(), has_rows));
 }
 
 void Outputs::flush() {

@@ -35,21 +35,26 @@ std::optional<FileIdentity> identify(const std::string& path, int standard_strea
 
 bool is_listener(std::string_view path) { return path.starts_with("listen:"); }
 
+bool is_subject(std::string_view path) { return path.starts_with("nats://"); }
+
 bool is_file_path(std::string_view path) {
-  return !path.empty() && path != "-" && !is_listener(path) && !io::command_of(path);
+  return !path.empty() && path != "-" && !is_listener(path) && !is_subject(path) &&
+         !io::command_of(path);
 }
 
 const Shape& payload_of(const Definition::Stream& stream) {
   const Shape& shape = stream.shape;
-  if (!io::is_record(shape.kind) || shape.parts.size() != 2 || !io::is_integer(shape.parts[0].kind) ||
-      io::width_of(shape.parts[0].kind) != 8) {
-    throw UsageError("on listen:, items are (connection number, T) with an i64 number, but " + stream.name + " carries " + io::spell(shape));
+  if (!io::is_record(shape.kind) || shape.parts.size() != 2 ||
+      !io::is_integer(shape.parts[0].kind) || io::width_of(shape.parts[0].kind) != 8) {
+    throw UsageError("on listen:, items are (connection number, T) with an i64 number, but " +
+                     stream.name + " carries " + io::spell(shape));
   }
   return shape.parts[1];
 }
 
 std::vector<std::string> expand_path(const std::string& path) {
-  if (!is_file_path(path) || path.find_first_of("*?[") == path.npos || access(path.c_str(), F_OK) == 0) {
+  if (!is_file_path(path) || path.find_first_of("*?[") == path.npos ||
+      access(path.c_str(), F_OK) == 0) {
     return {path};
   }
   glob_t found{};
@@ -64,10 +69,12 @@ std::vector<std::string> expand_path(const std::string& path) {
   return paths;
 }
 
-void check_overwrites(const std::vector<std::string>& read, const std::vector<std::string>& written) {
+void check_overwrites(const std::vector<std::string>& read,
+                      const std::vector<std::string>& written) {
   std::map<FileIdentity, std::string> uses;
   for (const std::string& path : read) {
-    if (const auto file = identify(path, STDIN_FILENO)) uses.emplace(*file, "the input " + (path == "-" ? "on stdin" : path));
+    if (const auto file = identify(path, STDIN_FILENO))
+      uses.emplace(*file, "the input " + (path == "-" ? "on stdin" : path));
   }
   for (const std::string& path : written) {
     const auto file = identify(path, STDOUT_FILENO);

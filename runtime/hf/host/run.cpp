@@ -3,6 +3,7 @@
 #include <new>
 #include <string>
 
+#include "hf/host/extension.h"
 #include "hf/host/flow.h"
 #include "hf/host/options.h"
 #include "hf/host/runner.h"
@@ -15,6 +16,8 @@ int run(const Definition& definition, int argc, const char* const* argv) {
     const host::Options options = host::parse_options(definition, argc, argv);
     if (options.help) {
       std::fputs(host::help_text(definition, command).c_str(), stdout);
+    } else if (host::needs_cluster_library(options)) {
+      return host::load_cluster_library().run(definition, options);
     } else {
       host::Runner(definition, options).run();
     }

@@ -28,6 +28,7 @@ void Runner::run() {
   const std::optional<std::vector<uint64_t>> sizes = folder_ ? resume() : std::nullopt;
   if (finished_)
     return say("note: the run in " + options_.state + " had finished; there is nothing to do");
+  if (extension_) extension_->check();
   outputs_.open(sizes);
   signals_.set_orderly(anything_live());
   try {
@@ -64,6 +65,7 @@ void Runner::run_ticks() {
   progress_.clear();
   flow_->finish();
   outputs_.commit();
+  if (extension_) extension_->flush();
   if (folder_ && !stopping_ && tick_ > 0) checkpoint();
 }
 
@@ -102,6 +104,7 @@ void Runner::run_tick() {
   }
   outputs_.commit();
   for (auto& [address, server] : servers_) server.commit();
+  if (extension_) extension_->commit();
   record(static_cast<uint64_t>(tick_) + 1 == options_.max_ticks);
   if (options_.stats)
     (tick_ == 0 ? stats_.first_tick_nanos : stats_.later_ticks_nanos) += steady_nanos() - started;
@@ -175,11 +178,13 @@ void Runner::sleep(std::vector<int> descriptors, int64_t nanos) {
     if (!server.has_input()) descriptors.push_back(server.descriptor());
   }
   descriptors.push_back(signals_.descriptor());
+  if (extension_) descriptors.push_back(extension_->descriptor());
   std::vector<pollfd> watched;
   watched.reserve(descriptors.size());
   for (const int descriptor : descriptors) watched.push_back({descriptor, POLLIN, 0});
   const timespec timeout{nanos / kNanosPerSecond, std::max<int64_t>(nanos, 0) % kNanosPerSecond};
   ppoll(watched.data(), watched.size(), nanos == kForever ? nullptr : &timeout, nullptr);
+  if (extension_) extension_->check();
   for (auto& [address, server] : servers_) {
     if (!server.has_input()) server.serve();
   }
@@ -204,6 +209,7 @@ bool Runner::pulse() {
 void Runner::flush() {
   if (outputs_.holds_text_for_terminal()) progress_.clear();
   outputs_.flush();
+  if (extension_) extension_->flush();
   next_flush_ = coarse_nanos() + kFlushNanos;
 }
 

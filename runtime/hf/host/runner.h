@@ -9,6 +9,7 @@
 
 #include "hf/host/checkpoints.h"
 #include "hf/host/clock.h"
+#include "hf/host/extension.h"
 #include "hf/host/feed.h"
 #include "hf/host/flow.h"
 #include "hf/host/options.h"
@@ -23,7 +24,7 @@ namespace hf::host {
 class Runner final : Host, FeedContext {
  public:
   // Opens the inputs, but leaves the outputs as they are.
-  Runner(const Definition& definition, const Options& options);
+  Runner(const Definition& definition, const Options& options, Extension* extension = nullptr);
 
   // Throws hf::Error or Interrupted, after writing out what the finished ticks made.
   void run();
@@ -79,6 +80,7 @@ class Runner final : Host, FeedContext {
 
   const Definition& definition_;
   const Options& options_;
+  Extension* extension_;
   int64_t tick_ = 0;
   Clock clock_;
   Progress progress_;

@@ -7,15 +7,18 @@
 
 namespace hf::host {
 
-Runner::Runner(const Definition& definition, const Options& options)
+Runner::Runner(const Definition& definition, const Options& options, Extension* extension)
     : definition_(definition),
       options_(options),
+      extension_(extension),
       clock_(!options.ticks.empty()),
       outputs_(definition, options, tick_),
-      bad_rows_(*options.skip_bad_rows, options.rejects.empty() ? nullptr : &outputs_.add_side_file(options.rejects)) {
+      bad_rows_(*options.skip_bad_rows,
+                options.rejects.empty() ? nullptr : &outputs_.add_side_file(options.rejects)) {
   std::vector<std::vector<std::string>> input_paths = check_paths();
   if (!options.state.empty()) {
-    if (definition.identity.empty()) throw UsageError("--state: the state of this program cannot be saved");
+    if (definition.identity.empty())
+      throw UsageError("--state: the state of this program cannot be saved");
     folder_.emplace(options.state);
   }
   if (!options.ticks.empty()) {
@@ -24,11 +27,15 @@ Runner::Runner(const Definition& definition, const Options& options)
       return !pulse();
     });
   }
-  if (!options.record.empty()) recorder_.emplace(definition, outputs_.add_side_file(options.record));
+  if (!options.record.empty())
+    recorder_.emplace(definition, outputs_.add_side_file(options.record));
   for (size_t i = 0; i < definition.inputs.size(); ++i) open_input(i, std::move(input_paths[i]));
   for (size_t i = 0; i < definition.outputs.size(); ++i) {
     const OutputOptions& output = options.outputs[i];
-    if (is_listener(output.path)) outputs_.divert(i, server_at(output.path).make_sink(definition.outputs[i], output));
+    if (is_subject(output.path))
+      outputs_.divert(i, extension_->make_sink(definition.outputs[i], output));
+    if (is_listener(output.path))
+      outputs_.divert(i, server_at(output.path).make_sink(definition.outputs[i], output));
   }
 }
 
@@ -57,11 +64,16 @@ void Runner::open_input(size_t index, std::vector<std::string> paths) {
   Source* source = script_ ? &script_->input(index) : &no_items_;
   if (!input.path.empty()) {
     input.read.on_warning = [this](const std::string& warning) { say(warning); };
-    input.read.on_bad_row = [this, &stream](const io::BadRow& row) { say(bad_rows_.report(stream.name, row)); };
+    input.read.on_bad_row = [this, &stream](const io::BadRow& row) {
+      say(bad_rows_.report(stream.name, row));
+    };
     const Feed::Pace pace{stream.batch, options_.batch};
     FeedContext& context = *this;
-    feeds_.push_back(is_listener(input.path) ? server_at(input.path).make_feed(context, stream, pace, input)
-                                             : std::make_unique<FileFeed>(context, stream, pace, input, std::move(paths), folder_.has_value()));
+    feeds_.push_back(is_subject(input.path) ? extension_->make_feed(context, stream, pace, input)
+                     : is_listener(input.path)
+                         ? server_at(input.path).make_feed(context, stream, pace, input)
+                         : std::make_unique<FileFeed>(context, stream, pace, input,
+                                                      std::move(paths), folder_.has_value()));
     source = feeds_.back().get();
   }
   sources_.push_back(recorder_ ? &recorder_->watch(*source) : source);
@@ -70,7 +82,8 @@ void Runner::open_input(size_t index, std::vector<std::string> paths) {
 Server& Runner::server_at(const std::string& path) {
   std::string address = path;
   if (address.find(':') == address.rfind(':')) address.insert(address.find(':'), ":127.0.0.1");
-  return servers_.try_emplace(address, path, [this](const std::string& line) { say(line); }).first->second;
+  return servers_.try_emplace(address, path, [this](const std::string& line) { say(line); })
+      .first->second;
 }
 
 }  // namespace hf::host
