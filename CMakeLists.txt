@@ -29,7 +29,7 @@ endif()
 foreach(folder IN LISTS folders)
   add_subdirectory(${folder})
   if(HF_UNITY)
-    hf_unify(${folder})
+    hf_unify("${PROJECT_SOURCE_DIR}/${folder}")
   endif()
 endforeach()
 

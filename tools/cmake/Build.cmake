@@ -10,6 +10,10 @@ else()
 endif()
 option(HF_WERROR "Treat warnings as errors" OFF)
 add_compile_options(-Wall -Wextra $<$<BOOL:${HF_WERROR}>:-Werror>)
+if(HF_UNITY)
+  # g++ takes a source that is included for a header.
+  add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+endif()
 
 # hf_optimize(FLAG...): for the targets that follow in this directory, whatever the build type of a
 # project that includes us.
@@ -20,21 +24,27 @@ function(hf_optimize)
   endforeach()
 endfunction()
 
-# hf_unify(DIRECTORY): makes one translation unit of each folder of each target's sources.
+# hf_unify(DIRECTORY): for the targets there and below, makes one translation unit of each folder of
+# sources. A target opts out by setting UNITY_BUILD.
 function(hf_unify directory)
-  get_directory_property(targets DIRECTORY ${directory} BUILDSYSTEM_TARGETS)
+  get_directory_property(targets DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
   foreach(target IN LISTS targets)
     get_target_property(type ${target} TYPE)
-    if(NOT type MATCHES "EXECUTABLE|STATIC_LIBRARY|OBJECT_LIBRARY")
+    get_property(decided TARGET ${target} PROPERTY UNITY_BUILD SET)
+    if(decided OR NOT type MATCHES "EXECUTABLE|STATIC_LIBRARY|OBJECT_LIBRARY")
       continue()
     endif()
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
     get_target_property(sources ${target} SOURCES)
     foreach(source IN LISTS sources)
-      cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${PROJECT_SOURCE_DIR}/${directory}")
+      cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${directory}")
       cmake_path(GET source PARENT_PATH folder)
       cmake_path(GET folder FILENAME group)
-      set_source_files_properties("${source}" DIRECTORY ${directory} PROPERTIES UNITY_GROUP ${group})
+      set_source_files_properties("${source}" TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${group})
     endforeach()
+  endforeach()
+  get_directory_property(children DIRECTORY "${directory}" SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    hf_unify("${child}")
   endforeach()
 endfunction()
