@@ -256,28 +256,22 @@ struct BestFew {
 
 inline f64 midpoint(f64 low, f64 high) { return low == high ? low : low / 2 + high / 2; }
 
-// The lower half, which gets the odd row, and the upper half.
-struct Median {
-  Pile<f64, Greatest> lower;
-  Pile<f64, Least> upper;
-  HF_FIELDS(lower, upper)
+// Rows are only gathered until someone asks. Then they go into two heaps, all at once if they are
+// many, so one answer at the end costs O(n) and an answer after every row O(log n).
+class Median {
+ public:
+  HF_FIELDS(lower_, upper_, unsorted_)
 
-  void add(auto x) {
-    if (lower.items.size() == upper.items.size()) {
-      lower.push(upper.exchange(as_real(x)));
-    } else {
-      upper.push(lower.exchange(as_real(x)));
-    }
-  }
-  void merge(const Median& other) {
-    for (const f64 x : other.lower.items) add(x);
-    for (const f64 x : other.upper.items) add(x);
-  }
-  Option<f64> result() const {
-    if (lower.items.empty()) return {};
-    const bool odd = lower.items.size() > upper.items.size();
-    return some(odd ? lower.items[0] : midpoint(lower.items[0], upper.items[0]));
-  }
+  void add(auto x) { unsorted_.push(as_real(x)); }
+  void merge(const Median& other);
+  Option<f64> result() const;
+
+ private:
+  void halve_all() const;
+
+  mutable Pile<f64, Greatest> lower_;  // It gets the odd row.
+  mutable Pile<f64, Least> upper_;
+  mutable Vec<f64> unsorted_;
 };
 
 // A hash set in one allocation, since most groups are small. It is at most half full.

@@ -5,38 +5,17 @@
 
 namespace hf::agg {
 
-// mantissa × 2^exponent.
-struct Scaled {
-  f64 mantissa;
-  int exponent;
-};
-
-// A number of any size in base 2^32, with digits from -2^31 to 2^31 - 1: none needs a sign.
-struct BigNumber {
-  Vec<i32> digits;  // Lowest first.
-  i32 lowest;       // The power of the base that the first stands for.
-  HF_FIELDS(digits, lowest)
-
-  void add(i128 mantissa, int exponent);
-  void add_product(const BigNumber& a, const BigNumber& b, i64 factor);
-  // To the nearest 53 bits.
-  Scaled rounded() const;
-
- private:
-  void add_at(int power, i128 amount);
-};
-
-// Terms gather in 128 bits, which is enough for everyday data. They spill into a BigNumber only when
-// their magnitudes are too far apart for that.
+// mantissa × 2^exponent, plus digits in base 2^32. Terms gather in the mantissa, which is enough
+// for everyday data. It spills into the digits only when their magnitudes are too far apart for it.
 struct ExactNumber {
   Wide mantissa;
-  BigNumber spilled;
+  Vec<i32> digits;  // Lowest first. Each has a sign of its own.
   i32 exponent;
-  HF_FIELDS(mantissa, spilled, exponent)
+  i32 lowest;  // The power of the base that the first digit stands for.
+  HF_FIELDS(mantissa, digits, exponent, lowest)
 
   // Adds term × 2^power × weight.
   void add(i128 term, int power, i64 weight);
-  BigNumber whole() const;
   f64 rounded() const;
 };
 
