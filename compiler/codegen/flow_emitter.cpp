@@ -52,6 +52,7 @@ class FlowEmitter {
   size_t operator_count() const { return std::max<size_t>(program_.nodes.size(), 1); }
 
   void write_members() {
+    out_.line("hf::Workers workers_{{host.threads()}};");
     write_all(&NodeCode::members);
     out_.line("hf::Profile profile_{{host, {}}};", program_.nodes.size());
     out_.line("hf::u64 items_[{}] = {{}};  // How many each operator has given.", operator_count());

@@ -34,6 +34,13 @@ std::string NodeEmitter::state(std::string_view type, Keep keep, std::string_vie
   return name;
 }
 
+std::string NodeEmitter::sharded_state(bool suits, std::string_view type, Keep keep,
+                                       std::string_view arguments) {
+  if (!suits || !plan.may_shard(id)) return state(type, keep, arguments);
+  return state(fmt::format("hf::Sharded<{}>", type), keep,
+               fmt::format("workers_{}{}", arguments.empty() ? "" : ", ", arguments));
+}
+
 std::string NodeEmitter::variable(std::string_view type, Keep keep, std::string_view role) {
   std::string name = member_name(plan, id, role);
   code.members.line("{} {}{{}};", type, name);

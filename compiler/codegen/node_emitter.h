@@ -71,6 +71,9 @@ class NodeEmitter {
   // Gives the member's name. An operator's first is the one without a role.
   std::string state(std::string_view type, Keep keep, std::string_view arguments = "",
                     std::string_view role = "");
+  // The same for one that hf::Sharded can split among threads, if `suits` and the plan agree.
+  std::string sharded_state(bool suits, std::string_view type, Keep keep,
+                            std::string_view arguments = "");
   // Declares a plain member that starts as its default, and with Keep::Tick returns to it.
   std::string variable(std::string_view type, Keep keep, std::string_view role);
   // Defines a member function, and gives its name.

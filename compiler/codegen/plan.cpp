@@ -7,6 +7,7 @@
 #include <set>
 
 #include "compiler/analysis/families.h"
+#include "compiler/analysis/sharding.h"
 #include "compiler/analysis/signature.h"
 
 namespace hfc {
@@ -49,6 +50,7 @@ bool makes_key(const Program& program, const Node& node) {
 Plan::Plan(const Program& program)
     : program_(program),
       graph_(program),
+      shardable_(shardable_nodes(program, graph_)),
       queues_(program.nodes.size()),
       region_of_(program.nodes.size()),
       regions_(1) {

@@ -33,6 +33,7 @@ class Plan {
   std::optional<uint32_t> gate(NodeId id) const;
   // Whether a union must queue its items, because no other operator on some loop through it does.
   bool queues(NodeId id) const { return queues_[id]; }
+  bool may_shard(NodeId id) const { return shardable_[id]; }
   // Whether a replay or seal reads its feeder's accumulators in place, instead of a copy.
   bool scans_feeder(NodeId id) const;
   // For a unique() whose items are the keys of a join in its cycle, and so live in that join's
@@ -55,7 +56,7 @@ class Plan {
   const Program& program_;
   Graph graph_;
   NodeMap<std::string> names_;
-  NodeMap<bool> queues_;
+  NodeMap<bool> shardable_, queues_;
   NodeMap<size_t> region_of_;
   std::vector<std::vector<NodeId>> regions_;
   std::vector<Step> steps_;

@@ -11,6 +11,7 @@
 #include "hf/state/join.h"
 #include "hf/state/monitor.h"
 #include "hf/state/ranked_grow.h"
+#include "hf/state/sharded.h"
 #include "hf/state/unique.h"
 #include "hf/values/builtins.h"
 #include "hf/values/values.h"

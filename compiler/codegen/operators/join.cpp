@@ -11,9 +11,10 @@ class JoinEmitter {
 
   void emit() {
     const bool forgets_all = lifetime(0) == Lifetime::Tick && lifetime(1) == Lifetime::Tick;
-    join_ =
-        e_.state(fmt::format("hf::Join<{}, {}, {}>", keyed_rows(e_, 0).key_type, side(0), side(1)),
-                 forgets_all ? Keep::Tick : Keep::Forever, e_.site());
+    join_ = e_.sharded_state(
+        only_adds(0) && only_adds(1),
+        fmt::format("hf::Join<{}, {}, {}>", keyed_rows(e_, 0).key_type, side(0), side(1)),
+        forgets_all ? Keep::Tick : Keep::Forever, e_.site());
     e_.code.pending.push_back(join_ + ".pending()");
     const bool counted = gate_ && is_join(e_.node.op) && has_weight(e_.in(*gate_));
     pairs_ = define_pairs(
@@ -34,6 +35,12 @@ class JoinEmitter {
 
   NodeId shared_unique(size_t port) const {
     return e_.plan.shared_unique({e_.id, static_cast<uint32_t>(port)});
+  }
+
+  // Whether a port's rows have no weight, and are kept for as long as the whole join, if at all.
+  bool only_adds(size_t port) const {
+    return is_join(e_.node.op) && is_keyed(e_.node.op) && !has_weight(e_.in(port)) &&
+           !shared_unique(port) && (gate_ || lifetime(0) == lifetime(1));
   }
 
   std::string side(size_t port) const {

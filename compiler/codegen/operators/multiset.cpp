@@ -13,7 +13,7 @@ void emit_unique(NodeEmitter& e) {
   }
   const std::string set =
       ranked ? e.state(fmt::format("hf::RankedUnique<{}>", item), Keep::Forever, e.site())
-             : e.state(fmt::format("hf::Unique<{}>", item), e.keep_for(0));
+             : e.sharded_state(true, fmt::format("hf::Unique<{}>", item), e.keep_for(0));
   const std::string run = e.step("run", fmt::format("{}.run({});", set, e.sender()));
   // Even in a cycle it runs as soon as it has a block: a round's duplicates then never pile up.
   e.code.on_item[0].line("if ({}.push(item{})) {}", set, ranked ? ", weight" : "", run);

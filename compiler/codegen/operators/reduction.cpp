@@ -19,11 +19,12 @@ class ReductionEmitter {
     choose_reducer();
     const bool tracked = tracks_changes();
     const bool per_tick = e_.keep_for(0) == Keep::Tick && op_ != Op::Delta && op_ != Op::Upsert;
-    groups_ =
-        e_.state(fmt::format("hf::{}<{}, {}, {}, {}{}>", tracked ? "TrackedGroups" : "Groups",
-                             rows_.key_type, rows_.value_type, weight_type(e_.program, e_.in()),
-                             reducer_.state_type, tracked ? ", " + result_type_ : ""),
-                 per_tick ? Keep::Tick : Keep::Forever);
+    groups_ = e_.sharded_state(
+        is_keyed_reduction(op_),
+        fmt::format("hf::{}<{}, {}, {}, {}{}>", tracked ? "TrackedGroups" : "Groups",
+                    rows_.key_type, rows_.value_type, weight_type(e_.program, e_.in()),
+                    reducer_.state_type, tracked ? ", " + result_type_ : ""),
+        per_tick ? Keep::Tick : Keep::Forever);
     if (tracked) result_ = define_result(e_, reducer_, result_type_);
     if (emits_on_empty(e_.node)) {
       e_.code.start.line("{}.seed([&](auto& state) {{ {} }});", groups_, reducer_.start);

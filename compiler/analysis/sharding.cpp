@@ -1,0 +1,58 @@
+#include "compiler/analysis/sharding.h"
+
+#include "compiler/analysis/families.h"
+#include "compiler/analysis/fixpoint.h"
+#include "compiler/analysis/laws.h"
+#include "compiler/analysis/order.h"
+#include "compiler/analysis/purity.h"
+
+namespace hfc {
+namespace {
+
+bool depends_on_order(const Program& program, const Node& node) {
+  if (is_reduction(node.op) && !is_merge(node.op)) return !proved_laws(program, node).commutative;
+  switch (node.op) {
+    case Op::SortByKey:
+    case Op::Zip:
+    case Op::Upsert:
+    case Op::Hopping:
+    case Op::Sessions:
+    case Op::Align:
+    case Op::AsofJoin:
+      return true;
+    default:
+      return is_running(node.op);
+  }
+}
+
+}  // namespace
+
+NodeMap<bool> shardable_nodes(const Program& program, const Graph& graph) {
+  const auto any_reader = [&](NodeId id, const NodeMap<bool>& marks) {
+    for (uint32_t port = 0; port < program.nodes[id].outputs.size(); ++port) {
+      for (const Port reader : graph.readers({id, port})) {
+        if (marks[reader.node]) return true;
+      }
+    }
+    return false;
+  };
+  NodeMap<bool> order_tells(program.nodes.size());
+  iterate(program, graph, Direction::Backward, [&](NodeId id) {
+    const Node& node = program.nodes[id];
+    if (order_tells[id] || node.op == Op::Sort) return false;
+    order_tells[id] = any_reader(id, order_tells) || depends_on_order(program, node);
+    return static_cast<bool>(order_tells[id]);
+  });
+
+  const Purity purity(program);
+  const EdgeMap<Order> orders = promised_order(program, graph);
+  NodeMap<bool> shardable;
+  for (const NodeId id : program.nodes.ids()) {
+    const Node& node = program.nodes[id];
+    shardable.add(!node.outputs.empty() && orders[{id, 0}] == Order::None &&
+                  purity.of(node).pure() && !any_reader(id, order_tells));
+  }
+  return shardable;
+}
+
+}  // namespace hfc
