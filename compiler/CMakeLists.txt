@@ -32,12 +32,14 @@ hfc_component(interp hfc_analysis hf_runtime)
 find_package(nlohmann_json REQUIRED)
 hfc_component(report hfc_parts nlohmann_json::nlohmann_json)
 hfc_component(simulate hfc_interp nlohmann_json::nlohmann_json)
+find_package(nlohmann_json REQUIRED)
+hfc_component(lsp hfc_sema hfc_passes nlohmann_json::nlohmann_json)
 
 find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp)
 add_executable(hfc ${sources})
-target_link_libraries(hfc PRIVATE hfc_sema hfc_passes hfc_codegen hfc_interp hfc_report hfc_simulate
+target_link_libraries(hfc PRIVATE hfc_lsp hfc_sema hfc_passes hfc_codegen hfc_interp hfc_report hfc_simulate
                                   CLI11::CLI11 Threads::Threads)
 target_compile_definitions(hfc PRIVATE HFC_VERSION="${PROJECT_VERSION}"
                                        HFC_PROGRAM_FLAGS="${HF_PROGRAM_FLAGS}"

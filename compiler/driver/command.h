@@ -78,6 +78,8 @@ Command status_command();
 Command dump_command();
 Command infer_command();
 Command opt_command();
+Command fmt_command();
+Command lsp_command();
 Command manual_command();
 
 std::vector<Command> all_commands();

@@ -16,6 +16,8 @@ std::vector<Command> all_commands() {
       dump_command(),
       infer_command(),
       opt_command(),
+      fmt_command(),
+      lsp_command(),
       manual_command(),
   };
   // clang-format on

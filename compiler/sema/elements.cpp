@@ -65,7 +65,7 @@ class Expander {
   void expand(const std::vector<ast::Pipeline>& pipelines, Surroundings& here) {
     const size_t first_chain = result_.chains.size();
     for (const ast::Pipeline& pipeline : pipelines) {
-      Expansion::Chain chain{{}, reporter_.site()};
+      Expansion::Chain chain{{}, reporter_.site(), pipeline.name};
       for (const ast::Stage& stage : pipeline.stages)
         chain.elements.push_back(new_element(&stage, stage.range));
       if (!pipeline.name.empty()) declare(pipeline, chain, here);
@@ -342,6 +342,7 @@ class Expander {
     element->kind = Element::Kind::Operator;
     element->node = id;
     add_stream({port.name, element, element}, inside);
+    reporter_.name_stream(port.name.range, id);
     return id;
   }
 

@@ -29,6 +29,7 @@ struct Expansion {
   struct Chain {
     std::vector<Element*> elements;
     const Site* site;
+    ast::Name name;
   };
 
   std::deque<Element> elements;

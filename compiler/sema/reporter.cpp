@@ -33,9 +33,13 @@ void Reporter::too_large(SourceRange range, std::string message) {
 }
 
 void Reporter::refer(SourceRange use, SourceRange definition) {
-  if (references_ != nullptr && use.file == kMainFile && use != definition) {
-    references_->push_back({use, definition});
+  if (index_ != nullptr && use.file == kMainFile && use != definition) {
+    index_->references.push_back({use, definition});
   }
+}
+
+void Reporter::name_stream(SourceRange name, NodeId node) {
+  if (index_ != nullptr && name.file == kMainFile) index_->streams.push_back({name, node});
 }
 
 std::string suggest(std::string_view name, const std::vector<std::string>& candidates,

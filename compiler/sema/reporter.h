@@ -43,14 +43,15 @@ class Override {
 
 class Reporter {
  public:
-  Reporter(Diagnostics& diagnostics, std::vector<Reference>* references)
-      : diagnostics_(diagnostics), references_(references) {}
+  Reporter(Diagnostics& diagnostics, SourceIndex* index)
+      : diagnostics_(diagnostics), index_(index) {}
 
   Diagnostic& report(DiagnosticKind kind, SourceRange range, std::string message);
   [[noreturn]] void too_large(SourceRange range, std::string message);
   size_t error_count() const { return errors_; }
   bool failed() const { return errors_ != 0; }
   void refer(SourceRange use, SourceRange definition);
+  void name_stream(SourceRange name, NodeId node);
   // Whether a function or flow has been named by code that was checked.
   void mark_used(SourceRange definition) { used_.insert(definition); }
   bool is_used(SourceRange definition) const { return used_.contains(definition); }
@@ -63,7 +64,7 @@ class Reporter {
 
  private:
   Diagnostics& diagnostics_;
-  std::vector<Reference>* references_;
+  SourceIndex* index_;
   std::deque<Site> sites_;
   const Site* site_ = nullptr;
   std::set<std::pair<SourceRange, std::string>> seen_;

@@ -161,7 +161,7 @@ std::string trial_uses(const Module& main, const Reporter& reporter) {
 // Gives the trial uses of what the program leaves unused.
 std::string check_program(SourceFile main, const SemaOptions& options, Program& program,
                           Diagnostics& diagnostics) {
-  Reporter reporter(diagnostics, options.references);
+  Reporter reporter(diagnostics, options.index);
   const std::deque<Module> modules =
       load_modules(std::move(main), options.stdlib_dir, program.sources, diagnostics, reporter);
   if (diagnostics.has_errors()) return "";
@@ -205,7 +205,7 @@ void check_unused(const SourceFile& main, const std::string& uses, const SemaOpt
   };
   Program scratch;
   Diagnostics found;
-  try_program({main.path, main.text + "\n" + uses}, options, scratch, found);
+  try_program({main.path, main.text + "\n" + uses}, {options.stdlib_dir}, scratch, found);
   for (Diagnostic each : found.all()) {
     if (is_trial(each.range) ||
         std::ranges::count(kCertain, each.kind.name, &DiagnosticKind::name) == 0)

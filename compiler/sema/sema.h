@@ -15,9 +15,21 @@ struct Reference {
   SourceRange definition;
 };
 
+// A pipeline's name, or a use of a flow, and a node whose outputs it gives.
+struct StreamName {
+  SourceRange range;
+  NodeId node;
+};
+
+// What an editor needs to know about the main file.
+struct SourceIndex {
+  std::vector<Reference> references;
+  std::vector<StreamName> streams;
+};
+
 struct SemaOptions {
-  std::string stdlib_dir;                        // Where `use std::graph;` finds graph.hf.
-  std::vector<Reference>* references = nullptr;  // If set, gets every name that is resolved.
+  std::string stdlib_dir;        // Where `use std::graph;` finds graph.hf.
+  SourceIndex* index = nullptr;  // Filled in if set, as far as errors allow.
 };
 
 // Parses `main` and the files that it uses, expands flows and infers types. If any error is

@@ -29,6 +29,11 @@ class Wirer {
       if (from) drafts_[from->node].outputs[from->port].is_read = true;
       if (from && to) feed(*to, *from, all[i]->stage->range);
     }
+    for (const Element* element : all) {
+      if (element->kind == Element::Kind::Flow)
+        name_outputs(element->stage->path.last().range, element);
+    }
+    name_outputs(chain.name.range, all.back());
   }
 
   // What is missing is only worth saying if all that is written made sense.
@@ -64,6 +69,14 @@ class Wirer {
   }
 
  private:
+  void name_outputs(SourceRange name, const Element* element) {
+    for (size_t hops = 0; element->kind == Element::Kind::Name && hops < ast::kMaxNesting; ++hops) {
+      element = element->last;
+    }
+    if (element->node) reporter_.name_stream(name, element->node);
+    for (const NodeId output : element->outputs) reporter_.name_stream(name, output);
+  }
+
   // An input port is an Edge too: a node and a number.
   std::optional<Edge> find_port(const Element& start, Side side) {
     const Element* element = &start;

@@ -18,9 +18,7 @@ HFC = str(Path(os.environ["HFC"]).resolve())
 
 def diagnose(path):
     command = "opt" if path.suffix == ".ir" else "check"
-    return subprocess.run(
-        [HFC, command, path.name], cwd=path.parent, capture_output=True, text=True, timeout=120
-    )
+    return subprocess.run([HFC, command, path.name], cwd=path.parent, capture_output=True, text=True, timeout=120)
 
 
 class Golden(unittest.TestCase):
@@ -100,12 +98,9 @@ class Limits(unittest.TestCase):
                 + "source_iter([1]) -> f60() -> null();",
                 "inlined functions": mapped(
                     "f60(|y| y, x)",
-                    "fn f0(g, x) { g(x) }"
-                    + numbered("fn f{i}(g, x) {{ f{before}(g, f{before}(g, x)) }}", 60),
+                    "fn f0(g, x) { g(x) }" + numbered("fn f{i}(g, x) {{ f{before}(g, f{before}(g, x)) }}", 60),
                 ),
-                "call chain": mapped(
-                    "f2000(x)", "fn f0(x) { x }" + numbered("fn f{i}(x) {{ f{before}(x) }}", 2000)
-                ),
+                "call chain": mapped("f2000(x)", "fn f0(x) { x }" + numbered("fn f{i}(x) {{ f{before}(x) }}", 2000)),
                 "inferred types": "source_iter([1])" + " -> map(|x| (x, x))" * 60 + " -> null();",
                 "deep types": "source_iter([1])" + " -> map(|x| [x])" * 300 + " -> null();",
                 "structs": "struct S0 { a: i64 }"

@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS hfc hf_runtime hf_program EXPORT hf RUNTIME DESTINATION bin ARCHIVE DESTINATION lib)
 install(DIRECTORY runtime/hf DESTINATION include FILES_MATCHING PATTERN *.h)
-install(DIRECTORY stdlib DESTINATION share/hf)
+install(DIRECTORY stdlib editors DESTINATION share/hf)
 install(DIRECTORY docs examples DESTINATION share/doc/hf)
 install(FILES README.md DESTINATION share/doc/hf)
 
