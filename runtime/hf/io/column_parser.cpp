@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hf/io/plain_scalars.h"
+#include "hf/io/unicode.h"
 
 namespace hf::io {
 namespace {
@@ -109,21 +110,23 @@ size_t ColumnParser::parse_columns(size_t rows) {
   return rows;
 }
 
-// Moves the bounds inside any quotes and carriage return.
+// Moves the bounds inside any quotes, padding and carriage return.
 CellRun ColumnParser::undress(CellRun cells, size_t rows) {
   for (size_t row = 0; row < rows; ++row) {
-    const std::string_view text = text_at(cells, row);
+    std::string_view text = text_at(cells, row);
     const bool quoted = *text.data() == '"';
-    inner_bounds_[2 * row] = cells.bounds[row * cells.stride] + quoted;
-    inner_bounds_[2 * row + 1] =
-        cells.bounds[row * cells.stride + 1] - quoted - text.ends_with('\r');
+    text.remove_suffix(quoted + text.ends_with('\r'));
+    text.remove_prefix(quoted);
+    if (layout_.padded && !quoted) text = trim(text);
+    inner_bounds_[2 * row] = text.data() - cells.text - 1;
+    inner_bounds_[2 * row + 1] = text.data() - cells.text + text.size();
   }
   return {cells.text, inner_bounds_, 2};
 }
 
 size_t ColumnParser::parse_column(size_t column, size_t rows, uint64_t* out) {
   CellRun cells{text_, offsets_.data() + layout_.cell_of[column], layout_.width};
-  if (scan_.dressed) cells = undress(cells, rows);
+  if (scan_.dressed || layout_.padded) cells = undress(cells, rows);
   if (columns_[column].optional()) std::fill_n(out - kCellRows, rows, 1);
   const Kind kind = columns_[column].value->kind;
   if (kind == Kind::String) return parse_text(column, cells, rows, out);

@@ -53,7 +53,7 @@ class CsvParser : public RowParser {
     search_from_.assign(columns_.size(), 0);
     all_optional_ = layout_->width > 1 && std::all_of(columns_.begin(), columns_.end(),
                                                       [](auto& c) { return c.optional(); });
-    if (settings_.use_cells && !layout_->padded && !cell_layout(columns_).empty()) {
+    if (settings_.use_cells && !cell_layout(columns_).empty()) {
       by_columns_.emplace(columns_, *layout_, conventions_, settings_.row_limit);
     }
     return true;

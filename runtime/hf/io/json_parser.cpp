@@ -1,11 +1,8 @@
 #include "hf/io/json_parser.h"
 
 #include <algorithm>
-#include <bit>
 #include <charconv>
-#include <cmath>
 #include <cstring>
-#include <optional>
 #include <vector>
 
 #include "hf/io/unicode.h"
@@ -34,19 +31,6 @@ bool is_json_number(std::string_view word) {
 // Python and JavaScript write these without quotes.
 bool is_nonfinite_word(std::string_view word) {
   return word == "NaN" || word == "Infinity" || word == "-Infinity";
-}
-
-// The usual spelling of each kind, without the general reader's detours.
-bool read_plain(Kind kind, std::string_view text, uint64_t& bits) {
-  if (kind == Kind::F64) {
-    const std::optional<double> value = text::parse_float(text);
-    bits = std::bit_cast<uint64_t>(value.value_or(0) + 0.0);
-    return value && std::isfinite(*value);
-  }
-  int64_t value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  bits = value;
-  return kind == Kind::I64 && error == std::errc{} && end == text.end();
 }
 
 size_t find_label(const Shape& shape, std::string_view name) {
@@ -248,11 +232,9 @@ void JsonParser::scalar(const Shape& shape, std::string& out) {
   if (!right_form) mismatch(shape, start);
 
   uint64_t bits = 0;
-  if (!is_number(kind) || !read_plain(kind, text, bits)) {
-    conventions_.decimal = Decimal::Point;
-    const Fit fit = read_scalar(kind, text, conventions_, bits);
-    if (fit != Fit::Yes) fail_at(start, explain(fit, text, shape, input_name_));
-  }
+  conventions_.decimal = Decimal::Point;
+  const Fit fit = read_scalar(kind, text, conventions_, bits);
+  if (fit != Fit::Yes) fail_at(start, explain(fit, text, shape, input_name_));
   put_bits(out, bits, width_of(kind));
 }
 

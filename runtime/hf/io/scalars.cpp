@@ -154,6 +154,15 @@ Fit read_special_float(std::string_view text, uint64_t& bits) {
 }
 
 Fit read_number(Kind kind, std::string_view text, Conventions& conventions, uint64_t& bits) {
+  if (kind == Kind::I64) {
+    const std::optional<int64_t> plain = text::parse_signed(text);
+    bits = plain.value_or(0);
+    if (plain) return Fit::Yes;
+  } else if (kind == Kind::F64 && conventions.decimal == Decimal::Point) {
+    const double plain = text::parse_float(text).value_or(NAN);
+    bits = std::bit_cast<uint64_t>(plain + 0.0);
+    if (std::isfinite(plain)) return Fit::Yes;
+  }
   // A value that is refused teaches nothing.
   Conventions learned = conventions;
   PlainNumber number;

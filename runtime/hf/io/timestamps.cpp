@@ -4,10 +4,12 @@
 #include <array>
 #include <charconv>
 #include <chrono>
+#include <optional>
 
 #include "hf/io/scalars.h"
 #include "hf/io/unicode.h"
 #include "hf/values/scalars.h"
+#include "hf/values/text.h"
 
 namespace hf::io {
 namespace {
@@ -73,7 +75,7 @@ class TimeScanner {
   // The position from 1 of the name that comes next, in full or in three letters; or 0.
   template <size_t N>
   int name(const std::array<std::string_view, N>& names) {
-    for (size_t i = 0; i < N; ++i) {
+    for (size_t i = 0; i < N && !at_digit(); ++i) {
       if (eat(names[i]) || (names[i] == "september" && eat("sept")) || eat(names[i].substr(0, 3))) {
         return static_cast<int>(i) + 1;
       }
@@ -215,6 +217,10 @@ class TimeScanner {
 }  // namespace
 
 Fit read_timestamp(std::string_view text, Conventions& conventions, int64_t& nanos) {
+  if (const std::optional<int64_t> plain = text::parse_timestamp(text)) {
+    nanos = *plain;
+    return Fit::Yes;
+  }
   Conventions learned = conventions;
   const Fit fit = TimeScanner(lowercase(text), learned).scan(nanos);
   if (fit == Fit::Yes) conventions = learned;
