@@ -149,6 +149,12 @@ class BadInput(RunningTest):
         reject = json.loads(self.read("bad.jsonl"))
         self.assertEqual((reject["line"], reject["column"], reject["row"]), (5, 2, "D,oops"))
 
+    def test_a_failed_tick_keeps_only_what_it_printed(self):
+        source = 'input xs: i64; output ys; xs -> inspect(|x| println!("saw {}", x)) -> map(|x| 6 / x) -> ys;'
+        done = self.run_to_end(source, "--ticks", "-", stdin='{"xs": [2]}\n{"xs": [3, 0]}\n', status=1)
+        self.assertEqual(done.stdout, "saw 2\n3\nsaw 3\nsaw 0\n")
+        self.assertIn("program.hf:1:", done.stderr)
+
     def test_a_bad_script_line(self):
         done = self.run_to_end(ECHO, "--ticks", "-", stdin='{"xs": [1]}\n{"xs": ["a"]}\n', status=1)
         self.assertEqual((done.stdout, done.stderr), ("1\n", '<stdin>:2:9: error: expected i64, found "a"\n'))

@@ -273,7 +273,7 @@ void settle_inputs(const Definition& definition, Options& options) {
     InputOptions& input = options.inputs[i];
     const std::string& name = input.read.name = inputs[i].name;
     input.read.threads = options.threads;
-    if (!inputs[i].read) input = {};
+    if (!inputs[i].read) options.unread_paths.push_back(std::exchange(input, {}).path);
     if (inputs[i].read && input.path.empty() && options.ticks.empty()) {
       if (used > 1)
         throw UsageError("the input " + name + " has no source; use --in " + name + "=PATH");

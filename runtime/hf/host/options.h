@@ -44,6 +44,7 @@ struct Options {
   std::vector<OutputOptions> outputs;
   std::vector<std::optional<std::string>> params;  // Encoded.
 
+  std::vector<std::string> unread_paths;  // Given for inputs that the program never reads.
   io::Format stdout_format = io::Format::Unknown;
   std::string ticks, record, rejects, state;
   uint64_t batch = 0, checkpoint_every = 0, threads = 1;

@@ -107,12 +107,23 @@ void Outputs::render_tables() {
 }
 
 void Outputs::print(std::string_view line) {
-  if (has_tables_) render_tables();
-  standard_output().buffer().append(line) += '\n';
+  constexpr size_t kMostHeld = 1 << 16;
+  printed_.append(line) += '\n';
+  if (printed_.size() < kMostHeld) return;
+  release_printed();
   standard_output().wrote();
 }
 
+void Outputs::release_printed() {
+  if (printed_.empty()) return;
+  render_tables();
+  standard_output().insert_committed(printed_);
+  printed_.clear();
+}
+
 void Outputs::commit() {
+  release_printed();
+  standard_output().wrote();
   for (io::Destination& destination : destinations_) destination.commit();
   if (!has_tables_) return;
   for (Port& port : ports_) {
@@ -121,6 +132,7 @@ void Outputs::commit() {
 }
 
 void Outputs::drop_uncommitted() {
+  release_printed();
   for (io::Destination& destination : destinations_) destination.drop_uncommitted();
 }
 

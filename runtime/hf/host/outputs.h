@@ -26,6 +26,7 @@ class Outputs {
   // Sends an output to `sink` instead of to a path.
   void divert(size_t index, Sink& sink) { ports_[index].diverted = &sink; }
   io::Destination& add_side_file(const std::string& path);
+  // Lines go before the tick's outputs, and are kept if it fails: they may tell why.
   void print(std::string_view line);
 
   // Starts the files afresh, or from the sizes that sync() gave an earlier run.
@@ -42,7 +43,8 @@ class Outputs {
   struct Port : Sink {
     Port(Outputs& all, const Definition::Stream& output) : owner(all), stream(output) {}
     void write(std::string_view encoded_items, size_t count) override;
-    void write_labelled(io::Destination& to, const std::string& prefix, io::ByteReader in, size_t count) const;
+    void write_labelled(io::Destination& to, const std::string& prefix, io::ByteReader in,
+                        size_t count) const;
     void write_to_table(io::ByteReader in, size_t count);
     void render_table();
 
@@ -51,7 +53,7 @@ class Outputs {
     uint64_t items = 0;
     Sink* diverted = nullptr;
     io::Destination* destination = nullptr;
-    bool shared = false;  // With other outputs.
+    bool shared = false;               // With other outputs.
     std::optional<io::Writer> writer;  // If it is neither a table nor labelled JSON.
     std::optional<io::TextTable> table;
     std::vector<io::Column> columns;
@@ -60,11 +62,13 @@ class Outputs {
 
   io::Destination& standard_output() { return destinations_.front(); }
   void render_tables();
+  void release_printed();
 
   bool trace_;
   const int64_t& tick_;
   std::deque<io::Destination> destinations_;
   std::deque<Port> ports_;
+  std::string printed_;
   const Port* last_table_ = nullptr;  // Whose rows stand last on stdout.
   bool has_tables_ = false, any_title_ = false;
 };

@@ -43,6 +43,7 @@ Runner::Runner(const Definition& definition, const Options& options, Extension* 
 std::vector<std::vector<std::string>> Runner::check_paths() const {
   std::vector<std::vector<std::string>> input_paths;
   std::vector<std::string> read = {options_.ticks, definition_.path == "-" ? "" : definition_.path};
+  read.insert(read.end(), options_.unread_paths.begin(), options_.unread_paths.end());
   std::vector<std::string> written = {"-"};
   for (const InputOptions& input : options_.inputs) {
     const std::vector<std::string>& paths = input_paths.emplace_back(expand_path(input.path));

@@ -27,10 +27,7 @@ void append_json_record(std::string& out, const Shape& shape, ByteReader& in) {
   out += named ? '{' : '[';
   for (size_t i = 0; i < shape.parts.size(); ++i) {
     if (i > 0) out += ',';
-    if (named) {
-      append_json_string(out, shape.labels[i]);
-      out += ':';
-    }
+    if (named) (out += '"').append(shape.labels[i]).append("\":");  // An identifier.
     append_json(out, shape.parts[i], in);
   }
   out += named ? '}' : ']';
