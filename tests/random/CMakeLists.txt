@@ -17,3 +17,6 @@ target_compile_definitions(random_programs PRIVATE HF_SOURCE_DIR="${PROJECT_SOUR
                                                    HF_RANDOM_CXX="${HF_RANDOM_CXX} ${flags}")
 target_link_libraries(random_programs PRIVATE -Wl,--whole-archive hf_runtime -Wl,--no-whole-archive
                       hf_generator hfc_sema hfc_passes hfc_codegen ${CMAKE_DL_LIBS})
+
+add_test(NAME random COMMAND random_programs --count 50)
+add_test(NAME random_naive COMMAND random_programs --count 10 --seed 50 --naive --real-sizes)

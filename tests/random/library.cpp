@@ -25,8 +25,7 @@ std::map<std::string, std::string> blame(std::istream& log,
       if (named && !unblamed.empty()) errors.emplace(name, std::exchange(unblamed, {}));
     }
   }
-  if (!errors.empty()) return errors;
-  for (const auto& [name, text] : programs) errors[name] = "the batch does not build: " + unblamed;
+  if (errors.empty()) throw std::runtime_error("the batch does not build: " + unblamed);
   return errors;
 }
 

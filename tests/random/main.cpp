@@ -19,8 +19,10 @@ struct Options {
   uint64_t count = 100;
   uint64_t batch = 400;
   int steps = GeneratorOptions().max_steps;
+  uint32_t scripts = 3;
   int shrinks = 1;
   bool naive = false;
+  bool real_sizes = false;
   bool print = false;
   std::string compiler = HF_RANDOM_CXX;
 };
@@ -44,6 +46,8 @@ struct Tally {
   }
 };
 
+bool passes(const Finding& finding) { return finding.fault == Fault::None && finding.text.empty(); }
+
 bool run_profile(const Options& options, const TrialOptions& how, const std::string& name) {
   const auto profile =
       static_cast<Profile>(std::ranges::find(kProfileNames, name) - kProfileNames.begin());
@@ -57,7 +61,7 @@ bool run_profile(const Options& options, const TrialOptions& how, const std::str
     }
     const Trial trial(std::move(cases), how);
     for (size_t i = 0; i < trial.size(); ++i) {
-      const Subject& subject = trial.subject(i);
+      Subject subject = trial.subject(i);
       const std::string title = fmt::format("--profile {} --seed {}", name, first + i);
       if (options.print) fmt::print("{}\n", as_test_case(subject, title));
       tally.add(subject.expected);
@@ -65,7 +69,12 @@ bool run_profile(const Options& options, const TrialOptions& how, const std::str
       if (finding.fault == Fault::None && profile == Profile::Timeline) {
         finding.text = check_every_time(subject);
       }
-      if (finding.fault == Fault::None && finding.text.empty()) continue;
+      for (uint32_t n = 1; n < options.scripts && passes(finding); ++n) {
+        subject.test.script = generate(first + i, {profile, false, options.steps, n}).script;
+        rerun(subject);
+        finding = trial.judge(i, subject);
+      }
+      if (passes(finding)) continue;
       ++tally.failed;
       fmt::print("{}: {}\n", title, finding.text.substr(0, 300));
       if (finding.fault != Fault::None && shrinks-- > 0) {
@@ -84,7 +93,7 @@ bool run_profile(const Options& options, const TrialOptions& how, const std::str
 }  // namespace
 }  // namespace hfc::random
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   hfc::random::Options options;
   CLI::App app("Compares compiled with interpreted runs of seeded random programs.");
   app.option_defaults()->always_capture_default();
@@ -94,17 +103,24 @@ int main(int argc, char** argv) {
   app.add_option("--seed", options.seed, "The first program's seed");
   app.add_option("--count", options.count, "Programs per profile");
   app.add_option("--steps", options.steps, "The most steps in a program")->check(CLI::Range(1, 50));
+  app.add_option("--scripts", options.scripts, "Inputs to try each program on");
   app.add_option("--batch", options.batch, "Programs per build")->check(CLI::PositiveNumber);
   app.add_option("--shrink", options.shrinks, "Failures to shrink, per profile");
-  app.add_option("--cxx", options.compiler, "The C++ compiler and its flags; \"\" stops before it");
+  app.add_option("--cxx", options.compiler, "The C++ compiler and its flags; none stops before it");
   app.add_flag("--naive", options.naive, "Compile without rewrites, as hfc -O0 does");
+  app.add_flag("--real-sizes", options.real_sizes, "Keep the runtime's block and node sizes");
   app.add_flag("--print", options.print, "Show the programs instead of building them");
   CLI11_PARSE(app, argc, argv);
 
   std::optional<hfc::random::Workshop> workshop;
-  if (!options.print && !options.compiler.empty()) workshop.emplace(options.compiler);
+  if (!options.print && options.compiler != "none") {
+    workshop.emplace(options.compiler + (options.real_sizes ? "" : " -DHF_TINY_SIZES"));
+  }
   const hfc::random::TrialOptions how{!options.naive, workshop ? &*workshop : nullptr};
   bool passed = true;
   for (const std::string& profile : options.profiles) passed &= run_profile(options, how, profile);
   return passed ? 0 : 1;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "error: %s\n", error.what());
+  return 1;
 }

@@ -4,6 +4,7 @@
 // two levels: a lookup in a million values misses the cache a few times, not twenty.
 #pragma once
 
+#include "hf/values/tuning.h"
 #include "hf/values/tuple.h"
 #include "hf/values/vec.h"
 
@@ -64,8 +65,8 @@ class Multiset {
   }
 
  private:
-  static constexpr size_t kLongestRun = 128;
-  static constexpr size_t kShortestRun = kLongestRun / 8;  // Unless it is the only one.
+  static constexpr size_t kLongestRun = tuned(128, 4);
+  static constexpr size_t kShortestRun = tuned(kLongestRun / 8, 2);  // Unless it is the only one.
 
   struct Run {
     T from;  // At most its own values, and above those of earlier runs. Unused in the first.
@@ -80,9 +81,12 @@ class Multiset {
 
   Place locate(const T& value) const {
     if (runs_.empty()) return {};
-    const size_t run = partition_point(runs_, [&](const Run& each) {
-      return &each == runs_.begin() || !hf::less(value, each.from);
-    }) - 1;
+    const size_t run =
+        partition_point(runs_,
+                        [&](const Run& each) {
+                          return &each == runs_.begin() || !hf::less(value, each.from);
+                        }) -
+        1;
     const Vec<Entry>& entries = runs_[run].entries;
     const size_t index =
         partition_point(entries, [&](const Entry& entry) { return hf::less(entry._0, value); });

@@ -102,7 +102,7 @@ class Lists {
 
  private:
   static constexpr u32 kLong = ~u32{0};  // As a size: `at` is an index in long_.
-  static constexpr u32 kLongest = sizeof(Entry) <= 16 ? 32 : 16;
+  static constexpr u32 kLongest = tuned(sizeof(Entry) <= 16 ? 32 : 16, 2);
 
   // Blocks of class n have 2^n places.
   static u32 size_class(u32 size) { return size <= 1 ? 0 : 32 - __builtin_clz(size - 1); }

@@ -6,14 +6,15 @@
 #pragma once
 
 #include "hf/state/slots.h"
+#include "hf/values/tuning.h"
 #include "hf/values/tuple.h"
 
 namespace hf {
 
 // The most keys in one staged lookup.
-inline constexpr size_t kBlock = 256;
+inline constexpr size_t kBlock = tuned(256, 3);
 // How many rows ahead of its work a loop prefetches.
-inline constexpr size_t kAhead = 24;
+inline constexpr size_t kAhead = tuned(24, 2);
 inline constexpr u32 kMissing = ~u32{0};
 
 struct Found {

@@ -72,7 +72,7 @@ class Sweep {
     base_results_.clear();
   }
 
-  static constexpr size_t kFewEvents = 12;
+  static constexpr size_t kFewEvents = tuned(12, 2);
   enum class Kind : u8 { Seed, Input, Output };
   struct Event {
     Point<N> time;

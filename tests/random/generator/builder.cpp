@@ -10,9 +10,10 @@ Case generate(uint64_t seed, const GeneratorOptions& options) {
 
 Builder::Builder(uint64_t seed, const GeneratorOptions& options)
     : dice_(seed * kProfileNames.size() + static_cast<uint64_t>(options.profile)),
+      data_(~seed * 1009 + options.script),
       options_(options) {
-  const int ticks = dice_.between(4, 8);
-  for (int tick = 0; tick < ticks; ++tick) idle_.push_back(dice_.percent(15));
+  const int ticks = options.script % 3 == 2 ? 14 : data_.between(4, 8);
+  for (int tick = 0; tick < ticks; ++tick) idle_.push_back(data_.percent(15));
   case_.script.ticks.resize(ticks);
   case_.script.max_ticks = ticks + 4;
   case_.script.max_rounds = 200;

@@ -102,7 +102,8 @@ class Builder {
   Stream cycle_step(const Stream& in, const std::vector<Stream>& members);
   Stream lattice_step(const Stream& in, const Stream& head);
 
-  Dice dice_;
+  Dice dice_;  // For the program.
+  Dice data_;  // For its script.
   GeneratorOptions options_;
   Case case_;
   std::vector<Stream> pool_;  // The streams that later steps may read.

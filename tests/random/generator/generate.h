@@ -21,6 +21,7 @@ struct GeneratorOptions {
   Profile profile = Profile::Core;
   bool annotate_inputs = false;  // With #[ordered] and #[at_least_once], at random.
   int max_steps = 6;             // A step is an operator or a cycle, with the maps that it needs.
+  uint32_t script = 0;  // Each number gives the same program other input; every third is longer.
 };
 
 // The same seed gives the same case on every platform.

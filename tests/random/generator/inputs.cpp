@@ -40,13 +40,13 @@ Stream Builder::input(const Ty& type, const std::function<Items(size_t tick)>& a
 
 // How many items an input gets in a tick.
 int Builder::burst(size_t tick) {
-  if (idle_[tick] || dice_.percent(20)) return 0;
-  return dice_.between(1, tick == 0 ? 6 : 4);
+  if (idle_[tick] || data_.percent(20)) return 0;
+  return data_.between(1, tick == 0 ? 6 : 4);
 }
 
 Value Builder::value(const Ty& type) {
-  if (type.kind == TypeKind::I64) return Value::integer(dice_.below(dice_.percent(75) ? 4 : 6));
-  if (type.kind == TypeKind::Timestamp) return Value::integer(dice_.below(4));
+  if (type.kind == TypeKind::I64) return Value::integer(data_.below(data_.percent(75) ? 4 : 6));
+  if (type.kind == TypeKind::Timestamp) return Value::integer(data_.below(4));
   Items fields;
   for (const Ty& part : type.parts) fields.push_back(value(part));
   return Value::list(std::move(fields));
@@ -66,13 +66,13 @@ Stream Builder::edit_input(const Ty& type) {
   return input(tuple({type, integer()}), [&](size_t tick) {
     Items edits;
     for (int i = burst(tick); i > 0; --i) {
-      if (tick > 0 && !present.empty() && dice_.percent(45)) {
-        const auto victim = present.begin() + dice_.below(present.size());
+      if (tick > 0 && !present.empty() && data_.percent(45)) {
+        const auto victim = present.begin() + data_.below(present.size());
         edits.push_back(Value::pair(*victim, Value::integer(-1)));
         present.erase(victim);
         continue;
       }
-      const int difference = dice_.percent(82) ? 1 : dice_.pick<int>({2, 2, 0, -1, -1, -2});
+      const int difference = data_.percent(82) ? 1 : data_.pick<int>({2, 2, 0, -1, -1, -2});
       edits.push_back(Value::pair(value(type), Value::integer(difference)));
       present.insert(present.end(), std::max(difference, 0), edits.back()[0]);
     }
@@ -90,13 +90,13 @@ Stream Builder::constant() {
 
 // (key, (time, value)), with times that mostly rise, from before zero.
 Stream Builder::event_input() {
-  int clock = dice_.between(-6, 2);
+  int clock = data_.between(-6, 2);
   return input(tuple({integer(), integer_pair()}), [&](size_t tick) {
     Items events;
     for (int i = burst(tick); i > 0; --i) {
-      clock += dice_.pick<int>({0, 0, 1, 1, 2, 4});
-      const Value time = Value::integer(clock - (dice_.percent(30) ? dice_.below(6) : 0));
-      const Value key = Value::integer(dice_.below(3));
+      clock += data_.pick<int>({0, 0, 1, 1, 2, 4});
+      const Value time = Value::integer(clock - (data_.percent(30) ? data_.below(6) : 0));
+      const Value key = Value::integer(data_.below(3));
       events.push_back(Value::pair(key, Value::pair(time, value(integer()))));
     }
     return events;
@@ -108,7 +108,7 @@ Value Builder::time_from(const Value& earliest) {
   const size_t coordinates = std::max<size_t>(time_.parts.size(), 1);
   const int last = std::vector<int>{5, 3, 2, 1}[coordinates - 1];
   const auto later = [&](const Value& from) {
-    const int step = dice_.percent(40) ? 0 : dice_.between(1, has_frontier_ ? 2 : last);
+    const int step = data_.percent(40) ? 0 : data_.between(1, has_frontier_ ? 2 : last);
     return Value::integer(std::min<int64_t>(from.i64() + step, last));
   };
   if (coordinates == 1) return later(earliest);
@@ -123,9 +123,9 @@ Stream Builder::frontier_input() {
   Items held = capabilities_[0];
   return input(of(TypeKind::Vec, time_), [&](size_t tick) -> Items {
     capabilities_[tick] = held;
-    if (idle_[tick] || dice_.percent(45)) return {};
+    if (idle_[tick] || data_.percent(45)) return {};
     Items next;
-    for (int i = dice_.between(1, 2); i > 0; --i) next.push_back(time_from(dice_.pick(held)));
+    for (int i = data_.between(1, 2); i > 0; --i) next.push_back(time_from(data_.pick(held)));
     held = next;
     return {Value::list(next)};
   });
@@ -149,10 +149,10 @@ Stream Builder::timeline_input() {
   const Stream updates = input(tuple({type, time_, integer()}), [&](size_t tick) {
     Items items;
     for (int i = std::min(burst(tick), tick == 0 ? 5 : 2); i > 0; --i) {
-      const Value time = time_from(dice_.pick(capabilities_[tick]));
-      const bool repeats = !inserted.empty() && dice_.percent(45);
-      inserted.push_back(repeats ? dice_.pick(inserted) : value(type));
-      const int difference = repeats && dice_.percent(70) ? -1 : dice_.percent(90) ? 1 : 2;
+      const Value time = time_from(data_.pick(capabilities_[tick]));
+      const bool repeats = !inserted.empty() && data_.percent(45);
+      inserted.push_back(repeats ? data_.pick(inserted) : value(type));
+      const int difference = repeats && data_.percent(70) ? -1 : data_.percent(90) ? 1 : 2;
       items.push_back(Value::list({inserted.back(), time, Value::integer(difference)}));
     }
     return items;

@@ -198,7 +198,7 @@ Stream Builder::maintain(Stream in) {
                   integer_pair(), Order::None);
     default:
       const Stream clock = input(integer(), [&](size_t tick) {
-        const interp::Value time = interp::Value::integer(int64_t(tick) - dice_.below(3));
+        const interp::Value time = interp::Value::integer(int64_t(tick) - data_.below(3));
         return interp::Items(burst(tick) == 0 ? 0 : 1, time);
       });
       return stage(closure(in.type, "persist_until(|$p| $v + $k)"),
