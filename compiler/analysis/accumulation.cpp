@@ -44,9 +44,12 @@ class StepMatcher {
 
   bool of_item(TermId term) const { return !terms_.reads(term, kAccumulator); }
 
-  static bool add(Accumulation& into, Combiner combiner, Operand operand) {
-    if (into.combiner != Combiner::Keep && into.combiner != combiner) return false;
+  // Operands commute only if they combine in the same way, at the same depth.
+  static bool add(Accumulation& into, Combiner combiner, Operand operand, bool nested = false) {
+    if (into.combiner != Combiner::Keep && (into.combiner != combiner || into.nested != nested))
+      return false;
     into.combiner = combiner;
+    into.nested = nested;
     into.operands.push_back(operand);
     return true;
   }
@@ -94,11 +97,8 @@ class StepMatcher {
     if (next == terms_.boolean(false)) return add(into, Combiner::And, {guard, next});
     if (term.kind == TermKind::If) return collect_branches(old, term, guard, into);
     if (term.kind == TermKind::Changed) return collect_change(old, term, guard, into);
-    if (term.kind == TermKind::Stored) {
-      const TermId entry =
-          terms_.apply(Builtin::Index, terms_[term.args[2]].type, {old, term.args[1]});
-      return collect_entry(old, term, entry, guard, into);
-    }
+    if (term.kind == TermKind::Stored) return collect_store(old, term, guard, into);
+    if (term.kind == TermKind::Loop) return collect_loop(old, term, guard, into);
     const std::optional<Combiner> combiner = combiner_of(term);
     if (!combiner) return false;
     const bool subtracts = term.builtin == Builtin::Sub;
@@ -140,8 +140,7 @@ class StepMatcher {
       return false;
     const Operand& only = inner.operands[0];
     if (only.value != first || only.guard != guard || only.subtracted) return false;
-    into.nested = true;
-    return add(into, inner.combiner, only);
+    return add(into, inner.combiner, only, true);
   }
 
   // What is inside `option`, given that `old` is Some. None if that cannot be told.
@@ -171,11 +170,42 @@ class StepMatcher {
     }
     if (kind != TypeKind::Map || term.builtin != Builtin::Insert) return false;
     const TermId entry = entry_or_default(old, term.args[1], term.args[2]);
-    if (!entry) return false;
-    // Operands commute only if they all start from the same default.
-    const TermId fallback = terms_[entry].args[1];
-    if (!default_) default_ = fallback;
-    return default_ == fallback && collect_entry(old, term, entry, guard, into);
+    return entry && term.args[0] == old && defaults_to(terms_[entry].args[1]) &&
+           collect_entry(term, entry, guard, into);
+  }
+
+  // Operands at an entry commute only if they all start from the same constant.
+  bool defaults_to(TermId value) {
+    if (!default_) default_ = value;
+    return default_ == value && terms_[value].parameters == 0;
+  }
+
+  // old[key] += e, perhaps after `if !old.contains_key(key) { old.insert(key, constant); }`.
+  bool collect_store(TermId old, const Term& store, TermId guard, Accumulation& into) {
+    const TermId key = store.args[1];
+    if (const Term& base = terms_[store.args[0]]; store.args[0] != old) {
+      if (base.kind != TermKind::If ||
+          base.args[0] != terms_.test(Builtin::ContainsKey, {old, key}) || base.args[1] != old)
+        return false;
+      const Term& filled = terms_[base.args[2]];
+      if (filled.kind != TermKind::Changed || filled.builtin != Builtin::Insert ||
+          filled.args[0] != old || filled.args[1] != key || !defaults_to(filled.args[2])) {
+        return false;
+      }
+    }
+    const TermId entry =
+        terms_.apply(Builtin::Index, terms_[store.args[2]].type, {store.args[0], key});
+    return collect_entry(store, entry, guard, into);
+  }
+
+  // The body's operands take part any number of times, which the Unknown in their guard stands for.
+  bool collect_loop(TermId old, const Term& loop, TermId guard, Accumulation& into) {
+    const TermId collection = loop.args[3];
+    const TermId repeated =
+        terms_.both(guard, terms_.fresh(TermKind::Unknown, terms_[guard].type, {collection}));
+    return of_item(collection) && !of_item(loop.args[0]) &&
+           collect(old, loop.args[0], guard, into) &&
+           collect(loop.args[1], loop.args[2], repeated, into);
   }
 
   // The occurrence in `within` of map.get(key).unwrap_or(constant).
@@ -192,17 +222,13 @@ class StepMatcher {
     return {};
   }
 
-  // `store` puts args[2], made from `entry`, at the key args[1] of args[0].
-  bool collect_entry(TermId old, const Term& store, TermId entry, TermId guard,
-                     Accumulation& into) {
+  // `store` puts args[2], made from `entry`, at the key args[1].
+  bool collect_entry(const Term& store, TermId entry, TermId guard, Accumulation& into) {
     Accumulation inner{terms_[entry].type};
-    if (store.args[0] != old || !of_item(store.args[1]) ||
-        !collect(entry, store.args[2], guard, inner) || inner.nested) {
-      return false;
-    }
-    into.nested = true;
-    return std::ranges::all_of(inner.operands,
-                               [&](Operand each) { return add(into, inner.combiner, each); });
+    return of_item(store.args[1]) && collect(entry, store.args[2], guard, inner) && !inner.nested &&
+           inner.combiner != Combiner::Keep &&
+           std::ranges::all_of(inner.operands,
+                               [&](Operand each) { return add(into, inner.combiner, each, true); });
   }
 
   Terms& terms_;

@@ -1,7 +1,9 @@
 // Runs a function on terms instead of values. Both sides of a branch are run and their locals
-// merged; calls are run in line; whatever a loop assigns becomes Unknown.
+// merged; calls are run in line; what a loop assigns becomes Unknown, but for the
+// one variable of a plain `for`.
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "compiler/analysis/terms.h"
@@ -137,6 +139,8 @@ class SymbolicRun {
         return done(expr);
       case ExprKind::Update:
         return update(expr);
+      case ExprKind::For:
+        return for_loop(expr);
       case ExprKind::Return:
         leave(outcome(value(expr.args[0])));
         return unknown(expr.type);
@@ -274,7 +278,11 @@ class SymbolicRun {
       stack.push_back(id);
       const TermId result = SymbolicRun(terms_, callee, inlining_).run(args);
       stack.pop_back();
-      if (terms_[result].spellable || terms_[result].kind == TermKind::Stored) return result;
+      // What cannot be spelled stays a call, unless it shows how an argument is updated.
+      const Term& term = terms_[result];
+      const bool updates = (term.kind == TermKind::Stored || term.kind == TermKind::Loop) &&
+                           terms_[term.args[0]].parameters != 0;
+      if (terms_[result].spellable || updates) return result;
     }
     return terms_.make({.kind = TermKind::Call,
                         .type = expr.type,
@@ -283,8 +291,30 @@ class SymbolicRun {
                         .range = expr.range});
   }
 
+  TermId for_loop(const Expr& expr) {
+    std::set<uint32_t> assigned;
+    bool jumps = false;
+    walk(expr, [&](const Expr& inner) {
+      const ExprKind kind = inner.kind;
+      jumps |= kind == ExprKind::Break || kind == ExprKind::Continue || kind == ExprKind::Return ||
+               inner.is(Builtin::Panic);
+      const Expr* local = assigned_local(inner);
+      if (local != nullptr && state_.locals[local->index]) assigned.insert(local->index);
+    });
+    if (jumps || assigned.size() != 1) return skip(expr);
+    const uint32_t local = *assigned.begin();
+    const TypeId type = function_.locals[local].type;
+    const TermId collection = value(expr.args[0]);
+    const TermId before = state_.locals[local];
+    const TermId so_far = state_.locals[local] = unknown(type, {before});
+    bind(expr.patterns[0], unknown(expr.patterns[0].type, {collection}));
+    value(expr.args[1]);
+    state_.locals[local] =
+        terms_.make({TermKind::Loop, type, {before, so_far, state_.locals[local], collection}});
+    return done(expr);
+  }
+
   TermId lambda(const Expr& expr) {
-    if (assigns(expr)) return skip(expr);
     std::vector<TermId> args;
     for (const Pattern& pattern : expr.patterns) {
       args.push_back(terms_.fresh(TermKind::Bound, pattern.type));
@@ -305,6 +335,9 @@ class SymbolicRun {
   }
 
   TermId builtin(const Expr& expr) {
+    if (!expr.args.empty() && expr.args.back().kind == ExprKind::Lambda &&
+        assigns(expr.args.back()))
+      return skip(expr);
     const TypeKind kind = terms_.program().types.kind(expr.type);
     const auto second = [&] { return value(expr.args[1]); };
     switch (expr.builtin) {
@@ -322,7 +355,7 @@ class SymbolicRun {
         break;
       case Builtin::Map:
       case Builtin::AndThen:
-        if (kind == TypeKind::Option && !assigns(expr.args[1])) return map_option(expr);
+        if (kind == TypeKind::Option) return map_option(expr);
         break;
       case Builtin::Panic:
         leave(terms_.apply(Builtin::Panic, scope_.result, values(expr), expr.range));

@@ -1,6 +1,11 @@
 #include "compiler/analysis/horizons.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/IntEqClasses.h>
+
+#include <map>
+
+#include "compiler/analysis/fixpoint.h"
 
 namespace hfc {
 
@@ -12,7 +17,8 @@ Graph graph_across_ticks(const Program& program) {
   return Graph(skeleton);
 }
 
-Horizons::Horizons(const Program& program) : of_(program.nodes.size(), kTickZero) {
+Horizons::Horizons(const Program& program)
+    : of_(program.nodes.size(), kTickZero), lags_(program.nodes.size()) {
   // One bit for each input, then one for each timer and defer_tick().
   NodeMap<int> bit(program.nodes.size(), -1);
   outside_.resize(static_cast<unsigned>(program.inputs.size()) + 1, true);
@@ -23,6 +29,9 @@ Horizons::Horizons(const Program& program) : of_(program.nodes.size(), kTickZero
     bit[id] = static_cast<int>(outside_.size());
     outside_.push_back(node.op != Op::DeferTick);
   }
+
+  eager_ = outside_;
+  eager_.flip();
 
   waits_.emplace_back(outside_.size());
   llvm::DenseMap<llvm::BitVector, Horizon> interned = {{waits_[kTickZero], kTickZero}};
@@ -39,6 +48,32 @@ Horizons::Horizons(const Program& program) : of_(program.nodes.size(), kTickZero
     if (added) waits_.push_back(waits);
     for (const NodeId id : component.nodes) of_[id] = entry->second;
   }
+  find_laggards(program, graph);
+}
+
+void Horizons::find_laggards(const Program& program, const Graph& graph) {
+  llvm::IntEqClasses regions(static_cast<unsigned>(program.nodes.size()));
+  for (const NodeId id : program.nodes.ids()) {
+    for (const Input& input : program.nodes[id].inputs) {
+      if (input.from && program[input.from].time) regions.join(id.index, input.from.node.index);
+    }
+  }
+  std::map<unsigned, llvm::BitVector> frontiers;
+  for (const NodeId id : program.nodes.ids()) {
+    const Node& node = program.nodes[id];
+    if (node.op == Op::Timeline && node.inputs[1].from)
+      frontiers[regions.findLeader(id.index)] |= waits_[of_[node.inputs[1].from.node]];
+  }
+  if (frontiers.empty()) return;
+  iterate(program, graph, Direction::Forward, [&](NodeId id) {
+    const Node& node = program.nodes[id];
+    bool lags =
+        node.op == Op::Changes && frontiers[regions.findLeader(id.index)].test(waits_[of_[id]]);
+    for (const Input& input : node.inputs) lags |= input.from && lags_[input.from.node];
+    const bool changed = lags != lags_[id];
+    lags_[id] = lags;
+    return changed;
+  });
 }
 
 }  // namespace hfc

@@ -26,9 +26,19 @@ class Horizons {
   // Whether it waits only for defer_tick()s that start their own ticks.
   bool self_driven(Horizon horizon) const { return !waits_[horizon].anyCommon(outside_); }
 
+  // Whether it waits for a defer_tick(), which might never run empty.
+  bool may_never_come(Horizon horizon) const { return waits_[horizon].anyCommon(eager_); }
+  // Whether its items may come after its horizon: a changes() upstream also waits for the frontier
+  // of a timeline() that shares its region without feeding it.
+  bool lags(NodeId node) const { return lags_[node]; }
+
  private:
+  void find_laggards(const Program& program, const Graph& graph);
+
   NodeMap<Horizon> of_;
+  NodeMap<bool> lags_;
   std::vector<llvm::BitVector> waits_;
+  llvm::BitVector eager_;
   llvm::BitVector outside_;  // Those that the program's surroundings decide.
 };
 

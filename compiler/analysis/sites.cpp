@@ -7,6 +7,7 @@
 #include "compiler/analysis/families.h"
 #include "compiler/analysis/fixpoint.h"
 #include "compiler/analysis/laws.h"
+#include "compiler/analysis/waves.h"
 
 namespace hfc {
 namespace {
@@ -95,7 +96,8 @@ Sites::Sites(const Program& program, const Graph& graph)
       horizons_(program),
       edges_(program),
       varies_(program.nodes.size()),
-      laws_(program.nodes.size()) {
+      laws_(program.nodes.size()),
+      whole_groups_(hfc::sees_whole_groups(program, graph)) {
   const Purity purity(program);
   for (const NodeId id : program.nodes.ids()) {
     const Node& node = program.nodes[id];

@@ -38,6 +38,7 @@ class Sites {
   const EdgeTraits& operator[](Edge edge) const { return edges_[edge]; }
   Varies varies(NodeId node) const { return varies_[node]; }
   std::optional<Carry> carry(NodeId node) const;
+  bool sees_whole_groups(NodeId node) const { return whole_groups_[node]; }
   // Proved or assumed.
   Laws laws(NodeId node) const { return laws_[node]; }
 
@@ -50,6 +51,7 @@ class Sites {
   EdgeMap<EdgeTraits> edges_;
   NodeMap<Varies> varies_;
   NodeMap<Laws> laws_;
+  NodeMap<bool> whole_groups_;
 };
 
 // Whether a stateless operator hands on the difference that ends each item, and lets nothing else

@@ -89,7 +89,8 @@ Terms::Terms(const Program& program) : program_(program) {
 TermId Terms::make(Term term) {
   term.parameters = term.kind == TermKind::Parameter ? 1U << std::min(term.index, 31U) : 0;
   term.size = 1;
-  term.spellable = term.kind != TermKind::Unknown && term.kind != TermKind::Stored;
+  term.spellable = term.kind != TermKind::Unknown && term.kind != TermKind::Stored &&
+                   term.kind != TermKind::Loop;
   for (const TermId arg : term.args) {
     term.parameters |= (*this)[arg].parameters;
     term.size += (*this)[arg].size;
@@ -135,6 +136,12 @@ TermId Terms::field(TermId record, uint32_t index) {
   const TypeId type = program_.types.part(whole.type, index);
   if (whole.kind == TermKind::Record) return whole.args[index];
   if (whole.is(Builtin::Panic)) return apply(Builtin::Panic, type, whole.args, whole.range);
+  if (whole.kind == TermKind::Loop) {
+    const std::vector<TermId>& args = whole.args;
+    return make({TermKind::Loop,
+                 type,
+                 {field(args[0], index), field(args[1], index), field(args[2], index), args[3]}});
+  }
   if (whole.kind == TermKind::If) {
     const TermId then = field(whole.args[1], index);
     return choose(whole.args[0], then, field(whole.args[2], index));

@@ -28,6 +28,7 @@ enum class TermKind : uint8_t {
   Stored,   // args[0] after args[0][args[1]] = args[2].
   Lambda,   // args: Bound terms, then the body.
   Call,     // A function that is not looked into.
+  Loop,     // From args[0], steps from the Unknown args[1] to args[2] for each element of args[3].
   Unknown,  // Some function of args; `index` is unique.
 };
 

@@ -40,6 +40,16 @@ bool gives_atoms(const Properties& properties, NodeId id, const EdgeMap<bool>& a
                              [&](const Input& input) { return !input.from || atoms[input.from]; });
 }
 
+// Unequal lattice values may still overlap.
+bool gives_disjoint(const Properties& properties, NodeId id, const EdgeMap<bool>& disjoint) {
+  const Node& node = properties.program().nodes[id];
+  const EdgeTraits& traits = properties.sites()[{id, 0}];
+  if (node.op == Op::DeltaToAtoms || node.op == Op::Delta || is_reduction(node.op)) return true;
+  if (traits.exclusive == Exclusive::No) return false;
+  return !traits.has_lattices || (node.inputs.size() == 1 && node.op != Op::Persist &&
+                                  !persists(node, 0) && disjoint[node.inputs[0].from]);
+}
+
 std::array<bool, kPropertyLetters.size()> by_letter(const EdgeProperties& edge) {
   return {edge.values, edge.order,    edge.batching, edge.monotonicity != Monotonicity::Neither,
           edge.atoms,  edge.exclusive};
@@ -52,7 +62,11 @@ Traits::Traits(const Properties& properties)
       atoms_(solve_forward(properties.program(), properties.graph(), true,
                            [&](NodeId id, const EdgeMap<bool>& atoms) {
                              return gives_atoms(properties, id, atoms);
-                           })) {}
+                           })),
+      disjoint_(solve_forward(properties.program(), properties.graph(), true,
+                              [&](NodeId id, const EdgeMap<bool>& disjoint) {
+                                return gives_disjoint(properties, id, disjoint);
+                              })) {}
 
 EdgeProperties Traits::of(Edge edge) const {
   const Facts& facts = properties_[edge];
@@ -60,10 +74,6 @@ EdgeProperties Traits::of(Edge edge) const {
   const bool grows = has(facts.grows, kMerge) ||
                      (has(facts.grows, kCover) && traits.trend.worst() != Motion::Wanders);
   const Likeness determined = facts.total | facts.last | facts.each;
-  const Op op = properties_.program().nodes[edge.node].op;
-  // Unequal lattice values may still overlap.
-  const bool disjoint = traits.exclusive != Exclusive::No &&
-                        (!traits.has_lattices || is_reduction(op) || op == Op::Delta);
   return {.values = has(determined, kMerge),
           .order = has(determined, kSequence),
           .batching = has(facts.each, kSet),
@@ -72,7 +82,7 @@ EdgeProperties Traits::of(Edge edge) const {
                           : has(facts.shrinks, kSet) ? Monotonicity::AntiMonotone
                                                      : Monotonicity::Neither,
           .atoms = atoms_[edge],
-          .exclusive = disjoint || op == Op::DeltaToAtoms,
+          .exclusive = disjoint_[edge],
           .deterministic = has(facts.each, kBag),
           .tainted = is_tainted(facts)};
 }

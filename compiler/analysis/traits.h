@@ -49,6 +49,7 @@ class Traits {
  private:
   const Properties& properties_;
   EdgeMap<bool> atoms_;
+  EdgeMap<bool> disjoint_;
 };
 
 }  // namespace hfc

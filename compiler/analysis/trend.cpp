@@ -178,8 +178,9 @@ TrendStep carry_through_closure(const Program& program, const Node& node, const 
   if (node.op == Op::Partition) step = {item, result.fixed() ? Motion::Fixed : Motion::Wanders};
   if (node.op == Op::FilterMap || node.op == Op::FlatMap) step = elements(result);
   if (step.presence != Motion::Wanders && step.output.worst() != Motion::Wanders) return step;
-  step.fault = node.op == Op::Partition ? "it chooses a port by a value that is still growing"
-                                        : "its closure is not monotone";
+  step.fault = node.op == Op::Partition
+                   ? "it chooses a port by a value that is still growing"
+                   : "its closure depends on a growing value in a way that may go back";
   step.culprit = finder.culprit();
   return step;
 }

@@ -11,6 +11,7 @@
 #include "compiler/analysis/fixes.h"
 #include "compiler/analysis/naming.h"
 #include "compiler/analysis/replaying.h"
+#include "compiler/analysis/signature.h"
 
 namespace hfc {
 namespace {
@@ -72,6 +73,8 @@ std::string why(const Properties& properties, NodeId id) {
     return "reads current_tick(), and timing decides in which tick an item comes";
   if (properties.sites().varies(id) == Varies::Freely)
     return "has a closure that gives other results in other runs";
+  if (waits_for_end(node) && properties.sites().horizons().lags(id))
+    return "may act before a frontier that it does not wait for lets its input through";
   if (node.op == Op::DeferTickLazy) return "hands its items on only if another tick happens to run";
   for (size_t i = 0; i < node.inputs.size(); ++i) {
     const Edge from = node.inputs[i].from;

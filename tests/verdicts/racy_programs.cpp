@@ -56,6 +56,8 @@ const std::vector<Rule> kRules = {
     {1, kPairs, kPairs, "sessions(2ms, 0ms, |v| Timestamp::from_millis(v), |v| count()) -> map(|(k, t, n)| (k + t.to_millis(), n))"},
     {1, kPairs, kPairs, "$o = tumbling(2ms, 0ms, |v| Timestamp::from_millis(v), |v| count()) -> map(|(k, _, n)| (k, n));"
                         " $a -> [rows]$o; $b -> map(|(_, t)| Timestamp::from_millis(t)) -> [watermark]$o;"},
+    {1, kPairs, kPairs, "hopping(2ms, 1ms, 0ms, |v| Timestamp::from_millis(v), |v| count()) -> map(|(_, t, n)| (t, n))"
+                        " -> reduce_keyed(|a, b| a + b) -> map(|(t, n)| (t.to_millis(), n))"},
     {7, kPairs, kPairs, "$o = union(); $a -> $o; $b -> $o;"},
     {2, kPairs, kPairs, "$o = chain(); $a -> [0]$o; $b -> [1]$o;"},
     {7, kPairs, kPairs, "$o = join::<$l, $l>() -> map(|(_, pair)| pair); $a -> [0]$o; $b -> [1]$o;"},

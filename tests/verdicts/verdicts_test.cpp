@@ -85,6 +85,15 @@ TEST(Verdicts, ChangesKeepTheirSumsOnlyIfLeftAlone) {
       "consistent");
 }
 
+TEST(Verdicts, ChangesWaitForEveryFrontierOfTheirRegion) {
+  const std::string region =
+      "a = timeline(); edits -> a; frontier -> [frontier]a; b = timeline(); edits -> b; both = "
+      "union() -> null();"
+      "a -> both; b -> both; a -> changes() -> seal::<'static>() -> out;";
+  EXPECT_EQ(verdict_for(region + "frontier -> [frontier]b;"), "consistent");
+  EXPECT_EQ(verdict_for(region + "xs -> map(|(t, _)| [t]) -> [frontier]b;"), "inconsistent");
+}
+
 TEST(Verdicts, ThresholdsNeedTheWholeValue) {
   const std::string sets = "xs -> map(|(_, v)| SetUnion::of(v)) -> lattice_merge::<'static>() -> ";
   EXPECT_EQ(verdict_for(sets + "filter(|s| s.size().at_least(2)) -> map(|_| 1) -> out;"),
@@ -98,6 +107,34 @@ TEST(Verdicts, ThresholdsNeedTheWholeValue) {
             "consistent");
   EXPECT_EQ(verdict_for(sets + "#[assume(monotone)] map(|s| s.reveal().len()) -> out;"),
             "convergent");
+}
+
+TEST(Verdicts, AWindowClosesForAllKeysAtOnce) {
+  const auto grouped = [](std::string_view window, std::string_view key) {
+    return verdict_for(
+        fmt::format("log -> {}(1s, 0s, |t| Timestamp::from_millis(t), |_| count())"
+                    " -> map(|(k, start, n)| ({}, n)) -> reduce_keyed(|a, b| a + b) -> out;",
+                    window, key));
+  };
+  EXPECT_EQ(grouped("tumbling", "(k % 2, start)"), "consistent");
+  EXPECT_EQ(grouped("tumbling", "k"), "inconsistent");
+  EXPECT_EQ(grouped("tumbling", "bar(start, 1m)"), "inconsistent");
+  EXPECT_EQ(grouped("sessions", "start"), "inconsistent");
+}
+
+TEST(Verdicts, WhatTimingChangedMayBeThrownAway) {
+  const std::string sums = "xs -> reduce_keyed(|a, b| a + b) -> ";
+  EXPECT_EQ(verdict_for(sums + "map(|(k, _)| k) -> out;"), "consistent");
+  EXPECT_EQ(verdict_for(sums + "filter(|(_, n)| n > 1) -> map(|(k, _)| k) -> out;"),
+            "inconsistent");
+}
+
+TEST(Verdicts, PersistMayBeSpelledOut) {
+  EXPECT_EQ(verdict_for("all = union(); all -> out; xs -> all; all -> defer_tick_lazy() -> all;"),
+            "consistent");
+  EXPECT_EQ(verdict_for("all = union(); all -> out; xs -> all; all -> map(|(k, v)| (v, k)) -> "
+                        "defer_tick_lazy() -> all;"),
+            "inconsistent");
 }
 
 TEST(Warnings, AnExcuseCoversOneCause) {
