@@ -110,7 +110,7 @@ void check_monotone(const Program& program, const Graph& graph, Diagnostics& dia
       reported[id] = true;
       Diagnostic& error = diagnostics.report(
           diag::kCycleNotMonotone, written_at(node),
-          fmt::format("a cycle through a lattice merge must be monotone, but at {} {}",
+          fmt::format("a cycle through a lattice merge must be monotone, but {} {}",
                       mention(program, node), step.fault));
       if (step.culprit.file)
         error.note(step.culprit, "this may change in any way as the lattice value grows");

@@ -178,16 +178,15 @@ TrendStep carry_through_closure(const Program& program, const Node& node, const 
   if (node.op == Op::Partition) step = {item, result.fixed() ? Motion::Fixed : Motion::Wanders};
   if (node.op == Op::FilterMap || node.op == Op::FlatMap) step = elements(result);
   if (step.presence != Motion::Wanders && step.output.worst() != Motion::Wanders) return step;
-  step.fault = node.op == Op::Partition
-                   ? "it chooses a port by a value that is still growing"
-                   : "its closure depends on a growing value in a way that may go back";
+  step.fault = node.op == Op::Partition ? "chooses a port by a value that is still growing"
+                                        : "may take back a result as its input grows";
   step.culprit = finder.culprit();
   return step;
 }
 
 TrendStep keyed_on(const Trend& key, Trend output) {
   if (key.fixed()) return {std::move(output)};
-  return {std::move(output), Motion::Wanders, "its key holds a value that is still growing"};
+  return {std::move(output), Motion::Wanders, "is keyed on a value that is still growing"};
 }
 
 }  // namespace

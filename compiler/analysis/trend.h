@@ -40,7 +40,7 @@ bool only_lattices_rise(const Types& types, TypeId type, const Trend& trend);
 struct TrendStep {
   Trend output;
   Motion presence = Motion::Fixed;  // Of whether an item comes out at all.
-  // If either wanders, why: "its closure is not monotone", and the expression to blame.
+  // If either wanders, what the operator does wrong, and the expression to blame.
   std::string_view fault = {};
   SourceRange culprit = {};
 };
