@@ -22,12 +22,6 @@ bool has_mutable_reference(const ast::Type& type) {
   return type.mutable_reference || std::ranges::any_of(type.args, has_mutable_reference);
 }
 
-// Whether evaluating it again is harmless, and names the same storage.
-bool is_stable_place(const Term* term) {
-  if (term->kind == ExprKind::Field) return is_stable_place(term->args[0]);
-  return term->kind == ExprKind::Local;
-}
-
 // What is not resolved yet may turn out to be a place.
 bool is_place(const Term* term) {
   if (term->kind == ExprKind::Block) {
@@ -161,6 +155,20 @@ Term* Checker::call_argument(const Argument& callee, const Arguments& args, Sour
   return inline_body(text.params, text.type, text.args[0], args, at, inner);
 }
 
+// Moves to `steps` whatever it takes to reach a place, so that the rest can be used many times.
+Term* Checker::pin_place(Term* place, std::vector<Term*>& steps) {
+  if (place->args.empty()) return place;
+  if (place->kind == ExprKind::Block) {
+    steps.insert(steps.end(), place->args.begin(), place->args.end() - 1);
+    return pin_place(place->args.back(), steps);
+  }
+  place->args[0] = pin_place(place->args[0], steps);
+  if (place->kind == ExprKind::Builtin && place->args[1]->kind != ExprKind::Local) {
+    place->args[1] = local(name_value("index", place->args[1], steps), place->range);
+  }
+  return place;
+}
+
 Term* Checker::inline_body(std::span<const ast::Parameter> params, const ast::Type& result,
                            const ast::Expr& body, const Arguments& args, SourceRange at,
                            Scope scope) {
@@ -174,12 +182,9 @@ Term* Checker::inline_body(std::span<const ast::Parameter> params, const ast::Ty
     }
     Term* value = value_of(args[i]);
     solver_.expect(type(params[i].type, scope), value->type, value->range);
-    // In the compiler's own functions, `self` and `ref` parameters are the caller's and not copies.
-    const bool shared = written.is_ref
-                            ? is_place(value)
-                            : named && written.path.last().text == "self" && is_stable_place(value);
-    if (shared && scope.module == &no_module_) {
-      scope.names = bind(written.path.last(), {value}, scope.names);
+    // In the compiler's own functions, a `ref` parameter is the caller's place and not a copy.
+    if (written.is_ref && scope.module == &no_module_ && is_place(value)) {
+      scope.names = bind(written.path.last(), {pin_place(value, steps)}, scope.names);
       continue;
     }
     steps.push_back(let(check_pattern(written, value->type, value, scope), value));

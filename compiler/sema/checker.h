@@ -204,6 +204,7 @@ class Checker {
   Scope enter(Declared<ast::Function> function, Routine* instance, const ast::Path& path,
               const Scope& caller);
   void check_signature(const ast::Function& function, Routine& routine, Scope& scope);
+  Term* pin_place(Term* place, std::vector<Term*>& steps);
   Term* inline_body(std::span<const ast::Parameter> params, const ast::Type& result,
                     const ast::Expr& body, const Arguments& args, SourceRange at, Scope scope);
   // Inlines a function that is part of the compiler.
