@@ -120,9 +120,8 @@ PortProperties Traits::of(Port port) const {
   const auto before = by_letter(of(node.inputs[port.index].from));
   const auto after = by_letter(of(Edge{port.node, 0}));
   for (size_t i = 0; i < before.size(); ++i) {
-    result.effects[i] = before[i] == after[i] ? PortEffect::Preserves
-                        : after[i]            ? PortEffect::Fixes
-                                              : PortEffect::Loses;
+    if (before[i]) result.effects[i] = after[i] ? PortEffect::Preserves : PortEffect::Loses;
+    if (!before[i] && after[i]) result.effects[i] = PortEffect::Fixes;
   }
   return result;
 }

@@ -28,13 +28,13 @@ struct EdgeProperties {
 inline constexpr std::array<std::string_view, 6> kPropertyLetters = {"V", "O", "P", "M", "@", "X"};
 
 // What an operator does to a property of one input, on the way to its first output.
-enum class PortEffect : uint8_t { Preserves, Fixes, Loses };
+enum class PortEffect : uint8_t { Absent, Preserves, Fixes, Loses };
 
 struct PortProperties {
   bool associative = false;  // Blind to batching.
   bool commutative = false;  // Blind to order.
   bool idempotent = false;   // Blind to repeats.
-  // In this program. A property that is absent on both sides counts as preserved.
+  // In this program.
   std::array<PortEffect, kPropertyLetters.size()> effects = {};
 };
 
