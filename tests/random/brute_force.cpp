@@ -40,7 +40,10 @@ Items up_to(const std::vector<interp::Tick>& ticks, size_t stream, const Time& l
 Case without_time(Case test) {
   std::vector<std::string> ends;
   for (Case::Stage& stage : test.stages) {
-    if (stage.op == "timeline()") {
+    if (stage.op == "timeline()" && std::ranges::count(ends, stage.inputs[0].stream) != 0) {
+      stage.op = "identity()";
+      stage.inputs[0].port.clear();
+    } else if (stage.op == "timeline()") {
       stage.op = "map(|(x, _, difference)| (x, difference)) -> integrate()";
       stage.inputs = {{"", stage.inputs[0].stream}};
     } else if (stage.op == "changes()") {

@@ -69,10 +69,10 @@ Stream Builder::rolling(Stream in) {
 }
 
 Stream Builder::window(Stream in) {
-  // Only a live input is sure to bring no rows after it has ended.
-  const bool live = in.name.starts_with("in") && in.type == event();
-  if (!live) in = event_input();
-  while (in.name.starts_with("source_batch") && dice_.percent(50)) in = event_input();
+  // No row may come after the input has ended, as one from a replaying stream could.
+  if (!in.name.starts_with("in") || in.type != event()) in = event_input();
+  if (dice_.percent(15))
+    in = keeping(in, dice_.text({"defer_tick()", "seal::<'static>()", "unique()"}));
   Wires wires = {{"[rows]", in.name}};
   if (dice_.percent(25)) {
     const Stream clock = then(event_input(), "map(|(_, (t, _))| Timestamp::from_millis(t))",

@@ -58,6 +58,7 @@ class Builder {
   Stream constant();
   Stream event_input();
   Stream timeline_input();
+  Stream retime(Stream in);
   Stream frontier_input();
   interp::Value value(const Ty& type);
   interp::Value time_from(const interp::Value& earliest);
@@ -73,6 +74,7 @@ class Builder {
   Stream unpersist(Stream in);
   Stream unique(Stream in);
   Stream join(Stream in);
+  Stream query(Stream in);
   Stream negate(Stream in);
   Stream fold(Stream in);
   Stream sequence(Stream in);
@@ -96,6 +98,7 @@ class Builder {
   Stream cycle(Stream seed);
   Stream counting_cycle(Stream seed);
   Stream lattice_cycle(Stream seed);
+  Stream mixed_cycle(Stream seed);
   Stream tick_loop(Stream seed);
   Stream open_union(const Stream& seed);
   Stream follow_edges(const Stream& from, const Ty& type);

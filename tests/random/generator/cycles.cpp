@@ -40,7 +40,19 @@ Stream Builder::cycle_step(const Stream& in, const std::vector<Stream>& members)
     return stage((by_key ? "anti_join" : "difference") + lifetimes(2) + "()",
                  {{"[pos]", pos.name}, {"[neg]", neg.name}}, pos.type, Order::None);
   }
-  if (roll < 72) return stateless(in);
+  if (roll < 66) return stateless(in);
+  if (roll < 69) {
+    const Stream left = as(in, integer());
+    const Stream right = as(dice_.percent(50) ? dice_.pick(members) : pick(), integer());
+    return stage("cross_join" + lifetimes(2) + "()", {{"[0]", left.name}, {"[1]", right.name}},
+                 integer_pair(), Order::None);
+  }
+  if (roll < 73) {
+    const Stream inside = as(in, integer_pair());
+    const Stream outside = as(pick(), integer_pair());
+    return stage(dice_.text({"union()", "chain()"}), {{"[0]", outside.name}, {"[1]", inside.name}},
+                 integer_pair(), Order::None);
+  }
   if (roll < 82) return guard(in);
   if (roll < 92 || on_timeline_) return unique(in);
   if (roll < 94) return keeping(in, "inspect(|x| println!(\"{:?}\", x))");
@@ -103,6 +115,16 @@ Stream Builder::lattice_step(const Stream& in, const Stream& head) {
               tuple({integer(), tuple({lattice, other.type.parts[1]})}), Order::None);
     return then(pairs, map, in.type, Order::None);
   };
+  if (dice_.percent(18)) {
+    const int roll = dice_.below(on_timeline_ ? 4 : 6);
+    if (roll == 0) return unique(in);
+    if (roll == 1) return keeping(in, "lattice_merge_keyed" + lifetimes(1) + "()");
+    if (roll == 4) return persist(in);
+    if (roll == 5) return keeping(in, "inspect(|x| println!(\"{:?}\", x))");
+    const Stream outside = mapped(pick(), integer());
+    return stage("anti_join" + lifetimes(2) + "()", {{"[pos]", in.name}, {"[neg]", outside.name}},
+                 in.type, Order::None);
+  }
   const int roll = dice_.below(100);
   if (roll < 45) {
     const bool lengthens = lattice.kind == TypeKind::Min && dice_.percent(80);
@@ -142,6 +164,35 @@ Stream Builder::lattice_cycle(Stream seed) {
   return head;
 }
 
+// A set and a lattice that feed each other: members vote, and a threshold admits more members.
+Stream Builder::mixed_cycle(Stream seed) {
+  const Stream all = open_union(as(seed, integer()));
+  const Stream members = dice_.percent(80) ? unique(all) : all;
+  const Stream votes =
+      follow_edges(then(members, "map(|n| (n, n))", integer_pair(), Order::None), integer_pair());
+  const bool counts = dice_.percent(60);
+  const Ty lattice = of(counts ? TypeKind::SetUnion : TypeKind::Max);
+  const std::string vote = counts ? "SetUnion::of(from)" : "Max::new(from)";
+  const std::string enough = counts ? "l.size().at_least(2)" : "l.at_least(2)";
+  Stream tally;
+  if (dice_.percent(65)) {
+    tally = then(votes, "map(|(to, from)| (to, " + vote + "))", tuple({integer(), lattice}),
+                 Order::None);
+    tally = keeping(tally, "lattice_merge_keyed" + lifetimes(1) + "()");
+    feed(then(tally, "filter_map(|(k, l)| if " + enough + " { Some(k) } else { None })", integer(),
+              Order::None),
+         all);
+  } else {
+    tally = then(votes, "map(|(_, from)| " + vote + ")", lattice, Order::None);
+    tally = keeping(tally, "lattice_merge" + lifetimes(1) + "()");
+    feed(then(keeping(tally, "filter(|l| " + enough + ")"), closure(integer(), "map(|_| $k)"),
+              integer(), Order::None),
+         all);
+  }
+  if (dice_.percent(30)) pool_.push_back(all);
+  return dice_.percent(50) ? members : tally;
+}
+
 // State carried from tick to tick, through operators that no cycle within a tick may pass.
 Stream Builder::tick_loop(Stream seed) {
   const Stream all = open_union(as(seed, integer_pair()));
@@ -152,7 +203,11 @@ Stream Builder::tick_loop(Stream seed) {
                {2, &Builder::fold},
                {2, &Builder::join},
                {1, &Builder::unpersist},
-               {1, &Builder::persist}},
+               {1, &Builder::persist},
+               {1, &Builder::cycle},
+               {1, &Builder::merge},
+               {1, &Builder::sequence},
+               {1, &Builder::maintain}},
               at);
   }
   feed(defer(as(at, integer_pair())), all);

@@ -163,4 +163,13 @@ Stream Builder::timeline_input() {
   return stage("timeline()", std::move(wires), type, Order::None);
 }
 
+// Leaves the region and enters it again, which must make no difference.
+Stream Builder::retime(Stream in) {
+  if (has_frontier_) return unique(in);  // Changes come only once no capability covers them.
+  on_timeline_ = false;
+  const Stream updates = then(in, "changes()", tuple({in.type, time_, integer()}), Order::None);
+  on_timeline_ = true;
+  return stage("timeline()", {{"[updates]", updates.name}}, in.type, Order::None);
+}
+
 }  // namespace hfc::random

@@ -94,8 +94,10 @@ Stream Builder::unite(Stream in) {
     if (!lattices) in = as(in, integer_pair());
   }
   const Stream second = as(other, in.type);
-  if (dice_.percent(70)) return stage("union()", {{"", in.name}, {"", second.name}}, in.type, {});
-  return stage("chain()", {{"[0]", in.name}, {"[1]", second.name}}, in.type,
+  const std::string life = dice_.percent(15) ? lifetimes(1) : "";
+  if (dice_.percent(70))
+    return stage("union" + life + "()", {{"", in.name}, {"", second.name}}, in.type, {});
+  return stage("chain" + life + "()", {{"[0]", in.name}, {"[1]", second.name}}, in.type,
                second.ordered() ? kept(in) : Order::None);
 }
 
@@ -121,6 +123,30 @@ Stream Builder::join(Stream in) {
   const Stream right = keyed(other, key);
   return stage("join" + rest + arguments, {{"[0]", left.name}, {"[1]", right.name}},
                tuple({key, tuple({left.type.parts[1], right.type.parts[1]})}), Order::None);
+}
+
+// Three relations joined on their columns as they are: a path, a star or a triangle.
+Stream Builder::query(Stream in) {
+  const auto join_with_another = [&](const Stream& left, const char* rekey) {
+    Stream right = as(pick(), integer_pair());
+    if (rekey != nullptr)
+      right = then(right, rekey, tuple({integer_pair(), tuple({})}), Order::None);
+    const std::string op = dice_.text({"join", "join", "join_multiset"});
+    return stage(op + lifetimes(2) + "()", {{"[0]", left.name}, {"[1]", right.name}},
+                 tuple({left.type.parts[0], tuple({left.type.parts[1], right.type.parts[1]})}),
+                 Order::None);
+  };
+  const Stream two = join_with_another(as(in, integer_pair()), nullptr);
+  if (dice_.percent(50)) {
+    const Stream open = then(two, "map(|(a, (b, c))| ((b, c), a))",
+                             tuple({integer_pair(), integer()}), Order::None);
+    return join_with_another(open,
+                             dice_.percent(50) ? "map(|e| (e, ()))" : "map(|(b, c)| ((c, b), ()))");
+  }
+  if (dice_.percent(30)) return join_with_another(two, nullptr);
+  return join_with_another(keeping(two, dice_.text({"map(|(a, (b, c))| (c, (a, b)))",
+                                                    "map(|(a, (b, _))| (b, (a, a)))"})),
+                           nullptr);
 }
 
 Stream Builder::negate(Stream in) {
