@@ -8,8 +8,8 @@
 extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t room);
 extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t room, unsigned seed) {
   if (seed % 128 != 0) return LLVMFuzzerMutate(data, size, room);
-  const unsigned choice = seed / 128 % 64;
-  const auto seeds = hf::io::testing::fuzz_seeds(seed / 8192 % 2);
+  const unsigned choice = seed / 128 % 256;
+  const auto seeds = hf::io::testing::fuzz_seeds(seed / 32768 % 2);
   return (static_cast<char>(choice) + seeds[choice % seeds.size()])
       .copy(reinterpret_cast<char*>(data), room);
 }

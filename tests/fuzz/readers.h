@@ -27,11 +27,14 @@ inline const std::vector<Shape>& fuzz_shapes() {
   return shapes;
 }
 
-inline std::string check_round_trip(const Shape& shape, const std::vector<std::string>& items, Format format) {
+inline std::string check_round_trip(const Shape& shape, const std::vector<std::string>& items,
+                                    Format format) {
   const std::string text = write_all(shape, items, {format});
   if (!text::is_utf8(text)) return "wrote invalid UTF-8";
   const Outcome back = read_all(shape, read_memory(text), in_format(format));
-  return back.items == items && back.error.empty() ? "" : "this does not read back: " + text + back.error;
+  return back.items == items && back.error.empty()
+             ? ""
+             : "this does not read back: " + text + back.error;
 }
 
 inline void try_to_infer(std::string_view bytes, Format format) {
@@ -53,16 +56,19 @@ inline std::string check_csv(std::string_view bytes) {
   for (const bool use_cells : {false, true}) {
     ReadSettings settings = in_format(Format::Csv);
     settings.use_cells = use_cells;
-    if (choice & 8) settings.on_bad_row = [&](const BadRow& row) { rejected[use_cells] += row.message(""); };
+    if (choice & 8)
+      settings.on_bad_row = [&](const BadRow& row) { rejected[use_cells] += row.message(""); };
     if (choice & 16) settings.row_limit = 64;
     outcomes[use_cells] = read_all(shape, read_memory(bytes), settings);
-    if (use_cells) read_all(shape, std::make_unique<Trickle>(bytes, 7), in_format(Format::Unknown));
   }
+  if (choice >= 224)
+    read_all(shape, std::make_unique<Trickle>(bytes, 7), in_format(Format::Unknown));
   if (outcomes[0].items != outcomes[1].items) return "the parsers give different items";
   if (outcomes[0].error != outcomes[1].error || rejected[0] != rejected[1]) {
-    return "the parsers find different faults: " + outcomes[0].error + rejected[0] + " and " + outcomes[1].error + rejected[1];
+    return "the parsers find different faults: " + outcomes[0].error + rejected[0] + " and " +
+           outcomes[1].error + rejected[1];
   }
-  try_to_infer(bytes, Format::Csv);
+  if (choice >= 192) try_to_infer(bytes, Format::Csv);
   return check_round_trip(shape, outcomes[0].items, choice & 32 ? Format::Tsv : Format::Csv);
 }
 
@@ -73,7 +79,8 @@ inline std::string check_json(std::string_view bytes) {
   ReadSettings settings = in_format(Format::JsonLines);
   settings.on_bad_row = [](const BadRow&) {};
   try_to_infer(bytes, Format::JsonLines);
-  return check_round_trip(shape, read_all(shape, read_memory(bytes), settings).items, Format::JsonLines);
+  return check_round_trip(shape, read_all(shape, read_memory(bytes), settings).items,
+                          Format::JsonLines);
 }
 
 // The bytes are tried as they are, and with a right checksum, which a fuzzer would never hit on.
@@ -86,7 +93,9 @@ inline std::string check_checkpoint(std::string_view bytes) {
     try {
       const auto parsed = host::parse_checkpoint(file, "f");
       constexpr size_t kFraming = 36;
-      if (parsed && parsed->identity.size() + parsed->host.size() + parsed->flow.size() + kFraming != file.size()) {
+      if (parsed &&
+          parsed->identity.size() + parsed->host.size() + parsed->flow.size() + kFraming !=
+              file.size()) {
         return "the sections do not add up to the file";
       }
     } catch (const Error&) {
@@ -99,20 +108,33 @@ inline std::string check_checkpoint(std::string_view bytes) {
 // Texts for mutation to start from, without the first byte.
 inline std::vector<std::string> fuzz_seeds(bool json) {
   if (json) {
-    return {R"({"s":"a\u00e9\ud83d\ude00\n","t":"2019-05-01T09:30:00.25Z","f":-1.5e3,"n":7,"x":[{}]})" "\n",
-            "[1,2.5]\n[-9223372036854775808,\"NaN\"]\n", "[\"a\",\"\"]\n", R"({"n":255,"s":null})" "\n",
-            R"([true,"é","90s",-32768,18446744073709551615])" "\n",
-            R"({"e":{"Move":3},"v":["a",null],"m":[["k",1556703000]]})" "\n", "null\n\"NA\"\n", "\"03/14/2019 9:30 PM\"\n"};
+    return {
+        R"({"s":"a\u00e9\ud83d\ude00\n","t":"2019-05-01T09:30:00.25Z","f":-1.5e3,"n":7,"x":[{}]})"
+        "\n",
+        "[1,2.5]\n[-9223372036854775808,\"NaN\"]\n",
+        "[\"a\",\"\"]\n",
+        R"({"n":255,"s":null})"
+        "\n",
+        R"([true,"é","90s",-32768,18446744073709551615])"
+        "\n",
+        R"({"e":{"Move":3},"v":["a",null],"m":[["k",1556703000]]})"
+        "\n",
+        "null\n\"NA\"\n",
+        "\"03/14/2019 9:30 PM\"\n"};
   }
-  const auto rows = [](const char* header, const std::string& row) { return header + row + row + row + row + row + row; };
-  return {rows("s,t,f,n\n", "a,2019-05-01 09:30:00.002340,197.19,591\nb,2019-05-01 23:59:59,-.5,-12345\n"),
+  const auto rows = [](const char* header, const std::string& row) {
+    return header + row + row + row + row + row + row;
+  };
+  return {rows("s,t,f,n\n",
+               "a,2019-05-01 09:30:00.002340,197.19,591\nb,2019-05-01 23:59:59,-.5,-12345\n"),
           rows("", "1,2.5\n-20,3\n"),
           rows("", "\"a,\"\"b\",é\r\nc,\"\"\r\n"),
           rows("f;x;n;s\n", "1,5;;255;NA\n;;;\"\"\n"),
           rows("", "true,c,90s,-32768,18446744073709551615\nno,\",\",1h,7,12\n"),
           rows("e,v,m\n", "Start,\"[\"\"a\"\",null]\",[]\n"),
           rows("", "a\nNA\n\"\"\n"),
-          rows("", "2019-05-01T09:30:00.123456789Z\n2019-05-01T09:30:00Z\n") + "14/03/2019 09:30 +02:00\n1556703000\n"};
+          rows("", "2019-05-01T09:30:00.123456789Z\n2019-05-01T09:30:00Z\n") +
+              "14/03/2019 09:30 +02:00\n1556703000\n"};
 }
 
 }  // namespace hf::io::testing
