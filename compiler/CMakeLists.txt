@@ -47,3 +47,7 @@ target_compile_definitions(hfc PRIVATE HFC_VERSION="${PROJECT_VERSION}"
 set_target_properties(hfc PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/bin>")
 # CLI11 is slow to optimise, and runs once.
 set_source_files_properties(driver/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# A Dev build makes it only when asked.
+if(TARGET hf_cluster AND NOT CMAKE_BUILD_TYPE STREQUAL Dev)
+  add_dependencies(hfc hf_cluster)
+endif()

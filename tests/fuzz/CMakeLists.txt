@@ -20,6 +20,9 @@ foreach(format csv json checkpoint)
   target_link_libraries(fuzz_${format} PRIVATE hf_fuzzed_readers)
 endforeach()
 
+add_executable(fuzz_wire wire.cpp ${runtime}/cluster/protocol/wire.cpp)
+target_link_libraries(fuzz_wire PRIVATE hf_fuzzed_readers)
+
 # The front end; docs/architecture.md says how to run these. ANTLR's code is left uninstrumented.
 set(compiler ${PROJECT_SOURCE_DIR}/compiler)
 add_library(hf_fuzzed_front_end INTERFACE)

@@ -16,7 +16,11 @@ set_target_properties(random_programs PROPERTIES ENABLE_EXPORTS ON)
 target_compile_definitions(random_programs PRIVATE HF_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                    HF_RANDOM_CXX="${HF_RANDOM_CXX} ${flags}")
 target_link_libraries(random_programs PRIVATE -Wl,--whole-archive hf_runtime -Wl,--no-whole-archive
-                      hf_generator hfc_sema hfc_passes hfc_codegen ${CMAKE_DL_LIBS})
+                      hf_cluster_protocol hf_generator hfc_sema hfc_passes hfc_codegen
+                      ${CMAKE_DL_LIBS})
 
 add_test(NAME random COMMAND random_programs --count 50)
 add_test(NAME random_naive COMMAND random_programs --count 10 --seed 50 --naive --real-sizes)
+add_test(NAME random_parts COMMAND random_programs --count 8 --seed 60 --scripts 0 --parts)
+add_test(NAME random_uncoordinated
+         COMMAND random_programs --count 4 --seed 70 --scripts 0 --parts --uncoordinated)

@@ -24,6 +24,8 @@ struct Options {
   bool naive = false;
   bool real_sizes = false;
   bool print = false;
+  bool parts = false;
+  bool uncoordinated = false;
   std::string compiler = HF_RANDOM_CXX;
 };
 
@@ -109,6 +111,9 @@ int main(int argc, char** argv) try {
   app.add_option("--cxx", options.compiler, "The C++ compiler and its flags; none stops before it");
   app.add_flag("--naive", options.naive, "Compile without rewrites, as hfc -O0 does");
   app.add_flag("--real-sizes", options.real_sizes, "Keep the runtime's block and node sizes");
+  CLI::Option* parts =
+      app.add_flag("--parts", options.parts, "Place at random, and run over a faulty network");
+  app.add_flag("--uncoordinated", options.uncoordinated, "Drop seals, as hfc does")->needs(parts);
   app.add_flag("--print", options.print, "Show the programs instead of building them");
   CLI11_PARSE(app, argc, argv);
 
@@ -116,7 +121,11 @@ int main(int argc, char** argv) try {
   if (!options.print && options.compiler != "none") {
     workshop.emplace(options.compiler + (options.real_sizes ? "" : " -DHF_TINY_SIZES"));
   }
-  const hfc::random::TrialOptions how{!options.naive, workshop ? &*workshop : nullptr};
+  using hfc::random::Parts;
+  const hfc::random::TrialOptions how{!options.naive, workshop ? &*workshop : nullptr,
+                                      options.uncoordinated ? Parts::Uncoordinated
+                                      : options.parts       ? Parts::Sealed
+                                                            : Parts::None};
   bool passed = true;
   for (const std::string& profile : options.profiles) passed &= run_profile(options, how, profile);
   return passed ? 0 : 1;

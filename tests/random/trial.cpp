@@ -21,18 +21,24 @@ void verify_after(std::string_view pass, const Program& program) {
   throw std::logic_error(fmt::format("after {}: {}", pass, faults.all()[0].message));
 }
 
-std::string compile_to_cpp(Program program, bool optimize, const std::string& name) {
+std::string compile_to_cpp(Program program, const TrialOptions& options, const std::string& name) {
   verify_after("sema", program);
-  for (const Pass& pass : pipeline(optimize)) {
+  std::optional<Split> split;
+  if (options.parts != Parts::None)
+    split = split_program(placed_at_random(program),
+                          {options.optimize, options.parts == Parts::Uncoordinated});
+  for (const Pass& pass : pipeline(options.optimize)) {
     pass.run(program);
     verify_after(pass.name, program);
   }
-  return emit_cpp(program, {.name_space = name, .with_main = false});
+  return emit_cpp(program,
+                  {.name_space = name, .with_main = false, .split = split ? &*split : nullptr});
 }
 
 }  // namespace
 
-Trial::Trial(std::vector<Case> cases, const TrialOptions& options) : early_(cases.size()) {
+Trial::Trial(std::vector<Case> cases, const TrialOptions& options)
+    : parts_(options.parts), early_(cases.size()) {
   std::map<std::string, std::string> programs;
   for (size_t i = 0; i < cases.size(); ++i) {
     const std::string name = name_of(i);
@@ -42,7 +48,7 @@ Trial::Trial(std::vector<Case> cases, const TrialOptions& options) : early_(case
       early_[i] = {Fault::Rejected, subject.rejection};
       continue;
     }
-    Outcome cpp = isolated([&] { return compile_to_cpp(subject.program, options.optimize, name); });
+    Outcome cpp = isolated([&] { return compile_to_cpp(subject.program, options, name); });
     if (cpp.returned) {
       programs[name] = std::move(cpp.text);
     } else {
@@ -59,8 +65,11 @@ Trial::Trial(std::vector<Case> cases, const TrialOptions& options) : early_(case
 
 Finding Trial::judge(size_t index, const Subject& subject) const {
   if (early_[index].fault != Fault::None || !library_) return early_[index];
-  const Outcome run =
-      isolated([&] { return compare_runs(subject, library_->definition(name_of(index))); });
+  const Outcome run = isolated([&] {
+    const hf::Definition compiled = library_->definition(name_of(index));
+    return parts_ == Parts::None ? compare_runs(subject, compiled)
+                                 : compare_on_network(subject, compiled, parts_);
+  });
   return {run.returned && run.text.empty() ? Fault::None : Fault::Run, run.text};
 }
 

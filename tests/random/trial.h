@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tests/random/library.h"
+#include "tests/random/placement.h"
 #include "tests/random/subject.h"
 
 namespace hfc::random {
@@ -13,6 +14,7 @@ namespace hfc::random {
 struct TrialOptions {
   bool optimize = true;
   Workshop* workshop = nullptr;  // With none, trials stop once C++ has been emitted.
+  Parts parts = Parts::None;
 };
 
 // Where things went wrong. Shrinking must not wander from one kind of fault to another.
@@ -35,6 +37,7 @@ class Trial {
   Finding judge(size_t index, const Subject& subject) const;
 
  private:
+  Parts parts_;
   std::vector<Subject> subjects_;
   std::vector<Finding> early_;  // What went wrong before any run.
   std::shared_ptr<const Library> library_;

@@ -3,6 +3,9 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS hfc hf_runtime hf_program EXPORT hf RUNTIME DESTINATION bin ARCHIVE DESTINATION lib)
+if(TARGET hf_cluster)
+  install(TARGETS hf_cluster LIBRARY DESTINATION lib)
+endif()
 install(DIRECTORY runtime/hf DESTINATION include FILES_MATCHING PATTERN *.h)
 install(DIRECTORY stdlib editors DESTINATION share/hf)
 install(DIRECTORY docs examples DESTINATION share/doc/hf)
@@ -38,5 +41,5 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Those that building a program needs; dpkg-shlibdeps adds hfc's own.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ (>= 4:12) | clang (>= 1:14), zlib1g-dev")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, graphviz")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, graphviz, etcd-server, nats-server")
 include(CPack)

@@ -37,9 +37,9 @@ class CheckpointFolder {
   // The file that save() wrote last.
   std::string newest() const { return file(last_good_); }
 
- private:
   std::string file(uint64_t number) const;
 
+ private:
   std::string path_;
   io::Descriptor folder_;
   std::vector<uint64_t> numbers_;  // Of the files there, ascending.

@@ -68,4 +68,24 @@ def latency(workshop: Workshop, scale: float, runs: int) -> Iterator[str]:
         yield f"{rows} round trips through {name}: median {median:.1f} µs, 99.9% {tail:.1f} µs, worst {worst:.0f} µs"
 
 
-EXTRAS: dict[str, Callable[[Workshop, float, int], Iterator[str]]] = {"build": build_times, "latency": latency}
+def cluster(workshop: Workshop, scale: float, runs: int) -> Iterator[str]:
+    rows = max(1000, round(2_000_000 * scale))
+    program = workshop.work / "sharded"
+    call([workshop.hfc, "build", BENCH / "wider/sharded.hf", "-o", program])
+    facts: Command = ["--in", f"facts={workshop.feed('facts', rows)}"]
+    rows = sum(1 for _ in workshop.feed("facts", rows).open()) - 1
+    if call([program, *facts, "--nodes", "3"]) != call([program, *facts]):
+        raise JobError("WRONG ANSWER: it differs from that of one process")
+    idle = min(seconds([program, "--in", f"facts={os.devnull}", "--nodes", "3"]) for _ in range(runs))
+    yield f"starting and ending etcd, NATS and 3 nodes: {idle:.2f} s, which the figures below include"
+    for batch in (100_000, 1000):
+        for name, where in (("one process", []), ("3 nodes", ["--nodes", "3"])):
+            wall = min(seconds([program, *facts, "--batch", str(batch), *where]) for _ in range(runs))
+            yield f"{rows} rows in ticks of {batch}, {name}: {wall:.2f} s, {rows / wall:,.0f} rows/s"
+
+
+EXTRAS: dict[str, Callable[[Workshop, float, int], Iterator[str]]] = {
+    "build": build_times,
+    "latency": latency,
+    "cluster": cluster,
+}

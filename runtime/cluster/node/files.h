@@ -1,0 +1,45 @@
+// The few things that a node does with files. Failures throw hf::Error.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "hf/io/system.h"
+
+namespace hf::cluster {
+
+std::string read_whole_file(const std::string& path);
+void make_folder(const std::string& path);
+
+// A file that takes its name only once it is whole and durable.
+class NewFile {
+ public:
+  explicit NewFile(std::string path);
+  ~NewFile();
+
+  int descriptor() const { return file_.get(); }
+  void write(std::string_view bytes) { io::write_all(file_.get(), bytes, path_); }
+  void install();
+
+ private:
+  std::string path_, partial_;
+  io::Descriptor file_;
+};
+
+// Puts a copy in the place of a regular file, so that whoever has it open can no longer change it.
+void detach_writers(const std::string& path);
+
+// A private folder under $TMPDIR, removed with all that it holds.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+}  // namespace hf::cluster

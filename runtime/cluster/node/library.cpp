@@ -1,0 +1,30 @@
+// The entry points of libhf_cluster.so; see hf/host/extension.h.
+#include "cluster/node/local_cluster.h"
+#include "cluster/node/node.h"
+#include "cluster/node/registry.h"
+#include "cluster/node/subjects.h"
+#include "hf/host/runner.h"
+
+namespace hf::cluster {
+namespace {
+
+int run_program(const Definition& definition, const host::Options& options) {
+  if (options.cluster.nodes > 0) return run_local_cluster(definition, options);
+  if (options.cluster.wanted()) return run_node(definition, options, /*quiet=*/false);
+  Subjects subjects(options.cluster.connect_seconds);
+  host::Runner(definition, options, &subjects).run();
+  return 0;
+}
+
+std::string job_status(const std::string& job, const std::string& etcd_url, bool as_json) {
+  Registry registry(job, etcd_url);
+  std::string text;
+  retry({}, 1, [&] { text = registry.describe(as_json); });
+  return text;
+}
+
+}  // namespace
+}  // namespace hf::cluster
+
+extern "C" [[gnu::visibility("default")]] const hf::host::ClusterLibrary hf_cluster_library = {
+    hf::host::ClusterLibrary::kStamp, hf::cluster::run_program, hf::cluster::job_status};

@@ -1,0 +1,137 @@
+#include "cluster/node/main_role.h"
+
+#include "cluster/node/files.h"
+#include "cluster/node/subjects.h"
+#include "hf/host/paths.h"
+#include "hf/host/runner.h"
+
+namespace hf::cluster {
+namespace {
+
+class MainRole final : Subjects {
+ public:
+  MainRole(Job& job, const Tenure& tenure, Headway& headway)
+      : Subjects(job.options.cluster.connect_seconds),
+        job_(job),
+        tenure_(tenure),
+        headway_(headway),
+        epoch_(tenure.view.epoch()),
+        registry_(job.options.cluster.job, job.options.cluster.etcd),
+        mailbox_(job, epoch_, 0, tenure.check) {}
+
+  Outcome run() {
+    Outcome outcome = attempt();
+    outcome.node = job_.options.cluster.node;
+    as_owner([&] { return registry_.end(epoch_, outcome); });
+    return outcome;
+  }
+
+ private:
+  Outcome attempt() {
+    using enum Outcome::Kind;
+    try {
+      run_ticks();
+      return {finished_ || job_.layout.definition().identity.empty() ? Finished : Stopped};
+    } catch (const host::UsageError& error) {
+      return {Failed, 2, "", std::string("error: ") + error.what()};
+    } catch (const host::Interrupted& interrupted) {
+      return {Stopped, 128 + interrupted.signal, "",
+              "error: interrupted; defer_tick() still held items"};
+    } catch (const Error& error) {
+      return {Failed, 1, "", error.what()};
+    }
+  }
+
+  void run_ticks() {
+    // The tick loop keeps its checkpoints in a folder of its own, from which we copy them.
+    const ScratchFolder scratch;
+    Definition definition = job_.layout.definition();
+    host::Options options = job_.options;
+    options.state = definition.identity.empty() ? "" : scratch.path();
+    definition.make = [this](Host& host) {
+      host_ = &host;
+      return job_.layout.definition().wiring ? make_conductor(job_.layout, mailbox_, host, headway_)
+                                             : job_.layout.definition().make(host);
+    };
+    if (const auto& checkpoint = tenure_.view.checkpoint) {
+      NewFile file(host::CheckpointFolder(scratch.path()).file(1));
+      file.write(job_.load_state(*checkpoint, 0, tenure_.check));
+      file.install();
+      headway_.ticks = checkpoint->tick;
+    }
+    trim_log_if([&] { return registry_.start(epoch_); });
+    if (tenure_.view.started) fence_files();
+    host::Runner(definition, options, this).run();
+  }
+
+  // The last owner may only be paused, and wake in the middle of a write.
+  void fence_files() const {
+    std::vector<std::string> paths = {job_.options.rejects, job_.options.record};
+    for (const host::OutputOptions& output : job_.options.outputs) paths.push_back(output.path);
+    for (const std::string& path : paths) {
+      check_owner();
+      if (host::is_file_path(path)) detach_writers(path);
+    }
+  }
+
+  void check_owner() const { tenure_.check(); }
+  void check() override { check_owner(); }
+  int descriptor() const override { return tenure_.descriptor; }
+
+  void commit() override {
+    check_owner();
+    Subjects::commit();
+    headway_.ticks = host_->tick() + 1;
+  }
+
+  // Every worker has stored its state by now, and waits.
+  void checkpointed(const std::string& path, bool finished) override {
+    finished_ = finished;
+    if (finished) return;
+    const CheckpointRecord record{epoch_, headway_.saved_step, static_cast<uint64_t>(host_->tick()),
+                                  ++serial_, !job_.options.state.empty()};
+    job_.store_state(record, 0, read_whole_file(path), tenure_.check);
+    const uint64_t states_end = end_of(job_.states);
+    trim_log_if([&] { return registry_.commit(record); });
+    retry(tenure_.check, 0, [&] { job_.states.trim_through(older_states_end_); });
+    older_states_end_ = states_end;
+    job_.remove_older_files(record);
+  }
+
+  uint64_t end_of(const Stream& stream) const {
+    uint64_t end = 0;
+    retry(tenure_.check, 0, [&] { end = stream.last_sequence().value_or(0); });
+    return end;
+  }
+
+  // The end is read first: if the change then succeeds, nothing before it is a later owner's.
+  void trim_log_if(const std::function<bool()>& change) {
+    const uint64_t end = end_of(job_.log);
+    as_owner(change);
+    retry(tenure_.check, 0, [&] { job_.log.trim_through(end); });
+  }
+
+  void as_owner(const std::function<bool()>& change) const {
+    retry(tenure_.check, 0, [&] {
+      if (!change()) throw cluster::Stopped();
+    });
+  }
+
+  Job& job_;
+  const Tenure& tenure_;
+  Headway& headway_;
+  const int64_t epoch_;
+  Registry registry_;
+  LogMailbox mailbox_;
+  Host* host_ = nullptr;
+  uint64_t serial_ = 0, older_states_end_ = 0;
+  bool finished_ = false;
+};
+
+}  // namespace
+
+Outcome own_main(Job& job, const Tenure& tenure, Headway& headway) {
+  return MainRole(job, tenure, headway).run();
+}
+
+}  // namespace hf::cluster
