@@ -14,8 +14,6 @@ namespace {
 using interp::Items;
 using interp::Value;
 
-constexpr size_t kMaxItemsOnEdge = 200'000;
-constexpr uint64_t kMaxRounds = 300;
 constexpr size_t kMaxSamples = 200;
 // A run that never rests has said all that it will once this many ticks are alike.
 constexpr size_t kQuietTicks = 8;
@@ -74,8 +72,8 @@ void merge_lattices(const Types& types, TypeId type, Value& item, const Value& m
     merge_lattices(types, types.part(type, i), item.edit()[i], more[i]);
 }
 
-Observer::Observer(const Properties& properties, size_t extra_ticks)
-    : probed_(properties.program()), extra_ticks_(extra_ticks) {
+Observer::Observer(const Properties& properties, Limits limits)
+    : probed_(properties.program()), limits_(limits) {
   const Program& program = properties.program();
   const EdgeMap<Replaying> replaying = replaying_edges(program, properties.graph());
   for (const NodeId id : program.nodes.ids()) {
@@ -85,6 +83,7 @@ Observer::Observer(const Properties& properties, size_t extra_ticks)
         assumed.commutative || assumed.associative || assumed.idempotent || assumed.monotone;
     if (assumes && !node.inputs.empty() && !program[node.inputs[0].from].time)
       sample_probes_[id] = add_probe({node.inputs[0].from});
+    if (node.op == Op::DeferTick) deferred_probes_.push_back(add_probe({node.inputs[0].from}));
     if (!is_judged(node.op)) continue;
     const Input input = node.inputs[0];
     Sink sink{id, properties.verdict(id), program[input.from].type};
@@ -95,7 +94,7 @@ Observer::Observer(const Properties& properties, size_t extra_ticks)
   std::ranges::stable_sort(sinks_, {}, &Sink::probe);
   for (const TypeId type : program.types.ids())
     has_floats_ |= program.types.kind(type) == TypeKind::F64;
-  definition_ = interpret(probed_, kMaxItemsOnEdge);
+  definition_ = interpret(probed_, limits.items);
 }
 
 size_t Observer::add_probe(Input input) {
@@ -182,8 +181,8 @@ Observation Observer::observe(const Sink& sink, const interp::Trace& trace) cons
 }
 
 Observer::Run Observer::run(interp::Script script) {
-  script.max_ticks = script.ticks.size() + extra_ticks_;
-  script.max_rounds = kMaxRounds;
+  script.max_ticks = script.ticks.size() + limits_.extra_ticks;
+  script.max_rounds = limits_.rounds;
   interp::Trace trace = interp::run_script(probed_, definition_, script);
   for (const auto& [node, probe] : sample_probes_) {
     for (const interp::Tick& tick : trace.ticks) {
@@ -199,7 +198,14 @@ Observer::Run Observer::run(interp::Script script) {
     }
   }
   Run run;
-  for (const Sink& sink : sinks_) run.sinks.push_back(observe(sink, trace));
+  run.cut_off = !trace.rested && !std::ranges::all_of(deferred_probes_, [&](size_t probe) {
+    return ends_quietly(trace, probe);
+  });
+  for (const Sink& sink : sinks_) {
+    run.sinks.push_back(observe(sink, trace));
+    // Items that are still on their way must not pass for a broken promise.
+    if (run.cut_off && sink.verdict != Verdict::Inconsistent) run.sinks.back().complete = false;
+  }
   return run;
 }
 

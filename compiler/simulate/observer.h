@@ -36,6 +36,13 @@ struct Observation {
   bool complete = false;             // False if the run was cut off while this was still changing.
 };
 
+// Where a run is given up.
+struct Limits {
+  size_t extra_ticks = 100;  // For which defer_tick() may keep it going after its input.
+  uint64_t rounds = 2000;    // Of a cycle.
+  size_t items = 2'000'000;  // On an edge.
+};
+
 class Observer {
  public:
   struct Sink {
@@ -49,10 +56,10 @@ class Observer {
   struct Run {
     std::vector<Observation> sinks;
     std::optional<std::string> error;  // Verdicts say nothing of such a run.
+    bool cut_off = false;              // While a defer_tick() still had new work for it.
   };
 
-  // A run may go on for `extra_ticks` after its script.
-  Observer(const Properties& properties, size_t extra_ticks);
+  Observer(const Properties& properties, Limits limits);
   Observer(const Observer&) = delete;
   Observer& operator=(const Observer&) = delete;
 
@@ -70,10 +77,11 @@ class Observer {
 
   Program probed_;
   hf::Definition definition_;
-  size_t extra_ticks_;
+  Limits limits_;
   std::vector<Sink> sinks_;
   std::map<Edge, size_t> probes_;
   std::map<NodeId, size_t> sample_probes_;
+  std::vector<size_t> deferred_probes_;
   std::map<size_t, std::set<interp::Value>> samples_;
   bool has_floats_ = false;
   Rounding rounding_;

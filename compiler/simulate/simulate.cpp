@@ -10,6 +10,8 @@ namespace {
 constexpr size_t kRunsPerInventedWorkload = 6;
 // Each run is compared with so many others.
 constexpr size_t kRunsKept = 8;
+// Failing can be slow, so a workload on which no run has succeeded is dropped.
+constexpr size_t kFailuresToGiveUp = 6;
 // A long workload gets fewer runs, down to kRunsKept.
 constexpr size_t kItemBudget = 300'000;
 
@@ -18,7 +20,7 @@ class Simulator {
   Simulator(const Program& program, const Options& options)
       : options_(options),
         properties_(program),
-        observer_(properties_, options.extra_ticks),
+        observer_(properties_, options.limits),
         network_(program),
         dice_(options.seed),
         inventor_(program, dice_) {
@@ -67,8 +69,10 @@ class Simulator {
       ++outcome_.runs;
       if (next.run.error) {
         if (outcome_.failed_runs++ == 0) outcome_.first_failure = *next.run.error;
+        if (kept.empty() && i + 1 == kFailuresToGiveUp) return;
         continue;
       }
+      if (next.run.cut_off) ++outcome_.cut_off_runs;
       for (const Kept& earlier : kept) look_for_witnesses(workload, earlier, next);
       if (kept.size() < kRunsKept) kept.push_back(std::move(next));
     }

@@ -18,7 +18,7 @@ struct Options {
   std::vector<Workload> workloads = {};  // Each gets an equal share of the runs.
   bool invents = true;                   // Whether made-up workloads get half of them, or all.
   bool shrinks = true;
-  size_t extra_ticks = 100;  // How long defer_tick() may keep a run going after its input.
+  Limits limits = {};
 };
 
 struct Witness {
@@ -38,6 +38,7 @@ struct Outcome {
   std::vector<Finding> findings;
   std::vector<AssumptionTest> assumptions;
   size_t runs = 0;
+  size_t cut_off_runs = 0;
   size_t failed_runs = 0;
   std::string first_failure;
 };

@@ -109,6 +109,8 @@ std::string summarize(const Program& program, const Outcome& outcome, const Save
   for (const Finding& finding : outcome.findings)
     text += show_finding(program, finding, !outcome.assumptions.empty(), save);
   for (const AssumptionTest& test : outcome.assumptions) text += show_assumption(program, test);
+  if (outcome.cut_off_runs != 0)
+    text += fmt::format("{} runs did not come to rest, and were cut off\n", outcome.cut_off_runs);
   if (outcome.failed_runs == 0) return text + fmt::format("{} runs\n", outcome.runs);
   return text + fmt::format("{} runs, of which {} failed and were left out; the first: {}\n",
                             outcome.runs, outcome.failed_runs, outcome.first_failure);

@@ -114,6 +114,15 @@ class Simulate(InFolder):
         source = "input xs: f64; output out; xs -> fold::<'static>(|| 0.0, |a, x| a + x) -> seal() -> out;"
         self.assertEqual(self.on(source, "simulate", "--ticks", "in.jsonl").returncode, 0)
 
+    def test_a_run_that_is_cut_off_breaks_no_promise(self):
+        (self.folder / "in.jsonl").write_text('{"xs": [101, 0, 0, 0]}\n')
+        source = """input xs: i64; output done; xs -> left; left = union();
+            left -> filter(|n| n > 0) -> map(|n| n - 1) -> defer_tick() -> left;
+            left -> filter(|n| n == 1) -> done;"""
+        done = self.on(source, "simulate", "--ticks", "in.jsonl", "--runs", "20")
+        self.assertEqual(done.returncode, 0, done.stdout)
+        self.assertIn("cut off", done.stdout)
+
     def test_assumptions(self):
         sets = "map(|x| SetUnion::of(x)) -> lattice_merge::<'static>() -> #[assume(monotone)] "
         for pipeline, holds in {

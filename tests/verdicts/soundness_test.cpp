@@ -49,7 +49,7 @@ class Survey {
     watch_every_edge(program);
     options.runs = 120;
     options.shrinks = false;
-    options.extra_ticks = 16;
+    options.limits = {.extra_ticks = 16, .rounds = 300, .items = 200'000};
     const simulation::Outcome outcome = simulate(program, options);
     if (outcome.failed_runs == outcome.runs) return;
     ++programs_;
