@@ -1,0 +1,5 @@
+# tools/bench builds these itself. This target only shows them to clang-tidy and to editors.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(bench_sources OBJECT EXCLUDE_FROM_ALL ${sources})
+set_target_properties(bench_sources PROPERTIES UNITY_BUILD OFF)
+target_link_libraries(bench_sources PRIVATE hf_runtime)
