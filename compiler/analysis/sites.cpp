@@ -53,7 +53,7 @@ Trend reduction_trend(const Program& program, const Node& node) {
 
 // Of an operator that makes new values: those that timing may change wander.
 Trend own_trend(const Program& program, const Node& node) {
-  const Trend wanders = {Motion::Wanders};
+  Trend wanders = {Motion::Wanders};
   if (is_reduction(node.op)) return reduction_trend(program, node);
   switch (node.op) {
     case Op::Enumerate:

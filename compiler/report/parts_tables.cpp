@@ -16,7 +16,7 @@ size_t instances_of(const Program& program, const Home& home) {
 }
 
 std::string home_name(const Program& program, const Home& home) {
-  const std::string name = part_name(program, home.part);
+  std::string name = part_name(program, home.part);
   if (!home.part || program.parts[home.part].instances == 1) return name;
   return home.sharded ? fmt::format("{}/*", name) : name + "/0";
 }

@@ -115,7 +115,7 @@ Term* Checker::check_match(const ast::Expr& expr, const Scope& scope) {
         written.args.size() == 2 ? check(written.args[1], inner, simple(TypeKind::Bool)) : nullptr;
     arms.push_back(arm(tested, check(written.args[0], inner), guard));
   }
-  return match(subject, std::move(arms), expr.range);
+  return match(subject, arms, expr.range);
 }
 
 Term* Checker::check_loop(const ast::Expr& expr, Scope scope) {

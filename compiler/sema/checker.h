@@ -113,7 +113,7 @@ class Checker {
   Term* field(Term* record, size_t index, SourceRange at);
   Term* sequence(std::vector<Term*> steps, SourceRange at);
   Term* arm(Pat* pattern, Term* body, Term* guard = nullptr);
-  Term* match(Term* subject, std::vector<Term*> arms, SourceRange at);
+  Term* match(Term* subject, const std::vector<Term*>& arms, SourceRange at);
   Term* let(Pat* pattern, Term* value);
   Term* local(Variable* variable, SourceRange at);
   Term* convert(Term* collection, Ty target);

@@ -69,7 +69,7 @@ Term* Checker::arm(Pat* pattern, Term* body, Term* guard) {
   return term;
 }
 
-Term* Checker::match(Term* subject, std::vector<Term*> arms, SourceRange at) {
+Term* Checker::match(Term* subject, const std::vector<Term*>& arms, SourceRange at) {
   Term* term = make(ExprKind::Match, solver_.unknown(), at, {subject});
   term->diverges = true;
   for (Term* each : arms) {

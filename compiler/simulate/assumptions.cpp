@@ -207,7 +207,7 @@ constexpr std::array kTestableLaws = {
 };
 
 // Short lists first, so that the first counter-example is a small one.
-void try_law(Trial trial, const TestableLaw& law, AssumptionTest& result) {
+void try_law(Trial&& trial, const TestableLaw& law, AssumptionTest& result) {
   if (!(trial.*law.applies)()) return;
   for (size_t i = 0; i < kTrials && result.counter_example.empty(); ++i) {
     try {

@@ -60,7 +60,7 @@ class Renderer {
 
   std::string entry(SourceRange range, const std::string& label, std::string_view style,
                     const std::string& message) {
-    const std::string heading =
+    std::string heading =
         paint(style, label + ":") + " " + paint(kBold, printable(decode_utf8(message))) + "\n";
     if (!range.file) return heading;
     return paint(kBold, place(sources_, range) + ":") + " " + heading + excerpt(range, style);

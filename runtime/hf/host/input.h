@@ -23,9 +23,9 @@ constexpr bool kIsWord =
 template <class T>
 constexpr bool kIsScalar = kIsWord<T> || std::is_same_v<T, String>;
 template <class T>
-constexpr bool kIsOptionalScalar = false;
+inline constexpr bool kIsOptionalScalar = false;
 template <class T>
-constexpr bool kIsOptionalScalar<Option<T>> = kIsScalar<T>;
+inline constexpr bool kIsOptionalScalar<Option<T>> = kIsScalar<T>;
 
 template <class T>
 constexpr bool is_flat();
