@@ -9,7 +9,9 @@ RETURN: 'return'; STRUCT: 'struct'; KW_TRUE: 'true'; TYPE: 'type'; USE: 'use'; W
 // Keywords only where an item starts.
 AGGREGATE: 'aggregate'; FLOW: 'flow'; INPUT: 'input'; OUTPUT: 'output'; PARAM: 'param'; PART: 'part';
 
-MATCHES: 'matches!';
+// A name too; as a macro it takes a pattern.
+MATCHES: 'matches';
+
 UNDERSCORE: '_';
 IDENTIFIER: 'r#'? WORD;
 

@@ -83,8 +83,8 @@ literal: INTEGER | FLOAT | STRING | RAW_STRING | CHAR | 'true' | 'false';
 path: name ('::' (name | typeArguments))*;
 arguments: '(' (expr (',' expr)* ','?)? ')';
 list: '[' (expr (';' expr | (',' expr)* ','?))? ']';
-macro: name '!' (arguments | list);
-matches: 'matches!' '(' expr ',' pattern ('if' expr)? ','? ')';
+macro: IDENTIFIER '!' (arguments | list);
+matches: 'matches' '!' '(' expr ',' pattern ('if' expr)? ','? ')';
 structLiteral: path '{' (fieldValue (',' fieldValue)* (',' base?)? | base)? '}';
 fieldValue: label (':' expr)?;
 base: '..' expr;
@@ -121,7 +121,7 @@ patterns: '(' (pattern (',' pattern)* ','?)? ')';
 fieldPatterns: '{' (fieldPattern (',' fieldPattern)* (',' '..'?)? | '..')? '}';
 fieldPattern: label ':' pattern | 'ref'? 'mut'? name;
 
-name: IDENTIFIER | 'aggregate' | 'flow' | 'input' | 'output' | 'param' | 'part';
+name: IDENTIFIER | 'aggregate' | 'flow' | 'input' | 'matches' | 'output' | 'param' | 'part';
 // Any keyword may name a field.
 label: name | 'as' | 'break' | 'const' | 'continue' | 'else' | 'enum' | 'extern' | 'false' | 'fn'
      | 'for' | 'if' | 'impl' | 'in' | 'let' | 'loop' | 'match' | 'move' | 'mut' | 'pub' | 'ref'

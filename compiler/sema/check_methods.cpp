@@ -98,7 +98,11 @@ Term* Checker::resolve_method(const ast::Path& name, Arguments args, SourceRange
   }
   Ty items = solver_.make(TypeKind::Vec, {element(receiver->type, receiver->range)});
   args.front().value = convert(receiver, items);
-  return apply(*method, items, args, at, scope);
+  Term* term = apply(*method, items, args, at, scope);
+  // What is left of a Set or Map may be taken as one again.
+  const bool selects = text == "filter" || text == "take" || text == "skip" ||
+                       (text == "map" && kind == TypeKind::Set);
+  return selects ? collect(term, solver_.unknown(), at) : term;
 }
 
 Term* Checker::apply(const Method& method, Ty owner, const Arguments& args, SourceRange at,

@@ -192,6 +192,7 @@ class GraphTyper {
   void type_step(Routine& step, Ty accumulator) {
     const SourceRange at = step.body->range;
     solver_.guess(Solver::Guess::Step, step.result, accumulator, at);
+    Solver::prefer(step.result, accumulator);
     solver_.when_known(
         step.result, at,
         [&step, accumulator, at, &checker = checker_, &solver = solver_, &reporter = reporter_] {

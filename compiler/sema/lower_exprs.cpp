@@ -132,12 +132,8 @@ uint32_t Lowering::global(const GlobalValue& value) {
                 fmt::format("the value of `{}` must be the same in every run", name.text))
         .help("call now(), random(), println! and extern functions in an operator's closure");
   }
-  // A used file may have a constant of the same name.
-  const bool taken = name.range.file != kMainFile &&
-                     std::ranges::count(program_.globals, name.text, &Global::name) != 0;
   const auto index = static_cast<uint32_t>(program_.globals.size());
-  program_.globals.push_back(
-      {taken ? fmt::format("{}_{}", name.text, index) : name.text, id, value.decl->is_param});
+  program_.globals.push_back({name.text, id, value.decl->is_param});
   at->second = index;
   return index;
 }

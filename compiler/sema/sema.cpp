@@ -112,6 +112,19 @@ void lower_node(NodeId id, Context& context, Lowering& lowering) {
   }
 }
 
+// A used file may have a constant of the same name as another file's. The main file's keeps it.
+void make_global_names_unique(Program& program, const Module& main) {
+  std::set<std::string> taken;
+  for (Global& global : program.globals) {
+    if (program.functions[global.value].range.file == kMainFile) continue;
+    const std::string written = global.name;
+    for (size_t number = 2;
+         main.constants.contains(global.name) || !taken.insert(global.name).second; ++number) {
+      global.name = fmt::format("{}_{}", written, number);
+    }
+  }
+}
+
 void lower_program(const Definitions& definitions, Context& context) {
   Program& program = context.program;
   Lowering lowering(program, context.solver, context.reporter);
@@ -132,6 +145,7 @@ void lower_program(const Definitions& definitions, Context& context) {
   for (size_t i = 0; i < used_functions; ++i) used.add(std::move(program.functions[FunctionId(i)]));
   program.functions = std::move(used);
   program.globals.resize(used_globals);
+  make_global_names_unique(program, context.main);
 }
 
 // Pipelines that use each flow and untyped function that the program does not. `panic!()` has any

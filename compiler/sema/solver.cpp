@@ -173,6 +173,7 @@ bool Solver::bind(Ty unknown, Ty type, SourceRange at) {
     ready_.insert(ready_.end(), waiting.begin(), waiting.end());
     return true;
   }
+  if (type->preferred == nullptr) type->preferred = unknown->preferred;
   if (type->waiting.size() < waiting.size()) type->waiting.swap(waiting);
   type->waiting.insert(type->waiting.end(), waiting.begin(), waiting.end());
   return true;
@@ -262,7 +263,9 @@ bool Solver::make_a_guess() {
       queue.pop_front();
       if (known(next.type)) continue;
       const auto site = reporter_.within(next.site);
-      expect(next.type, next.likely, next.range);
+      Ty preferred = resolve(next.type)->preferred;
+      expect(next.type, preferred != nullptr && known(preferred) ? preferred : next.likely,
+             next.range);
       return true;
     }
   }

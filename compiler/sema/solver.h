@@ -52,6 +52,7 @@ struct TypeNode {
   const Nominal* nominal = nullptr;
   std::vector<Ty> args = {};
   Ty same_as = nullptr;
+  Ty preferred = nullptr;  // Of an unknown: what any guess about it should be.
   std::vector<uint32_t> waiting = {};
 };
 
@@ -99,6 +100,8 @@ class Solver {
   void when_known(Ty type, SourceRange at, std::function<void()> then);
   // Makes `type` be `likely` if nothing else decides it.
   void guess(Guess kind, Ty type, Ty likely, SourceRange at);
+  // Overrides the other guesses about `type`, if `likely` is known when they are made.
+  static void prefer(Ty type, Ty likely) { resolve(type)->preferred = likely; }
   // Calls `check` when all types are decided, unless there was an error.
   void finally(std::function<void()> check);
   // Runs the work that has become ready.

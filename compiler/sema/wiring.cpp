@@ -34,6 +34,9 @@ class Wirer {
         name_outputs(element->stage->path.last().range, element);
     }
     name_outputs(chain.name.range, all.back());
+    if (!chain.name.empty()) return;
+    refuse_loose_port(all.front()->stage->in, "nothing comes before this input port");
+    refuse_loose_port(all.back()->stage->out, "nothing comes after this output port");
   }
 
   // What is missing is only worth saying if all that is written made sense.
@@ -69,6 +72,12 @@ class Wirer {
   }
 
  private:
+  void refuse_loose_port(const ast::Name& port, const char* message) {
+    if (port.empty()) return;
+    reporter_.report(diag::kUnknownPort, port.range, message)
+        .help("an input port is written `-> [port]name`, and an output port `name[port] ->`");
+  }
+
   void name_outputs(SourceRange name, const Element* element) {
     for (size_t hops = 0; element->kind == Element::Kind::Name && hops < ast::kMaxNesting; ++hops) {
       element = element->last;

@@ -262,7 +262,7 @@ ast::Expr AstBuilder::primary(P::PrimaryContext* tree) {
   if (tree->list() != nullptr) return list(tree->list(), at);
   if (tree->matches() != nullptr) return matches(tree->matches());
   if (P::MacroContext* macro = tree->macro()) {
-    const ast::Name called = name(macro->name());
+    const ast::Name called = name(macro);
     ast::Expr built = macro->list() != nullptr
                           ? list(macro->list(), at)
                           : make_expr(Kind::List, at, exprs(macro->arguments()->expr()));

@@ -24,7 +24,7 @@ bool would_fuse(const Lexeme& left, const Lexeme& right) {
     return left.text.back() == '.' ||
            (number && !right.text.starts_with("..") && right.text != ".");
   }
-  return (first == '!' && left.text == "matches") || (first == '=' && left.text == "..");
+  return first == '=' && left.text == "..";
 }
 
 class Layout {

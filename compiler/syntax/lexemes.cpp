@@ -81,7 +81,8 @@ void classify_by_rule(antlr4::Token* token, Rule* rule, Lexeme& lexeme) {
       lexeme.glues_right = refers || (range && token != rule->stop);
       break;
     case Grammar::RuleMacro:
-      lexeme.glues_left = true;
+    case Grammar::RuleMatches:
+      lexeme.glues_left = type == Grammar::BANG;
       break;
     case Grammar::RuleBase:
     case Grammar::RulePatternValue:

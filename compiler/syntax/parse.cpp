@@ -175,7 +175,7 @@ class FileParser {
   std::string expectation(const Stuck& stuck) const {
     if (stuck.expects(HfLexer::EXTERN) && stuck.expects(HfLexer::OPEN_BRACKET)) return "an item";
     if (stuck.expects(HfLexer::EXTERN)) return "a field's name";
-    if (stuck.expects(HfLexer::MATCHES)) return "an expression";
+    if (stuck.expects(HfLexer::MATCH)) return "an expression";
     if (stuck.expects(HfLexer::IMPL)) return "a type";
     if (stuck.expects(HfLexer::UNDERSCORE)) return "a pattern";
     if (stuck.expects(HfLexer::IDENTIFIER)) return "a name";
@@ -216,6 +216,10 @@ class FileParser {
 
   static std::string advice(const Stuck& stuck, const std::string& wanted) {
     const size_t type = stuck.token->getType();
+    if (wanted == "a field's name" && stuck.rule == HfParser::RuleLabel &&
+        type >= HfLexer::OPEN_PAREN) {
+      return "if this is a float, it needs a digit after its dot";
+    }
     if (type == HfLexer::IMPL) return "types have no methods of their own: write a plain `fn`";
     if (type == HfLexer::LET && wanted == "an item") return "outside a function, use `const`";
     if (type == HfLexer::LIFETIME && wanted == "an expression") return "a String has double quotes";
