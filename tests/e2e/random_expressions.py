@@ -398,6 +398,8 @@ class Generator:
         """One line of a program: an operator with a random closure, for the calls of that number."""
         self.scope, self.risky = [], self.chance(0.3)
         self.returns = result = self.any_type()
+        if result == ("Unit",):  # It would show nothing, and a `fn` that loses its changes is refused.
+            return self.case(number)
         form, function = self.random.choice(["fn", "fn", "map", "fold", "in place", "scan", "flat_map"]), ""
         if form in ("fold", "in place", "scan"):
             start = f"|| {{ let r = FIRST; {self.leaf(result)} }}"
@@ -408,8 +410,6 @@ class Generator:
                 self.returns = ("Unit",) if form == "in place" else self.any_type()
                 name = "fold_keyed" if form == "in place" else "scan_keyed"
                 operator = f"{name}({start}, |acc, r| {self.block(self.returns, 3, 5)})"
-            if result == ("Unit",):
-                return self.case(number)
         elif form == "flat_map":
             self.returns = ("Vec", result)
             operator = f"flat_map(|(_, r)| {self.block(self.returns, 2)}) -> map(|x| (0, x))"

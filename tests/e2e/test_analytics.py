@@ -103,7 +103,8 @@ class Analytics(unittest.TestCase):
         cls.folder = Path(folder.name)
         cls.source, cls.program = cls.folder / "analytics.hf", cls.folder / "analytics"
         cls.source.write_text(PROGRAM)
-        built = subprocess.run([HFC, "build", cls.source, "-o", cls.program], capture_output=True, text=True)
+        quick = {"HFC_CXXFLAGS": "-O0"} | os.environ  # Optimising adds only time here.
+        built = subprocess.run([HFC, "build", cls.source, "-o", cls.program], capture_output=True, text=True, env=quick)
         assert built.returncode == 0, built.stderr[:4000]
 
     def script(self, seed):
