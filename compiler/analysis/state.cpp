@@ -11,7 +11,8 @@ namespace {
 
 std::string rows_of_port(const Program& program, const Node& node, size_t port) {
   const Input& input = node.inputs[port];
-  const std::string_view name = info(node.op).input(port).name;
+  const std::string name =
+      node.op == Op::MultiJoin ? std::to_string(port) : std::string(info(node.op).input(port).name);
   const std::string rows = fmt::format("{}rows of [{}]", input.distinct ? "distinct " : "", name);
   if (program[input.from].time) return "the history of the " + rows;
   if (input.lifetime == Lifetime::Tick) return "this tick's " + rows;
@@ -28,6 +29,14 @@ std::string state_of_join(const Program& program, const Node& node) {
     kept += (kept.empty() ? "" : " and ") + rows_of_port(program, node, port);
   }
   return kept + (is_cross_join(node.op) ? "" : ", by key");
+}
+
+std::string state_of_multi_join(const Program& program, const Node& node) {
+  std::string kept;
+  for (size_t port = 0; port < node.inputs.size(); ++port) {
+    if (port != first_tick_port(node)) kept += rows_of_port(program, node, port) + ", ";
+  }
+  return kept + "by each variable";
 }
 
 std::string state_of_reduction(const Program& program, const Node& node) {
@@ -64,6 +73,12 @@ bool can_retract(const Node& reduction) {
          });
 }
 
+std::optional<uint32_t> first_tick_port(const Node& node) {
+  const auto found = std::ranges::find(node.inputs, Lifetime::Tick, &Input::lifetime);
+  if (found == node.inputs.end()) return std::nullopt;
+  return found - node.inputs.begin();
+}
+
 std::string state_kept(const Program& program, const Node& node) {
   if (is_join(node.op) || is_negation(node.op)) return state_of_join(program, node);
   if (is_reduction(node.op)) return state_of_reduction(program, node);
@@ -73,6 +88,11 @@ std::string state_kept(const Program& program, const Node& node) {
   switch (node.op) {
     case Op::Unique:
       return state_of_unique(node);
+    case Op::MultiJoin:
+      return state_of_multi_join(program, node);
+    case Op::Sieve:
+      return lifetime == Lifetime::Tick ? "the keys that a later join has"
+                                        : "the keys that a later join has, and rows without one";
     case Op::Replay:
     case Op::Seal:
       return lifetime == Lifetime::Tick ? "this tick's items" : "every item of its input";

@@ -14,4 +14,7 @@ std::string state_kept(const Program& program, const Node& node);
 // group's rows, and goes over them again when the group changes.
 bool can_retract(const Node& reduction);
 
+// Of a multi_join outside cycles, this port's rows only look up the others and are not kept.
+std::optional<uint32_t> first_tick_port(const Node& node);
+
 }  // namespace hfc

@@ -217,6 +217,14 @@ TermId Terms::negation(TermId condition) {
   return term.is(Builtin::Not) ? term.args[0] : test(Builtin::Not, {condition});
 }
 
+TermId substitute(Terms& terms, TermId term, const std::map<TermId, TermId>& replacements) {
+  if (const auto found = replacements.find(term); found != replacements.end()) return found->second;
+  Term copy = terms[term];
+  for (TermId& arg : copy.args) arg = substitute(terms, arg, replacements);
+  if (copy.kind == TermKind::Field) return terms.field(copy.args[0], copy.index);
+  return terms.make(std::move(copy));
+}
+
 bool Terms::can_fail(TermId id) const {
   const Term& term = (*this)[id];
   if (term.is(Builtin::Div) || term.is(Builtin::Rem)) {

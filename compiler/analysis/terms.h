@@ -99,6 +99,9 @@ class Terms {
   uint32_t fresh_ = 0;
 };
 
+// The term with each outermost occurrence of a key replaced by its value.
+TermId substitute(Terms& terms, TermId term, const std::map<TermId, TermId>& replacements);
+
 // What `function` gives for these arguments. Of an in-place fold step: the new accumulator.
 TermId evaluate(Terms& terms, FunctionId function, const std::vector<TermId>& arguments);
 

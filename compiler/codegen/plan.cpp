@@ -9,6 +9,7 @@
 #include "compiler/analysis/families.h"
 #include "compiler/analysis/sharding.h"
 #include "compiler/analysis/signature.h"
+#include "compiler/analysis/state.h"
 
 namespace hfc {
 namespace {
@@ -116,6 +117,7 @@ std::optional<uint32_t> Plan::gate(NodeId id) const {
   const Node& node = program_.nodes[id];
   if (node.op == Op::Chain) return 0;
   if (node.op == Op::AsofJoin) return 1;
+  if (node.op == Op::Sieve && !graph_.in_cycle(id)) return 1;
   if ((!is_join(node.op) && !is_negation(node.op)) || is_set_join(node.op)) return std::nullopt;
   if (node.outputs[0].time) return std::nullopt;
   // A side that is forgotten after the tick need not be kept at all if the other comes first.
@@ -126,6 +128,11 @@ std::optional<uint32_t> Plan::gate(NodeId id) const {
     if (can_probe && !graph_.same_cycle(id, node.inputs[1 - probe].from.node)) return 1 - probe;
   }
   return std::nullopt;
+}
+
+std::optional<uint32_t> Plan::probing_port(NodeId id) const {
+  const Node& node = program_.nodes[id];
+  return node.op == Op::MultiJoin && !graph_.in_cycle(id) ? first_tick_port(node) : std::nullopt;
 }
 
 bool Plan::scans_feeder(NodeId id) const {
@@ -178,12 +185,19 @@ std::vector<Step> Plan::prerequisites(Step step) const {
   const auto turn_of_feeder = [&](NodeId id, size_t port) {
     return Step{Step::Kind::Turn, program_.nodes[id].inputs[port].from.node};
   };
-  if (step.kind == Step::Kind::Gate)
-    return {turn_of_feeder(step.node, gate(step.node).value_or(0))};
   std::vector<Step> before;
+  if (step.kind == Step::Kind::Gate) {
+    const std::optional<uint32_t> probing = probing_port(step.node);
+    for (uint32_t port = 0; port < program_.nodes[step.node].inputs.size(); ++port) {
+      if (probing ? port != probing : port == gate(step.node)) {
+        before.push_back(turn_of_feeder(step.node, port));
+      }
+    }
+    return before;
+  }
   for (const NodeId id : graph_.components()[graph_.component_index(step.node)].nodes) {
     const Node& node = program_.nodes[id];
-    if (gate(id)) before.push_back({Step::Kind::Gate, id});
+    if (has_gate(id)) before.push_back({Step::Kind::Gate, id});
     // Which changes are complete depends on every frontier of the region.
     for (const NodeId timeline : node.op == Op::Changes ? timelines(id) : regions_[0]) {
       if (!std::ranges::binary_search(upstream(program_, {timeline, 0}), id)) {
@@ -209,7 +223,8 @@ void Plan::schedule() {
   std::vector<std::pair<Step, bool>> stack;  // With whether its prerequisites are on the stack.
   for (const Step::Kind kind : {Step::Kind::Turn, Step::Kind::Gate}) {
     for (size_t i = program_.nodes.size(); i-- > 0;) {
-      if (kind == Step::Kind::Turn || gate(NodeId(i))) stack.push_back({{kind, NodeId(i)}, false});
+      if (kind == Step::Kind::Turn || has_gate(NodeId(i)))
+        stack.push_back({{kind, NodeId(i)}, false});
     }
   }
   std::set<std::pair<Step::Kind, size_t>> visited;

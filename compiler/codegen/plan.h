@@ -31,6 +31,8 @@ class Plan {
 
   // The port that must be complete before the node can take items on its other one.
   std::optional<uint32_t> gate(NodeId id) const;
+  // The port of a multi_join whose items stream, once all of its other ports are complete.
+  std::optional<uint32_t> probing_port(NodeId id) const;
   // Whether a union must queue its items, because no other operator on some loop through it does.
   bool queues(NodeId id) const { return queues_[id]; }
   bool may_shard(NodeId id) const { return shardable_[id]; }
@@ -47,6 +49,7 @@ class Plan {
   std::vector<NodeId> deciders_of_end(Port port) const;
 
  private:
+  bool has_gate(NodeId id) const { return gate(id) || probing_port(id); }
   void choose_names();
   void place_queues();
   void find_regions();

@@ -24,7 +24,7 @@ enum class Op : uint8_t {
   Aggregate, AggregateKeyed, Rolling, Tumbling, Hopping, Sessions, Align, AsofJoin,
   Timeline, AsOf,
   // Made only by passes.
-  Added, Replay, Diff, Weigh, Enter, Leave, Grow, GrowKeyed, Send, Receive,
+  Added, Replay, Diff, Weigh, Enter, Leave, Sieve, MultiJoin, Grow, GrowKeyed, Send, Receive,
 };
 // clang-format on
 

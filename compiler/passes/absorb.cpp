@@ -1,6 +1,7 @@
 #include "compiler/passes/absorb.h"
 
 #include "compiler/analysis/families.h"
+#include "compiler/analysis/state.h"
 #include "compiler/passes/edit.h"
 
 namespace hfc {
@@ -29,10 +30,15 @@ bool stores_plain_rows(const Program& program, const Node& node, size_t port) {
          (is_join(node.op) && node.inputs[1 - port].lifetime == Lifetime::Tick);
 }
 
+bool keeps_rows_as_set(const Program& program, const Node& node, size_t port) {
+  if (node.op == Op::MultiJoin) return first_tick_port(node) != port;
+  return stores_plain_rows(program, node, port);
+}
+
 void absorb_uniques(Program& program) {
   for_each_sole_reader(program, [&](Node& reader, size_t port, Node& feeder) {
     if (feeder.op != Op::Unique || feeder.inputs[0].lifetime != reader.inputs[port].lifetime ||
-        !stores_plain_rows(program, reader, port)) {
+        !keeps_rows_as_set(program, reader, port)) {
       return;
     }
     reader.inputs[port].distinct = true;

@@ -6,8 +6,10 @@
 #include "compiler/passes/deliver.h"
 #include "compiler/passes/desugar.h"
 #include "compiler/passes/drop_uniques.h"
+#include "compiler/passes/fuse_joins.h"
 #include "compiler/passes/hoist_seals.h"
 #include "compiler/passes/open_lattice_cycles.h"
+#include "compiler/passes/sieve_joins.h"
 
 namespace hfc {
 namespace {
@@ -24,6 +26,9 @@ constexpr std::array kOptimized = {
     Pass{"deliver", "Chooses deliveries and lifetimes, and inserts replays.", deliver},
     // After deliveries: only Δ+ shows that an unpersist() never repeats an item.
     Pass{"drop-uniques", "Removes unique() from edges without duplicates.", drop_uniques},
+    // After drop-uniques: a unique() that is left between two joins really merges rows.
+    Pass{"fuse-joins", "Makes one operator of joins that close a loop of relations.", fuse_joins},
+    Pass{"sieve-joins", "Holds back rows that a later join would drop.", sieve_joins},
     Pass{"absorb", "Folds persist(), unique() and integrate() into ports.", absorb},
 };
 

@@ -134,6 +134,85 @@ TEST(DropUniques, MemoryGoesOnlyIfNothingEverRepeats) {
   EXPECT_EQ(optimized("xs -> unique() -> unique::<'static>() -> out;"), "unique unique's");
 }
 
+// Paths of two edges, re-keyed by `between`, joined with `third`, and then passed through `after`.
+std::string chain(const std::string& between, const std::string& third,
+                  const std::string& after = "out") {
+  return optimized("ps -> [0]a; qs -> [1]a; a = join() -> " + between + " -> [0]b; " + third +
+                   " -> [1]b; b = join() -> " + after + ";");
+}
+
+bool has(const std::string& operators, std::string_view name) {
+  return (" " + operators).find(" " + std::string(name)) != std::string::npos;
+}
+
+const std::string kByBothEnds = "map(|(b, (a, c))| ((c, a), b))";
+const std::string kByOneEnd = "map(|(b, (a, c))| (c, (a, b)))";
+const std::string kBareKeys = "ps -> map(|p| (p, ()))";
+
+TEST(FuseJoins, NeedsAKeyFromTwoRelations) {
+  EXPECT_EQ(chain(kByBothEnds, kBareKeys), "map map multi_join unique");
+  EXPECT_FALSE(has(chain(kByOneEnd, "ps"), "multi_join"));
+  EXPECT_FALSE(has(chain("map(|(b, (a, c))| ((c, b), a))", kBareKeys), "multi_join"));
+}
+
+TEST(FuseJoins, TakesAnEqualityFromALaterFilter) {
+  EXPECT_TRUE(
+      has(chain(kByOneEnd, "ps", "filter(|(_, ((a, _), d))| a == d) -> out"), "multi_join"));
+  EXPECT_FALSE(
+      has(chain(kByOneEnd, "ps", "filter(|(_, ((a, _), d))| a < d) -> out"), "multi_join"));
+  EXPECT_FALSE(has(chain(kByOneEnd, "ps", "filter(|(_, ((a, _), d))| a == d) -> out; b -> null()"),
+                   "multi_join"));
+}
+
+TEST(FuseJoins, NeedsPairsThatNothingElseSees) {
+  EXPECT_FALSE(has(chain(kByBothEnds, kBareKeys, "out; a -> null()"), "multi_join"));
+  EXPECT_FALSE(has(chain("filter(|_| random() < 2.0) -> " + kByBothEnds, kBareKeys), "multi_join"));
+  EXPECT_FALSE(has(chain("assert(|(b, _)| b > 0) -> " + kByBothEnds, kBareKeys), "multi_join"));
+}
+
+TEST(FuseJoins, ComputesAKeyEarlyOnlyIfThatCannotFail) {
+  const auto keyed_by = [](const std::string& key) {
+    return optimized("ps -> [0]a; qs -> [1]a; a = join_multiset() -> map(|(b, (a, c))| (" + key +
+                     ", b)) -> [0]b; " + kBareKeys + " -> [1]b; b = join_multiset() -> out;");
+  };
+  EXPECT_TRUE(has(keyed_by("(c % 8, a)"), "multi_join"));
+  EXPECT_FALSE(has(keyed_by("(8 / c, a)"), "multi_join"));
+}
+
+TEST(FuseJoins, MovesAUniqueOnlyPastBareKeys) {
+  const std::string drops_middle = "map(|(_, (a, c))| ((c, a), ()))";
+  EXPECT_TRUE(has(chain(drops_middle, kBareKeys), "multi_join"));
+  EXPECT_FALSE(has(chain(drops_middle, "ps -> map(|p| (p, p.0))"), "multi_join"));
+}
+
+TEST(FuseJoins, StaysIncremental) {
+  EXPECT_EQ(
+      optimized("ps -> [0]a; qs -> [1]a; a = join::<'static>() -> " + kByBothEnds + " -> [0]b; " +
+                kBareKeys + " -> [1]b; b = join::<'static>() -> unpersist() -> out;"),
+      "added map map multi_join's's's persist persist persist");
+}
+
+TEST(SieveJoins, NeedsAKeyFromOneRelationThatCannotFail) {
+  EXPECT_EQ(chain(kByOneEnd, "ps"), "join join_multiset map sieve");
+  EXPECT_TRUE(has(chain("map(|(_, (a, c))| (c, a))", "ps"), "sieve"));
+  EXPECT_FALSE(has(chain("map(|(b, (a, c))| (a ^ c, b))", "ps"), "sieve"));
+  EXPECT_FALSE(has(chain("map(|(b, (_, c))| (8 / c, b))", "ps"), "sieve"));
+}
+
+TEST(SieveJoins, LeavesPairsThatAreSeenOrKeptForLater) {
+  EXPECT_FALSE(has(chain(kByOneEnd, "ps", "out; a -> null()"), "sieve"));
+  EXPECT_FALSE(has(chain(kByOneEnd + " -> persist()", "ps"), "sieve"));
+}
+
+TEST(JoinChains, StayWithinOnePartOfOneInstance) {
+  const std::string inner = "a = join() -> " + kByBothEnds + " -> [0]b;";
+  const std::string outer = "b = join() -> out;";
+  const std::string wires = "ps -> [0]a; qs -> [1]a; " + kBareKeys + " -> [1]b;";
+  EXPECT_TRUE(has(optimized(wires + "part p {" + inner + outer + "}"), "multi_join"));
+  EXPECT_FALSE(has(optimized(wires + "part p {" + inner + "}" + outer), "multi_join"));
+  EXPECT_FALSE(has(optimized(wires + "part p[2] {" + inner + outer + "}"), "multi_join"));
+}
+
 TEST(Absorb, AJoinTakesOverAnIntegrateThatNobodyElseReads) {
   const std::string join = R"(t = ps -> map(|p| (p, 1)) -> integrate(); t -> [1]j; qs -> [0]j;
                               j = join_multiset() -> out;)";

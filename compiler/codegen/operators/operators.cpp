@@ -15,6 +15,10 @@ void emit_operator(NodeEmitter& e) {
     return emit_reduction(e);
   }
   switch (op) {
+    case Op::Sieve:
+      return emit_sieve(e);
+    case Op::MultiJoin:
+      return emit_multi_join(e);
     case Op::Sort:
     case Op::SortByKey:
     case Op::Enumerate:

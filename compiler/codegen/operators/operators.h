@@ -10,7 +10,9 @@ void emit_operator(NodeEmitter& e);
 
 void emit_boundary(NodeEmitter& e);  // Sources and sinks.
 void emit_stateless(NodeEmitter& e);
-void emit_join(NodeEmitter& e);       // Joins and negation.
+void emit_join(NodeEmitter& e);  // Joins and negation.
+void emit_sieve(NodeEmitter& e);
+void emit_multi_join(NodeEmitter& e);
 void emit_reduction(NodeEmitter& e);  // Folds, aggregates and merges; delta and grow.
 void emit_multiset(NodeEmitter& e);   // What counts items: unique, changes, integrate, ...
 void emit_sequence(NodeEmitter& e);   // What depends on order: sort, zip, scan, ...

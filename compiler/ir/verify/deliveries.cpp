@@ -18,7 +18,8 @@ Delivery form_of(Delivery delivery) {
 bool follows_lifetime(Op op) {
   return (op >= Op::Join && op <= Op::ReduceKeyed) || op == Op::Replay || op == Op::Unique ||
          op == Op::Seal || op == Op::LatticeMerge || op == Op::LatticeMergeKeyed ||
-         op == Op::Aggregate || op == Op::AggregateKeyed || op == Op::Grow || op == Op::GrowKeyed;
+         op == Op::Aggregate || op == Op::AggregateKeyed || op == Op::Grow || op == Op::GrowKeyed ||
+         op == Op::Sieve || op == Op::MultiJoin;
 }
 
 struct Contract {

@@ -125,6 +125,7 @@ Stream Builder::join(Stream in) {
                tuple({key, tuple({left.type.parts[1], right.type.parts[1]})}), Order::None);
 }
 
+<<<<<<< HEAD
 // Three relations joined on their columns as they are: a path, a star or a triangle.
 Stream Builder::query(Stream in) {
   const auto join_with_another = [&](const Stream& left, const char* rekey) {
@@ -147,6 +148,48 @@ Stream Builder::query(Stream in) {
   return join_with_another(keeping(two, dice_.text({"map(|(a, (b, c))| (c, (a, b)))",
                                                     "map(|(a, (b, _))| (b, (a, a)))"})),
                            nullptr);
+=======
+// Joins of pairs, one after another, keyed by one earlier field or two: paths, stars and loops.
+Stream Builder::join_chain(Stream in) {
+  const Stream first = as(in, integer_pair());
+  Stream rows = first;
+  std::string pattern = "(v0, v1)", fields = "v0, v1";
+  std::vector<Ty> types(2);
+  const auto field = [&] { return fmt::format("v{}", dice_.below(types.size())); };
+  const auto compare = [&] {
+    const std::string left = field(), right = field();
+    const std::string test = dice_.text({"==", "==", "<=", "!=", "+ 1 >"});
+    rows = keeping(rows, fmt::format("filter(|{}| {} {} {})", pattern, left, test, right));
+  };
+  const std::string op = dice_.text({"join", "join", "join_multiset"}), life = lifetimes(2);
+  for (int left = dice_.between(2, 4); left > 0; --left) {
+    const bool closes = types.size() > 2 && dice_.percent(50);
+    Stream other = dice_.percent(50) ? first : as(pick(), integer_pair());
+    std::string key = field();
+    if (closes) {
+      key = fmt::format("({}, v{})", key, types.size() - 1);
+      other = then(other, "map(|pair| (pair, ()))", tuple({integer_pair(), tuple({})}), {});
+    }
+    if (closes && dice_.percent(25)) types.resize(2), fields = "v0, v1";
+    const Ty key_type = other.type.parts[0];
+    rows = then(rows, fmt::format("map(|{}| ({}, ({})))", pattern, key, fields),
+                tuple({key_type, tuple(types)}), Order::None);
+    const std::string added = closes ? "_" : fmt::format("v{}", types.size());
+    std::vector<std::string> parts = {"(" + fields + ")", added};
+    std::vector<Stream> sides = {rows, other};
+    if (dice_.percent(30)) std::swap(parts[0], parts[1]), std::swap(sides[0], sides[1]);
+    rows = stage(op + (dice_.percent(70) ? life : lifetimes(2)) + "()",
+                 {{"[0]", sides[0].name}, {"[1]", sides[1].name}},
+                 tuple({key_type, tuple({sides[0].type.parts[1], sides[1].type.parts[1]})}), {});
+    pattern = fmt::format("(_, ({}, {}))", parts[0], parts[1]);
+    if (!closes) types.emplace_back(), fields += ", " + added;
+    if (dice_.percent(30)) compare();
+    if (dice_.percent(10)) rows = guard(rows);
+  }
+  const std::string kept_field = field();
+  return then(rows, fmt::format("map(|{}| ({}, v{}))", pattern, kept_field, types.size() - 1),
+              integer_pair(), Order::None);
+>>>>>>> 351aa38 (Keep chains of joins from making large intermediate results)
 }
 
 Stream Builder::negate(Stream in) {
