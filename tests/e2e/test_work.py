@@ -1,0 +1,94 @@
+"""A tick's work follows what changed. Work is counted with --stats, as the items that operators give."""
+
+import json
+import re
+import unittest
+
+from running import RunningTest
+
+VIEWS = """
+input edges: ((i64, i64), i64);
+input roads: ((i64, (i64, i64)), i64);
+input tags: i64;
+input history: ((i64, i64), (i64, i64), i64);
+output reached; output distances; output growth; output degrees;
+
+repeat_iter([0]) -> seen;
+seen = union() -> unique();
+seen -> map(|n| (n, ())) -> [0]step;
+edges -> integrate() -> [1]step;
+step = join() -> map(|(_, (_, to))| to) -> seen;
+seen -> changes() -> reached;
+
+repeat_iter([(0, Min::new(0))]) -> best;
+best = union() -> lattice_merge_keyed();
+best -> [0]onward;
+roads -> integrate() -> [1]onward;
+onward = join() -> map(|(_, (so_far, (to, length)))| (to, so_far + length)) -> best;
+best -> changes() -> distances;
+
+tags -> map(|x| SetUnion::of(x)) -> lattice_merge::<'static>() -> delta_to_atoms() -> growth;
+
+history -> timeline() -> aggregate_keyed(|_| count()) -> changes() -> degrees;
+"""
+
+SHARDED = """
+input left: (i64, i64);
+input right: (i64, i64);
+output totals; output ranked;
+
+left -> [0]pairs;
+right -> [1]pairs;
+pairs = join::<'static>() -> map(|(k, (a, b))| (k % 1000, a * b)) -> reduce_keyed(|a, b| a + b) -> seal() -> totals;
+left -> reduce_keyed::<'static>(|a, b| a.max(b)) -> sort_by_key(|(_, v)| v % 2) -> seal() -> ranked;
+"""
+
+SIZE = 2000
+
+
+class WorkTest(RunningTest):
+    def work(self, program, ticks):
+        script = self.write("ticks.jsonl", "".join(json.dumps(tick) + "\n" for tick in ticks))
+        stats = self.run_to_end(program, "--ticks", script, "--stats").stderr
+        return sum(map(int, re.findall(r"\.hf:\d+:\d+ +\w+ +(\d+)", stats)))
+
+    def test_small_changes_to_large_state(self):
+        program = self.built(VIEWS)
+        ring = [(n, n % SIZE + 1) for n in range(1, SIZE + 1)]
+        entries = [(0, -1), (0, -2), (-1, 1), (-2, 1)]
+        first = {
+            "edges": [[edge, 1] for edge in ring + entries],
+            "roads": [[(a, (b, 1)), 1] for a, b in ring + entries],
+            "tags": list(range(SIZE)),
+            "history": [[(n, 0), (0, n % 7), 1] for n in range(SIZE)],
+        }
+        loaded = self.work(program, [first])
+        self.assertGreater(loaded, 10 * SIZE)
+        changes = {
+            "an idle tick": {},
+            "one of two ways into a ring": {"edges": [[(-1, 1), -1]], "roads": [[(-1, (1, 1)), -1]]},
+            "the edge that closes a ring": {"edges": [[(SIZE, 1), -1]], "roads": [[(SIZE, (1, 1)), -1]]},
+            "one more element": {"tags": [-5]},
+            "an edit in the past": {"history": [[(5, 1), (1, 0), 1]]},
+        }
+        for name, tick in changes.items():
+            with self.subTest(name):
+                self.assertLess(self.work(program, [first, tick]) - loaded, 60)
+
+    def test_threads_change_no_result(self):
+        program = self.built(SHARDED)
+        rows = "".join(f"{n * 7919 % 150_001},{n % 97}\n" for n in range(200_000))
+        inputs = ["--in", f"left={self.write('left.csv', rows)}", "--in", f"right={self.folder / 'left.csv'}"]
+
+        def results(threads):
+            outputs = ["--out", "totals=totals.csv", "--out", "ranked=ranked.csv"]
+            self.run_to_end(program, *inputs, *outputs, "--threads", threads)
+            return sorted(self.read("totals.csv").splitlines()), self.read("ranked.csv")
+
+        alone = results(1)
+        self.assertEqual(len(alone[0]), 1000)
+        self.assertEqual(results(3), alone)
+
+
+if __name__ == "__main__":
+    unittest.main()
