@@ -43,11 +43,7 @@ std::vector<Builder::Weighted> Builder::rules() const {
       return {{8, &B::stateless}, {4, &B::guard}, {2, &B::impure}, {3, &B::route}, {6, &B::unite},
               {6, &B::persist}, {5, &B::unpersist}, {6, &B::unique}, {12, &B::join}, {7, &B::negate},
               {9, &B::fold}, {8, &B::sequence}, {4, &B::defer}, {2, &B::seal}, {9, &B::cycle},
-<<<<<<< HEAD
-              {3, &B::counting_cycle}, {5, &B::tick_loop}, {4, &B::query}};
-=======
-              {3, &B::counting_cycle}, {3, &B::tick_loop}, {6, &B::join_chain}};
->>>>>>> 351aa38 (Keep chains of joins from making large intermediate results)
+              {3, &B::counting_cycle}, {5, &B::tick_loop}, {4, &B::query}, {6, &B::join_chain}};
     case Profile::Lattice:
       return {{20, &B::merge}, {10, &B::grow}, {14, &B::morphism}, {9, &B::lattice_cycle},
               {3, &B::stateless}, {3, &B::guard}, {4, &B::unite}, {3, &B::persist}, {3, &B::unpersist},
@@ -58,12 +54,8 @@ std::vector<Builder::Weighted> Builder::rules() const {
               {12, &B::join}, {11, &B::negate}, {9, &B::fold}, {9, &B::aggregate}, {3, &B::merge},
               {14, &B::cycle}, {3, &B::counting_cycle}, {6, &B::lattice_cycle}, {3, &B::maintain},
               {2, &B::changes}, {1, &B::persist}, {1, &B::unpersist}, {2, &B::defer}, {1, &B::seal},
-<<<<<<< HEAD
               {1, &B::sequence}, {1, &B::impure}, {4, &B::query}, {4, &B::mixed_cycle},
-              {2, &B::tick_loop}};
-=======
-              {1, &B::sequence}, {1, &B::impure}, {6, &B::join_chain}};
->>>>>>> 351aa38 (Keep chains of joins from making large intermediate results)
+              {2, &B::tick_loop}, {6, &B::join_chain}};
     case Profile::Analytics:
       return {{20, &B::aggregate}, {8, &B::rolling}, {22, &B::window}, {6, &B::align},
               {9, &B::asof_join}, {4, &B::stateless}, {2, &B::guard}, {2, &B::persist}, {2, &B::unite},

@@ -74,11 +74,8 @@ class Builder {
   Stream unpersist(Stream in);
   Stream unique(Stream in);
   Stream join(Stream in);
-<<<<<<< HEAD
   Stream query(Stream in);
-=======
   Stream join_chain(Stream in);
->>>>>>> 351aa38 (Keep chains of joins from making large intermediate results)
   Stream negate(Stream in);
   Stream fold(Stream in);
   Stream sequence(Stream in);

@@ -125,7 +125,6 @@ Stream Builder::join(Stream in) {
                tuple({key, tuple({left.type.parts[1], right.type.parts[1]})}), Order::None);
 }
 
-<<<<<<< HEAD
 // Three relations joined on their columns as they are: a path, a star or a triangle.
 Stream Builder::query(Stream in) {
   const auto join_with_another = [&](const Stream& left, const char* rekey) {
@@ -148,7 +147,8 @@ Stream Builder::query(Stream in) {
   return join_with_another(keeping(two, dice_.text({"map(|(a, (b, c))| (c, (a, b)))",
                                                     "map(|(a, (b, _))| (b, (a, a)))"})),
                            nullptr);
-=======
+}
+
 // Joins of pairs, one after another, keyed by one earlier field or two: paths, stars and loops.
 Stream Builder::join_chain(Stream in) {
   const Stream first = as(in, integer_pair());
@@ -189,7 +189,6 @@ Stream Builder::join_chain(Stream in) {
   const std::string kept_field = field();
   return then(rows, fmt::format("map(|{}| ({}, v{}))", pattern, kept_field, types.size() - 1),
               integer_pair(), Order::None);
->>>>>>> 351aa38 (Keep chains of joins from making large intermediate results)
 }
 
 Stream Builder::negate(Stream in) {
