@@ -30,7 +30,7 @@ foreach(folder support syntax ir sema)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${compiler}/${folder}/*.cpp)
   add_library(hf_fuzzed_${folder} OBJECT ${sources})
   set_target_properties(hf_fuzzed_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  target_compile_options(hf_fuzzed_${folder} PUBLIC -gline-tables-only -D_GLIBCXX_ASSERTIONS
+  target_compile_options(hf_fuzzed_${folder} PUBLIC -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS
                          -fsanitize=fuzzer-no-link,${sanitizers} -fno-sanitize=vptr
                          -fno-sanitize-recover=all)
   target_link_libraries(hf_fuzzed_${folder} PUBLIC hfc_support hfc_grammar hf_runtime)
