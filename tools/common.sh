@@ -43,15 +43,16 @@ install_packages() {
   done
   ((${#missing[@]})) || return 0
   say "installing with apt-get: ${missing[*]}"
-  if ((EUID != 0)); then
-    if ! command -v sudo >/dev/null || ! sudo true </dev/null; then
-      die "that needs root. Run: apt-get install ${missing[*]}"
-    fi
-    as_root=(sudo)
-  fi
+  local log=$build/packages.log
+  ((EUID == 0)) || as_root=(sudo)
   local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -y -o DPkg::Lock::Timeout=600)
-  "${apt[@]}" update </dev/null >/dev/null 2>&1 || say "apt-get update failed; trying all the same"
-  quietly "apt-get install" "${apt[@]}" install --no-install-recommends "${missing[@]}"
+  # Services that a package starts must not inherit our lock.
+  if ! { "${apt[@]}" update; "${apt[@]}" install --no-install-recommends "${missing[@]}"; } \
+    </dev/null >"$log" 2>&1 9>&-; then
+    tail -n 5 "$log" >&2
+    say "that failed; going on in case they were installed another way. As root, run:"
+    say "  apt-get install ${missing[*]}"
+  fi
 }
 
 # configure OPTION...: makes the build folder, or changes its options.
