@@ -137,18 +137,9 @@ class Checkpoints(RunningTest):
 
     def test_the_kept_checkpoint_still_opens(self):
         shutil.copytree(KEPT, self.folder, dirs_exist_ok=True)
-        self.run_to_end(
-            self.built(self.read("kept.hf")),
-            "--in",
-            "words=words.csv",
-            "--out",
-            "counts=counts.csv",
-            "--batch",
-            2,
-            "--state",
-            "state",
-        )
-        self.assertEqual(self.read("counts.csv"), self.read("expected.csv"))
+        files = ["--in", "rows=rows.csv", "--out", "log=log.jsonl"]
+        self.run_to_end(self.built(self.read("kept.hf")), *files, "--batch", 2, "--state", "state")
+        self.assertEqual(self.read("log.jsonl"), self.read("expected.jsonl"))
 
 
 if __name__ == "__main__":
