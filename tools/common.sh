@@ -101,7 +101,7 @@ ensure_compiler() { compiler_is_current || locked update_compiler; }
 
 # build_everything OPTION...: the compiler and the tests.
 build_everything() {
-  install_packages build test
+  install_packages build test cluster
   say "building in $build"
   configure -DBUILD_TESTING=ON "$@"
   build_target all

@@ -228,6 +228,19 @@ class ClusterTest(RunningTest):
         self.assert_as_in_one_process()
         self.assertIn("had finished", self.run_to_end(self.sharded, *options).stderr)
 
+    def test_nodes_rereads_a_file_on_stdin_when_main_moves(self):
+        self.append(3000)
+        options = ["--nodes", 2, "--lease", 2, "--batch", 3, "--checkpoint-every", 5000, "--stats", *files("")]
+        run = self.start(["sh", "-c", 'exec "$@" <xs.csv', "sh", *self.sharded], *options)
+        job = self.line(run.stderr).split()[2:]
+        self.until(lambda: (self.folder / "numbered.csv").exists() and self.read("numbered.csv"))
+        status = json.loads(self.run_to_end([HFC, *job], "--format", "json").stdout)
+        [owner] = [node for node in status["nodes"] if node["node"] == status["claims"][0]["node"]]
+        os.kill(owner["pid"], signal.SIGKILL)
+        self.assertIn(b"was ended by signal 9", run.communicate(timeout=200)[1])
+        self.assertEqual(run.returncode, 0)
+        self.assert_as_in_one_process()
+
     def test_nodes_reports_an_error_in_a_part_once(self):
         done = self.run_to_end(self.sharded, "--nodes", 3, stdin="-1\n", status=1)
         self.assertRegex(done.stderr, r"\Asharded.hf:5:\d+: error: [^\n]*zero[^\n]*\n\Z")

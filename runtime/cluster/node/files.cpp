@@ -62,6 +62,15 @@ void detach_writers(const std::string& path) {
   copy.install();
 }
 
+std::optional<off_t> reopen_stdin(std::optional<off_t> offset) {
+  if (!io::is_regular(STDIN_FILENO)) return std::nullopt;
+  if (!offset) offset = lseek(STDIN_FILENO, 0, SEEK_CUR);
+  const io::Descriptor own(open("/proc/self/fd/0", O_RDONLY | O_CLOEXEC));
+  if (own) dup2(own.get(), STDIN_FILENO);
+  lseek(STDIN_FILENO, *offset, SEEK_SET);
+  return offset;
+}
+
 ScratchFolder::ScratchFolder() {
   const char* parent = std::getenv("TMPDIR");
   path_ = std::string(parent && *parent ? parent : "/tmp") + "/hf-cluster-XXXXXX";

@@ -1,6 +1,7 @@
 // The few things that a node does with files. Failures throw hf::Error.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -28,6 +29,10 @@ class NewFile {
 
 // Puts a copy in the place of a regular file, so that whoever has it open can no longer change it.
 void detach_writers(const std::string& path);
+
+// If stdin is a regular file: opens it again at `offset`, or by default where it stands, so that
+// its position is this process's own, and gives that position.
+std::optional<off_t> reopen_stdin(std::optional<off_t> offset = {});
 
 // A private folder under $TMPDIR, removed with all that it holds.
 class ScratchFolder {

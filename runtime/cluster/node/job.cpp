@@ -19,6 +19,7 @@ Job::Job(const Layout& layout, const host::Options& options, Nats& nats, std::st
       options(options),
       log(nats, "hf-" + options.cluster.job + "-log"),
       states(nats, "hf-" + options.cluster.job + "-state"),
+      stdin_start(reopen_stdin()),
       run_(std::move(run)) {}
 
 void Job::create_streams() const {

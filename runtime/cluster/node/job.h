@@ -23,6 +23,7 @@ class Job {
   const Layout& layout;
   const host::Options& options;
   const Stream log, states;
+  const std::optional<off_t> stdin_start;  // If it is a file.
 
   // These three may throw Unreachable.
   void create_streams() const;

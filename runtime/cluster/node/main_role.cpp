@@ -1,5 +1,7 @@
 #include "cluster/node/main_role.h"
 
+#include <filesystem>
+
 #include "cluster/node/files.h"
 #include "cluster/node/subjects.h"
 #include "hf/host/paths.h"
@@ -60,7 +62,11 @@ class MainRole final : Subjects {
       headway_.ticks = checkpoint->tick;
     }
     trim_log_if([&] { return registry_.start(epoch_); });
-    if (tenure_.view.started) fence_files();
+    if (tenure_.view.started) {
+      fence_files();
+      warn_of_streams();
+    }
+    reopen_stdin(job_.stdin_start);
     host::Runner(definition, options, this).run();
   }
 
@@ -71,6 +77,26 @@ class MainRole final : Subjects {
     for (const std::string& path : paths) {
       check_owner();
       if (host::is_file_path(path)) detach_writers(path);
+    }
+  }
+
+  // The tick loop warns of inputs that it cannot rewind, but only when it has a checkpoint.
+  void warn_of_streams() const {
+    const Definition& definition = job_.layout.definition();
+    std::error_code ignored;
+    const std::string lead =
+        "warning: main has moved and gone back to tick " + std::to_string(headway_.ticks) + "; ";
+    for (size_t i = 0; i < definition.inputs.size() && !tenure_.view.checkpoint; ++i) {
+      const std::string& path = job_.options.inputs[i].path;
+      const bool piped = path == "-"
+                             ? !job_.stdin_start
+                             : std::filesystem::is_fifo(path, ignored) || host::is_listener(path);
+      if (piped)
+        tell(lead + "what the input " + definition.inputs[i].name + " gave since then is lost");
+    }
+    for (size_t i = 0; i < definition.outputs.size(); ++i) {
+      if (!host::is_file_path(job_.options.outputs[i].path))
+        tell(lead + "the output " + definition.outputs[i].name + " may repeat items");
     }
   }
 

@@ -1,6 +1,7 @@
 #include "cluster/servers/jetstream.h"
 
 #include <cstdlib>
+#include <cstring>
 #include <nlohmann/json.hpp>
 #include <vector>
 
@@ -42,6 +43,14 @@ std::vector<std::string> tokens_of(const char* subject) {
 }
 
 uint64_t to_number(const std::string& token) { return std::strtoull(token.c_str(), nullptr, 10); }
+
+// 0 for a refusal. There is one of these for every message, so it is not parsed in full.
+uint64_t acknowledged_sequence(std::string_view answer) {
+  constexpr std::string_view kKey = "\"seq\":";
+  const size_t at = answer.find(kKey);
+  if (at == answer.npos || answer.find("\"error\":") != answer.npos) return 0;
+  return to_number(std::string(answer.substr(at + kKey.size())));
+}
 
 }  // namespace
 
@@ -107,12 +116,12 @@ void Publisher::await_acknowledgement() {
       if (check_) check_();
       const Message answer = acknowledgements_.next(kMomentMillis);
       if (!answer) continue;
-      const json body = json::parse(data_of(answer), nullptr, false);
-      if (body.contains("error")) cause = "JetStream says " + io::printable(body["error"].dump());
+      const uint64_t sequence = acknowledged_sequence(data_of(answer));
+      if (sequence == 0) cause = "JetStream says " + io::printable(data_of(answer));
       const auto found =
-          pending_.find(to_number(tokens_of(natsMsg_GetSubject(answer.get())).back()));
-      if (found == pending_.end() || count_at(body, "seq") == 0 || body.contains("error")) continue;
-      sequence_ = count_at(body, "seq");
+          pending_.find(to_number(std::strrchr(natsMsg_GetSubject(answer.get()), '.') + 1));
+      if (found == pending_.end() || sequence == 0) continue;
+      sequence_ = sequence;
       pending_bytes_ -= found->second.data.size();
       pending_.erase(found);
       return;
@@ -156,7 +165,8 @@ Message Consumer::next() {
   if (name_.empty()) retry(check_, 0, [&] { start_afresh(); });
   if (asked_ == 0) {
     stream_.nats().publish("$JS.API.CONSUMER.MSG.NEXT." + stream_.name() + "." + name_,
-                           json{{"batch", batch_}, {"expires", kPullMillis * 1'000'000}}.dump(),
+                           "{\"batch\":" + std::to_string(batch_) +
+                               ",\"expires\":" + std::to_string(kPullMillis * 1'000'000) + "}",
                            inbox_);
     asked_ = batch_;
     heard_at_ = now_millis();
