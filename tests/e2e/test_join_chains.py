@@ -21,13 +21,13 @@ reversed -> [0]wedges;
 links -> [1]wedges;
 wedges = join() -> map(|(b, (a, c))| ((c, a), b)) -> [0]closed;
 links -> map(|edge| (edge, ())) -> [1]closed;
-closed = join() -> aggregate(|_| count()) -> seal() -> triangles;
+closed = #[allow(set_join_merges_rows)] join() -> aggregate(|_| count()) -> seal() -> triangles;
 
 reversed -> [0]steps;
 links -> [1]steps;
 steps = join() -> map(|(b, (a, c))| (c, (a, b))) -> [0]ends;
 wanted -> persist() -> [1]ends;
-ends = join() -> aggregate(|_| count()) -> seal() -> paths;
+ends = #[allow(set_join_merges_rows)] join() -> aggregate(|_| count()) -> seal() -> paths;
 """
 SPOKES = 5000
 
