@@ -13,7 +13,9 @@ int run_infer(const Arguments& arguments) {
   const std::string path = arguments.get("FILE"), format = arguments.get("--format");
   hf::io::ReadSettings settings;
   if (!format.empty()) {
-    settings.format = format == "jsonl" ? Format::JsonLines : format == "tsv" ? Format::Tsv : Format::Csv;
+    settings.format = format == "jsonl" ? Format::JsonLines
+                      : format == "tsv" ? Format::Tsv
+                                        : Format::Csv;
   }
   if (arguments.has("--header")) settings.header = arguments.get("--header") == "yes";
   try {
@@ -31,8 +33,16 @@ Command infer_command() {
   return {"infer",
           "Print a struct and an input that fit a CSV or JSON Lines file",
           {{"FILE", "", "The data; - is stdin", Parameter::Required},
-           {"--format", "FORMAT", "Overrides the extension", Parameter::Optional, {"csv", "tsv", "jsonl"}},
-           {"--header", "WORD", "Whether the first row is a header", Parameter::Optional, {"yes", "no"}}},
+           {"--format",
+            "FORMAT",
+            "Overrides the extension",
+            Parameter::Optional,
+            {"csv", "tsv", "jsonl"}},
+           {"--header",
+            "WORD",
+            "Whether the first row is a header",
+            Parameter::Optional,
+            {"yes", "no"}}},
           run_infer};
 }
 

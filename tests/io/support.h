@@ -28,7 +28,8 @@ inline Shape record(const std::vector<std::pair<std::string, Shape>>& fields) {
   return shape;
 }
 
-inline const Shape kText{Kind::String}, kInt{Kind::I64}, kFloat{Kind::F64}, kTime{Kind::Timestamp}, kBool{Kind::Bool};
+inline const Shape kText{Kind::String}, kInt{Kind::I64}, kFloat{Kind::F64}, kTime{Kind::Timestamp},
+    kBool{Kind::Bool};
 inline const Shape kEvent{Kind::Enum, {tuple({}), kInt}, "Event", {"Start", "Move"}};
 
 // Like a pipe: a few bytes at a time, with pauses.
@@ -81,7 +82,8 @@ inline ReadSettings in_format(Format format) {
   return settings;
 }
 
-inline std::string write_all(const Shape& shape, const std::vector<std::string>& items, WriteSettings settings) {
+inline std::string write_all(const Shape& shape, const std::vector<std::string>& items,
+                             WriteSettings settings) {
   const Writer writer(shape, settings);
   std::string text;
   writer.append_header(text);

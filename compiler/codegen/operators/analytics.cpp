@@ -92,9 +92,9 @@ void emit_asof_join(NodeEmitter& e) {
   e.code.headers.insert("hf/analytics/by_time.h");
   const TypeId right = e.in(1).type;
   const std::string left = e.type(e.in(0).type);
-  const std::string index = e.state(
-      fmt::format("hf::AsofIndex<{}, {}, {}>", e.part(right, 0), e.result_type(1), e.part(right, 1)),
-      e.keep_for(1));
+  const std::string index = e.state(fmt::format("hf::AsofIndex<{}, {}, {}>", e.part(right, 0),
+                                                e.result_type(1), e.part(right, 1)),
+                                    e.keep_for(1));
   const std::string early = e.state(fmt::format("hf::Array<{}>", left), Keep::Tick, "", "early");
   const std::string open = e.variable("bool", Keep::Tick, "open");
   const std::string match = fmt::format("{}.find(item._0, {}(item._1))", index, e.function(0));
@@ -102,8 +102,8 @@ void emit_asof_join(NodeEmitter& e) {
                                      fmt::format("const {}& item", left));
   e.code.on_item[1].line("{}.push(item._0, {}(item._1), item._1);", index, e.function(1));
   e.code.on_item[0].line("if ({}) {}(item);\nelse {}.push(item);", open, probe, early);
-  e.code.gate.lines(e.step(
-      "start", fmt::format("for (const auto& item : {}) {}(item);\n{} = true;", early, probe, open)));
+  e.code.gate.lines(e.step("start", fmt::format("for (const auto& item : {}) {}(item);\n{} = true;",
+                                                early, probe, open)));
 }
 
 }  // namespace

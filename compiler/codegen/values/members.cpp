@@ -31,7 +31,8 @@ const Expr& tail_of(const Expr& expr) {
 bool needs_no_vec(const Expr& expr) {
   constexpr size_t kLongestFixedList = 16;
   return expr.is(Builtin::Range) || expr.is(Builtin::RangeInclusive) ||
-         (expr.kind == ExprKind::List && !expr.args.empty() && expr.args.size() <= kLongestFixedList);
+         (expr.kind == ExprKind::List && !expr.args.empty() &&
+          expr.args.size() <= kLongestFixedList);
 }
 
 Members::Members(const Program& program, const TypeSpeller& speller)

@@ -7,7 +7,9 @@ namespace {
 
 i128 floor_to_multiple(i128 time, i64 step) { return time - (time % step + step) % step; }
 
-i64 clamp_to_time(i128 time) { return static_cast<i64>(std::clamp<i128>(time, INT64_MIN, INT64_MAX)); }
+i64 clamp_to_time(i128 time) {
+  return static_cast<i64>(std::clamp<i128>(time, INT64_MIN, INT64_MAX));
+}
 
 }  // namespace
 
@@ -44,8 +46,9 @@ void Panes::look_up(i64 time) {
 bool Panes::close_next(const Option<Timestamp>& time, Closed& closed) {
   recent_from_ = recent_to_ = 0;
   const i128 watermark = time.has_value() ? time->nanos - i128{lateness_} : kAfterAllTime;
-  const i128 start =
-      slots_.empty() ? kAfterAllTime : std::max(first_window_after(slots_.first()->_0), first_unsent_);
+  const i128 start = slots_.empty()
+                         ? kAfterAllTime
+                         : std::max(first_window_after(slots_.first()->_0), first_unsent_);
   if (start + width_ > watermark) {
     if (time.has_value()) first_open_ = std::max(first_open_, first_window_after(watermark));
     first_unsent_ = first_open_;

@@ -49,7 +49,7 @@ class Panes {
 
   i64 width_, step_, lateness_;
   Site site_;
-  i128 first_open_ = kBeforeAllTime;    // The start of the first window the watermark has not passed.
+  i128 first_open_ = kBeforeAllTime;  // The start of the first window the watermark has not passed.
   i128 first_unsent_ = kBeforeAllTime;  // Likewise, but further on while windows are closing.
   Map<i64, u32> slots_;                 // By the pane's start.
   Vec<u32> vacant_;

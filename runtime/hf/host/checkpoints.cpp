@@ -27,7 +27,8 @@ constexpr size_t kTrailerBytes = 16;
 
 class CheckpointWriter : public ByteSink {
  public:
-  explicit CheckpointWriter(const std::string& path) : path_(path), file_(io::open_file(path, O_WRONLY | O_CREAT | O_TRUNC)) {}
+  explicit CheckpointWriter(const std::string& path)
+      : path_(path), file_(io::open_file(path, O_WRONLY | O_CREAT | O_TRUNC)) {}
 
   void write(std::string_view bytes) override {
     if (buffer_.size() + bytes.size() > kBufferBytes) drain();
@@ -89,8 +90,10 @@ std::optional<Checkpoint> map_checkpoint(const std::string& path) {
   if (size <= 0) return std::nullopt;
   void* const bytes = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
   if (bytes == MAP_FAILED) io::fail_with_errno("cannot read " + path);
-  const std::shared_ptr<const char> mapping(static_cast<const char*>(bytes), [=](const char*) { munmap(bytes, size); });
-  std::optional<Checkpoint> checkpoint = parse_checkpoint({mapping.get(), static_cast<size_t>(size)}, path);
+  const std::shared_ptr<const char> mapping(static_cast<const char*>(bytes),
+                                            [=](const char*) { munmap(bytes, size); });
+  std::optional<Checkpoint> checkpoint =
+      parse_checkpoint({mapping.get(), static_cast<size_t>(size)}, path);
   if (checkpoint) checkpoint->mapping = mapping;
   return checkpoint;
 }
@@ -98,7 +101,8 @@ std::optional<Checkpoint> map_checkpoint(const std::string& path) {
 }  // namespace
 
 std::optional<Checkpoint> parse_checkpoint(std::string_view bytes, const std::string& path) {
-  if (!bytes.starts_with(kMagic) || bytes.size() < kMagic.size() + 4 + kTrailerBytes) return std::nullopt;
+  if (!bytes.starts_with(kMagic) || bytes.size() < kMagic.size() + 4 + kTrailerBytes)
+    return std::nullopt;
   io::ByteReader trailer(bytes.substr(bytes.size() - kTrailerBytes));
   bytes.remove_suffix(kTrailerBytes);
   io::Fingerprinter content;
@@ -116,7 +120,8 @@ std::optional<Checkpoint> parse_checkpoint(std::string_view bytes, const std::st
 CheckpointFolder::CheckpointFolder(std::string path) : path_(std::move(path)) {
   make_folders(path_);
   folder_ = io::open_file(path_ + "/", O_RDONLY | O_DIRECTORY);
-  if (!lock_folder(folder_.get())) throw Error("error: the state folder " + path_ + " is locked: it is in use by another process");
+  if (!lock_folder(folder_.get()))
+    throw Error("error: the state folder " + path_ + " is locked: it is in use by another process");
   DIR* const listing = opendir(path_.c_str());
   if (!listing) io::fail_with_errno("cannot read " + path_);
   while (const dirent* entry = readdir(listing)) {
@@ -133,19 +138,22 @@ std::string CheckpointFolder::file(uint64_t number) const {
   return path_ + "/" + std::string(kFilePrefix) + text::pad(std::to_string(number), 10, '0', '>');
 }
 
-std::optional<Checkpoint> CheckpointFolder::load(const std::function<void(const std::string&)>& warn) {
+std::optional<Checkpoint> CheckpointFolder::load(
+    const std::function<void(const std::string&)>& warn) {
   if (numbers_.empty()) return std::nullopt;
   for (auto number = numbers_.rbegin(); number != numbers_.rend(); ++number) {
     std::optional<Checkpoint> checkpoint = map_checkpoint(file(*number));
     if (!checkpoint) continue;
     if (*number != numbers_.back()) {
-      warn("warning: the checkpoint " + file(numbers_.back()) + " is damaged; resuming from the one before");
+      warn("warning: the checkpoint " + file(numbers_.back()) +
+           " is damaged; resuming from the one before");
     }
     last_good_ = *number;
     return checkpoint;
   }
-  throw Error("error: the checkpoint " + file(numbers_.back()) +
-              " is damaged, and there is no whole one before it; remove the state folder to start again");
+  throw Error(
+      "error: the checkpoint " + file(numbers_.back()) +
+      " is damaged, and there is no whole one before it; remove the state folder to start again");
 }
 
 void CheckpointFolder::save(std::string_view identity, std::string_view host, Flow* flow) {

@@ -46,7 +46,8 @@ class Clock {
 
  private:
   struct Interval : Timer {
-    Interval(Clock& owner, int64_t nanos, const char* place) : clock(owner), period(nanos), site(place) {}
+    Interval(Clock& owner, int64_t nanos, const char* place)
+        : clock(owner), period(nanos), site(place) {}
     std::optional<int64_t> take() override;
     bool ended() override { return clock.stopped_; }
 

@@ -10,9 +10,12 @@
 
 namespace hf::host {
 
-FileFeed::FileFeed(FeedContext& context, const Definition::Stream& stream, Pace pace, InputOptions options,
-                   std::vector<std::string> paths, bool resumable)
-    : Feed(context, stream, pace), shape_(stream.shape), options_(std::move(options)), paths_(std::move(paths)) {
+FileFeed::FileFeed(FeedContext& context, const Definition::Stream& stream, Pace pace,
+                   InputOptions options, std::vector<std::string> paths, bool resumable)
+    : Feed(context, stream, pace),
+      shape_(stream.shape),
+      options_(std::move(options)),
+      paths_(std::move(paths)) {
   if (auto report = options_.read.on_bad_row) {
     options_.read.on_bad_row = [this, report](const io::BadRow& row) {
       if (bad_rows_ >= known_bad_rows_) report(row);
@@ -21,14 +24,19 @@ FileFeed::FileFeed(FeedContext& context, const Definition::Stream& stream, Pace 
   }
   for (size_t i = 0; i < paths_.size(); ++i) {
     struct stat status {};
-    const bool found = paths_[i] == "-" ? fstat(0, &status) == 0 : stat(paths_[i].c_str(), &status) == 0;
+    const bool found =
+        paths_[i] == "-" ? fstat(0, &status) == 0 : stat(paths_[i].c_str(), &status) == 0;
     const bool regular = found && S_ISREG(status.st_mode);
     if (found && S_ISDIR(status.st_mode)) {
-      throw Error("error: cannot read " + paths_[i] + ": it is a directory; a glob names the files in it");
+      throw Error("error: cannot read " + paths_[i] +
+                  ": it is a directory; a glob names the files in it");
     }
-    if (found && !regular && is_followed(i)) throw UsageError("--follow " + name() + ": " + paths_[i] + " is not a regular file");
+    if (found && !regular && is_followed(i))
+      throw UsageError("--follow " + name() + ": " + paths_[i] + " is not a regular file");
     if (regular && !options_.follow) bytes_in_all_ += status.st_size;
-    if (resumable) fingerprints_.push_back(regular && !is_followed(i) ? io::fingerprint_file(paths_[i]) : io::Fingerprint{});
+    if (resumable)
+      fingerprints_.push_back(regular && !is_followed(i) ? io::fingerprint_file(paths_[i])
+                                                         : io::Fingerprint{});
   }
   open(0);
 }
@@ -36,9 +44,12 @@ FileFeed::FileFeed(FeedContext& context, const Definition::Stream& stream, Pace 
 void FileFeed::open(size_t index) {
   const std::string& path = paths_[index];
   const auto command = io::command_of(path);
-  io::Stream stream = command ? io::read_command(*command) : is_followed(index) ? io::follow_file(path) : io::read_file(path);
+  io::Stream stream = command              ? io::read_command(*command)
+                      : is_followed(index) ? io::follow_file(path)
+                                           : io::read_file(path);
   io::ReadSettings settings = options_.read;
-  if (settings.format == io::Format::Unknown && is_file_path(path)) settings.format = io::format_of_path(path);
+  if (settings.format == io::Format::Unknown && is_file_path(path))
+    settings.format = io::format_of_path(path);
   if (reader_) bytes_before_ = bytes_read();
   reader_.emplace(std::move(stream), path == "-" ? "<stdin>" : path, shape_, std::move(settings));
   index_ = index;
@@ -81,11 +92,14 @@ void FileFeed::restore(io::ByteReader& in) {
   if (was_stored != stored()) refuse_change(paths_[index]);
   if (is_followed(index)) {
     const io::Fingerprint read_before = io::Fingerprint::restore(in);
-    if (io::fingerprint_file(paths_[index], read_before.size) != read_before) refuse_change(paths_[index]);
+    if (io::fingerprint_file(paths_[index], read_before.size) != read_before)
+      refuse_change(paths_[index]);
   }
   if (!stored()) {
     if (!exhausted()) {
-      options_.read.on_warning("warning: the input " + name() + " is not a file and cannot be rewound; it goes on with whatever it gives now");
+      options_.read.on_warning(
+          "warning: the input " + name() +
+          " is not a file and cannot be rewound; it goes on with whatever it gives now");
     }
     return;
   }
@@ -97,8 +111,9 @@ void FileFeed::restore(io::ByteReader& in) {
 }
 
 void FileFeed::refuse_change(const std::string& what) const {
-  throw Error("error: " + (what == "-" ? "stdin" : what) + ", the input " + name() +
-              ", has changed since the checkpoint; restore it, or remove the state folder to start again");
+  throw Error(
+      "error: " + (what == "-" ? "stdin" : what) + ", the input " + name() +
+      ", has changed since the checkpoint; restore it, or remove the state folder to start again");
 }
 
 }  // namespace hf::host

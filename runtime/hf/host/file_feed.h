@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "hf/host/feed.h"
-#include "hf/io/fingerprint.h"
 #include "hf/host/options.h"
+#include "hf/io/fingerprint.h"
 
 namespace hf::host {
 

@@ -22,7 +22,9 @@ std::string spell_bytes(double bytes) {
   return text::fixed(bytes, unit > 0) + kUnits[unit];
 }
 
-std::string spell_millis(uint64_t nanos) { return text::fixed(static_cast<double>(nanos) / 1e6, 3) + " ms"; }
+std::string spell_millis(uint64_t nanos) {
+  return text::fixed(static_cast<double>(nanos) / 1e6, 3) + " ms";
+}
 
 }  // namespace
 
@@ -49,8 +51,9 @@ std::string progress_line(uint64_t done, uint64_t total, int64_t elapsed_nanos) 
   const auto left = static_cast<uint64_t>(static_cast<double>(total - done) / rate + 0.999);
   std::string bar(static_cast<size_t>(share * kWidth), '#');
   bar.resize(kWidth, '.');
-  return "[" + bar + "] " + std::to_string(static_cast<int>(share * 100)) + "%  " + spell_bytes(rate) + "/s  " +
-         std::to_string(left / 60) + (left % 60 < 10 ? ":0" : ":") + std::to_string(left % 60) + " left";
+  return "[" + bar + "] " + std::to_string(static_cast<int>(share * 100)) + "%  " +
+         spell_bytes(rate) + "/s  " + std::to_string(left / 60) + (left % 60 < 10 ? ":0" : ":") +
+         std::to_string(left % 60) + " left";
 }
 
 std::string BadRows::report(const std::string& input, const io::BadRow& row) {
@@ -60,9 +63,10 @@ std::string BadRows::report(const std::string& input, const io::BadRow& row) {
       io::append_json_string(json, text::is_utf8(raw) ? std::string(raw) : io::printable(raw));
       return json;
     };
-    rejects_->insert_committed("{\"input\":" + quoted(input) + ",\"file\":" + quoted(row.file) +
-                               ",\"line\":" + std::to_string(row.line) + ",\"column\":" + std::to_string(row.column) +
-                               ",\"error\":" + quoted(row.cause) + ",\"row\":" + quoted(row.text) + "}\n");
+    rejects_->insert_committed(
+        "{\"input\":" + quoted(input) + ",\"file\":" + quoted(row.file) +
+        ",\"line\":" + std::to_string(row.line) + ",\"column\":" + std::to_string(row.column) +
+        ",\"error\":" + quoted(row.cause) + ",\"row\":" + quoted(row.text) + "}\n");
     rejects_->wrote();
   }
   if (!skip_) throw Error(row.message("error"));
@@ -88,10 +92,14 @@ std::string stats_report(const RunStats& stats) {
   std::string report;
   if (table.rows() > 0) table.render(report, table.rows(), true);
   for (const auto& [stream, items] : stats.streams) {
-    report.append(stream).append(": ").append(std::to_string(items)).append(items == 1 ? " item\n" : " items\n");
+    report.append(stream)
+        .append(": ")
+        .append(std::to_string(items))
+        .append(items == 1 ? " item\n" : " items\n");
   }
-  return report + "ticks: " + std::to_string(stats.ticks) + "; tick 0 took " + spell_millis(stats.first_tick_nanos) +
-         ", the later ones " + spell_millis(stats.later_ticks_nanos) + "\n";
+  return report + "ticks: " + std::to_string(stats.ticks) + "; tick 0 took " +
+         spell_millis(stats.first_tick_nanos) + ", the later ones " +
+         spell_millis(stats.later_ticks_nanos) + "\n";
 }
 
 }  // namespace hf::host

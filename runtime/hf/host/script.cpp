@@ -16,7 +16,8 @@ uint64_t take_scalar(io::JsonParser& parser, Shape::Kind kind) {
 
 }  // namespace
 
-Script::Script(const Definition& definition, const Options& options, Clock& clock, std::function<bool(int)> wait)
+Script::Script(const Definition& definition, const Options& options, Clock& clock,
+               std::function<bool(int)> wait)
     : definition_(definition),
       options_(options),
       clock_(clock),
@@ -24,7 +25,8 @@ Script::Script(const Definition& definition, const Options& options, Clock& cloc
       text_(io::read_file(options.ticks), options.ticks == "-" ? "<stdin>" : options.ticks),
       sources_(definition.inputs.size()) {
   for (size_t i = 0; i < sources_.size(); ++i) sources_[i].open = !definition.inputs[i].batch;
-  if (!options.state.empty() && text_.stream().stored()) fingerprint_ = io::fingerprint_file(options.ticks);
+  if (!options.state.empty() && text_.stream().stored())
+    fingerprint_ = io::fingerprint_file(options.ticks);
 }
 
 bool Script::read_line() {
@@ -41,7 +43,9 @@ bool Script::read_line() {
     }
     searched = pending.size();
     if (searched > kLongestLine) {
-      throw Error(io::BadRow{text_.name(), text_.line(), 1, "the line is longer than the limit of 1 GiB"}.message("error"));
+      throw Error(
+          io::BadRow{text_.name(), text_.line(), 1, "the line is longer than the limit of 1 GiB"}
+              .message("error"));
     }
     if (text_.complete() || (!text_.fill() && !wait_(text_.stream().descriptor()))) return false;
   }
@@ -53,7 +57,8 @@ void Script::begin_tick() {
     source.count = 0;
   }
   const auto& inputs = definition_.inputs;
-  if (std::exchange(first_tick_, false) && std::any_of(inputs.begin(), inputs.end(), [](auto& s) { return s.batch; })) {
+  if (std::exchange(first_tick_, false) &&
+      std::any_of(inputs.begin(), inputs.end(), [](auto& s) { return s.batch; })) {
     while (read_line()) {
     }
     for (const Line& line : lines_) parse(line, Pass::Batch);
@@ -75,14 +80,16 @@ void Script::parse(const Line& line, Pass pass) {
     parser.object([&](std::string_view key) { parse_member(key, parser, pass); });
     parser.finish();
   } catch (const io::JsonError& error) {
-    throw Error(io::BadRow{text_.name(), line.number, error.offset + 1, error.what()}.message("error"));
+    throw Error(
+        io::BadRow{text_.name(), line.number, error.offset + 1, error.what()}.message("error"));
   }
 }
 
 size_t Script::find_input(std::string_view name, const io::JsonParser& parser) const {
   for (size_t i = 0; i < definition_.inputs.size(); ++i) {
     if (definition_.inputs[i].name != name) continue;
-    if (!options_.inputs[i].path.empty()) parser.fail("the input " + io::excerpt(name) + " is also given with --in");
+    if (!options_.inputs[i].path.empty())
+      parser.fail("the input " + io::excerpt(name) + " is also given with --in");
     return i;
   }
   parser.fail("the program has no input " + io::excerpt(name));
@@ -130,7 +137,9 @@ void Script::save(std::string& out) const {
 
 void Script::restore(io::ByteReader& in) {
   if (io::Fingerprint::restore(in) != fingerprint_) {
-    throw Error("error: " + text_.name() + " has changed since the checkpoint; restore it, or remove the state folder to start again");
+    throw Error(
+        "error: " + text_.name() +
+        " has changed since the checkpoint; restore it, or remove the state folder to start again");
   }
   lines_taken_ = in.bits();
   for (uint64_t i = 0; i < lines_taken_ && read_line(); ++i) lines_.pop_front();
@@ -138,7 +147,9 @@ void Script::restore(io::ByteReader& in) {
   first_tick_ = false;
 }
 
-Source& Recorder::watch(Source& source) { return taps_.emplace_back(source, definition_.inputs[taps_.size()].shape); }
+Source& Recorder::watch(Source& source) {
+  return taps_.emplace_back(source, definition_.inputs[taps_.size()].shape);
+}
 
 Source::Chunk Recorder::Tap::next() {
   const Chunk chunk = source.next();
@@ -162,7 +173,8 @@ void Recorder::end_tick(Clock& clock, std::optional<uint64_t> seed, bool timers_
     const std::string& name = definition_.inputs[i].name;
     if (!tap.items.empty()) out.append(",\"").append(name).append("\":[").append(tap.items) += ']';
     tap.items.clear();
-    if (tap.end_seen && !std::exchange(tap.end_written, true)) ends.append(",\"").append(name) += '"';
+    if (tap.end_seen && !std::exchange(tap.end_written, true))
+      ends.append(",\"").append(name) += '"';
   }
   if (!ends.empty()) out.append(",\"@end\":[").append(ends, 1) += ']';
   out += open ? ",\"@open\":true}\n" : "}\n";

@@ -3,7 +3,8 @@
 //   {"@now": "2019-05-01T09:30:00Z", "left": [[0, "a"]], "right": []}
 //
 // So that a recording repeats a run exactly, a line may also have "@seed" (of random()), "@end"
-// (the inputs, or "@timers", that end in it) and "@open" (nothing else ends, though it is the last).
+// (the inputs, or "@timers", that end in it) and "@open" (nothing else ends, though it is the
+// last).
 #pragma once
 
 #include <deque>
@@ -35,7 +36,8 @@ struct HeldSource : Source {
 class Script {
  public:
   // `wait` sleeps until a descriptor is readable; it gives false if the run is to stop instead.
-  Script(const Definition& definition, const Options& options, Clock& clock, std::function<bool(int)> wait);
+  Script(const Definition& definition, const Options& options, Clock& clock,
+         std::function<bool(int)> wait);
 
   Source& input(size_t index) { return sources_[index]; }
   bool has_more() { return !lines_.empty() || read_line(); }
@@ -72,7 +74,8 @@ class Script {
 
 class Recorder {
  public:
-  Recorder(const Definition& definition, io::Destination& destination) : definition_(definition), destination_(destination) {}
+  Recorder(const Definition& definition, io::Destination& destination)
+      : definition_(definition), destination_(destination) {}
 
   // Call for each input in order, and read from the result instead.
   Source& watch(Source& source);

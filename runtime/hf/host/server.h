@@ -29,7 +29,8 @@ class Server {
   ~Server();
 
   // At most one input, and any number of outputs. The server must outlive the results.
-  std::unique_ptr<Feed> make_feed(FeedContext& context, const Definition::Stream& stream, Feed::Pace pace, const InputOptions& options);
+  std::unique_ptr<Feed> make_feed(FeedContext& context, const Definition::Stream& stream,
+                                  Feed::Pace pace, const InputOptions& options);
   Sink& make_sink(const Definition::Stream& stream, const OutputOptions& options);
 
   // Becomes readable when serve() or the feed has something to do.

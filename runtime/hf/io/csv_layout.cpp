@@ -51,7 +51,8 @@ class LayoutFinder {
     by_name_ = shape.kind == Kind::Struct && all_named(columns_) && settings.header != false;
     // With one column, any separator that does not occur would seem to fit.
     if (!by_name_ && columns_.size() == 1) separators.resize(1);
-    for (const char separator : separators) samples_.emplace_back(text.pending(), start_, separator);
+    for (const char separator : separators)
+      samples_.emplace_back(text.pending(), start_, separator);
     can_wait_ = !text.complete() && samples_[0].rows.size() < kSampleRecords &&
                 text.pending().size() <= settings.row_limit;
   }
@@ -127,7 +128,9 @@ class LayoutFinder {
     const auto leaf = [](const Column& c) { return c.name.substr(c.name.rfind('.') + 1); };
     const auto search_loosely = [&](const std::string& name, auto name_of) {
       const std::string folded = fold_name(name);
-      const auto rival = [&](const Column& c) { return &c != &column && fold_name(name_of(c)) == folded; };
+      const auto rival = [&](const Column& c) {
+        return &c != &column && fold_name(name_of(c)) == folded;
+      };
       return std::none_of(columns_.begin(), columns_.end(), rival) &&
              search([&](std::string_view cell) { return fold_name(cell) == folded; });
     };
@@ -174,7 +177,9 @@ class LayoutFinder {
       throw Error(place(*best.row) + ":1: error: the header " + shown(*best.row) +
                   " has no column " + (best.missing.empty() ? columns_[0].name : best.missing) +
                   ", which " + shape_.name + " needs" +
-                  (best.named ? "" : "; if the file has no header, use --header " + settings_.name + "=no"));
+                  (best.named
+                       ? ""
+                       : "; if the file has no header, use --header " + settings_.name + "=no"));
     }
     CsvLayout layout = with_header(*best.sample, *best.row);
     for (size_t i = 0; i < columns_.size(); ++i) {
@@ -184,7 +189,8 @@ class LayoutFinder {
                     ": error: the header has the column " + columns_[i].name + " twice");
       }
       layout.cell_of[i] = cells.empty() ? CsvLayout::kAbsent : cells[0];
-      if (cells.empty()) warn(*best.row, "there is no column " + columns_[i].name + "; it is None in every row");
+      if (cells.empty())
+        warn(*best.row, "there is no column " + columns_[i].name + "; it is None in every row");
     }
     return layout;
   }
@@ -206,19 +212,22 @@ class LayoutFinder {
   bool lists_names(const Row& row) const {
     return all_named(columns_) && row.size() == columns_.size() &&
            std::equal(columns_.begin(), columns_.end(), row.record.cells().begin(),
-                      [](const Column& c, Cell cell) { return fold_name(c.name) == fold_name(cell.text); });
+                      [](const Column& c, Cell cell) {
+                        return fold_name(c.name) == fold_name(cell.text);
+                      });
   }
 
   std::optional<CsvLayout> match_positions() const {
-    const Sample& sample = *std::max_element(samples_.begin(), samples_.end(), [&](auto& a, auto& b) {
-      return score(a) < score(b);
-    });
+    const Sample& sample = *std::max_element(samples_.begin(), samples_.end(),
+                                             [&](auto& a, auto& b) { return score(a) < score(b); });
     const std::deque<Row>& rows = sample.rows;
     const auto fits = [&](const Row& row) { return row_fits(row); };
     const auto first = std::find_if(rows.begin(), rows.end(), [&](const Row& row) {
       return row.record.filled() >= columns_.size() || row_fits(row);
     });
-    const auto undecided = [&] { return can_wait_ ? std::nullopt : std::optional(without_header(sample)); };
+    const auto undecided = [&] {
+      return can_wait_ ? std::nullopt : std::optional(without_header(sample));
+    };
     if (rows.empty()) return undecided();
     if (settings_.header == false) return without_header(sample);
     if (first == rows.end()) return undecided();
@@ -227,10 +236,12 @@ class LayoutFinder {
     if (first + 1 == rows.end()) return undecided();
     if (has_typed_cell(*first)) {
       if (first != rows.begin() || !row_fits(first[1])) return without_header(sample);
-      warn(*first, shown(*first) + " does not fit " + spell(shape_) + " and is taken as a header; " +
-                       "--header " + settings_.name + "=yes|no settles it");
+      warn(*first, shown(*first) + " does not fit " + spell(shape_) +
+                       " and is taken as a header; " + "--header " + settings_.name +
+                       "=yes|no settles it");
     }
-    const bool data_follows = row_fits(first[1]) || (columns_.size() > 1 && std::any_of(first, rows.end(), fits));
+    const bool data_follows =
+        row_fits(first[1]) || (columns_.size() > 1 && std::any_of(first, rows.end(), fits));
     return data_follows ? with_header(sample, *first) : without_header(sample);
   }
 

@@ -28,16 +28,22 @@ struct PortableLanes {
 
 #ifdef __x86_64__
 struct Sse2Lanes {
-  static __m128i load(const char* bytes) { return _mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes)); }
-  static __m128i match(const char* bytes, char c) { return _mm_cmpeq_epi8(load(bytes), _mm_set1_epi8(c)); }
+  static __m128i load(const char* bytes) {
+    return _mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes));
+  }
+  static __m128i match(const char* bytes, char c) {
+    return _mm_cmpeq_epi8(load(bytes), _mm_set1_epi8(c));
+  }
   static uint64_t equal(const char* bytes, char c) {
     uint64_t mask = 0;
-    for (int i = 0; i < 64; i += 16) mask |= static_cast<uint64_t>(_mm_movemask_epi8(match(bytes + i, c))) << i;
+    for (int i = 0; i < 64; i += 16)
+      mask |= static_cast<uint64_t>(_mm_movemask_epi8(match(bytes + i, c))) << i;
     return mask;
   }
   static ByteMasks classify(const char* bytes, char separator) {
     __m128i odd = _mm_setzero_si128();
-    for (int i = 0; i < 64; i += 16) odd |= load(bytes + i) | match(bytes + i, '"') | match(bytes + i, '\r');
+    for (int i = 0; i < 64; i += 16)
+      odd |= load(bytes + i) | match(bytes + i, '"') | match(bytes + i, '\r');
     return {equal(bytes, separator), equal(bytes, '\n'), _mm_movemask_epi8(odd) != 0};
   }
 };
@@ -100,7 +106,8 @@ template <int kGroup>
 }
 
 template <class Lanes>
-[[gnu::always_inline]] inline CsvScan scan_with(std::string_view text, char separator, size_t wanted, uint32_t* offsets) {
+[[gnu::always_inline]] inline CsvScan scan_with(std::string_view text, char separator,
+                                                size_t wanted, uint32_t* offsets) {
   CsvScan scan;
   Quoting quoting;
   for (size_t at = 0; at < text.size() && scan.delimiters < wanted; at += 64) {
@@ -110,7 +117,8 @@ template <class Lanes>
     if (masks.dressed || (quoting.inside | quoting.closed)) [[unlikely]] {
       scan.dressed = true;
       quoting.may_open = at == 0 || bytes[-1] == separator || bytes[-1] == '\n';
-      stop |= quoting.apply(Lanes::equal(bytes, '"'), Lanes::equal(bytes, '\r'), masks, scan.escapes);
+      stop |=
+          quoting.apply(Lanes::equal(bytes, '"'), Lanes::equal(bytes, '\r'), masks, scan.escapes);
     }
     const uint64_t before_stop = (stop - 1) & ~stop;
     uint64_t delimiters = (masks.separators | masks.line_feeds) & before_stop;
@@ -125,7 +133,10 @@ template <class Lanes>
 }
 
 #ifdef __x86_64__
-[[gnu::target("avx2,bmi,popcnt"), gnu::flatten]] CsvScan scan_with_avx2(std::string_view text, char separator, size_t wanted, uint32_t* offsets) {
+[[gnu::target("avx2,bmi,popcnt"), gnu::flatten]] CsvScan scan_with_avx2(std::string_view text,
+                                                                        char separator,
+                                                                        size_t wanted,
+                                                                        uint32_t* offsets) {
   return scan_with<Avx2Lanes>(text, separator, wanted, offsets);
 }
 #endif
@@ -135,10 +146,12 @@ template <class Lanes>
 CsvScan scan_csv(std::string_view text, char separator, size_t wanted, uint32_t* offsets,
                  [[maybe_unused]] Instructions instructions) {
 #ifdef __x86_64__
-  if (instructions == Instructions::Best && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi")) {
+  if (instructions == Instructions::Best && __builtin_cpu_supports("avx2") &&
+      __builtin_cpu_supports("bmi")) {
     return scan_with_avx2(text, separator, wanted, offsets);
   }
-  if (instructions != Instructions::Portable) return scan_with<Sse2Lanes>(text, separator, wanted, offsets);
+  if (instructions != Instructions::Portable)
+    return scan_with<Sse2Lanes>(text, separator, wanted, offsets);
 #endif
   return scan_with<PortableLanes>(text, separator, wanted, offsets);
 }

@@ -17,7 +17,8 @@ class Destination::Gzip {
  public:
   Gzip() {
     constexpr int kGzipWindow = 15 + 16, kMemoryLevel = 8;
-    if (deflateInit2(&zlib_, Z_DEFAULT_COMPRESSION, Z_DEFLATED, kGzipWindow, kMemoryLevel, Z_DEFAULT_STRATEGY) != Z_OK) {
+    if (deflateInit2(&zlib_, Z_DEFAULT_COMPRESSION, Z_DEFLATED, kGzipWindow, kMemoryLevel,
+                     Z_DEFAULT_STRATEGY) != Z_OK) {
       throw std::bad_alloc();
     }
   }
@@ -55,7 +56,8 @@ std::optional<std::string> command_of(std::string_view path) {
   return std::string(path.substr(kPrefix.size()));
 }
 
-Destination::Destination(std::string path) : path_(std::move(path)), name_(path_ == "-" ? "stdout" : path_) {}
+Destination::Destination(std::string path)
+    : path_(std::move(path)), name_(path_ == "-" ? "stdout" : path_) {}
 
 Destination::~Destination() = default;
 
@@ -64,14 +66,17 @@ void Destination::open(uint64_t keep) {
     command_.emplace(*command, Command::Role::Consumer);
     return;
   }
-  const bool shared = path_ == "-" || path_.starts_with("/dev/std") || path_.starts_with("/dev/fd/");
+  const bool shared =
+      path_ == "-" || path_.starts_with("/dev/std") || path_.starts_with("/dev/fd/");
   file_ = open_file(path_, O_WRONLY | (keep ? 0 : O_CREAT) | (shared ? O_APPEND : 0));
   owned_file_ = !shared && is_regular(file_.get());
   terminal_ = isatty(file_.get());
   if (lowercase(path_).ends_with(".gz")) gzip_ = std::make_unique<Gzip>();
   keep_ = keep;
   if (keep > 0 && (!owned_file_ || static_cast<uint64_t>(lseek(file_.get(), 0, SEEK_END)) < keep)) {
-    throw Error("error: the output " + name_ + " is shorter than at the checkpoint; restore it, or remove the state folder to start again");
+    throw Error("error: the output " + name_ +
+                " is shorter than at the checkpoint; restore it, or remove the state folder to "
+                "start again");
   }
 }
 

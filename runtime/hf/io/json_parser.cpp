@@ -221,8 +221,9 @@ void JsonParser::scalar(const Shape& shape, std::string& out) {
   const std::string_view text = quoted ? string() : word();
   bool right_form;
   if (quoted) {
-    right_form = kind == Kind::Char || kind == Kind::Timestamp || kind == Kind::Duration ||
-                 (kind == Kind::F64 && (is_nonfinite_word(text) || text == "inf" || text == "-inf"));
+    right_form =
+        kind == Kind::Char || kind == Kind::Timestamp || kind == Kind::Duration ||
+        (kind == Kind::F64 && (is_nonfinite_word(text) || text == "inf" || text == "-inf"));
   } else if (kind == Kind::Bool) {
     right_form = text == "true" || text == "false";
   } else {

@@ -13,7 +13,9 @@ namespace {
 class LineParser : public RowParser {
  public:
   LineParser(TextBuffer& text, const Shape& shape, const ReadSettings& settings)
-      : RowParser(text, shape, settings), columns_(columns_of(shape)), conventions_(settings.conventions) {}
+      : RowParser(text, shape, settings),
+        columns_(columns_of(shape)),
+        conventions_(settings.conventions) {}
 
   void parse(Block& block) override {
     while (block.count < kCellRows) {
@@ -32,7 +34,8 @@ class LineParser : public RowParser {
       const size_t size_before = block.bytes.size();
       if (!is_item(line)) {
         text_.consume(end + 1, 1);
-      } else if (settings_.format == Format::Lines ? read_plain(line, block.bytes) : read_json(line, block.bytes)) {
+      } else if (settings_.format == Format::Lines ? read_plain(line, block.bytes)
+                                                   : read_json(line, block.bytes)) {
         block.end_item();
         text_.consume(end + 1, 1);
       } else {
@@ -54,7 +57,8 @@ class LineParser : public RowParser {
     cause_ = decoded ? "" : not_utf8(line);
     if (!decoded) return false;
     const Fit fit = read_cell(columns_[0], {*decoded}, conventions_, out, cause_);
-    if (fit != Fit::Yes && cause_.empty()) cause_ = explain(fit, *decoded, *columns_[0].declared, settings_.name);
+    if (fit != Fit::Yes && cause_.empty())
+      cause_ = explain(fit, *decoded, *columns_[0].declared, settings_.name);
     return fit == Fit::Yes;
   }
 
@@ -68,10 +72,12 @@ class LineParser : public RowParser {
       return true;
     } catch (const JsonError& error) {
       const std::string_view before = line.substr(0, error.offset);
-      column_ = 1 + std::count_if(before.begin(), before.end(), [](char c) { return (c & 0xc0) != 0x80; });
+      column_ = 1 + std::count_if(before.begin(), before.end(),
+                                  [](char c) { return (c & 0xc0) != 0x80; });
       cause_ = error.what();
       const std::string_view start = trim(line);
-      const bool document = start == "[" || start == "{" || (start.starts_with("[{") && shape_.kind == Kind::Struct);
+      const bool document =
+          start == "[" || start == "{" || (start.starts_with("[{") && shape_.kind == Kind::Struct);
       if (document && text_.line() == 1) cause_ += "; JSON Lines has one whole item on each line";
       return false;
     }
@@ -85,7 +91,8 @@ class LineParser : public RowParser {
 
 }  // namespace
 
-std::unique_ptr<RowParser> make_line_parser(TextBuffer& text, const Shape& shape, const ReadSettings& settings) {
+std::unique_ptr<RowParser> make_line_parser(TextBuffer& text, const Shape& shape,
+                                            const ReadSettings& settings) {
   return std::make_unique<LineParser>(text, shape, settings);
 }
 

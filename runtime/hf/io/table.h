@@ -22,8 +22,8 @@ class TextTable {
   void add_cell(std::string_view text);
   size_t rows() const { return cells_.size() / headings_.size(); }
 
-  // Appends and forgets the first rows. Columns only widen, so a later part lines up with an earlier one;
-  // if they do widen, the headings are repeated.
+  // Appends and forgets the first rows. Columns only widen, so a later part lines up with an
+  // earlier one; if they do widen, the headings are repeated.
   void render(std::string& out, size_t count, bool with_headings);
 
  private:

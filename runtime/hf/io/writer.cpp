@@ -43,7 +43,8 @@ void Writer::append_delimited(std::string& out, ByteReader& in) const {
   if (plain || out.size() - row_start > columns_.size()) return;
 
   // A reader would skip this row as blank.
-  const auto required = std::find_if(columns_.begin(), columns_.end(), [](auto& c) { return !c.optional(); });
+  const auto required =
+      std::find_if(columns_.begin(), columns_.end(), [](auto& c) { return !c.optional(); });
   if (required != columns_.end()) {
     out.insert(row_start + (required - columns_.begin()), "\"\"");
   } else if (columns_.size() == 1) {
@@ -54,13 +55,17 @@ void Writer::append_delimited(std::string& out, ByteReader& in) const {
 void Writer::protect(std::string& out, size_t start, const Column& column) const {
   if (settings_.escape_formulas && column.textual()) {
     const size_t first = out.find_first_not_of(' ', start);
-    if (first != out.npos && std::string_view("=+-@\t\r").find(out[first]) != out.npos) out.insert(start, "'");
+    if (first != out.npos && std::string_view("=+-@\t\r").find(out[first]) != out.npos)
+      out.insert(start, "'");
   }
   const std::string_view text = std::string_view(out).substr(start);
-  const auto special = [&](char c) { return c == settings_.separator || c == '"' || c == '\n' || c == '\r' || c == '\0'; };
-  const bool quoted = std::any_of(text.begin(), text.end(), special) || trim(text).size() != text.size() ||
-                      (column.optional() && means_none(text)) ||
-                      (&column == columns_.data() && (text.starts_with("\ufeff") || text.starts_with("sep=")));
+  const auto special = [&](char c) {
+    return c == settings_.separator || c == '"' || c == '\n' || c == '\r' || c == '\0';
+  };
+  const bool quoted =
+      std::any_of(text.begin(), text.end(), special) || trim(text).size() != text.size() ||
+      (column.optional() && means_none(text)) ||
+      (&column == columns_.data() && (text.starts_with("\ufeff") || text.starts_with("sep=")));
   if (!quoted) return;
   const std::string raw(text);
   out.resize(start);

@@ -78,8 +78,9 @@ def cluster(workshop: Workshop, scale: float, runs: int) -> Iterator[str]:
         raise JobError("WRONG ANSWER: it differs from that of one process")
     idle = min(seconds([program, "--in", f"facts={os.devnull}", "--nodes", "3"]) for _ in range(runs))
     yield f"starting and ending etcd, NATS and 3 nodes: {idle:.2f} s, which the figures below include"
+    places: dict[str, Command] = {"one process": [], "3 nodes": ["--nodes", "3"]}
     for batch in (100_000, 1000):
-        for name, where in (("one process", []), ("3 nodes", ["--nodes", "3"])):
+        for name, where in places.items():
             wall = min(seconds([program, *facts, "--batch", str(batch), *where]) for _ in range(runs))
             yield f"{rows} rows in ticks of {batch}, {name}: {wall:.2f} s, {rows / wall:,.0f} rows/s"
 

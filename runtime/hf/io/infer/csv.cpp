@@ -19,9 +19,10 @@ class ColumnGuess {
  public:
   ColumnGuess(Conventions conventions, std::string name) : name_(std::move(name)) {
     using enum Guess::Form;
-    candidates_ = {{Bool, Kind::Bool, conventions},           {Integer, Kind::I64, conventions},
-                   {Unsigned, Kind::U64, conventions},        {Float, Kind::F64, conventions},
-                   {Timestamp, Kind::Timestamp, conventions}, {Duration, Kind::Duration, conventions}};
+    candidates_ = {
+        {Bool, Kind::Bool, conventions},           {Integer, Kind::I64, conventions},
+        {Unsigned, Kind::U64, conventions},        {Float, Kind::F64, conventions},
+        {Timestamp, Kind::Timestamp, conventions}, {Duration, Kind::Duration, conventions}};
   }
 
   void add(Cell cell) {
@@ -111,7 +112,8 @@ Grid find_grid(std::string_view text, const std::string& separators) {
     const size_t single = rows_of_width[1];
     for (const auto& [width, rows] : rows_of_width) {
       const bool titled = rows >= 2 && single <= 5;
-      if (width > 1 && rows > best.rows && (rows >= single || titled)) best = {separator, width, rows};
+      if (width > 1 && rows > best.rows && (rows >= single || titled))
+        best = {separator, width, rows};
     }
   }
   return best;
@@ -132,7 +134,8 @@ class CsvGuesser {
     // A title has fewer cells, or only its first is filled.
     bool found = next_record();
     for (int i = 0; found && i < 50; ++i, found = next_record()) {
-      if (record_.cells().size() == grid_.width && (record_.filled() > 1 || grid_.width <= 2)) break;
+      if (record_.cells().size() == grid_.width && (record_.filled() > 1 || grid_.width <= 2))
+        break;
     }
     if (!found) throw Error(text_.name() + ": error: there are no rows to infer a type from");
     std::vector<std::string> first;
@@ -155,7 +158,8 @@ class CsvGuesser {
   }
 
  private:
-  bool is_header(const std::vector<std::string>& first, const std::vector<ColumnGuess>& columns) const {
+  bool is_header(const std::vector<std::string>& first,
+                 const std::vector<ColumnGuess>& columns) const {
     bool any_typed = false, any_value = false;
     for (size_t i = 0; i < first.size(); ++i) {
       ColumnGuess with_first = columns[i];
@@ -198,6 +202,8 @@ class CsvGuesser {
 
 }  // namespace
 
-Guess guess_csv(TextBuffer& text, const ReadSettings& settings) { return CsvGuesser(text, settings).guess(); }
+Guess guess_csv(TextBuffer& text, const ReadSettings& settings) {
+  return CsvGuesser(text, settings).guess();
+}
 
 }  // namespace hf::io

@@ -27,7 +27,10 @@ void merge_records(Guess& into, Guess other) {
   std::vector<bool> matched(into.parts.size());
   for (size_t i = 0; i < other.parts.size(); ++i) {
     const bool in_place = i < into.labels.size() && into.labels[i] == other.labels[i];
-    const size_t at = in_place ? i : std::find(into.labels.begin(), into.labels.end(), other.labels[i]) - into.labels.begin();
+    const size_t at = in_place
+                          ? i
+                          : std::find(into.labels.begin(), into.labels.end(), other.labels[i]) -
+                                into.labels.begin();
     if (at == into.labels.size()) {
       into.labels.push_back(other.labels[i]);
       into.parts.push_back({Form::Nothing, true});
@@ -52,11 +55,15 @@ void merge_guess(Guess& into, Guess other) {
       make_list(into);
       make_list(other);
     }
-    for (size_t i = 0; i < into.parts.size(); ++i) merge_guess(into.parts[i], std::move(other.parts[i]));
+    for (size_t i = 0; i < into.parts.size(); ++i)
+      merge_guess(into.parts[i], std::move(other.parts[i]));
   } else if (both(Form::Record, Form::Record)) {
     merge_records(into, std::move(other));
   } else if (into.form != other.form) {
-    into = {both(Form::Integer, Form::Float) ? Form::Float : both(Form::Timestamp, Form::Text) ? Form::Text : Form::Mixed, into.optional};
+    into = {both(Form::Integer, Form::Float)    ? Form::Float
+            : both(Form::Timestamp, Form::Text) ? Form::Text
+                                                : Form::Mixed,
+            into.optional};
   }
 }
 
@@ -82,13 +89,17 @@ Guess guess_value(JsonParser& parser) {
   } else if (const std::string_view word = parser.skip(); word == "null") {
     guess.optional = true;
   } else {
-    guess.form = word == "true" || word == "false" ? Form::Bool : text::parse_signed(word) ? Form::Integer : text::parse_unsigned(word) ? Form::Unsigned : Form::Float;
+    guess.form = word == "true" || word == "false" ? Form::Bool
+                 : text::parse_signed(word)        ? Form::Integer
+                 : text::parse_unsigned(word)      ? Form::Unsigned
+                                                   : Form::Float;
   }
   return guess;
 }
 
 bool has_mixed(const Guess& guess) {
-  return guess.form == Form::Mixed || std::any_of(guess.parts.begin(), guess.parts.end(), has_mixed);
+  return guess.form == Form::Mixed ||
+         std::any_of(guess.parts.begin(), guess.parts.end(), has_mixed);
 }
 
 // Inside a row, an array whose items are alike is a list, even if its length never varied.
@@ -122,7 +133,8 @@ Guess guess_json_lines(TextBuffer& text, const ReadSettings& settings) {
         ++rows;
       }
     } catch (const JsonError& error) {
-      throw Error(BadRow{text.name(), text.line(), error.offset + 1, error.what()}.message("error"));
+      throw Error(
+          BadRow{text.name(), text.line(), error.offset + 1, error.what()}.message("error"));
     }
     text.consume(end + 1, 1);
   }

@@ -44,8 +44,10 @@ std::string camel_case(std::string_view snake) {
 
 std::string input_name_for(std::string_view path) {
   constexpr std::string_view kTaken =
-      " abstract aggregate as async await become box break const continue crate do dyn else enum extern false final flow fn for if impl in "
-      "input let loop macro match mod move mut output override param part priv pub ref return self static struct super trait true try type typeof "
+      " abstract aggregate as async await become box break const continue crate do dyn else enum "
+      "extern false final flow fn for if impl in "
+      "input let loop macro match mod move mut output override param part priv pub ref return self "
+      "static struct super trait true try type typeof "
       "unsafe unsized use virtual where while yield ";
   path.remove_prefix(path.rfind('/') + 1);
   const std::string name = identifier_for(path.substr(0, path.find('.')));
@@ -67,7 +69,8 @@ class Declarations {
  private:
   std::optional<std::string> required_type_of(const Guess& guess, const std::string& name) {
     using enum Guess::Form;
-    static constexpr const char* kScalars[] = {"String", "bool", "i64", "u64", "f64", "Timestamp", "Duration", "String"};
+    static constexpr const char* kScalars[] = {"String", "bool",      "i64",      "u64",
+                                               "f64",    "Timestamp", "Duration", "String"};
     if (guess.form <= Text) return kScalars[static_cast<size_t>(guess.form)];
     if (guess.form == Record) return declare_struct(guess, name);
     if (guess.form == Mixed) return std::nullopt;
@@ -77,7 +80,8 @@ class Declarations {
       if (!type) return std::nullopt;
       parts.append(parts.empty() ? "" : ", ").append(*type);
     }
-    return guess.form == List ? "Vec<" + parts + ">" : "(" + parts + (guess.parts.size() == 1 ? ",)" : ")");
+    return guess.form == List ? "Vec<" + parts + ">"
+                              : "(" + parts + (guess.parts.size() == 1 ? ",)" : ")");
   }
 
   std::string declare_struct(const Guess& record, const std::string& wanted) {
@@ -89,13 +93,16 @@ class Declarations {
     for (size_t i = 0; i < record.parts.size(); ++i) {
       const std::string& label = record.labels[i];
       const std::string field = identifier_for(label);
-      const bool nameable = !field.empty() && fold_name(field) == fold_name(label) && folded.count(fold_name(label)) == 1;
-      const auto type = nameable ? type_of(record.parts[i], name + camel_case(field)) : std::nullopt;
+      const bool nameable = !field.empty() && fold_name(field) == fold_name(label) &&
+                            folded.count(fold_name(label)) == 1;
+      const auto type =
+          nameable ? type_of(record.parts[i], name + camel_case(field)) : std::nullopt;
       if (type) {
         text.append("    ").append(field).append(": ").append(*type).append(",\n");
       } else {
         text.append("    // Left out: ").append(excerpt(label));
-        text += nameable ? ", whose values are of several types.\n" : ", which gives no field name of its own.\n";
+        text += nameable ? ", whose values are of several types.\n"
+                         : ", which gives no field name of its own.\n";
       }
     }
     structs_.append(text).append("}\n\n");
@@ -109,7 +116,8 @@ class Declarations {
 // A struct cannot read a header that is not in Latin letters, but a tuple can.
 void fall_back_on_positions(Guess& guess, const std::string& name) {
   const auto foreign = [](const std::string& label) { return !is_ascii(fold_name(label)); };
-  if (std::none_of(guess.labels.begin(), guess.labels.end(), foreign) || guess.parts.size() > 32) return;
+  if (std::none_of(guess.labels.begin(), guess.labels.end(), foreign) || guess.parts.size() > 32)
+    return;
   guess.form = Guess::Form::Tuple;
   guess.advice = "The header has names that no field can have; run with --header " + name + "=yes";
 }
@@ -118,7 +126,9 @@ void fall_back_on_positions(Guess& guess, const std::string& name) {
 
 bool await_text(TextBuffer& text, const ReadSettings& settings) {
   if (text.pending().size() > settings.row_limit) {
-    throw Error(BadRow{text.name(), text.line(), 1, "the row is longer than the limit, or has an unclosed quote"}.message("error"));
+    throw Error(BadRow{text.name(), text.line(), 1,
+                       "the row is longer than the limit, or has an unclosed quote"}
+                    .message("error"));
   }
   while (!text.complete()) {
     if (text.fill()) return true;
@@ -139,7 +149,8 @@ std::string infer_source(Stream stream, const std::string& path, const ReadSetti
   const std::string_view start = trim(text.pending());
   if (start.empty()) throw Error(text.name() + ": error: there are no rows to infer a type from");
 
-  const bool json = settings.format == Format::JsonLines || (settings.format == Format::Unknown && (start[0] == '{' || start[0] == '['));
+  const bool json = settings.format == Format::JsonLines ||
+                    (settings.format == Format::Unknown && (start[0] == '{' || start[0] == '['));
   Guess guess = json ? guess_json_lines(text, settings) : guess_csv(text, settings);
   if (!json) fall_back_on_positions(guess, settings.name);
   Declarations declarations;
