@@ -109,6 +109,7 @@ inline std::string check_checkpoint(std::string_view bytes) {
 inline std::vector<std::string> fuzz_seeds(bool json) {
   if (json) {
     return {
+        // NOLINTNEXTLINE(bugprone-suspicious-missing-comma): a raw string cannot end its line.
         R"({"s":"a\u00e9\ud83d\ude00\n","t":"2019-05-01T09:30:00.25Z","f":-1.5e3,"n":7,"x":[{}]})"
         "\n",
         "[1,2.5]\n[-9223372036854775808,\"NaN\"]\n",

@@ -145,6 +145,7 @@ class Vec {
     const size_t count = size();
     const size_t roomy = wanted > count ? 2 * count : count;
     const u32 capacity = static_cast<u32>(wanted > roomy ? wanted : roomy);
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may well be a pointer.
     const size_t bytes = sizeof(Block) + capacity * sizeof(T);
     if (block_ && block_->refs.unique()) {
       block_ = static_cast<Block*>(reallocate(block_, bytes));
