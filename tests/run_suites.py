@@ -45,9 +45,15 @@ def count_plain(output: str) -> Tally:
     return Tally(last_number(r"^(\d+) passed, \d+ failed", output), last_number(r"^\d+ passed, (\d+) failed", output))
 
 
+def count_random(output: str) -> Tally:
+    profiles = re.findall(r"(\d+) of (\d+) programs failed", output)
+    failed = sum(int(count) for count, _ in profiles)
+    return Tally(sum(int(count) for _, count in profiles) - failed, failed)
+
+
 def count_gtest(output: str) -> Tally:
     counts = [last_number(rf"^\[ +{word} +\] (\d+) tests?", output) for word in ("PASSED", "FAILED", "SKIPPED")]
-    return Tally(*counts) if any(counts) else count_plain(output)
+    return Tally(*counts) if any(counts) else count_random(output)
 
 
 def count_unittest(output: str) -> Tally:
