@@ -49,7 +49,8 @@ class Survey {
     watch_every_edge(program);
     options.runs = 120;
     options.shrinks = false;
-    options.limits = {.extra_ticks = 16, .rounds = 300, .items = 200'000};
+    // One program that multiplies its items would otherwise take longer than all the rest.
+    options.limits = {.extra_ticks = 16, .rounds = 300, .items = setting("HF_ITEMS", 3000)};
     const simulation::Outcome outcome = simulate(program, options);
     if (outcome.failed_runs == outcome.runs) return;
     ++programs_;
