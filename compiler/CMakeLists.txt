@@ -1,17 +1,13 @@
 find_package(fmt REQUIRED)
 find_package(LLVM REQUIRED CONFIG)
+find_package(nlohmann_json REQUIRED)
 hf_optimize(-O1 -UNDEBUG)
 
 # hfc_component(FOLDER DEPENDENCY...): the library hfc_FOLDER, from every source in the folder.
 function(hfc_component folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  if(sources)
-    add_library(hfc_${folder} STATIC ${sources})
-    target_link_libraries(hfc_${folder} PUBLIC ${ARGN})
-  else()
-    add_library(hfc_${folder} INTERFACE)
-    target_link_libraries(hfc_${folder} INTERFACE ${ARGN})
-  endif()
+  add_library(hfc_${folder} STATIC ${sources})
+  target_link_libraries(hfc_${folder} PUBLIC ${ARGN})
 endfunction()
 
 hfc_component(support fmt::fmt LLVMSupport)
@@ -25,14 +21,15 @@ target_link_libraries(hfc_syntax PRIVATE hfc_grammar)
 hfc_component(ir hfc_support)
 hfc_component(sema hfc_syntax hfc_ir hf_runtime)
 hfc_component(analysis hfc_ir)
+# Their subfolders are too small to be worth a translation unit each.
+set_target_properties(hfc_ir hfc_sema hfc_analysis
+                      PROPERTIES UNITY_BUILD ${HF_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 hfc_component(passes hfc_analysis)
 hfc_component(parts hfc_passes)
 hfc_component(codegen hfc_parts)
 hfc_component(interp hfc_analysis hf_runtime)
-find_package(nlohmann_json REQUIRED)
 hfc_component(report hfc_parts nlohmann_json::nlohmann_json)
 hfc_component(simulate hfc_interp nlohmann_json::nlohmann_json)
-find_package(nlohmann_json REQUIRED)
 hfc_component(lsp hfc_sema hfc_passes nlohmann_json::nlohmann_json)
 
 find_package(CLI11 REQUIRED)

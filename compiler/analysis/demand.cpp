@@ -27,7 +27,7 @@ bool holds_kind(const Types& types, TypeId type, const Test& test) {
 bool has_lattice_key(const Program& program, const Node& node) {
   if (!is_keyed(node.op)) return false;
   const TypeId key = program.types.part(program[node.inputs[0].from].type, 0);
-  return holds_kind(program.types, key, [](TypeKind kind) { return kind >= TypeKind::Max; });
+  return holds_kind(program.types, key, is_lattice_kind);
 }
 
 // A join stores every growth that it is given, which pays only where growth is smaller than the
@@ -94,10 +94,7 @@ Demand port_demand(const Program& program, const Node& node, size_t port, Demand
 }  // namespace
 
 Demands::Demands(const Program& program, const Graph& graph, const Purity& purity) : graph_(graph) {
-  for (const Node& node : program.nodes) {
-    ports_.add(std::vector<Demand>(node.inputs.size()));
-    output_counts_.add(node.outputs.size());
-  }
+  for (const Node& node : program.nodes) ports_.add(std::vector<Demand>(node.inputs.size()));
   iterate(program, graph, Direction::Backward, [&](NodeId id) {
     const Node& node = program.nodes[id];
     const Demand out = of(id);
@@ -121,9 +118,7 @@ Demand Demands::of(Edge edge) const {
 
 Demand Demands::of(NodeId node) const {
   Demand all;
-  for (uint32_t port = 0; port < output_counts_[node]; ++port) {
-    all = together(all, of(Edge{node, port}));
-  }
+  for (const Port reader : graph_.readers_of(node)) all = together(all, of(reader));
   return all;
 }
 

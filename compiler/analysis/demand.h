@@ -29,7 +29,6 @@ class Demands {
  private:
   const Graph& graph_;
   NodeMap<std::vector<Demand>> ports_;
-  NodeMap<size_t> output_counts_;
 };
 
 }  // namespace hfc

@@ -64,9 +64,7 @@ class CopiedParts {
 bool changes_locals_or_returns(const Function& function) {
   bool found = false;
   walk(function.body, [&](const Expr& expr) {
-    found |= expr.kind == ExprKind::Assign || expr.kind == ExprKind::Update ||
-             expr.kind == ExprKind::Return ||
-             (expr.kind == ExprKind::Builtin && builtin_effect(expr.builtin) == Effect::Mutates);
+    found |= changes_first_argument(expr) || expr.kind == ExprKind::Return;
   });
   return found;
 }
@@ -77,24 +75,20 @@ Exclusive persisted(Exclusive input) {
 
 Exclusive output_exclusive(const Program& program, const Node& node,
                            const EdgeMap<Exclusive>& facts) {
-  const auto is_static = [&](size_t port) {
-    return node.inputs[port].lifetime == Lifetime::Static;
-  };
   const auto in = [&](size_t port) {
     const Input& input = node.inputs[port];
     if (input.distinct) return Exclusive::InTick;
-    const bool persists = is_static(port) && program[input.from].delivery == Delivery::Items &&
-                          info(node.op).static_means == StaticMeans::Persist;
-    return persists ? persisted(facts[input.from]) : facts[input.from];
+    const bool stores = persists(node, port) && program[input.from].delivery == Delivery::Items;
+    return stores ? persisted(facts[input.from]) : facts[input.from];
   };
   const auto in_tick = [&](size_t port) { return std::min(in(port), Exclusive::InTick); };
   if (node.outputs[0].delivery == Delivery::Growth) return Exclusive::No;
   switch (node.op) {
     case Op::Unique:
-    case Op::Enumerate: {
-      const bool remembers = is_static(0) && node.outputs[0].delivery == Delivery::Items;
-      return remembers ? Exclusive::Ever : std::max(in(0), Exclusive::InTick);
-    }
+    case Op::Enumerate:
+
+      if (remembers(node) && node.outputs[0].delivery == Delivery::Items) return Exclusive::Ever;
+      return std::max(in(0), Exclusive::InTick);
     case Op::Join:
     case Op::CrossJoin:
     case Op::Fold:

@@ -30,13 +30,10 @@ void iterate(const Program& program, const Graph& graph, Direction direction, Up
     work.pop_front();
     queued[id] = false;
     if (!update(id)) continue;
-    const Node& node = program.nodes[id];
-    if (direction == Direction::Backward) {
-      for (const Input& input : node.inputs) revisit(input.from.node);
-      continue;
-    }
-    for (uint32_t port = 0; port < node.outputs.size(); ++port) {
-      for (const Port reader : graph.readers({id, port})) revisit(reader.node);
+    if (direction == Direction::Forward) {
+      for (const Port reader : graph.readers_of(id)) revisit(reader.node);
+    } else {
+      for (const Input& input : program.nodes[id].inputs) revisit(input.from.node);
     }
   }
 }

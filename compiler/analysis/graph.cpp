@@ -82,12 +82,15 @@ Graph::Graph(const Program& program) : Graph(program, deferring_nodes(program)) 
 
 Graph::Graph(const Program& program, const NodeMap<bool>& cut)
     : readers_(program),
+      node_readers_(program.nodes.size()),
       components_(ComponentFinder(program, cut).run()),
       component_of_(program.nodes.size()) {
   for (const NodeId id : program.nodes.ids()) {
     const std::vector<Input>& inputs = program.nodes[id].inputs;
     for (uint32_t i = 0; i < inputs.size(); ++i) {
-      if (inputs[i].from) readers_[inputs[i].from].push_back({id, i});
+      if (!inputs[i].from) continue;
+      readers_[inputs[i].from].push_back({id, i});
+      node_readers_[inputs[i].from.node].push_back({id, i});
     }
   }
   for (size_t i = 0; i < components_.size(); ++i) {

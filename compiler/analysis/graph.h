@@ -49,6 +49,9 @@ class Graph {
   Graph(const Program& program, const NodeMap<bool>& cut);
 
   const std::vector<Port>& readers(Edge edge) const { return readers_[edge]; }
+  // Those of all its outputs.
+  const std::vector<Port>& readers_of(NodeId node) const { return node_readers_[node]; }
+
   // Each comes after those that feed it.
   const std::vector<Component>& components() const { return components_; }
   size_t component_index(NodeId node) const { return component_of_[node]; }
@@ -59,9 +62,15 @@ class Graph {
 
  private:
   EdgeMap<std::vector<Port>> readers_;
+  NodeMap<std::vector<Port>> node_readers_;
   std::vector<Component> components_;
   NodeMap<size_t> component_of_;
 };
+
+// The graph in which defer_tick() is an ordinary edge, so that its cycles span ticks.
+inline Graph graph_across_ticks(const Program& program) {
+  return {program, NodeMap<bool>(program.nodes.size())};
+}
 
 // Every node from which items can reach `edge`, through defer_tick() too, in order of ID.
 std::vector<NodeId> upstream(const Program& program, Edge edge);

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "compiler/analysis/accumulation.h"
-#include "compiler/analysis/purity.h"
-#include "compiler/analysis/trend.h"
+#include "compiler/analysis/closures/accumulation.h"
+#include "compiler/analysis/closures/trend.h"
+#include "compiler/analysis/families.h"
 
 namespace hfc {
 namespace {
@@ -23,32 +23,11 @@ Laws aggregation_laws(const Aggregation& aggregation) {
 
 }  // namespace
 
-Effects reachable_effects(const Program& program, const Node& node) {
-  Effects effects;
-  std::vector<FunctionId> reached = functions_of(node);
-  for (size_t i = 0; i < reached.size(); ++i) {
-    const Function& function = program.functions[reached[i]];
-    effects.varies |= !function.header.empty() && !function.assumed_pure;
-    walk(function.body, [&](const Expr& expr) {
-      if (expr.kind == ExprKind::Call && std::ranges::count(reached, FunctionId(expr.index)) == 0) {
-        reached.emplace_back(expr.index);
-      }
-      if (expr.kind != ExprKind::Builtin || builtin_effect(expr.builtin) != Effect::Impure) return;
-      (expr.builtin == Builtin::Print ? effects.prints : effects.varies) = true;
-    });
-  }
-  return effects;
-}
-
 Laws proved_laws(const Program& program, const Node& node) {
-  if (reachable_effects(program, node).varies) return {};
+  if (reachable_effects(program, node).varies()) return {};
   if (node.aggregation) return aggregation_laws(*node.aggregation);
-  if (node.op == Op::LatticeMerge || node.op == Op::LatticeMergeKeyed)
-    return {true, true, true, true};
-  if (node.op != Op::Fold && node.op != Op::FoldKeyed && node.op != Op::Reduce &&
-      node.op != Op::ReduceKeyed) {
-    return {};
-  }
+  if (is_merge(node.op)) return {true, true, true, true};
+  if (!is_reduction(node.op)) return {};
   Terms terms(program);
   const std::optional<Accumulation> found = find_accumulation(terms, node);
   if (!found) return {};

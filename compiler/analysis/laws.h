@@ -6,9 +6,6 @@
 
 namespace hfc {
 
-// The effects of the few functions that one node reaches, without a table for the whole program.
-Effects reachable_effects(const Program& program, const Node& node);
-
 // For a fold, reduce or aggregate, keyed or not: whether its result is blind to the order of its
 // input (commutative) and to repeats (idempotent). Float + and * count as exact. Ignores #[assume].
 Laws proved_laws(const Program& program, const Node& node);

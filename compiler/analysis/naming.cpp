@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "compiler/ir/printer.h"
+
 namespace hfc {
 
 std::string mention(const Program& program, const Node& node) {
-  if (node.op == Op::SourceStream || node.op == Op::SourceBatch) {
+  if (reads_input(node.op)) {
     return fmt::format("input `{}`", program.inputs[node.stream].name);
   }
   if (node.op == Op::DestSink) return fmt::format("output `{}`", program.outputs[node.stream].name);
@@ -31,8 +33,10 @@ std::string output_label(const Program& program, Edge edge) {
 
 SourceRange written_at(const Node& node) { return node.flow_use.file ? node.flow_use : node.range; }
 
-bool allows(const Node& node, std::string_view warning) {
-  return std::ranges::count(node.allowed, warning) != 0;
+std::string title_of(const Program& program, const Node& node) {
+  if (node.op == Op::SourceStream) return "input " + program.inputs[node.stream].name;
+  if (node.op == Op::SourceBatch) return "batch " + program.inputs[node.stream].name;
+  return node.op == Op::DestSink ? "output " + program.outputs[node.stream].name : node_title(node);
 }
 
 }  // namespace hfc

@@ -13,10 +13,8 @@ Order concatenated(Order order) { return std::clamp(order, Order::Partial, Order
 Order output_order(const Node& node, const EdgeMap<Order>& orders) {
   const OpInfo& op = info(node.op);
   const auto in = [&](size_t port) {
-    const Input& input = node.inputs[port];
-    const bool persists =
-        input.lifetime == Lifetime::Static && op.static_means == StaticMeans::Persist;
-    return persists ? concatenated(orders[input.from]) : orders[input.from];
+    const Order given = orders[node.inputs[port].from];
+    return persists(node, port) ? concatenated(given) : given;
   };
   switch (node.op) {
     case Op::Fold:

@@ -1,9 +1,29 @@
 #include "compiler/analysis/purity.h"
 
+#include <algorithm>
+
 namespace hfc {
 namespace {
 
-Effects either(Effects a, Effects b) { return {a.prints || b.prints, a.varies || b.varies}; }
+Effects either(Effects a, Effects b) {
+  return {a.prints || b.prints, std::max(a.variation, b.variation)};
+}
+
+// Leaves out those of the functions that it calls, which go to `calls`.
+template <class Calls>
+Effects own_effects(const Function& function, const Calls& calls) {
+  if (!function.header.empty() && !function.assumed_pure) return {.variation = Varies::Freely};
+  Effects all;
+  walk(function.body, [&](const Expr& expr) {
+    if (expr.kind == ExprKind::Call) calls(FunctionId(expr.index));
+    if (expr.kind != ExprKind::Builtin || builtin_effect(expr.builtin) != Effect::Impure) return;
+    all = either(all, expr.is(Builtin::Print)
+                          ? Effects{.prints = true}
+                          : Effects{.variation = expr.is(Builtin::CurrentTick) ? Varies::WithTick
+                                                                               : Varies::Freely});
+  });
+  return all;
+}
 
 }  // namespace
 
@@ -11,15 +31,9 @@ Purity::Purity(const Program& program) : effects_(program.functions.size()) {
   Store<std::vector<FunctionId>, Function> callers(program.functions.size());
   std::vector<FunctionId> changed;
   for (const FunctionId id : program.functions.ids()) {
-    const Function& function = program.functions[id];
-    Effects& effects = effects_[id];
-    effects.varies = !function.header.empty() && !function.assumed_pure;
-    walk(function.body, [&](const Expr& expr) {
-      if (expr.kind == ExprKind::Call) callers[FunctionId(expr.index)].push_back(id);
-      if (expr.kind != ExprKind::Builtin || builtin_effect(expr.builtin) != Effect::Impure) return;
-      (expr.builtin == Builtin::Print ? effects.prints : effects.varies) = true;
-    });
-    if (!effects.pure()) changed.push_back(id);
+    effects_[id] = own_effects(program.functions[id],
+                               [&](FunctionId callee) { callers[callee].push_back(id); });
+    if (!effects_[id].pure()) changed.push_back(id);
   }
   while (!changed.empty()) {
     const FunctionId callee = changed.back();
@@ -37,14 +51,14 @@ Effects Purity::of(const Node& node) const {
   return all;
 }
 
-std::vector<FunctionId> functions_of(const Node& node) {
-  std::vector<FunctionId> all = node.functions;
-  if (!node.aggregation) return all;
-  for (const AggregateCall& call : node.aggregation->calls) {
-    if (call.argument) all.push_back(call.argument);
-    if (call.limit) all.push_back(call.limit);
-  }
-  all.push_back(node.aggregation->finish);
+Effects reachable_effects(const Program& program, const Node& node) {
+  Effects all;
+  std::vector<FunctionId> reached = functions_of(node);
+  const auto reach = [&](FunctionId callee) {
+    if (std::ranges::count(reached, callee) == 0) reached.push_back(callee);
+  };
+  for (size_t i = 0; i < reached.size(); ++i)
+    all = either(all, own_effects(program.functions[reached[i]], reach));
   return all;
 }
 

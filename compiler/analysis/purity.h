@@ -5,11 +5,19 @@
 
 namespace hfc {
 
-struct Effects {
-  bool prints = false;  // println!
-  bool varies = false;  // now(), random(), current_tick(), or an extern not assumed pure.
+// What a function's result depends on, beside its arguments.
+enum class Varies : uint8_t {
+  Never,
+  WithTick,  // current_tick()
+  Freely,    // now(), random(), or an extern that is not assumed pure.
+};
 
-  bool pure() const { return !prints && !varies; }
+struct Effects {
+  bool prints = false;
+  Varies variation = Varies::Never;
+
+  bool varies() const { return variation != Varies::Never; }
+  bool pure() const { return !prints && !varies(); }
   friend bool operator==(Effects, Effects) = default;
 };
 
@@ -25,7 +33,7 @@ class Purity {
   Store<Effects, Function> effects_;
 };
 
-// Every function that a node refers to, its aggregation's included.
-std::vector<FunctionId> functions_of(const Node& node);
+// Purity::of(), for one node without a table for the whole program.
+Effects reachable_effects(const Program& program, const Node& node);
 
 }  // namespace hfc

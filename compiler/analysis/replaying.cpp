@@ -11,11 +11,8 @@ Replaying replaying_output(NodeId id, const Node& node, const EdgeMap<Replaying>
   if (op == Op::Integrate || op == Op::Upsert || op == Op::PersistUntil) return {id, id};
   if (op == Op::Persist || op == Op::RepeatIter) return {id};
   if (op == Op::AsOf) return {edges[node.inputs[1].from].stored_by};
-  const StaticMeans means = info(op).static_means;
-  const bool forgets = means == StaticMeans::Nothing && !defers(op);
-  const bool remembers =
-      means == StaticMeans::Remember && node.inputs[0].lifetime == Lifetime::Static;
-  if (forgets || op == Op::Seal || (remembers && op == Op::Unique)) return {};
+  const bool forgets = info(op).static_means == StaticMeans::Nothing && !defers(op);
+  if (forgets || op == Op::Seal || (op == Op::Unique && remembers(node))) return {};
 
   Replaying all = {emits_on_empty(node) ? id : NodeId()};
   bool every_port = true;
@@ -31,11 +28,6 @@ Replaying replaying_output(NodeId id, const Node& node, const EdgeMap<Replaying>
 }
 
 }  // namespace
-
-bool persists(const Node& node, size_t port) {
-  return node.inputs[port].lifetime == Lifetime::Static &&
-         info(node.op).static_means == StaticMeans::Persist;
-}
 
 bool emits_on_empty(const Node& node) {
   return node.op == Op::Fold || (node.op == Op::Aggregate && node.aggregation->emits_on_empty);

@@ -5,8 +5,6 @@
 
 namespace hfc {
 
-// Whether 'static on this port stands for a persist() before it.
-bool persists(const Node& node, size_t port);
 // Whether it gives an item in a tick with no input.
 bool emits_on_empty(const Node& node);
 

@@ -29,12 +29,8 @@ bool depends_on_order(const Program& program, const Node& node) {
 
 NodeMap<bool> shardable_nodes(const Program& program, const Graph& graph) {
   const auto any_reader = [&](NodeId id, const NodeMap<bool>& marks) {
-    for (uint32_t port = 0; port < program.nodes[id].outputs.size(); ++port) {
-      for (const Port reader : graph.readers({id, port})) {
-        if (marks[reader.node]) return true;
-      }
-    }
-    return false;
+    return std::ranges::any_of(graph.readers_of(id),
+                               [&](Port reader) { return marks[reader.node]; });
   };
   NodeMap<bool> order_tells(program.nodes.size());
   iterate(program, graph, Direction::Backward, [&](NodeId id) {

@@ -6,7 +6,7 @@
 
 #include <utility>
 
-#include "compiler/analysis/check.h"
+#include "compiler/analysis/checks/check.h"
 #include "compiler/driver/command.h"
 #include "compiler/driver/files.h"
 #include "compiler/sema/sema.h"

@@ -38,11 +38,6 @@ bool is_range(const Expr& expr) {
   return expr.is(Builtin::Range) || expr.is(Builtin::RangeInclusive);
 }
 
-bool is_place(const Expr& expr) {
-  if (expr.kind == ExprKind::Field || expr.is(Builtin::Index)) return is_place(expr.args[0]);
-  return expr.kind == ExprKind::Local;
-}
-
 }  // namespace
 
 // One call of a function.

@@ -207,7 +207,7 @@ class Interpreter final : public hf::Flow {
 
   Items produce(NodeId id) {
     const Node& node = program_.nodes[id];
-    if (node.op == Op::SourceStream || node.op == Op::SourceBatch) return arrivals(node.stream);
+    if (reads_input(node.op)) return arrivals(node.stream);
     Items items;
     if (node.op == Op::SourceInterval) {
       while (const std::optional<int64_t> time = states_[id].timer->take()) {
@@ -313,7 +313,7 @@ hf::Definition interpret(const Program& program, size_t max_items) {
         {program.inputs[i].name, shape(program.inputs[i].type), is_batch_input(program, i), false});
   }
   for (const Node& node : program.nodes) {
-    if (node.op == Op::SourceStream || node.op == Op::SourceBatch) {
+    if (reads_input(node.op)) {
       definition.inputs[node.stream].read = true;
     }
   }

@@ -331,15 +331,14 @@ Items only_output(const Step& step) {
 
 // Gives 'static its meaning, so that the operators above need not know of lifetimes.
 void apply_lifetimes(Step& step) {
-  const StaticMeans means = info(step.node.op).static_means;
+  if (info(step.node.op).static_means == StaticMeans::Remember && !remembers(step.node)) {
+    step.memory.table.clear();
+    step.memory.count = 0;
+  }
   for (size_t port = 0; port < step.inputs.size(); ++port) {
-    const bool is_static = step.node.inputs[port].lifetime == Lifetime::Static;
-    if (means == StaticMeans::Persist && is_static) {
+    if (persists(step.node, port)) {
       append(step.memory.ports[port], step.inputs[port]);
       step.inputs[port] = step.memory.ports[port];
-    } else if (means == StaticMeans::Remember && !is_static) {
-      step.memory.table.clear();
-      step.memory.count = 0;
     }
     step.check_size(step.inputs[port].size());
   }

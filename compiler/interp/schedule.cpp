@@ -21,10 +21,7 @@ Schedule::Schedule(const Program& program)
   for (const NodeId id : program.nodes.ids()) {
     const Node& node = program.nodes[id];
     if (waits_for_end(node)) find_origins(id);
-    bool is_read = false;
-    for (uint32_t port = 0; port < node.outputs.size(); ++port) {
-      is_read |= !graph_.readers({id, port}).empty();
-    }
+    const bool is_read = !graph_.readers_of(id).empty();
     if (reads_timeline(program, node) && (node.op == Op::Changes || !is_read)) find_region(id);
   }
   for (size_t component = 0; component < states_.size(); ++component) place(component);

@@ -93,6 +93,27 @@ void walk(ExprOrConst& expr, const Visit& visit) {
   for (auto& arg : expr.args) walk(arg, visit);
 }
 
+// An assignment, or a builtin such as `push`.
+inline bool changes_first_argument(ExprKind kind, Builtin builtin) {
+  return kind == ExprKind::Assign || kind == ExprKind::Update ||
+         (kind == ExprKind::Builtin && builtin_effect(builtin) == Effect::Mutates);
+}
+inline bool changes_first_argument(const Expr& expr) {
+  return changes_first_argument(expr.kind, expr.builtin);
+}
+
+// What is left of an expression once fields and indexes are peeled off it.
+inline const Expr& place_root(const Expr& expr) {
+  return expr.kind == ExprKind::Field || expr.is(Builtin::Index) ? place_root(expr.args[0]) : expr;
+}
+inline bool is_place(const Expr& expr) { return place_root(expr).kind == ExprKind::Local; }
+
+// The Local that an expression itself changes, or part of which it does; else null.
+inline const Expr* assigned_local(const Expr& expr) {
+  return changes_first_argument(expr) && is_place(expr.args[0]) ? &place_root(expr.args[0])
+                                                                : nullptr;
+}
+
 struct Local {
   std::string name;  // Not unique. Each local is bound in exactly one pattern, Or aside.
   TypeId type;

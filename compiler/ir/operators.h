@@ -28,6 +28,8 @@ enum class Op : uint8_t {
 };
 // clang-format on
 
+constexpr bool reads_input(Op op) { return op == Op::SourceStream || op == Op::SourceBatch; }
+
 // What 'static means on an operator's ports.
 enum class StaticMeans : uint8_t {
   Persist,   // persist() just before the port.

@@ -1,6 +1,7 @@
 // The IR: a graph of operators, with the types and functions that they use. Flows are expanded.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -55,6 +56,10 @@ enum class AggregateKind : uint8_t {
 };
 // clang-format on
 
+inline constexpr std::array<std::string_view, 16> kAggregateNames = {
+    "count",          "sum",    "mean", "min", "max",     "variance", "stddev", "first", "last",
+    "count_distinct", "median", "any",  "all", "collect", "top",      "bottom"};
+
 // One accumulator. If the argument's type is an Option, None is skipped.
 struct AggregateCall {
   AggregateKind kind = AggregateKind::Count;
@@ -78,6 +83,12 @@ struct Laws {
   bool idempotent = false;
   bool monotone = false;
 };
+
+inline constexpr std::array<std::pair<std::string_view, bool Laws::*>, 4> kLaws = {
+    {{"commutative", &Laws::commutative},
+     {"associative", &Laws::associative},
+     {"idempotent", &Laws::idempotent},
+     {"monotone", &Laws::monotone}}};
 
 struct Part {
   std::string name;
@@ -107,8 +118,27 @@ struct Node {
   std::string reason = {};                // Set by passes: why work here repeats; see `explain`.
 };
 
+// Whether 'static on this port stands for a persist() before it.
+bool persists(const Node& node, size_t port);
+
+// Whether 'static makes the operator keep its memory across ticks.
+bool remembers(const Node& node);
+
+// Whether #[allow(warning)] stands before it.
+bool allows(const Node& node, std::string_view warning);
+
+// Every function that a node refers to, its aggregation's included.
+std::vector<FunctionId> functions_of(const Node& node);
+
 // From weakest to strongest.
 enum class Verdict : uint8_t { Inconsistent, Convergent, Consistent, Deterministic };
+
+inline constexpr std::array<std::string_view, 4> kVerdictNames = {"inconsistent", "convergent",
+                                                                  "consistent", "deterministic"};
+
+constexpr std::string_view verdict_name(Verdict verdict) {
+  return kVerdictNames.at(static_cast<size_t>(verdict));
+}
 
 // Read by source_stream nodes or by source_batch nodes, never both.
 struct InputStream {

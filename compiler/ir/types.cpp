@@ -14,6 +14,18 @@ std::string_view type_kind_name(TypeKind kind) {
   return kNames.at(static_cast<size_t>(kind));
 }
 
+std::optional<TypeKind> find_type_kind(std::string_view name) {
+  for (int at = 0; !name.empty() && at < kTypeKindCount; ++at) {
+    if (type_kind_name(static_cast<TypeKind>(at)) == name) return static_cast<TypeKind>(at);
+  }
+  return std::nullopt;
+}
+
+size_t type_argument_count(TypeKind kind) {
+  if (kind == TypeKind::Map || kind == TypeKind::MapUnion || kind == TypeKind::DomPair) return 2;
+  return kind >= TypeKind::Option ? 1 : 0;
+}
+
 TypeId Types::intern(const Type& type) {
   const auto [at, added] = interned_.try_emplace(type);
   if (added) at->second = types_.add(type);
@@ -22,7 +34,7 @@ TypeId Types::intern(const Type& type) {
 
 bool Types::is_lattice(TypeId id) const {
   const Type& type = types_[id];
-  if (type.kind >= TypeKind::Max) return true;
+  if (is_lattice_kind(type.kind)) return true;
   if (!is_record(type.kind) && type.kind != TypeKind::Option) return false;
   return !type.parts.empty() && std::all_of(type.parts.begin(), type.parts.end(),
                                             [&](TypeId part) { return is_lattice(part); });

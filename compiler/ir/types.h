@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,8 @@ enum class TypeKind : uint8_t {
   Max, Min, SetUnion, MapUnion, DomPair, Conflict, UnionFind,
 };
 // clang-format on
+
+inline constexpr int kTypeKindCount = static_cast<int>(TypeKind::UnionFind) + 1;
 
 struct Type;
 using TypeId = Id<Type>;
@@ -33,12 +36,22 @@ struct Type {
 constexpr bool is_integer(TypeKind kind) { return kind >= TypeKind::I8 && kind <= TypeKind::U64; }
 constexpr bool is_signed(TypeKind kind) { return kind >= TypeKind::I8 && kind <= TypeKind::I64; }
 constexpr bool is_number(TypeKind kind) { return is_integer(kind) || kind == TypeKind::F64; }
+constexpr bool is_primitive(TypeKind kind) { return kind < TypeKind::Tuple; }
+constexpr bool is_collection(TypeKind kind) {
+  return kind >= TypeKind::Vec && kind <= TypeKind::Map;
+}
+constexpr bool is_iterable(TypeKind kind) {
+  return kind == TypeKind::Option || is_collection(kind);
+}
+constexpr bool is_lattice_kind(TypeKind kind) { return kind >= TypeKind::Max; }
 constexpr bool is_record(TypeKind kind) {
   return kind == TypeKind::Tuple || kind == TypeKind::Struct;
 }
 
 // How programs spell a built-in kind: "i64", "Vec". Empty for tuples, structs and enums.
 std::string_view type_kind_name(TypeKind kind);
+std::optional<TypeKind> find_type_kind(std::string_view name);
+size_t type_argument_count(TypeKind kind);
 
 // A type's parts always have smaller IDs than the type.
 class Types {

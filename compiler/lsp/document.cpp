@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "compiler/analysis/check.h"
+#include "compiler/analysis/checks/check.h"
 
 namespace hfc::lsp {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "compiler/analysis/properties.h"
+#include "compiler/analysis/verdicts/properties.h"
 #include "compiler/ir/printer.h"
 #include "compiler/lsp/document.h"
 #include "compiler/passes/pipeline.h"

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "compiler/analysis/families.h"
-#include "compiler/analysis/properties.h"
 #include "compiler/analysis/purity.h"
 #include "compiler/analysis/signature.h"
+#include "compiler/analysis/verdicts/properties.h"
 #include "compiler/passes/edit.h"
 
 namespace hfc {
@@ -84,7 +84,7 @@ class CutFinder {
     }
     // Items on their way start a tick, so an edge that changes in idle ticks would never rest.
     const auto restless = [&](NodeId id) {
-      return program_.nodes[id].op == Op::DeferTickLazy || purity_.of(program_.nodes[id]).varies;
+      return program_.nodes[id].op == Op::DeferTickLazy || purity_.of(program_.nodes[id]).varies();
     };
     if (std::ranges::any_of(upstream(program_, edge), restless)) return false;
     // Verdicts say nothing of runs that fail, as one does if an update falls behind its frontier.

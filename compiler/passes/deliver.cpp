@@ -27,11 +27,6 @@ NodeMap<bool> looping_defers(const Program& program) {
   return looping;
 }
 
-bool remembers(const Node& node) {
-  return info(node.op).static_means == StaticMeans::Remember &&
-         node.inputs[0].lifetime == Lifetime::Static;
-}
-
 // Whether the operator can take a Δ on this port whatever its other ports take, by indexing it.
 bool indexes(const Node& node, size_t port) {
   return is_join(node.op) || (is_negation(node.op) && port == 1);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "compiler/analysis/accumulation.h"
+#include "compiler/analysis/closures/accumulation.h"
 #include "compiler/analysis/laws.h"
 #include "compiler/passes/spell_term.h"
 

@@ -5,10 +5,10 @@
 #include <optional>
 #include <vector>
 
+#include "compiler/analysis/closures/terms.h"
 #include "compiler/analysis/exclusive.h"
 #include "compiler/analysis/graph.h"
 #include "compiler/analysis/purity.h"
-#include "compiler/analysis/terms.h"
 
 namespace hfc {
 

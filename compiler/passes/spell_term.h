@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "compiler/analysis/terms.h"
+#include "compiler/analysis/closures/terms.h"
 
 namespace hfc {
 

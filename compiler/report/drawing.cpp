@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "compiler/analysis/naming.h"
-#include "compiler/analysis/properties.h"
 #include "compiler/analysis/state.h"
+#include "compiler/analysis/verdicts/properties.h"
 #include "compiler/ir/printer.h"
 #include "compiler/report/strata.h"
 
@@ -55,13 +55,7 @@ void add_wrapped(std::vector<std::string>& lines, std::string_view text) {
 
 Picture::Box make_box(const Program& program, NodeId id) {
   const Node& node = program.nodes[id];
-  Picture::Box box{id, Picture::Role::Plain, {node_title(node)}};
-  if (node.op == Op::SourceStream || node.op == Op::SourceBatch) {
-    box.lines = {(node.op == Op::SourceBatch ? "batch " : "input ") +
-                 program.inputs[node.stream].name};
-  } else if (node.op == Op::DestSink) {
-    box.lines = {"output " + program.outputs[node.stream].name};
-  }
+  Picture::Box box{id, Picture::Role::Plain, {title_of(program, node)}};
   if (node.inputs.empty() || node.outputs.empty()) box.role = Picture::Role::Boundary;
 
   const SourceRange range = written_at(node);

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "compiler/analysis/checks/verdict_warnings.h"
 #include "compiler/analysis/naming.h"
 #include "compiler/analysis/state.h"
-#include "compiler/analysis/traits.h"
-#include "compiler/analysis/verdict_warnings.h"
+#include "compiler/analysis/verdicts/traits.h"
 #include "compiler/ir/printer.h"
 #include "compiler/report/parts_tables.h"
 #include "compiler/report/table.h"
@@ -29,13 +29,7 @@ std::vector<NodeId> reading_order(const Program& program) {
 
 Cell line_of(const Node& node) { return size_t{written_at(node).line}; }
 
-std::string title_of(const Program& program, const Node& node) {
-  if (node.op == Op::SourceStream) return "input " + program.inputs[node.stream].name;
-  if (node.op == Op::SourceBatch) return "batch " + program.inputs[node.stream].name;
-  return node.op == Op::DestSink ? "output " + program.outputs[node.stream].name : node_title(node);
-}
-
-std::string title_of(const Program& program, Edge edge) {
+std::string edge_title(const Program& program, Edge edge) {
   return title_of(program, program.nodes[edge.node]) + output_label(program, edge);
 }
 
@@ -109,7 +103,7 @@ Table edges_table(const Properties& properties, const Traits& traits) {
                                     : found.monotonicity == Monotonicity::AntiMonotone
                                         ? "anti-monotone"
                                         : "neither";
-      table.rows.push_back({line_of(program.nodes[id]), title_of(program, edge),
+      table.rows.push_back({line_of(program.nodes[id]), edge_title(program, edge),
                             std::string(verdict_name(properties.verdict(edge))), found.values,
                             found.order, found.batching, direction, found.atoms, found.exclusive,
                             program.types.spell(found.type), monotone, found.deterministic,

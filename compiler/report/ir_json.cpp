@@ -42,7 +42,7 @@ void describe_node(const Program& program, const Node& node, IrJson& json) {
   json["op"] = info(node.op).name;
   set_unless_empty(json, "name", node.name);
   if (node.op == Op::DestSink) json["stream"] = program.outputs[node.stream].name;
-  if (node.op == Op::SourceStream || node.op == Op::SourceBatch) {
+  if (reads_input(node.op)) {
     json["stream"] = program.inputs[node.stream].name;
   }
   if (node.range.file) {

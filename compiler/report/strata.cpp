@@ -6,10 +6,15 @@
 
 namespace hfc {
 
+namespace {
+
+// Whether an operator must see all of this tick's items on a port before it can answer.
 bool blocks_on(const Node& node, size_t port) {
   const bool item_by_item = node.outputs.empty() || node.op == Op::Added || is_running(node.op);
   return !item_by_item && !defers(node.op) && !info(node.op).input(port).monotone;
 }
+
+}  // namespace
 
 NodeMap<size_t> number_strata(const Program& program, const Graph& graph) {
   NodeMap<size_t> strata(program.nodes.size());

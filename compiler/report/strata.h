@@ -5,9 +5,6 @@
 
 namespace hfc {
 
-// Whether an operator must see all of this tick's items on a port before it can answer.
-bool blocks_on(const Node& node, size_t port);
-
 // From 0. A node comes one stratum after whatever feeds a port on which it blocks.
 NodeMap<size_t> number_strata(const Program& program, const Graph& graph);
 

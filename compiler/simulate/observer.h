@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/analysis/properties.h"
+#include "compiler/analysis/verdicts/properties.h"
 #include "compiler/interp/script.h"
 
 namespace hfc::simulation {

@@ -45,6 +45,8 @@ class Diagnostics {
   Diagnostic& report(DiagnosticKind kind, SourceRange range, std::string message) {
     return all_.emplace_back(Diagnostic{kind, range, std::move(message)});
   }
+  void add(Diagnostic diagnostic) { all_.push_back(std::move(diagnostic)); }
+
   bool has_errors() const {
     return std::any_of(all_.begin(), all_.end(),
                        [](const Diagnostic& d) { return d.kind.severity == Severity::Error; });

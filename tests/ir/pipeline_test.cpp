@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/analysis/check.h"
+#include "compiler/analysis/checks/check.h"
 #include "compiler/ir/parser.h"
 #include "compiler/ir/printer.h"
 #include "compiler/ir/verifier.h"

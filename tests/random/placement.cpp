@@ -11,7 +11,7 @@
 #include <thread>
 
 #include "cluster/protocol/roles.h"
-#include "compiler/analysis/properties.h"
+#include "compiler/analysis/verdicts/properties.h"
 #include "hf/io/bytes.h"
 
 namespace hfc::random {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "compiler/analysis/check.h"
+#include "compiler/analysis/checks/check.h"
 #include "compiler/interp/interp.h"
 #include "compiler/sema/sema.h"
 

@@ -6,9 +6,9 @@
 #include <array>
 #include <cstdlib>
 
-#include "compiler/analysis/check.h"
+#include "compiler/analysis/checks/check.h"
+#include "compiler/analysis/checks/verdict_warnings.h"
 #include "compiler/analysis/naming.h"
-#include "compiler/analysis/verdict_warnings.h"
 #include "compiler/sema/sema.h"
 #include "compiler/simulate/summary.h"
 #include "tests/random/generator/generate.h"

@@ -2,8 +2,8 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "compiler/analysis/check.h"
-#include "compiler/analysis/properties.h"
+#include "compiler/analysis/checks/check.h"
+#include "compiler/analysis/verdicts/properties.h"
 #include "tests/verdicts/checked.h"
 
 namespace hfc {

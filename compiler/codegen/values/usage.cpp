@@ -7,11 +7,6 @@
 namespace hfc::values {
 namespace {
 
-bool changes_first_argument(const Expr& expr) {
-  return expr.kind == ExprKind::Assign || expr.kind == ExprKind::Update ||
-         (expr.kind == ExprKind::Builtin && builtin_effect(expr.builtin) == Effect::Mutates);
-}
-
 // Liveness, worked out backwards. There is a bit for each part of each local that may own heap
 // memory, so `(acc.0 + a, acc.1 + b)` can move both fields.
 class Liveness {
@@ -68,7 +63,7 @@ class Liveness {
   // Turns what is live after `expr` into what is live before it.
   void visit(const Expr& expr, Live& live) {
     if (path_root(expr).kind == ExprKind::Local) return read(expr, live);
-    if (changes_first_argument(expr) && place_root(expr.args[0]).kind == ExprKind::Local) {
+    if (assigned_local(expr) != nullptr) {
       return visit_change(expr, live);
     }
     switch (expr.kind) {
@@ -193,17 +188,10 @@ const Expr& path_root(const Expr& expr) {
   return expr.kind == ExprKind::Field ? path_root(expr.args[0]) : expr;
 }
 
-const Expr& place_root(const Expr& expr) {
-  const Expr& root = path_root(expr);
-  return root.is(Builtin::Index) ? place_root(root.args[0]) : root;
-}
-
 LocalSet written_in(const Function& function, const Expr& expr) {
   LocalSet written(function.locals.size());
   walk(expr, [&](const Expr& each) {
-    if (!changes_first_argument(each)) return;
-    const Expr& root = place_root(each.args[0]);
-    if (root.kind == ExprKind::Local) written.set(root.index);
+    if (const Expr* local = assigned_local(each)) written.set(local->index);
   });
   return written;
 }

@@ -12,9 +12,8 @@ namespace hfc::values {
 
 using LocalSet = llvm::SmallBitVector;
 
-// What is left of an expression once fields are peeled off it; or fields and indexes.
+// What is left of an expression once fields are peeled off it.
 const Expr& path_root(const Expr& expr);
-const Expr& place_root(const Expr& expr);
 
 // The locals that an expression assigns to or changes in place.
 LocalSet written_in(const Function& function, const Expr& expr);

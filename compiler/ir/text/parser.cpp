@@ -1,3 +1,4 @@
+// Reads a program's declarations and nodes; expr_parser.cpp reads its functions.
 #include "compiler/ir/parser.h"
 
 #include <deque>
@@ -92,7 +93,7 @@ class ProgramParser {
     const Token& name = stream_name();
     outputs_.define(name, program_.outputs.size());
     OutputStream stream{name.text, annotation(), name.range};
-    if (in_.accept("require")) stream.required = static_cast<Verdict>(in_.choice(kVerdicts));
+    if (in_.accept("require")) stream.required = static_cast<Verdict>(in_.choice(kVerdictNames));
     stream.allow_inconsistent = in_.accept("allow_inconsistent");
     program_.outputs.push_back(std::move(stream));
   }
@@ -124,7 +125,7 @@ class ProgramParser {
     Node node{*op, in_.take().range};
     if (in_.accept("<")) in_.list(">", [&] { node.inputs.push_back(lifetime()); });
     if (in_.accept("(")) in_.list(")", [&] { argument(node); });
-    if (op == Op::SourceStream || op == Op::SourceBatch) node.stream = inputs_.find(stream_name());
+    if (reads_input(*op)) node.stream = inputs_.find(stream_name());
     if (op == Op::DestSink) node.stream = outputs_.find(stream_name());
     edges(node);
     for (bool more = in_.accept(":"); more; more = in_.accept(",")) {
@@ -145,7 +146,7 @@ class ProgramParser {
     in_.list("=>", [&] {
       AggregateCall& call = aggregation.calls.emplace_back();
       call.range = in_.peek().range;
-      call.kind = static_cast<AggregateKind>(in_.choice(kAggregates));
+      call.kind = static_cast<AggregateKind>(in_.choice(kAggregateNames));
       in_.expect("(");
       if (!in_.at(")")) call.argument = function();
       if (in_.accept(",")) call.limit = function();

@@ -1,3 +1,4 @@
+// Writes a program's declarations and nodes; expr_printer.cpp writes its functions.
 #include "compiler/ir/printer.h"
 
 #include <fmt/format.h>
@@ -44,7 +45,7 @@ std::string print_declarations(const Program& program, const Labels& labels) {
   for (const OutputStream& output : program.outputs) {
     text += "output @" + spell_name(output.name) + ": " + spell_type(program.types, output.type);
     if (output.required != Verdict::Inconsistent) {
-      text += fmt::format(" require {}", kVerdicts[static_cast<size_t>(output.required)]);
+      text += fmt::format(" require {}", verdict_name(output.required));
     }
     text += output.allow_inconsistent ? " allow_inconsistent\n" : "\n";
   }
@@ -66,7 +67,7 @@ std::string print_aggregation(const Aggregation& aggregation, const Types& types
     std::vector<std::string> arguments;
     if (call.argument) arguments.push_back(labels.functions[call.argument]);
     if (call.limit) arguments.push_back(labels.functions[call.limit]);
-    calls.push_back(fmt::format("{}({}): {}", kAggregates[static_cast<size_t>(call.kind)],
+    calls.push_back(fmt::format("{}({}): {}", kAggregateNames[static_cast<size_t>(call.kind)],
                                 commas(arguments), spell_type(types, call.result)));
   }
   return fmt::format("{{{} => {}{}}}", commas(calls), labels.functions[aggregation.finish],
@@ -82,7 +83,7 @@ std::string print_operation(const Program& program, const Node& node, const Labe
   if (!words.empty()) text += "(" + commas(words) + ")";
 
   if (node.op == Op::DestSink) text += " @" + spell_name(program.outputs[node.stream].name);
-  if (node.op == Op::SourceStream || node.op == Op::SourceBatch) {
+  if (reads_input(node.op)) {
     text += " @" + spell_name(program.inputs[node.stream].name);
   }
   words.clear();

@@ -120,11 +120,6 @@ class Lexer {
   SourceRange here_ = {FileId(0), 1, 1, 1};
 };
 
-size_t type_argument_count(TypeKind kind) {
-  if (kind == TypeKind::Map || kind == TypeKind::MapUnion || kind == TypeKind::DomPair) return 2;
-  return kind >= TypeKind::Option ? 1 : 0;
-}
-
 }  // namespace
 
 Reader::Reader(Program& program)

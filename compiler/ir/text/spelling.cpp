@@ -70,13 +70,6 @@ std::string spell_type(const Types& types, TypeId id) {
   return std::string(type_kind_name(type.kind)) + (parts.empty() ? "" : "<" + parts + ">");
 }
 
-std::optional<TypeKind> find_type_kind(std::string_view name) {
-  for (int at = 0; !name.empty() && at <= static_cast<int>(TypeKind::UnionFind); ++at) {
-    if (type_kind_name(static_cast<TypeKind>(at)) == name) return static_cast<TypeKind>(at);
-  }
-  return std::nullopt;
-}
-
 TypeId implied_type(const Expr& expr, const Function& function, const Program& program,
                     Types& types) {
   switch (expr.kind) {

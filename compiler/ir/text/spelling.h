@@ -13,16 +13,6 @@ namespace hfc::ir_text {
 // Each is indexed by its enum.
 inline constexpr std::array<std::string_view, 3> kLifetimes = {"'tick", "'static", "'live"};
 inline constexpr std::array<std::string_view, 4> kDeliveries = {"items", "Δ+", "Δ±", "Δ⊔"};
-inline constexpr std::array<std::string_view, 4> kVerdicts = {"inconsistent", "convergent",
-                                                              "consistent", "deterministic"};
-inline constexpr std::array<std::string_view, 16> kAggregates = {
-    "count",          "sum",    "mean", "min", "max",     "variance", "stddev", "first", "last",
-    "count_distinct", "median", "any",  "all", "collect", "top",      "bottom"};
-inline constexpr std::array<std::pair<std::string_view, bool Laws::*>, 4> kLaws = {
-    {{"commutative", &Laws::commutative},
-     {"associative", &Laws::associative},
-     {"idempotent", &Laws::idempotent},
-     {"monotone", &Laws::monotone}}};
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_word_char(char c) {
@@ -36,9 +26,6 @@ std::string spell_name(std::string_view name);
 // Likewise, but words that mean something in a type or expression are in backquotes too.
 std::string spell_unreserved(std::string_view name);
 std::string spell_type(const Types& types, TypeId id);
-
-// The built-in kind of type with this name, if any.
-std::optional<TypeKind> find_type_kind(std::string_view name);
 
 // The type that an expression has if the text gives none, going by what is inside it. May be none.
 TypeId implied_type(const Expr& expr, const Function& function, const Program& program,

@@ -12,11 +12,6 @@
 namespace hfc::verifier {
 namespace {
 
-bool is_place(const Expr& e) {
-  if (e.kind == ExprKind::Field || e.is(Builtin::Index)) return is_place(e.args[0]);
-  return e.kind == ExprKind::Local;
-}
-
 // The fewest and most arguments of each kind.
 std::pair<size_t, size_t> argument_bounds(ExprKind kind) {
   switch (kind) {

@@ -1,3 +1,4 @@
+// Runs the checks of this folder, and makes those that concern the program as a whole.
 #include "compiler/ir/verifier.h"
 
 #include <vector>
@@ -24,7 +25,7 @@ void verify_streams(const Program& program) {
   std::vector<std::optional<Op>> readers(program.inputs.size());
   for (const Node& node : program.nodes) {
     if (node.op == Op::DestSink) ++sinks[node.stream];
-    if (node.op != Op::SourceStream && node.op != Op::SourceBatch) continue;
+    if (!reads_input(node.op)) continue;
     require(readers[node.stream].value_or(node.op) == node.op, node.range,
             "an input is read both as a stream and as a batch");
     readers[node.stream] = node.op;
