@@ -19,6 +19,7 @@ from typing import NamedTuple
 
 TESTS = Path(__file__).resolve().parent
 SECONDS_PER_SUITE = 1200
+SECONDS_PER_SLOW_SUITE = 7200
 
 
 class Tally(NamedTuple):
@@ -77,9 +78,10 @@ def find_suites(build: Path) -> Iterator[Suite]:
 
 def run_suite(suite: Suite, environment: dict[str, str]) -> Tally:
     started = time.monotonic()
+    seconds = SECONDS_PER_SLOW_SUITE if environment.get("HF_SLOW") else SECONDS_PER_SUITE
     # timeout(1) ends the suite's whole process group.
     done = subprocess.run(
-        ["timeout", str(SECONDS_PER_SUITE), *suite.command],
+        ["timeout", str(seconds), *suite.command],
         cwd=TESTS.parent,
         env=environment,
         stdin=subprocess.DEVNULL,
@@ -101,16 +103,19 @@ def main() -> int:
     )
     parser.add_argument("names", nargs="*", help="run only the suites with one of these in their name")
     parser.add_argument("--list", action="store_true", help="list the suites")
-    parser.add_argument("--update-golden", action="store_true", help="rewrite tests/golden and generated docs")
+    parser.add_argument("--slow", action="store_true", help="also run the tests that take minutes")
+    parser.add_argument("--update-golden", action="store_true", help="rewrite expected output and generated docs")
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
     args = parser.parse_args()
 
     build = args.build.resolve()
     environment = {"HFC_CACHE_DIR": str(build / "cache"), **os.environ, "HFC": str(build / "bin/hfc")}
     suites = list(find_suites(build))
+    if args.slow:
+        environment["HF_SLOW"] = "1"
     if args.update_golden:
         environment["HF_UPDATE_GOLDEN"] = "1"
-        args.names = args.names or ["golden"]
+        args.names = args.names or ["e2e/golden", "e2e/examples", "e2e/stdlib"]
     for name in args.names:
         if not any(name in suite.name for suite in suites):
             parser.error(f"no suite is named '{name}'; --list shows them")

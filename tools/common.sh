@@ -55,6 +55,19 @@ install_packages() {
   fi
 }
 
+# conda_program PROGRAM PACKAGE: for what Debian 12 lacks. Puts the program on PATH, from conda-forge
+# if need be. Fails if that would take micromamba, and there is none.
+conda_program() {
+  command -v "$1" >/dev/null && return
+  if [[ ! -x $build/$1/bin/$1 ]]; then
+    command -v micromamba >/dev/null || return
+    say "installing $2 from conda-forge in $build/$1"
+    locked quietly "installing $2" micromamba create -y -p "$build/$1" -c conda-forge "$2" || exit
+  fi
+  # The package's folder may hold other programs too, which must not hide the system's.
+  PATH=$PATH:$build/$1/bin
+}
+
 # configure OPTION...: makes the build folder, or changes its options.
 configure() {
   local cache=$build/CMakeCache.txt options=("$@")

@@ -29,13 +29,13 @@ def uncomment(text: str, marker: str) -> str:
     return "".join(line[4:] + "\n" for line in text.splitlines() if line.startswith(marker))
 
 
-def use_of(name: str, program: str) -> str:
-    """The line that feeds the output `name`, after the inputs that it reads."""
+def use_of(module: str, name: str, program: str) -> str:
+    """The line that feeds the output `name`, with what makes a program of it."""
     lines = program.splitlines()
     use = next(line for line in lines if f"-> {name};" in line)
     read = set(re.findall(r"(\w+) ->", use))
     inputs = [line for line in lines if read & set(re.findall(r"input (\w+):", line))]
-    return "\n".join([*inputs, *use.split("  ")])
+    return "\n".join([f"use std::{module};", *inputs, f"output {name};", *use.split("  ")])
 
 
 def sections(hfc: str, module: str) -> Iterator[str]:
@@ -47,7 +47,7 @@ def sections(hfc: str, module: str) -> Iterator[str]:
     for comment, signature, name in DOCUMENTED.findall(source):
         yield f"### {name}\n\n`{signature}`\n\n{uncomment(comment, '///')}"
         if not signature.startswith("fn"):
-            yield f"```hf,fragment\n{use_of(name, uses.read_text())}\n```\n"
+            yield f"```hf\n{use_of(module, name, uses.read_text())}\n```\n"
             yield f"Verdict: `{verdicts[name]}`.\n"
 
 

@@ -205,6 +205,11 @@ class Toolchain {
     // The fault may lie with the short cuts: a linker that this compiler does not know, say.
     const Outcome outcome = run(plain);
     if (outcome.succeeded) return;
+    if (outcome.messages.find("__gxx_personality_v0") != std::string::npos) {
+      throw CommandError(fmt::format(
+          "'{}' does not link the C++ library; CXX should name g++ or clang++, not gcc or clang",
+          compiler_.front()));
+    }
     throw CommandError(fmt::format(
         "'{}' failed on {}\n{}\n{}", compiler_.front(), entry.path("program.cpp"), outcome.messages,
         externs.headers.empty()

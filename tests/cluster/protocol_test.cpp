@@ -2,10 +2,9 @@
 #include <gtest/gtest.h>
 
 #include <deque>
-#include <random>
 
 #include "cluster/protocol/exchange.h"
-#include "tests/fuzz/wire.h"
+#include "hf/values/error.h"
 
 namespace hf::cluster {
 namespace {
@@ -18,19 +17,6 @@ std::string message_of(const std::vector<Frame>& frames) {
 
 Frame batch(uint32_t channel, uint64_t number, const std::string& payload, uint64_t step = 0) {
   return {.channel = channel, .step = step, .number = number, .count = 1, .payload = payload};
-}
-
-TEST(Wire, MutatedMessagesAreReadExactlyOrRefused) {
-  std::mt19937 random(1);
-  const std::string message =
-      message_of({batch(0, 0, "abc"), {.kind = FrameKind::Seal, .flag = true}});
-  for (int round = 0; round < 5000; ++round) {
-    std::string bytes = round % 2 ? message : Pieces(message)[0];
-    for (size_t edits = random() % 4; edits > 0; --edits)
-      bytes[random() % bytes.size()] = static_cast<char>(random());
-    if (round % 3 == 0) bytes.resize(random() % (bytes.size() + 8));
-    ASSERT_EQ(testing::check_wire(bytes), "") << "round " << round;
-  }
 }
 
 TEST(Wire, EveryFlippedBitOfAPieceIsNoticed) {

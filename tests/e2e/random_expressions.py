@@ -1,7 +1,8 @@
 """Makes random well-typed expressions, with every type and builtin, and programs that run them.
 
 A type is a tuple: its name, then its arguments. In RULES and STATEMENTS, `$[T]` is an expression of
-type T, `@[T]` a place that holds one, and `#[T, U]` a closure from T to U.
+type T, `@[T]` a place that holds one, and `#[T, U]` a closure from T to U; `#[U]` takes nothing, and
+`#[T, T, U]` two arguments. A type variable that a line's own type does not fix is chosen at random.
 """
 
 import random
@@ -98,18 +99,57 @@ Option<T>: $[Vec<T>].find(#[T, bool]) ;; $[Vec<U>].find_map(#[U, Option<T>]) ;; 
 Vec<T>: $[Vec<U>].flat_map(#[U, Option<T>]) ;; $[Vec<T>].rev() ;; $[Vec<T>].skip_while(#[T, bool]) ;; [$[T]; 2]
 Set<T>: $[Set<T>].union($[Set<T>]) ;; $[Set<T>].difference($[Set<T>])
 bool: matches!($[Shape], Shape::Dot | Shape::Line(0..=9, _)) ;; $[f64].is_nan() ;; $[char].is_whitespace()
+T: $[Option<T>].unwrap_or_else(#[T]) ;; $[Vec<U>].fold($[T], #[T, U, T])
+P: $[Option<P>].unwrap_or_default() ;; %P::default() ;; *@[Map<K, P>].entry($[K]).or_default()
+I: $[I].signum() ;; ($[I] / 4).abs_diff($[I] / 4) ;; $[I].rem_euclid(7) ;; $[I].div_euclid(7) ;; %I::MAX ;; %I::MIN
+I: $[I].saturating_add($[I]) ;; $[I].saturating_sub($[I]) ;; min($[I], $[I]) ;; max($[I], $[I])
+f64: $[f64].signum() ;; $[f64].trunc() ;; $[f64].fract() ;; $[f64].recip() ;; $[Vec<f64>].product() ;; $[Duration].as_secs_f64()
+f64: $[f64].log2().round() ;; $[f64].log10().round() ;; $[f64].log(3.0).round() ;; $[f64].round().powi(2) ;; $[f64].powf(1.0)
+bool: $[I].is_positive() ;; $[I].is_negative() ;; $[f64].is_finite() ;; $[f64].is_infinite() ;; $[char].is_ascii()
+bool: $[char].is_ascii_digit() ;; $[char].is_ascii_lowercase() ;; $[char].is_ascii_uppercase() ;; $[char].is_ascii_alphabetic()
+bool: $[char].is_ascii_alphanumeric() ;; $[char].is_ascii_punctuation() ;; $[char].is_lowercase() ;; $[char].is_uppercase()
+bool: $[String].eq_ignore_ascii_case($[String]) ;; $[String].contains($[char]) ;; $[Option<T>].is_ok() ;; $[Option<T>].is_err()
+bool: $[Option<T>].is_some_and(#[T, bool]) ;; $[Option<T>].is_none_or(#[T, bool]) ;; $[Set<T>].is_subset($[Set<T>])
+bool: $[Set<T>].is_superset($[Set<T>]) ;; $[Set<T>].is_disjoint($[Set<T>])
+i64: $[T].cmp($[T]) ;; $[T].total_cmp($[T]) ;; $[Vec<T>].count() ;; $[Timestamp].second() ;; $[Duration].as_secs()
+i64: $[Duration].as_millis() ;; $[Duration].as_micros() ;; $[Duration].as_nanos()
+char: $[char].to_ascii_lowercase() ;; $[char].to_ascii_uppercase()
+String: $[String].repeat($[i64] & 3) ;; $[String].trim_start() ;; $[String].trim_end() ;; $[char].to_uppercase() ;; String::new()
+String: $[String].to_ascii_lowercase() ;; $[String].to_ascii_uppercase() ;; String::from($[String]) ;; String::with_capacity($[i64])
+Duration: Duration::from_secs($[i16] as i64) ;; Duration::from_millis($[i32] as i64) ;; Duration::from_micros($[i32] as i64)
+Duration: Duration::from_nanos($[i32] as i64) ;; ($[Duration] / 2).abs()
+Option<I>: $[I].checked_add($[I]) ;; $[I].checked_sub($[I]) ;; $[I].checked_div($[I])
+Option<i64>: $[T].partial_cmp($[T]) ;; $[char].to_digit(16) ;; $[String].find($[String]) ;; $[Vec<T>].position(#[T, bool])
+Option<String>: $[String].strip_prefix($[String]) ;; $[String].strip_suffix($[char])
+Option<Pair<String, String>>: $[String].split_once($[String])
+Option<Pair<T, U>>: $[Option<T>].zip($[Option<U>])
+Option<T>: $[bool].then(#[T]) ;; $[bool].then_some($[T]) ;; $[Option<T>].ok() ;; $[Option<T>].or_else(#[Option<T>])
+Option<T>: $[Option<U>].and($[Option<T>]) ;; $[Option<Option<T>>].flatten() ;; $[Vec<T>].reduce(#[T, T, T]) ;; $[Vec<T>].min()
+Option<T>: $[Vec<T>].max() ;; $[Vec<T>].min_by_key(#[T, U]) ;; $[Vec<T>].min_by(#[T, T, i64]) ;; $[Vec<T>].max_by(#[T, T, i64])
+Option<T>: $[Vec<T>].nth($[i64] & 1) ;; $[Vec<T>].front() ;; $[Vec<T>].back() ;; @[Vec<T>].pop_back() ;; @[Vec<T>].next()
+Vec<T>: $[Vec<T>].chain($[Set<T>]) ;; $[Vec<T>].step_by(2) ;; $[Vec<T>].take_while(#[T, bool]) ;; $[Vec<T>].to_vec()
+Vec<T>: $[Vec<U>].filter_map(#[U, Option<T>]) ;; $[Vec<Option<T>>].flatten() ;; $[Vec<T>].windows(2).concat() ;; Vec::from($[Set<T>])
+Vec<T>: $[Vec<T>].chunks(2).rev().concat() ;; $[Vec<T>].partition(#[T, bool]).1 ;; $[Vec<Pair<T, U>>].unzip().0
+Vec<T>: $[Map<T, V>].into_keys() ;; $[Map<K, T>].into_values() ;; Vec::<%T>::with_capacity($[i64])
+Vec<Pair<T, U>>: $[Vec<T>].zip($[Vec<U>])
+Vec<Pair<i64, T>>: $[Vec<T>].enumerate()
+Vec<String>: $[String].lines() ;; $[String].splitn($[i64] & 3, $[String]) ;; $[String].split_ascii_whitespace()
+Set<T>: $[Set<T>].intersection($[Set<T>]) ;; Set::from($[Vec<T>])
+Map<K, V>: Map::from($[Vec<Pair<K, V>>])
 """
 # These often fail, and only some functions use them: an error hides the rest of the result.
 RISKY_RULES = """
 T: $[Option<T>].unwrap() ;; $[Vec<T>][$[i64] % 3] ;; $[Map<bool, T>][$[bool]] ;; @[Vec<T>].remove($[i64] % 3)
-T: if $[bool] { $[T] } else { panic!("{}", $[P]) }
+T: if $[bool] { $[T] } else { panic!("{}", $[P]) } ;; $[Option<T>].expect($[String])
+T: { assert!($[bool] || $[bool]); $[T] } ;; { assert_ne!($[U], $[U]); $[T] }
+I: $[I].rem_euclid($[I]) ;; $[I].div_euclid($[I]) ;; $[I].abs_diff($[I]) ;; $[Vec<I>].product()
 I: $[I] + $[I] ;; $[I] - $[I] ;; $[I] * $[I] ;; $[I] / $[I] ;; $[I] % $[I] ;; $[I] << $[J] ;; $[I] >> $[J]
 I: $[I].pow($[J]) ;; $[I].abs() ;; $[N] as %I ;; $[f64] as %I ;; $[char] as %I ;; $[Vec<I>].sum() ;; bar($[I], $[I])
 S: -$[S]
 char: $[I] as char
 Timestamp: $[Timestamp] + $[Duration] ;; bar($[Timestamp], $[Duration]) ;; Timestamp::from_millis($[i64])
 Duration: $[Duration] * $[i64] ;; $[Duration] / $[i64] ;; $[Duration] - $[Duration] ;; $[Vec<Duration>].sum()
-Vec<T>: $[Vec<T>][1..($[i64] % 4)] ;; $[Vec<T>].take($[i64]) ;; $[Vec<T>].skip($[i64])
+Vec<T>: $[Vec<T>][1..($[i64] % 4)] ;; $[Vec<T>].take($[i64]) ;; $[Vec<T>].skip($[i64]) ;; $[Vec<T>].step_by($[i64] % 3)
 Max<I>: $[Max<I>] + $[I]
 """
 STATEMENTS = """
@@ -121,6 +161,13 @@ Vec<T>: @[Vec<T>].push($[T]) ;; @[Vec<T>].reverse() ;; @[Vec<T>].sort() ;; @[Vec
 Vec<T>: @[Vec<T>].insert(0, $[T]) ;; @[Vec<T>].pop() ;; @[Vec<T>].extend($[Option<T>]) ;; @[Vec<T>].retain(#[T, bool]) ;; @[Vec<T>].dedup()
 Set<T>: @[Set<T>].insert($[T]) ;; @[Set<T>].remove($[T])
 Map<K, V>: @[Map<K, V>].insert($[K], $[V]) ;; @[Map<K, V>].remove($[K]) ;; *@[Map<K, V>].entry($[K]).or_insert($[V]) = $[V]
+String: @[String].push_str($[String]) ;; @[String].clear()
+Vec<T>: @[Vec<T>].push_front($[T]) ;; @[Vec<T>].push_back($[T]) ;; @[Vec<T>].truncate($[i64] & 3) ;; @[Vec<T>].sort_by(#[T, T, i64])
+Vec<T>: @[Vec<T>].extend_from_slice($[Vec<T>]) ;; @[Vec<T>].sort_unstable() ;; @[Vec<T>].sort_unstable_by_key(#[T, U])
+Vec<T>: { let mut other = with($[Vec<T>], $[T]); other.swap(0, other.len() - 1); @[Vec<T>].append(&mut other) }
+Vec<T>: $[Vec<T>].for_each(|each| @[Vec<T>].push(each))
+Set<T>: @[Set<T>].extend($[Vec<T>]) ;; @[Set<T>].retain(#[T, bool]) ;; @[Set<T>].clear()
+Map<K, V>: @[Map<K, V>].extend($[Map<K, V>]) ;; @[Map<K, V>].retain(#[K, V, bool]) ;; *@[Map<K, V>].entry($[K]).or_insert_with(#[V]) = $[V]
 """
 HOLE = re.compile(r"([$@#])\[([^\]]*)\]|%([A-Z])")
 SAMPLES = {
@@ -270,7 +317,7 @@ class Generator:
                         return path
                 raise NoPlace
             types = [self.substitute(pattern, bound) for pattern in patterns]
-            return self.closure(*types, depth) if match[1] == "#" else self.expression(types[0], depth)
+            return self.closure(types[:-1], types[-1], depth) if match[1] == "#" else self.expression(types[0], depth)
 
         return HOLE.sub(hole, form)
 
@@ -283,6 +330,8 @@ class Generator:
     def expression(self, type_, depth):
         if depth <= 0 or self.chance(0.1):
             return self.leaf(type_)
+        if self.returns[0] == "Option" and self.chance(0.15):
+            return f"({self.expression(('Option', type_), depth - 1)}?)"
         if self.chance(0.25):
             return f"({self.random.choice([self.block, self.block, self.match])(type_, depth - 1)})"
         rules = self.risky_rules if self.risky and self.chance(0.3) else self.safe_rules + self.constructors
@@ -335,10 +384,12 @@ class Generator:
         finally:
             vars(self).update(saved)
 
-    def closure(self, parameter, result, depth):
+    def closure(self, parameters, result, depth):
         depth = depth if self.loops < 2 else 0
         return self.scoped(
-            lambda: f"|{self.pattern(parameter, False)}| {self.expression(result, depth)}",
+            lambda: (
+                f"|{', '.join(self.pattern(given, False) for given in parameters)}| {self.expression(result, depth)}"
+            ),
             returns=result,
             may_break=False,
             loops=self.loops + 1,
@@ -347,6 +398,11 @@ class Generator:
     def match(self, type_, depth):
         subject_type = ("Shape",) if self.chance(0.2) else self.any_type()
         subject = self.expression(subject_type, depth - 1)
+        if self.chance(0.25):
+            taken = self.scoped(
+                lambda: f"if let {self.pattern(subject_type, True)} = {subject} {{ {self.expression(type_, depth)} }}"
+            )
+            return f"{taken} else {{ {self.expression(type_, depth - 1)} }}"
 
         def arm():
             pattern = self.pattern(subject_type, True)
@@ -372,6 +428,9 @@ class Generator:
         if depth > 0 and 0.6 <= roll < 0.72:
             return f"if {self.expression(('bool',), depth - 1)} {{ {self.jump(depth - 1)}; }}"
         type_ = self.any_type()
+        if depth > 0 and roll > 0.95:
+            value, otherwise = self.expression(("Option", type_), depth), self.expression(self.returns, 0)
+            return f"let Some({self.pattern(type_, False)}) = {value} else {{ return {otherwise}; }}"
         value = self.expression(type_, depth)
         return f"let {self.pattern(type_, False)}: {spell(type_)} = {value}"
 
@@ -386,18 +445,22 @@ class Generator:
         def inside(head):
             return self.scoped(lambda: head() + self.block(("Unit",), depth, 3), may_break=True, loops=self.loops + 1)
 
-        if self.chance(0.25):
-            self.names += 1
-            counter = f"round{self.names}"
-            return f"let mut {counter} = 0; " + inside(lambda: f"while {{ {counter} += 1; {counter} < 3 }} ")
-        item = self.any_type()
+        self.names += 1
+        name, item, roll = f"round{self.names}", self.any_type(), self.random.random()
+        if roll < 0.15:
+            return f"let mut {name} = 0; " + inside(lambda: f"while {{ {name} += 1; {name} < 3 }} ")
+        if roll < 0.3:
+            return f"let mut {name} = 0; loop {{ {name} += 1; if {name} > 2 {{ break; }} {inside(str)} }}"
+        if roll < 0.45:
+            start = f"let mut {name} = {self.expression(('Vec', item), min(depth, 1))}; "
+            return start + inside(lambda: f"while let Some({self.pattern(item, False)}) = {name}.pop() ")
         items = self.expression((self.random.choice(["Vec", "Vec", "Set", "Option"]), item), min(depth, 1))
         return inside(lambda: f"for {self.pattern(item, False)} in {items} ")
 
     def case(self, number):
         """One line of a program: an operator with a random closure, for the calls of that number."""
         self.scope, self.risky = [], self.chance(0.3)
-        self.returns = result = self.any_type()
+        self.returns = result = ("Option", self.any_type()) if self.chance(0.2) else self.any_type()
         if result == ("Unit",):  # It would show nothing, and a `fn` that loses its changes is refused.
             return self.case(number)
         form, function = self.random.choice(["fn", "fn", "map", "fold", "in place", "scan", "flat_map"]), ""

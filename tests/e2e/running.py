@@ -12,6 +12,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 HFC = str(Path(os.environ["HFC"]).resolve())
 PATIENCE = 30
+SLOW = bool(os.environ.get("HF_SLOW"))  # Set by tools/test --slow.
 
 ECHO = "input xs: i64; output ys; xs -> ys;"
 TOTAL = "input xs: i64; output total; xs -> fold::<'static>(|| 0, |a, x| a + x) -> seal() -> total;"

@@ -5,20 +5,12 @@ import shlex
 import shutil
 import socket
 import struct
-import subprocess
 import sys
 import unittest
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent))
 from running import ECHO, PATIENCE, ROOT, TOTAL, RunningTest
-
-
-def python_with_duckdb():
-    for python in filter(None, (os.environ.get("HF_PYTHON"), sys.executable, shutil.which("python3"))):
-        if subprocess.run([python, "-c", "import duckdb"], capture_output=True, check=False).returncode == 0:
-            return python
-    return None
 
 
 class Pipes(RunningTest):
@@ -46,11 +38,10 @@ class Pipes(RunningTest):
         done = self.run_to_end(ECHO, "--in", "xs=exec:echo $$; sleep 600 | cat", "--batch", 1, "--max-ticks", 1)
         self.assertFalse(Path("/proc", done.stdout.strip()).exists())
 
+    @unittest.skipUnless(shutil.which("duckdb"), "duckdb is not on PATH")
     def test_parquet_through_duckdb(self):
-        python = python_with_duckdb() or self.skipTest("no Python with duckdb; set HF_PYTHON")
-
         def sql(text):
-            return "exec:" + shlex.join([python, "-c", "import duckdb, sys; duckdb.sql(sys.argv[1])", text])
+            return "exec:" + shlex.join(["duckdb", "-c", text])
 
         source = "struct T { symbol: String, time: Timestamp, price: Option<f64> } input xs: T; output ys; xs -> ys;"
         rows = 'symbol,time,price\n"A, B",2019-05-01T09:30:00.25Z,1.5\nC,2019-05-02T00:00:00Z,\n'

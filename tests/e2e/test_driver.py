@@ -106,6 +106,9 @@ class Commands(Scratch):
             self.assertEqual(self.hfc("run", "double.hf", "--interpret", stdin="4\n", **variables), "8\n")
         self.assertIn("needs C++20", self.hfc("run", "double.hf", status=1, CXX="false"))
 
+    def test_a_c_compiler_in_cxx_is_explained(self):
+        self.assertIn("CXX should name g++", self.hfc("run", "double.hf", "-O0", status=1, CXX="cc"))
+
     def test_a_change_to_what_an_extern_needs_is_noticed(self):
         self.write("main.hf", EXTERN)
         self.write("f.h", '#include "g.h"\nlong h();\ninline long f(long n) { return n + g + h(); }\n')

@@ -1,7 +1,7 @@
 """Runs the command in each example's header, and two of the examples on real input.
 
-Expected output is in tests/examples. HF_UPDATE=1 rewrites it, and HF_COMPILE_ALL=1 also builds the
-examples that are otherwise only interpreted.
+Expected output is in tests/examples. `tools/test --update-golden` rewrites it, and `tools/test --slow`
+also builds the examples that are otherwise only interpreted.
 """
 
 import json
@@ -11,13 +11,15 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 import tempfile
 import unittest
 from collections import defaultdict
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-HFC = os.environ["HFC"]
+sys.path.insert(0, str(Path(__file__).parent))
+from running import HFC, ROOT, SLOW
+
 DATA = Path(os.environ.get("HF_SHARED_DATA", ROOT.parent / "shared" / "data"))
 COMPILED = {"chat", "bars", "components", "hotel"}
 
@@ -60,12 +62,12 @@ class Examples(unittest.TestCase):
                     self.assertFalse(expected.exists())
                     hfc("check", example)
                     continue
-                if os.environ.get("HF_UPDATE"):
+                if os.environ.get("HF_UPDATE_GOLDEN"):
                     expected.write_text(hfc(*command, "--interpret"))
                 want = expected.read_text().splitlines()
                 self.assertTrue(want)
                 self.assertCountEqual(hfc(*command, "--interpret").splitlines(), want)
-                if example.stem in COMPILED or os.environ.get("HF_COMPILE_ALL"):
+                if example.stem in COMPILED or SLOW:
                     self.assertCountEqual(hfc(*command).splitlines(), want)
 
     def check_points_to(self, files, expected, *options):

@@ -6,6 +6,7 @@ odd ones with clang++, where it is installed.
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -14,9 +15,10 @@ import unittest
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent))
-from random_expressions import Generator  # noqa: E402
+from random_expressions import CONSTRUCTORS, RISKY_RULES, RULES, STATEMENTS, Generator
+from running import HFC, ROOT, SLOW
 
-HFC = os.environ["HFC"]
+SEEDS = os.environ.get("HF_EXPRESSION_SEEDS", "0:20" if SLOW else "0:2")
 CASES = 24
 ROWS = 3
 
@@ -56,8 +58,15 @@ class RandomExpressions(unittest.TestCase):
             successes += expected[0] == 0
         self.assertGreater(successes, CASES // 2)
 
+    def test_every_documented_method_is_generated(self):
+        section = (ROOT / "docs/language.md").read_text().split("### Methods")[1].split("\n#")[0]
+        documented = set(re.findall(r"\w+", " ".join(re.findall(r"\| `([^`]*)` \|$", section, re.MULTILINE))))
+        self.assertGreater(len(documented), 150)
+        generated = re.findall(r"(\w+)(?:::<[^(]*)?\(", CONSTRUCTORS + RULES + RISKY_RULES + STATEMENTS)
+        self.assertEqual(documented - set(generated), set())
+
     def test_compiled_expressions_agree_with_the_interpreter(self):
-        for seed in range(*map(int, os.environ.get("HF_EXPRESSION_SEEDS", "0:2").split(":"))):
+        for seed in range(*map(int, SEEDS.split(":"))):
             with self.subTest(seed=seed), tempfile.TemporaryDirectory() as folder:
                 self.compare(seed, Path(folder))
 

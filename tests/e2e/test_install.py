@@ -1,17 +1,17 @@
-"""Installs hf and uses it as another project would, in paths with spaces.
-
-With HF_TEST_FETCH=1, it is also built from a git URL through FetchContent, which takes minutes.
-"""
+"""Installs hf and uses it as another project would, in paths with spaces."""
 
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ["HFC"]).resolve().parents[1]
+sys.path.insert(0, str(Path(__file__).parent))
+from running import HFC, ROOT, SLOW
+
+BUILD = Path(HFC).parents[1]
 PROJECT = ROOT / "tests/e2e/embedding"
 
 
@@ -69,7 +69,7 @@ class Install(unittest.TestCase):
         self.call("dpkg-deb", "--extract", package, "root")
         self.check_tree(self.folder / "root/usr")
 
-    @unittest.skipUnless(os.environ.get("HF_TEST_FETCH"), "builds the whole compiler again")
+    @unittest.skipUnless(SLOW, "builds the whole compiler again; for tools/test --slow")
     def test_fetch_content(self):
         commit = self.call("git", "-C", ROOT, "rev-parse", "HEAD").strip()
-        self.check_project(f"-DHF_REPOSITORY={ROOT.as_uri()}", f"-DHF_COMMIT={commit}")
+        self.check_project(f"-DHF_URL={ROOT.as_uri()}", f"-DHF_TAG={commit}")

@@ -295,11 +295,10 @@ class StandardLibrary(unittest.TestCase):
 
     def test_the_reference_is_current(self):
         command = [sys.executable, ROOT / "tools" / "stdlib_reference.py", HFC]
-        self.assertEqual(
-            subprocess.run(command, capture_output=True, text=True, check=True).stdout,
-            (ROOT / "docs" / "stdlib.md").read_text(),
-            "run tools/stdlib_reference.py HFC > docs/stdlib.md",
-        )
+        page, text = ROOT / "docs" / "stdlib.md", subprocess.check_output(command, text=True)
+        if os.environ.get("HF_UPDATE_GOLDEN"):
+            page.write_text(text)
+        self.assertEqual(text, page.read_text(), "run tools/test --update-golden")
 
 
 if __name__ == "__main__":

@@ -1,46 +1,63 @@
-# libFuzzer targets; docs/io.md says how to run them. They need clang.
-option(HF_FUZZ "Build the fuzz targets, with ASan and UBSan" OFF)
+# The checks in this folder, under ASan and UBSan. docs/testing.md says how to run them.
+set(runtime ${PROJECT_SOURCE_DIR}/runtime)
+
+# hf_sanitized_library(NAME SANITIZERS SOURCE...): a second build of sources that have a target already.
+function(hf_sanitized_library name sanitizers)
+  add_library(${name} STATIC ${ARGN})
+  target_include_directories(${name} PUBLIC ${runtime} ${PROJECT_SOURCE_DIR})
+  target_compile_options(${name} PUBLIC -D_GLIBCXX_ASSERTIONS -fsanitize=${sanitizers}
+                         -fno-sanitize=vptr -fno-sanitize-recover=all)
+  # With much address randomisation, older ASans crash at the start of a position-independent program.
+  target_link_options(${name} PUBLIC -fsanitize=${sanitizers} -no-pie)
+  target_link_libraries(${name} PUBLIC z)
+  set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endfunction()
+
+# A short seeded run, with any compiler. That of the front end is in tests/sema.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${runtime}/hf/io/*.cpp ${runtime}/hf/values/*.cpp)
+hf_sanitized_library(hf_sanitized_readers address,undefined ${sources}
+                     ${runtime}/hf/host/checkpoints.cpp ${runtime}/cluster/protocol/wire.cpp)
+add_executable(fuzz_test seeded_test.cpp)
+target_link_libraries(fuzz_test PRIVATE hf_sanitized_readers GTest::gtest_main)
+add_test(NAME fuzz COMMAND fuzz_test)
+
+option(HF_FUZZ "Build the libFuzzer targets, which need clang" OFF)
 if(NOT HF_FUZZ)
   return()
 endif()
+set(HF_FUZZ_HFC hfc CACHE STRING "The compiler that writes the program of fuzz_restore")
+add_compile_options(-O1 -gline-tables-only)
 
-set(sanitizers address,undefined)
-set(runtime ${PROJECT_SOURCE_DIR}/runtime)
-file(GLOB_RECURSE readers CONFIGURE_DEPENDS ${runtime}/hf/io/*.cpp ${runtime}/hf/values/*.cpp)
-add_library(hf_fuzzed_readers STATIC ${readers} ${runtime}/hf/host/checkpoints.cpp)
-target_include_directories(hf_fuzzed_readers PUBLIC ${runtime} ${PROJECT_SOURCE_DIR})
-target_compile_options(hf_fuzzed_readers PUBLIC -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS
-                       -fsanitize=fuzzer-no-link,${sanitizers} -fno-sanitize-recover=all)
-target_link_options(hf_fuzzed_readers PUBLIC -fsanitize=fuzzer,${sanitizers})
-target_link_libraries(hf_fuzzed_readers PUBLIC z)
-
-foreach(format csv json checkpoint)
-  add_executable(fuzz_${format} readers.cpp)
-  target_compile_definitions(fuzz_${format} PRIVATE HF_FUZZ_CHECK=check_${format})
-  target_link_libraries(fuzz_${format} PRIVATE hf_fuzzed_readers)
-endforeach()
-
-add_executable(fuzz_wire wire.cpp ${runtime}/cluster/protocol/wire.cpp)
-target_link_libraries(fuzz_wire PRIVATE hf_fuzzed_readers)
-
-# The front end; docs/architecture.md says how to run these. ANTLR's code is left uninstrumented.
-set(compiler ${PROJECT_SOURCE_DIR}/compiler)
-add_library(hf_fuzzed_front_end INTERFACE)
-foreach(folder support syntax ir sema)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${compiler}/${folder}/*.cpp)
-  add_library(hf_fuzzed_${folder} OBJECT ${sources})
-  set_target_properties(hf_fuzzed_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  target_compile_options(hf_fuzzed_${folder} PUBLIC -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS
-                         -fsanitize=fuzzer-no-link,${sanitizers} -fno-sanitize=vptr
-                         -fno-sanitize-recover=all)
-  target_link_libraries(hf_fuzzed_${folder} PUBLIC hfc_support hfc_grammar hf_runtime)
-  target_link_libraries(hf_fuzzed_front_end INTERFACE hf_fuzzed_${folder}
-                        $<TARGET_OBJECTS:hf_fuzzed_${folder}>)
-endforeach()
-foreach(format source ir)
-  add_executable(fuzz_${format} front_end.cpp)
-  target_compile_definitions(fuzz_${format} PRIVATE HF_FUZZ_CHECK=check_${format}
+# hf_fuzz_target(NAME SOURCE LIBRARY): fuzz_NAME, which runs check_NAME.
+function(hf_fuzz_target name source library)
+  add_executable(fuzz_${name} ${source})
+  target_compile_definitions(fuzz_${name} PRIVATE HF_FUZZ_CHECK=check_${name}
                              HF_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  target_link_options(fuzz_${format} PRIVATE -fsanitize=fuzzer,${sanitizers})
-  target_link_libraries(fuzz_${format} PRIVATE hf_fuzzed_front_end)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(fuzz_${name} PRIVATE ${library})
+endfunction()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${runtime}/hf/*.cpp)
+hf_sanitized_library(hf_fuzzed_runtime fuzzer-no-link,address,undefined ${sources}
+                     ${runtime}/cluster/protocol/wire.cpp)
+target_compile_definitions(hf_fuzzed_runtime PUBLIC HF_TINY_SIZES)
+foreach(name csv json checkpoint)
+  hf_fuzz_target(${name} readers.cpp hf_fuzzed_runtime)
+endforeach()
+hf_fuzz_target(wire wire.cpp hf_fuzzed_runtime)
+
+set(kept ${PROJECT_SOURCE_DIR}/tests/checkpoints/version-1/kept.hf)
+add_custom_command(OUTPUT kept.h COMMAND ${HF_FUZZ_HFC} emit ${kept} --library -o kept.h
+                   DEPENDS ${kept} ${HF_FUZZ_HFC} VERBATIM)
+hf_fuzz_target(restore "restore.cpp;kept.h" hf_fuzzed_runtime)
+target_include_directories(fuzz_restore PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+# ANTLR's code is left uninstrumented.
+set(folders support syntax ir sema analysis passes)
+list(TRANSFORM folders REPLACE ".+" "${PROJECT_SOURCE_DIR}/compiler/\\0/*.cpp")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folders})
+hf_sanitized_library(hf_fuzzed_front_end fuzzer-no-link,address,undefined ${sources})
+target_link_libraries(hf_fuzzed_front_end PUBLIC hf_fuzzed_runtime hfc_support hfc_grammar)
+foreach(name source ir)
+  hf_fuzz_target(${name} front_end.cpp hf_fuzzed_front_end)
 endforeach()

@@ -9,9 +9,11 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/analysis/check.h"
 #include "compiler/ir/parser.h"
 #include "compiler/ir/printer.h"
 #include "compiler/ir/verifier.h"
+#include "compiler/passes/pipeline.h"
 #include "compiler/sema/sema.h"
 #include "compiler/syntax/format.h"
 
@@ -33,6 +35,17 @@ inline Outcome check_ir(const std::string& text) {
   const Program again = parse_ir({"printed.ir", printed}, diagnostics);
   if (diagnostics.has_errors()) return {true, render(diagnostics, again.sources, false)};
   return {true, print_ir(again) == printed ? "" : "the IR does not read back:\n" + printed};
+}
+
+// The checks of the whole graph refuse a program, or the passes leave valid IR.
+inline std::string check_passes(Program program) {
+  Diagnostics diagnostics;
+  check_graph(program, diagnostics);
+  const std::string messages = render(diagnostics, program.sources, false);
+  if (diagnostics.has_errors()) return messages.empty() ? "no message" : "";
+  for (const Pass& pass : pipeline(true)) pass.run(program);
+  verify(program, diagnostics);
+  return diagnostics.has_errors() ? render(diagnostics, program.sources, false) : "";
 }
 
 // Formatting settles at once, and keeps the meaning. What is accepted is valid IR.
@@ -60,7 +73,8 @@ inline Outcome check_source(const std::string& text) {
       return {true, "formatting changes the meaning"};
   }
   const Outcome reread = check_ir(printed);
-  return {true, reread.accepted ? reread.fault : "the IR is refused:\n" + printed};
+  if (!reread.accepted) return {true, "the IR is refused:\n" + printed};
+  return {true, reread.fault + check_passes(program)};
 }
 
 // Edits whole words and bracketed groups, which gets past the parser far more often than edits to

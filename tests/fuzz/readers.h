@@ -84,6 +84,7 @@ inline std::string check_json(std::string_view bytes) {
 }
 
 // The bytes are tried as they are, and with a right checksum, which a fuzzer would never hit on.
+// With one bit flipped, that checksum must no longer hold.
 inline std::string check_checkpoint(std::string_view bytes) {
   std::string sealed = "hf-state" + std::string(bytes);
   Fingerprinter content;
@@ -102,7 +103,9 @@ inline std::string check_checkpoint(std::string_view bytes) {
       continue;
     }
   }
-  return "";
+  const uint64_t bit = content.result().checksum % (8 * sealed.size());
+  sealed[bit / 8] = static_cast<char>(sealed[bit / 8] ^ 1 << bit % 8);
+  return host::parse_checkpoint(sealed, "f") ? "damage goes unnoticed" : "";
 }
 
 // Texts for mutation to start from, without the first byte.

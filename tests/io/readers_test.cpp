@@ -330,26 +330,5 @@ TEST(Fingerprint, IsXxh64HoweverTheBytesAreCut) {
   }
 }
 
-void mutate_and_check(const std::vector<std::string>& seeds, std::string (*check)(std::string_view),
-                      int rounds) {
-  static constexpr char kBytes[] = "\"\",,;\t\n\n\r .-:0123456789eEZTN[]{}\\\xe9\xc3\xff";
-  std::mt19937 random(7);
-  for (int round = 0; round < rounds; ++round) {
-    const size_t choice = random() % 256;
-    std::string text = seeds[choice % seeds.size()];
-    for (size_t edits = random() % 4; edits > 0; --edits) {
-      const size_t at = random() % (text.size() + 1), removed = random() % 3, added = random() % 2;
-      text.replace(at, removed, added, kBytes[random() % sizeof kBytes]);
-    }
-    ASSERT_EQ(check(static_cast<char>(choice) + text), "") << choice << ": " << printable(text);
-  }
-}
-
-TEST(Mutations, Csv) { mutate_and_check(fuzz_seeds(false), check_csv, 1000); }
-TEST(Mutations, Json) { mutate_and_check(fuzz_seeds(true), check_json, 4000); }
-TEST(Mutations, Checkpoint) {
-  mutate_and_check({std::string("\0\0\0\1\0\0\0a\2\0\0\0bcflow", 18)}, check_checkpoint, 2000);
-}
-
 }  // namespace
 }  // namespace hf::io::testing

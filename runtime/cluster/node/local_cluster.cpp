@@ -109,7 +109,9 @@ class LocalCluster {
     for (size_t server = 0; server < 2; ++server) await_port(ports[server]);
     if (options.stats) tell("note: hfc status " + cluster.job + " --etcd " + cluster.etcd);
 
-    for (uint64_t i = 1; i <= cluster.nodes; ++i) {
+    // One node is enough to say so, and a second that ended sooner would cut it short.
+    const uint64_t nodes = !options.state.empty() && had_finished(cluster.etcd) ? 1 : cluster.nodes;
+    for (uint64_t i = 1; i <= nodes; ++i) {
       cluster.node = "node" + std::to_string(i);
       start_node(definition, options);
     }
@@ -236,6 +238,12 @@ class LocalCluster {
     JobView view;
     retry({}, 10, [&] { view = registry.read(); });
     return view;
+  }
+
+  static bool had_finished(const std::string& etcd) {
+    Registry registry(kLocalJob, etcd);
+    const std::optional<Outcome> outcome = view_of_job(registry).outcome;
+    return outcome && outcome->kind == Outcome::Kind::Finished;
   }
 
   pid_t owner_of_main(Registry& registry) const {

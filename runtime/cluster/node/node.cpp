@@ -358,8 +358,7 @@ int run_node(const Definition& definition, host::Options options, bool quiet) {
     finished = outcome && outcome->kind == Outcome::Kind::Finished;
   });
   if (finished) {
-    if (!quiet || cluster.node == "node1")
-      tell("note: the job " + cluster.job + " had finished; there is nothing to do");
+    tell("note: the job " + cluster.job + " had finished; there is nothing to do");
     return 0;
   }
   std::optional<Nats> nats;

@@ -114,8 +114,10 @@ std::string status_text(const json& status) {
     }
     return aligned(rows);
   };
-  std::string text = "job " + cell(status["job"]) + ": " + cell(status["state"]) + ", " +
-                     cell(status["ticks"]) + " ticks, ";
+  std::string text = "job " + cell(status["job"]) + ": " + cell(status["state"]);
+  // Progress is kept under the nodes' leases, so it goes when they do.
+  if (status["state"] == "finished") return text + "\n";
+  text += ", " + cell(status["ticks"]) + " ticks, ";
   text += status["checkpoint"].is_null() ? "no checkpoint\n"
                                          : "checkpoint after " + cell(status["checkpoint"]) + "\n";
   if (status.contains("message")) text += cell(status["message"]) + "\n";

@@ -2,9 +2,9 @@
 cmake_minimum_required(VERSION 3.22)
 project(user CXX)
 
-if(HF_REPOSITORY)
+if(HF_URL)
   include(FetchContent)
-  FetchContent_Declare(hf GIT_REPOSITORY ${HF_REPOSITORY} GIT_TAG ${HF_COMMIT})
+  FetchContent_Declare(hf GIT_REPOSITORY ${HF_URL} GIT_TAG ${HF_TAG})
   FetchContent_MakeAvailable(hf)
 else()
   find_package(hf 0.1 REQUIRED)
