@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "compiler/analysis/check.h"
+#include "compiler/analysis/checks/check.h"
 #include "compiler/ir/parser.h"
 #include "compiler/ir/printer.h"
 #include "compiler/ir/verifier.h"
