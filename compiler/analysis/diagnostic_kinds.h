@@ -15,6 +15,7 @@ inline constexpr DiagnosticKind kInconsistent{"inconsistent", Severity::Warning}
 inline constexpr DiagnosticKind kStaticBehindIntegrate{"static_behind_integrate",
                                                        Severity::Warning};
 inline constexpr DiagnosticKind kSetJoinMergesRows{"set_join_merges_rows", Severity::Warning};
+inline constexpr DiagnosticKind kScanNeverChanges{"scan_never_changes", Severity::Warning};
 inline constexpr DiagnosticKind kNeverRests{"never_rests", Severity::Warning};
 
 }  // namespace hfc::diag

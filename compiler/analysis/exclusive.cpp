@@ -146,6 +146,12 @@ bool is_injective(const Program& program, const Function& function) {
          CopiedParts(program, function).cover(function.params[0].type, {});
 }
 
+bool keeps_key(const Program& program, const Function& function) {
+  const TypeId key = program.types.part(function.params[0].type, 0);
+  return is_injective(program, function) ||
+         (!changes_locals_or_returns(function) && CopiedParts(program, function).cover(key, {0}));
+}
+
 EdgeMap<Exclusive> exclusive_edges(const Program& program, const Graph& graph) {
   return solve_forward(program, graph, Exclusive::Ever,
                        [&](NodeId id, const EdgeMap<Exclusive>& facts) {

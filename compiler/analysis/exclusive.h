@@ -17,4 +17,7 @@ EdgeMap<Exclusive> exclusive_edges(const Program& program, const Graph& graph);
 // Whether a one-parameter function is proved to give different results for different items.
 bool is_injective(const Program& program, const Function& function);
 
+// The same, for pairs with different keys.
+bool keeps_key(const Program& program, const Function& function);
+
 }  // namespace hfc

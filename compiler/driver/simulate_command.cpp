@@ -11,8 +11,10 @@
 #include "compiler/driver/command.h"
 #include "compiler/driver/compile.h"
 #include "compiler/driver/files.h"
+#include "compiler/interp/interp.h"
 #include "compiler/simulate/read_workload.h"
 #include "compiler/simulate/summary.h"
+#include "hf/host/options.h"
 #include "hf/values/error.h"
 
 namespace hfc {
@@ -36,7 +38,7 @@ uint64_t whole_number(const Arguments& arguments, std::string_view option, uint6
 std::string shell_word(const std::string& word) {
   const auto plain = [](unsigned char c) {
     return std::isalnum(c) != 0 ||
-           std::string_view("_./-").find(static_cast<char>(c)) != std::string_view::npos;
+           std::string_view("_./-=").find(static_cast<char>(c)) != std::string_view::npos;
   };
   if (std::ranges::all_of(word, plain)) return word;
   std::string text = "'";
@@ -77,6 +79,15 @@ int run_simulate(const Arguments& arguments) {
     options.invents = false;
   }
 
+  std::string replay = fmt::format("hfc run {} --interpret", shell_word(path));
+  for (const std::string& setting : arguments.all("--param"))
+    replay += " --param " + shell_word(setting);
+  try {
+    options.params = hf::host::parse_params(interpret(program), arguments.all("--param"));
+  } catch (const hf::host::UsageError& error) {
+    throw CommandError(error.what(), kBadUsage);
+  }
+
   const simulation::Outcome outcome = simulation::simulate(program, options);
   if (outcome.failed_runs == outcome.runs)
     throw CommandError("every run failed; the first: " + outcome.first_failure);
@@ -87,8 +98,7 @@ int run_simulate(const Arguments& arguments) {
     std::filesystem::create_directories(folder, ignored);
     const std::string file = (folder / name).string();
     write_file(file, text);
-    return fmt::format("hfc run {} --interpret --trace --ticks {}", shell_word(path),
-                       shell_word(file));
+    return fmt::format("{} --trace --ticks {}", replay, shell_word(file));
   }));
   return found_a_fault(program, outcome) ? kFailure : kSuccess;
 }
@@ -100,6 +110,7 @@ Command simulate_command() {
           "Rerun a program under random timing, and show two runs that differ",
           {file_operand(),
            {"--ticks", "FILE", "Take the items from this tick file (default: make some up)"},
+           {"--param", "NAME=VALUE", "Set a param", Parameter::Any},
            {"--runs", "N", "How many runs to try (default: 300)"},
            {"--seed", "N", "The seed of all random choices (default: 1)"},
            {"--save", "DIR",

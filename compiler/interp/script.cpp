@@ -91,7 +91,10 @@ class ScriptedHost final : public hf::Host {
 
   hf::Source& input(size_t index) override { return sources_[index]; }
   hf::Sink& output(size_t index) override { return sinks_[index]; }
-  std::optional<std::string_view> param(size_t) override { return std::nullopt; }
+  std::optional<std::string_view> param(size_t index) override {
+    if (index >= script_.params.size()) return std::nullopt;
+    return script_.params[index];
+  }
   hf::Timer& add_timer(int64_t interval, const char* site) override {
     if (interval <= 0) hf::fail(site, "an interval must be positive");
     return timers_.emplace_back(*this, interval);
@@ -168,8 +171,8 @@ Trace run_script(const Program& program, const hf::Definition& definition, const
   return ScriptedHost(program, script).run(definition);
 }
 
-std::unique_ptr<hf::Host> idle_host(const Program& program) {
-  return std::make_unique<ScriptedHost>(program, Script());
+std::unique_ptr<hf::Host> idle_host(const Program& program, Params params) {
+  return std::make_unique<ScriptedHost>(program, Script{.ticks = {}, .params = std::move(params)});
 }
 
 std::string input_json(const Program& program, const Tick& tick) {

@@ -16,6 +16,9 @@ namespace hfc::interp {
 // The items of each input, or of each output, in one tick.
 using Tick = std::vector<Items>;
 
+// The encoded value of each param that is set. It may leave out the last ones.
+using Params = std::vector<std::optional<std::string>>;
+
 // As with --ticks: live inputs and timers end in the last tick, and tick 0 gets all the items of a
 // batch input.
 struct Script {
@@ -27,6 +30,7 @@ struct Script {
   uint64_t seed = 0;  // Of random().
   // Whether the flow is saved after each tick, and a new one restored from that.
   bool restarts = false;
+  Params params = {};
 };
 
 struct Trace {
@@ -41,7 +45,7 @@ struct Trace {
 Trace run_script(const Program& program, const hf::Definition& definition, const Script& script);
 
 // A host with no input, in tick 0, for an Evaluator that calls single functions.
-std::unique_ptr<hf::Host> idle_host(const Program& program);
+std::unique_ptr<hf::Host> idle_host(const Program& program, Params params = {});
 
 // One line of --ticks: {"name": [item, ...], ...}, without the inputs that have no items.
 std::string input_json(const Program& program, const Tick& tick);

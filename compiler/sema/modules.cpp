@@ -49,6 +49,7 @@ class Loader {
     Module& module = modules_.emplace_back();
     by_path_[identity(path)] = &module;
     module.name = path.stem().string();
+    module.stdlib_dir = stdlib_dir_;
     module.file = parse_file(sources_[file].text, file, diagnostics_);
     declare(module.file.types, module.types);
     declare(module.file.constants, module.constants);
@@ -101,7 +102,7 @@ class Loader {
     if (name.text == "collections" || name.text == "cmp") return nullptr;
     const Module* const module = open(fs::path(stdlib_dir_) / (name.text + ".hf"), use.range);
     if (module == nullptr) {
-      const std::vector<std::string> all = standard_modules();
+      const std::vector<std::string> all = standard_modules(stdlib_dir_);
       reporter_
           .report(diag::kMissingModule, name.range,
                   fmt::format("there is no module `std::{}`", name.text))
@@ -122,16 +123,6 @@ class Loader {
         .report(diag::kNotInLibrary, member.range,
                 fmt::format("`std::{}` has no `{}`", module.name, name))
         .help(fmt::format("`use std::{};` brings in all that it has", module.name));
-  }
-
-  std::vector<std::string> standard_modules() const {
-    std::vector<std::string> names;
-    std::error_code error;
-    for (const fs::directory_entry& entry : fs::directory_iterator(stdlib_dir_, error)) {
-      if (entry.path().extension() == ".hf") names.push_back(entry.path().stem().string());
-    }
-    std::ranges::sort(names);
-    return names;
   }
 
   void find_layers(Module& module) {
@@ -186,6 +177,16 @@ const Module* find_module(const Module& from, std::string_view name) {
     }
   }
   return nullptr;
+}
+
+std::vector<std::string> standard_modules(const std::string& stdlib_dir) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(stdlib_dir, error)) {
+    if (entry.path().extension() == ".hf") names.push_back(entry.path().stem().string());
+  }
+  std::ranges::sort(names);
+  return names;
 }
 
 }  // namespace hfc::sema

@@ -60,7 +60,7 @@ std::string trial_uses(const Module& main, const Reporter& reporter) {
 
 // Gives the trial uses of what the program leaves unused.
 std::string check_program(SourceFile main, const SemaOptions& options, Program& program,
-                          Diagnostics& diagnostics) {
+                          Diagnostics& diagnostics, bool is_trial) try {
   Reporter reporter(diagnostics, options.index);
   const std::deque<Module> modules =
       load_modules(std::move(main), options.stdlib_dir, program.sources, diagnostics, reporter);
@@ -69,48 +69,45 @@ std::string check_program(SourceFile main, const SemaOptions& options, Program& 
   Solver solver(reporter);
   TypeNames types(solver, reporter);
   Checker checker(solver, types, reporter);
-  Context context{program, reporter, solver, types, checker, modules.front()};
+  Context context{program, reporter, solver, types, checker, modules.front(), is_trial};
   declare_streams(context);
   declare_parts(context);
   const Definitions definitions = check_definitions(modules, context);
   wire_graph(context);
   find_timelines(context);
   type_graph(context);
+  if (is_trial) {
+    // A guess at a type that a real use would give could cause an error of its own.
+    solver.settle();
+    return "";
+  }
   solver.finish();
   if (!reporter.failed()) lower_program(definitions, context);
   return trial_uses(context.main, reporter);
-}
-
-std::string try_program(SourceFile main, const SemaOptions& options, Program& program,
-                        Diagnostics& diagnostics) {
-  try {
-    return check_program(std::move(main), options, program, diagnostics);
-  } catch (const Abandoned&) {
-    assert(diagnostics.has_errors());
-    return "";
-  }
+} catch (const Abandoned&) {
+  assert(diagnostics.has_errors());
+  return "";
 }
 
 // Flows and untyped functions are checked where they are used. For those that are not, the program
 // is checked again with trial uses, keeping the errors that no choice of arguments would mend.
 void check_unused(const SourceFile& main, const std::string& uses, const SemaOptions& options,
                   Diagnostics& diagnostics) {
-  constexpr std::array kCertain = {
-      diag::kUnknownName,  diag::kUnknownType,   diag::kUnknownOperator,    diag::kUnknownPort,
-      diag::kOpenPort,     diag::kDuplicateName, diag::kArgumentCount,      diag::kBadLifetime,
-      diag::kBadAttribute, diag::kMisplacedJump, diag::kRecursiveDefinition};
+  // A trial use gives no closures and no timelines, and may compete with a real one for a stream.
+  constexpr std::array kDoubtful = {diag::kMisplacedClosure, diag::kNotOnTimeline,
+                                    diag::kPortFedTwice, diag::kMixedSources};
   const auto last_line = static_cast<uint32_t>(std::ranges::count(main.text, '\n') + 1);
-  const auto is_trial = [&](SourceRange range) {
+  const auto is_added = [&](SourceRange range) {
     return range.file == kMainFile && range.line > last_line;
   };
   Program scratch;
   Diagnostics found;
-  try_program({main.path, main.text + "\n" + uses}, {options.stdlib_dir}, scratch, found);
+  check_program({main.path, main.text + "\n" + uses}, {options.stdlib_dir}, scratch, found, true);
   for (Diagnostic each : found.all()) {
-    if (is_trial(each.range) ||
-        std::ranges::count(kCertain, each.kind.name, &DiagnosticKind::name) == 0)
+    if (is_added(each.range) || each.kind.severity != Severity::Error ||
+        std::ranges::count(kDoubtful, each.kind.name, &DiagnosticKind::name) != 0)
       continue;
-    std::erase_if(each.notes, [&](const Diagnostic::Note& note) { return is_trial(note.range); });
+    std::erase_if(each.notes, [&](const Diagnostic::Note& note) { return is_added(note.range); });
     diagnostics.add(each);
   }
 }
@@ -123,7 +120,7 @@ namespace hfc {
 Program build_program(SourceFile main, const SemaOptions& options, Diagnostics& diagnostics) {
   Program program;
   Diagnostics found;
-  const std::string uses = sema::try_program(std::move(main), options, program, found);
+  const std::string uses = sema::check_program(std::move(main), options, program, found, false);
   if (!uses.empty() && !found.has_errors()) {
     sema::check_unused(program.sources[sema::kMainFile], uses, options, found);
   }

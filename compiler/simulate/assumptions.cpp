@@ -224,7 +224,7 @@ void try_law(Trial&& trial, const TestableLaw& law, AssumptionTest& result) {
 std::vector<AssumptionTest> test_assumptions(const Properties& properties, const Observer& observer,
                                              Inventor& inventor, Dice& dice) {
   const Program& program = properties.program();
-  const std::unique_ptr<hf::Host> host = interp::idle_host(program);
+  const std::unique_ptr<hf::Host> host = interp::idle_host(program, observer.params());
   interp::Evaluator evaluator(program, *host);
   std::vector<AssumptionTest> results;
   for (const NodeId id : program.nodes.ids()) {

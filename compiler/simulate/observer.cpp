@@ -72,8 +72,8 @@ void merge_lattices(const Types& types, TypeId type, Value& item, const Value& m
     merge_lattices(types, types.part(type, i), item.edit()[i], more[i]);
 }
 
-Observer::Observer(const Properties& properties, Limits limits)
-    : probed_(properties.program()), limits_(limits) {
+Observer::Observer(const Properties& properties, Limits limits, interp::Params params)
+    : probed_(properties.program()), limits_(limits), params_(std::move(params)) {
   const Program& program = properties.program();
   const EdgeMap<Replaying> replaying = replaying_edges(program, properties.graph());
   for (const NodeId id : program.nodes.ids()) {
@@ -183,6 +183,7 @@ Observation Observer::observe(const Sink& sink, const interp::Trace& trace) cons
 Observer::Run Observer::run(interp::Script script) {
   script.max_ticks = script.ticks.size() + limits_.extra_ticks;
   script.max_rounds = limits_.rounds;
+  script.params = params_;
   interp::Trace trace = interp::run_script(probed_, definition_, script);
   for (const auto& [node, probe] : sample_probes_) {
     for (const interp::Tick& tick : trace.ticks) {

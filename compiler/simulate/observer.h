@@ -59,11 +59,12 @@ class Observer {
     bool cut_off = false;              // While a defer_tick() still had new work for it.
   };
 
-  Observer(const Properties& properties, Limits limits);
+  Observer(const Properties& properties, Limits limits, interp::Params params = {});
   Observer(const Observer&) = delete;
   Observer& operator=(const Observer&) = delete;
 
   const std::vector<Sink>& sinks() const { return sinks_; }
+  const interp::Params& params() const { return params_; }
   TypeId probe_type(size_t probe) const { return probed_.outputs[probe].type; }
   Run run(interp::Script script);
   // Some of the items that have reached an operator with an #[assume], in all runs so far.
@@ -78,6 +79,7 @@ class Observer {
   Program probed_;
   hf::Definition definition_;
   Limits limits_;
+  interp::Params params_;
   std::vector<Sink> sinks_;
   std::map<Edge, size_t> probes_;
   std::map<NodeId, size_t> sample_probes_;

@@ -20,7 +20,7 @@ class Simulator {
   Simulator(const Program& program, const Options& options)
       : options_(options),
         properties_(program),
-        observer_(properties_, options.limits),
+        observer_(properties_, options.limits, options.params),
         network_(program),
         dice_(options.seed),
         inventor_(program, dice_) {

@@ -19,6 +19,7 @@ struct Options {
   bool invents = true;                   // Whether made-up workloads get half of them, or all.
   bool shrinks = true;
   Limits limits = {};
+  interp::Params params = {};
 };
 
 struct Witness {

@@ -99,6 +99,14 @@ class Simulate(InFolder):
         first, second = self.replay(done.stdout)
         self.assertNotEqual(first, second)
 
+    def test_params_are_set_and_replayed(self):
+        source = "param k: i64 = 1; input xs: i64; output out;"
+        source += "xs -> fold::<'static>(|| 0, |a, x| a * k + x) -> seal() -> out;"
+        self.assertEqual(self.on(source, "simulate").returncode, 0)
+        first, second = self.replay(self.on(source, "simulate", "--param", "k=10").stdout)
+        self.assertNotEqual(first, second)
+        self.assertEqual(self.on(source, "simulate", "--param", "k=ten").returncode, 2)
+
     def test_a_sound_program_leaves_no_files(self):
         done = self.on(RACE.replace("'tick", "'static"), "simulate")
         self.assertEqual(done.returncode, 0, done.stdout)

@@ -59,6 +59,26 @@ NodeMap<NodeId> counted_by(const Program& program, const Graph& graph) {
   return counter;
 }
 
+// The nearest operator at or before `edge` that does more than pass some of its items on.
+const Node& maker_of(const Program& program, const Graph& graph, Edge edge) {
+  while (true) {
+    const Node& node = program.nodes[edge.node];
+    const bool passes = node.op == Op::Filter || node.op == Op::Inspect || node.op == Op::Assert ||
+                        node.op == Op::Identity || node.op == Op::Tee || node.op == Op::Seal;
+    if (!passes || persists(node, 0) || graph.in_cycle(edge.node)) return node;
+    edge = node.inputs[0].from;
+  }
+}
+
+// Whether a tick's items are a map() of one row per key, and still hold that key.
+bool has_one_per_key(const Program& program, const Graph& graph, Edge edge) {
+  const Node& map = maker_of(program, graph, edge);
+  if (map.op != Op::Map || persists(map, 0)) return false;
+  const Op source = maker_of(program, graph, map.inputs[0].from).op;
+  return (is_keyed_reduction(source) || source == Op::Upsert) &&
+         keeps_key(program, program.functions[map.functions[0]]);
+}
+
 void warn_of_set_joins(const Program& program, const Graph& graph, Diagnostics& diagnostics) {
   const auto suspect = [](const Node& node) {
     return is_set_join(node.op) && !allows(node, diag::kSetJoinMergesRows.name);
@@ -70,8 +90,9 @@ void warn_of_set_joins(const Program& program, const Graph& graph, Diagnostics& 
     const Node& node = program.nodes[id];
     if (!suspect(node) || !counter[id]) continue;
     const auto repeats = [&](size_t port) {
-      return exclusive[node.inputs[port].from] <
-             (persists(node, port) ? Exclusive::Ever : Exclusive::InTick);
+      const Edge from = node.inputs[port].from;
+      if (persists(node, port)) return exclusive[from] != Exclusive::Ever;
+      return exclusive[from] == Exclusive::No && !has_one_per_key(program, graph, from);
     };
     const Node& sum = program.nodes[counter[id]];
     if ((!repeats(0) && !repeats(1)) || allows(sum, diag::kSetJoinMergesRows.name)) continue;
@@ -86,6 +107,21 @@ void warn_of_set_joins(const Program& program, const Graph& graph, Diagnostics& 
             "use {}_multiset() to keep equal rows; if they should merge, say #[allow({})]",
             info(node.op).name, diag::kSetJoinMergesRows.name));
   }
+}
+
+// A 'tick fold repeats only its initial value, which a filter on the way to `reader` may drop.
+bool is_filtered_initial_value(const Program& program, const Node& reader, NodeId stored_by) {
+  const Node& source = program.nodes[stored_by];
+  if (!emits_on_empty(source) || persists(source, 0)) return false;
+  bool filtered = false;
+  NodeId at = reader.inputs[0].from.node;
+  for (; info(program.nodes[at].op).has(kStateless) && program.nodes[at].inputs.size() == 1;
+       at = program.nodes[at].inputs[0].from.node) {
+    const Op op = program.nodes[at].op;
+    filtered |= op == Op::Filter || op == Op::FilterMap || op == Op::FlatMap || op == Op::Flatten ||
+                op == Op::Partition;
+  }
+  return filtered && at == stored_by;
 }
 
 void warn_of_replays(const Program& program, const Graph& graph, Diagnostics& diagnostics) {
@@ -107,7 +143,8 @@ void warn_of_replays(const Program& program, const Graph& graph, Diagnostics& di
                               mention(program, source)))
             .help(node.op == Op::Persist ? "remove the persist()" : "make the port 'tick");
       }
-      if (input.stored_by && node.op == Op::DeferTick && !allows(node, diag::kNeverRests.name)) {
+      if (input.stored_by && node.op == Op::DeferTick && !allows(node, diag::kNeverRests.name) &&
+          !is_filtered_initial_value(program, node, input.stored_by)) {
         const Node& source = program.nodes[input.stored_by];
         diagnostics
             .report(diag::kNeverRests, written_at(node),
@@ -121,11 +158,39 @@ void warn_of_replays(const Program& program, const Graph& graph, Diagnostics& di
   }
 }
 
+// A step that is written like a fold's gives results, but each starts from the initial value.
+void warn_of_scans(const Program& program, Diagnostics& diagnostics) {
+  for (const Node& node : program.nodes) {
+    if ((node.op != Op::Scan && node.op != Op::ScanKeyed) ||
+        allows(node, diag::kScanNeverChanges.name))
+      continue;
+    const Function& step = program.functions[node.functions[1]];
+    bool reads = false;
+    bool changes = false;
+    walk(step.body, [&](const Expr& expr) {
+      const auto is_accumulator = [&](const Expr* local) {
+        return local != nullptr && local->kind == ExprKind::Local &&
+               local->index == step.params[0].index;
+      };
+      reads |= is_accumulator(&expr);
+      changes |= is_accumulator(assigned_local(expr));
+    });
+    if (!reads || changes) continue;
+    diagnostics
+        .report(diag::kScanNeverChanges, written_at(node),
+                fmt::format("the step of {} never changes its accumulator", mention(program, node)))
+        .help(
+            "its result is only the item; change the accumulator in place: `|acc, x| { *acc += x; "
+            "*acc }`");
+  }
+}
+
 }  // namespace
 
 void warn_of_traps(const Program& program, const Graph& graph, Diagnostics& diagnostics) {
   warn_of_replays(program, graph, diagnostics);
   warn_of_set_joins(program, graph, diagnostics);
+  warn_of_scans(program, diagnostics);
 }
 
 }  // namespace hfc

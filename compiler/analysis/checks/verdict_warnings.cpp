@@ -29,6 +29,8 @@ std::string_view what_differs(Likeness items, Laws laws) {
   if (!has(items, kSet)) return "depends on values whose way of growing depends on timing";
   if (!has(items, kBag) && !laws.idempotent)
     return "counts every copy of an item, and timing decides how many there are";
+  if (has(items, kFirsts) && !has(items, kSequence))
+    return "is misled by an item that comes again after later ones";
   return "depends on the order of its input, which is not fixed";
 }
 

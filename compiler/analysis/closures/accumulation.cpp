@@ -96,6 +96,7 @@ class StepMatcher {
     if (next == terms_.boolean(true)) return add(into, Combiner::Or, {guard, next});
     if (next == terms_.boolean(false)) return add(into, Combiner::And, {guard, next});
     if (term.kind == TermKind::If) return collect_branches(old, term, guard, into);
+    if (term.kind == TermKind::Variant) return collect_some(old, term, guard, into);
     if (term.kind == TermKind::Changed) return collect_change(old, term, guard, into);
     if (term.kind == TermKind::Stored) return collect_store(old, term, guard, into);
     if (term.kind == TermKind::Loop) return collect_loop(old, term, guard, into);
@@ -123,9 +124,34 @@ class StepMatcher {
       const TermId inner = terms_.choose(test.args[swap ? 0 : 1], yes, no);
       return collect(old, terms_.choose(test.args[swap ? 1 : 0], inner, no), guard, into);
     }
-    return test.kind == TermKind::IsVariant && test.args[0] == old &&
-           types_.kind(terms_[old].type) == TypeKind::Option &&
-           collect_option(old, yes, no, guard, into);
+    // if !old.contains(e) { old.insert(e); }
+    const Term& otherwise = terms_[no];
+    if (test.is(Builtin::Contains) && yes == old && otherwise.kind == TermKind::Changed &&
+        otherwise.builtin == Builtin::Insert && otherwise.args == test.args) {
+      return collect(old, no, guard, into);
+    }
+    return is_some(condition, old) && collect_option(old, yes, no, guard, into);
+  }
+
+  bool is_some(TermId condition, TermId option) {
+    return types_.kind(terms_[option].type) == TypeKind::Option &&
+           condition == terms_.is_variant(option, 1);
+  }
+
+  // Some(old.map_or(e, |a| a + e)), or Some(old.unwrap_or(e).max(e)).
+  bool collect_some(TermId old, const Term& some, TermId guard, Accumulation& into) {
+    if (types_.kind(some.type) != TypeKind::Option || some.args.empty()) return false;
+    const Term& inside = terms_[some.args[0]];
+    if (inside.kind == TermKind::If && is_some(inside.args[0], old)) {
+      const auto branch = [&](size_t i) { return terms_.variant(some.type, 1, {inside.args[i]}); };
+      return collect_option(old, branch(1), branch(2), guard, into);
+    }
+    if (!inside.is(Builtin::Min) && !inside.is(Builtin::Max)) return false;
+    const size_t operand = of_item(inside.args[1]) ? 1 : 0;
+    const TermId value = inside.args[operand];
+    return of_item(value) &&
+           inside.args[1 - operand] == terms_.apply(Builtin::UnwrapOr, inside.type, {old, value}) &&
+           add(into, inside.is(Builtin::Min) ? Combiner::Min : Combiner::Max, {guard, value}, true);
   }
 
   // match old { Some(a) => Some(a + e), None => Some(e) }

@@ -114,7 +114,7 @@ Term* Checker::call(const ast::Path& path, const Arguments& args, SourceRange at
   if (const Binding* binding = find_binding(path, scope, false)) {
     const Argument& given = binding->argument;
     const bool passed = given.text != nullptr || given.value != nullptr;
-    return error(diag::kTypeMismatch, passed ? given.range() : path.last().range,
+    return error(diag::kMisplacedClosure, passed ? given.range() : path.last().range,
                  fmt::format("`{}` is called, but it is not a closure", path.last().text));
   }
   return report_unknown(path, scope, "function");
@@ -172,6 +172,7 @@ Term* Checker::pin_place(Term* place, std::vector<Term*>& steps) {
 Term* Checker::inline_body(std::span<const ast::Parameter> params, const ast::Type& result,
                            const ast::Expr& body, const Arguments& args, SourceRange at,
                            Scope scope) {
+  Routine& inlined = routines_.emplace_back(Routine{.range = at, .result = type(result, scope)});
   std::vector<Term*> steps;
   for (size_t i = 0; i < params.size(); ++i) {
     const ast::Pattern& written = params[i].pattern;
@@ -187,10 +188,11 @@ Term* Checker::inline_body(std::span<const ast::Parameter> params, const ast::Ty
       scope.names = bind(written.path.last(), {pin_place(value, steps)}, scope.names);
       continue;
     }
-    steps.push_back(let(check_pattern(written, value->type, value, scope), value));
+    Pat* bound = check_pattern(written, value->type, value, scope);
+    if (bound->variable != nullptr) bound->variable->passed_to = &inlined;
+    steps.push_back(let(bound, value));
     steps.back()->is_argument = true;
   }
-  Routine& inlined = routines_.emplace_back(Routine{.range = at, .result = type(result, scope)});
   scope.returns_from = &inlined;
   scope.loop = nullptr;
   Term* value = check(body, scope, inlined.result);
@@ -214,10 +216,11 @@ Term* Checker::expand(std::string_view source, const Arguments& args, SourceRang
   Scope inner{.module = &no_module_, .frame = scope.frame, .aggregates = scope.aggregates};
   inner.generics = instantiate(function.generics, {}, scope);
   for (size_t i = 0; i < args.size(); ++i) {
-    const bool wants_closure = function.params[i].pattern.path.last().text == "f";
+    const std::string& name = function.params[i].pattern.path.last().text;
+    const bool wants_closure = name == "f" || name == "g";
     if (args[i].callable && !wants_closure) return value_of(args[i]);
     if (!args[i].callable && wants_closure) {
-      return error(diag::kTypeMismatch, args[i].range(), "expected a closure");
+      return error(diag::kMisplacedClosure, args[i].range(), "expected a closure");
     }
   }
   Term* term = inline_body(function.params, function.result, function.body, args, at, inner);
@@ -430,7 +433,8 @@ Routine* Checker::routine_of(const Argument& callee, std::span<const Ty> params,
     const size_t errors = reporter_.error_count();
     routine.body = value_of(callee);
     if (!params.empty() && reporter_.error_count() == errors) {
-      error(diag::kTypeMismatch, at, "expected a closure, as in `|x| ...`, or a function's name");
+      error(diag::kMisplacedClosure, at,
+            "expected a closure, as in `|x| ...`, or a function's name");
     }
     if (!params.empty()) routine.body = placeholder(at);
   }

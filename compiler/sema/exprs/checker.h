@@ -134,6 +134,7 @@ class Checker {
   Term* check_path(const ast::Path& path, SourceRange at, const Scope& scope);
   Term* check_field(const ast::Expr& expr, const Scope& scope);
   Term* check_index(const ast::Expr& expr, const Scope& scope);
+  Term* check_slice(const ast::Expr& expr, const Scope& scope);
   Term* check_items(const ast::Expr& expr, const Scope& scope);
   Term* check_struct(const ast::Expr& expr, const Scope& scope);
   std::optional<uint32_t> find_field(Ty record, const ast::Name& label);
@@ -166,6 +167,7 @@ class Checker {
   Term* check_unary(const ast::Expr& expr, const Scope& scope);
   Term* check_binary(const ast::Expr& expr, const Scope& scope);
   Term* check_tuple_assignment(const ast::Expr& expr, const Scope& scope);
+  Term* variant_number(Term* choice);
   Term* check_cast(Term* value, Ty target, SourceRange at);
   void check_arithmetic(Term* term, Ty result, const std::string& op);
   void check_time_arithmetic(Term* term, Ty result, const std::string& op);

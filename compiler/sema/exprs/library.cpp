@@ -223,9 +223,24 @@ std::vector<std::string> free_function_names() {
   return names;
 }
 
-std::string_view slice_source(bool has_end, bool inclusive) {
+std::string_view slice_source(bool has_end, bool inclusive, bool of_text) {
   if (!has_end) return "fn slice(self, from: i64) { self[from..self.len()] }";
   if (inclusive) return "fn slice(self, from: i64, to: i64) { self[from..to + 1] }";
+  if (of_text) {
+    return R"hf(fn slice(self, from: i64, to: i64) {
+    let mut at: i64 = 0;
+    let mut out = "";
+    let mut starts = from == 0;
+    for c in self.chars() {
+        if from <= at && at < to { out.push(c); }
+        at += c.len_utf8();
+        starts |= at == from;
+    }
+    assert!(starts && out.len() == to - from,
+            "the index range {}..{} is out of bounds for length {}, or splits a character", from, to, at);
+    out
+})hf";
+  }
   return R"hf(fn slice(self, from: i64, to: i64) {
     assert!(0 <= from && from <= to && to <= self.len(),
             "the index range {}..{} is out of bounds for length {}", from, to, self.len());

@@ -34,6 +34,6 @@ bool is_free_function(std::string_view name);
 std::vector<std::string> free_function_names();
 
 inline constexpr std::string_view kRepeatSource = "fn repeat(x, n: i64) { (0..n).map(|_| x) }";
-std::string_view slice_source(bool has_end, bool inclusive);
+std::string_view slice_source(bool has_end, bool inclusive, bool of_text);
 
 }  // namespace hfc::sema

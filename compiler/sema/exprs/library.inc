@@ -1,7 +1,7 @@
 // The built-in methods that are written in .hf. Each is inlined where it is used.
 //
 // A line in brackets names the type of the functions after it. `ref self` changes the receiver, a
-// parameter called `f` is a closure, and a result of type `&mut _` is a place.
+// parameter called `f` or `g` is a closure, and a result of type `&mut _` is a place.
 R"hf(
 [any]
 fn clamp(self, low, high) { self.max(low).min(high) }
@@ -26,6 +26,7 @@ fn div_euclid(self, by) {
     let q = self / by;
     if self % by >= 0 { q } else if by > 0 { q - 1 } else { q + 1 }
 }
+fn div_ceil(self, by) { self / by + if self % by != 0 && (self < 0) == (by < 0) { 1 } else { 0 } }
 fn checked_div<T>(self: T, by: T) {
     if by == 0 || (by < 0 && by + 1 == 0 && self == T::MIN) { None } else { Some(self / by) }
 }
@@ -37,6 +38,13 @@ fn checked_sub<T>(self: T, by: T) {
     let fits = if by < 0 { self <= T::MAX + by } else { self >= T::MIN + by };
     fits.then(|| self - by)
 }
+fn checked_mul<T>(self: T, by: T) {
+    let fits = if self == 0 || by == 0 { true }
+        else if self > 0 && by > 0 { self <= T::MAX / by }
+        else if self < 0 && by < 0 { self >= T::MAX / by }
+        else { self.min(by) >= T::MIN / self.max(by) };
+    fits.then(|| self * by)
+}
 fn saturating_add<T>(self: T, by: T) {
     self.checked_add(by).unwrap_or(if by < 0 { T::MIN } else { T::MAX })
 }
@@ -44,6 +52,11 @@ fn saturating_sub<T>(self: T, by: T) {
     self.checked_sub(by).unwrap_or(if by < 0 { T::MAX } else { T::MIN })
 }
 
+fn saturating_mul<T>(self: T, by: T) {
+    self.checked_mul(by).unwrap_or(if (self < 0) == (by < 0) { T::MAX } else { T::MIN })
+}
+fn then(self, other) { if self != 0 { self } else { other } }
+fn then_with(self, f) { if self != 0 { self } else { f() } }
 [f64]
 fn is_nan(self) { self == f64::NAN }
 fn is_infinite(self) { self.abs() == f64::INFINITY }
@@ -78,6 +91,8 @@ fn to_ascii_lowercase(self) {
 fn to_ascii_uppercase(self) {
     if self.is_ascii_lowercase() { (self as u8 - 32) as char } else { self }
 }
+fn len_utf8(self) { self.to_string().len() }
+fn is_digit(self, radix: i64) { self.to_digit(radix).is_some() }
 fn to_digit(self, radix: i64) {
     let c = self.to_ascii_lowercase();
     let n = c as i64 - if c.is_ascii_digit() { 48 } else { 87 };
@@ -91,6 +106,7 @@ fn from(text) { text.to_string() }
 fn push(ref self, c: char) { self += c.to_string(); }
 fn push_str(ref self, text: String) { self += text; }
 fn clear(ref self) { self = ""; }
+fn pop(ref self) { let mut all = self.chars(); let last = all.pop(); self = all.collect(); last }
 fn repeat(self, n: i64) { (0..n).map(|_| self).join("") }
 fn lines(self) {
     let mut all = self.replace("\r\n", "\n").split("\n");
@@ -100,6 +116,10 @@ fn lines(self) {
 fn split_once(self, by) {
     let all = self.split(by);
     if all.len() < 2 { None } else { Some((all[0], all.skip(1).join(by))) }
+}
+fn rsplit_once(self, by) {
+    let mirror = |text| text.to_string().chars().rev().collect::<String>();
+    mirror(self).split_once(mirror(by)).map(|(after, before)| (mirror(before), mirror(after)))
 }
 fn splitn(self, n: i64, by) {
     let all = self.split(by);
@@ -122,6 +142,17 @@ fn strip_suffix(self, text) {
 }
 fn trim_start(self) { self.chars().skip_while(|c| c.is_whitespace()).collect::<String>() }
 fn trim_end(self) { self.chars().rev().skip_while(|c| c.is_whitespace()).rev().collect::<String>() }
+fn trim_start_matches(self, text) {
+    let mut rest = self;
+    while let Some(less) = rest.strip_prefix(text).filter(|less| less != rest) { rest = less; }
+    rest
+}
+fn trim_end_matches(self, text) {
+    let mut rest = self;
+    while let Some(less) = rest.strip_suffix(text).filter(|less| less != rest) { rest = less; }
+    rest
+}
+fn trim_matches(self, c: char) { self.trim_start_matches(c).trim_end_matches(c) }
 fn to_ascii_lowercase(self) { self.chars().map(|c| c.to_ascii_lowercase()).collect::<String>() }
 fn to_ascii_uppercase(self) { self.chars().map(|c| c.to_ascii_uppercase()).collect::<String>() }
 fn eq_ignore_ascii_case(self, other: String) {
@@ -136,6 +167,7 @@ fn expect(self, message: String) { match self { Some(x) => x, None => panic!("{}
 fn unwrap_or_else(self, f) { match self { Some(x) => x, None => f() } }
 fn unwrap_or_default(self) { self.unwrap_or(Default::default()) }
 fn map_or(self, otherwise, f) { match self { Some(x) => f(x), None => otherwise } }
+fn map_or_else(self, g, f) { match self { Some(x) => f(x), None => g() } }
 fn is_some_and(self, f) { match self { Some(x) => f(x), None => false } }
 fn is_none_or(self, f) { match self { Some(x) => f(x), None => true } }
 fn or(self, other) { if self.is_some() { self } else { other } }
@@ -157,6 +189,9 @@ fn append(ref self, ref items) { self.extend(items); items.clear(); }
 fn retain(ref self, f) { self = self.filter(f); }
 fn truncate(ref self, n: i64) { self = self.take(n); }
 fn swap(ref self, i: i64, j: i64) { let x = self[i]; self[i] = self[j]; self[j] = x; }
+fn swap_remove(ref self, i: i64) { self.swap(i, self.len() - 1); self.remove(self.len() - 1) }
+fn resize(ref self, n: i64, x) { self.truncate(n); while self.len() < n { self.push(x); } }
+fn split_at(self, i: i64) { (self[..i], self[i..]) }
 fn dedup(ref self) {
     let mut out = Vec::new();
     for x in self { if out.last() != Some(x) { out.push(x); } }
@@ -243,6 +278,9 @@ fn from(items) { items.collect::<Set<_>>() }
 fn clear(ref self) { self = Set::new(); }
 fn extend(ref self, items) { for x in items { self.insert(x); } }
 fn retain(ref self, f) { self = self.filter(f).collect(); }
+fn get(self, x) { self.contains(x).then_some(x) }
+fn pop_first(ref self) { let end = self.first(); if let Some(x) = end { self.remove(x); } end }
+fn pop_last(ref self) { let end = self.last(); if let Some(x) = end { self.remove(x); } end }
 fn union(self, other) { let mut out = self; out.extend(other); out }
 fn intersection(self, other) { self.filter(|x| other.contains(x)).collect::<Set<_>>() }
 fn difference(self, other) { self.filter(|x| !other.contains(x)).collect::<Set<_>>() }

@@ -19,6 +19,12 @@ std::optional<Builtin> binary_builtin(std::string_view op) {
   return std::nullopt;
 }
 
+bool has_bare_variants(Ty type) {
+  if (!Solver::is(type, TypeKind::Enum)) return false;
+  const std::vector<size_t>& arities = Solver::resolve(type)->nominal->arities;
+  return !arities.empty() && std::ranges::all_of(arities, [](size_t arity) { return arity == 0; });
+}
+
 // What a place is a part of. Where that is not a Local, the place is part of a temporary.
 const Term* place_root(const Term* term) {
   while (true) {
@@ -70,21 +76,25 @@ void Checker::note_change(const Term* place, const Term* call) {
     const bool through_star = place->dereferenced || root->dereferenced;
     const Variable* const owner =
         changed->origin != nullptr ? borrowed_from(changed->origin) : nullptr;
+    const bool only_effect =
+        changed->passed_to != nullptr && Solver::is_unit(changed->passed_to->result);
+    const bool of_accumulator =
+        (changed->destructured || only_effect) && owner != nullptr && owner->is_accumulator;
     const bool looks_shared =
-        changed->borrowed ||
-        (!changed->declared_mut &&
-         (through_star || (changed->destructured && owner != nullptr && owner->is_accumulator)));
+        changed->borrowed || (!changed->declared_mut && (through_star || of_accumulator));
     if (looks_shared && (owner != nullptr || changed->is_fn_parameter)) {
+      const std::string original = owner == nullptr               ? "the caller"
+                                   : owner->name == changed->name ? "the original"
+                                                                  : "`" + owner->name + "`";
       reporter_
           .report(diag::kLostChange, place->range,
                   fmt::format("`{}` is a copy, so this change does not reach {}", changed->name,
-                              owner != nullptr ? "`" + owner->name + "`" : "the caller"))
+                              original))
           .note(changed->range, "everything is a value: `&mut` and `*` do nothing")
-          .help(
-              owner != nullptr
-                  ? fmt::format("assign to `{}` itself, or write `mut {}` to change only the copy",
-                                owner->name, changed->name)
-                  : "return the new value");
+          .help(owner == nullptr || changed->passed_to != nullptr
+                    ? "return the new value"
+                    : fmt::format("assign to {} itself, or write `mut {}` to change only the copy",
+                                  original, changed->name));
     }
   });
 }
@@ -266,6 +276,18 @@ void Checker::check_time_arithmetic(Term* term, Ty result, const std::string& op
   });
 }
 
+Term* Checker::variant_number(Term* choice) {
+  const SourceRange at = choice->range;
+  std::vector<Term*> arms;
+  for (uint32_t i = 0; i < Solver::member_count(choice->type); ++i) {
+    Pat* tested = make(PatternKind::Variant, choice->type, at,
+                       {make(PatternKind::Wildcard, solver_.unit(), at)});
+    tested->index = i;
+    arms.push_back(arm(tested, literal(TypeKind::I64, int64_t{i}, at)));
+  }
+  return match(choice, arms, at);
+}
+
 Term* Checker::check_cast(Term* value, Ty target, SourceRange at) {
   Term* term = make(Builtin::Cast, target, at, {value});
   solver_.guess(Solver::Guess::Step, value->type, target, at);
@@ -278,6 +300,10 @@ Term* Checker::check_cast(Term* value, Ty target, SourceRange at) {
       return;
     }
     if (from == to && solver_.unify(value->type, target, at)) return;
+    if (is_integer(to) && has_bare_variants(value->type)) {
+      term->args = {variant_number(value)};
+      return;
+    }
     const bool timed = from == TypeKind::Timestamp || from == TypeKind::Duration;
     error(diag::kInvalidCast, at,
           fmt::format("`{}` cannot be cast to `{}`", Solver::spell(value->type),

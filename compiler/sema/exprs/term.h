@@ -12,14 +12,16 @@
 
 namespace hfc::sema {
 
+struct Routine;
 struct Term;
 
 struct Variable {
   std::string name;
   Ty type;
   SourceRange range = {};
-  const Term* origin = nullptr;  // What the pattern that binds it is matched against.
-  const Term* let = nullptr;     // The Let that binds it, if one does.
+  const Term* origin = nullptr;        // What the pattern that binds it is matched against.
+  const Term* let = nullptr;           // The Let that binds it, if one does.
+  const Routine* passed_to = nullptr;  // The inlined code whose parameter it is.
   bool declared_mut = false;
   bool borrowed = false;      // Rust would have made it a `&mut` into its origin.
   bool destructured = false;  // Bound to a part of its origin.

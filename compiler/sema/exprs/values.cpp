@@ -1,6 +1,7 @@
 // Literals, names, fields, subscripts and the expressions that build values.
 #include <llvm/ADT/StringExtras.h>
 
+#include "compiler/sema/advice.h"
 #include "compiler/sema/exprs/checker.h"
 #include "compiler/sema/exprs/library.h"
 
@@ -41,8 +42,7 @@ Term* Checker::check_by_kind(const ast::Expr& expr, const Scope& scope) {
     case Index:
       return check_index(expr, scope);
     case Slice:
-      return expand(slice_source(expr.args.size() == 3, expr.op.text == "..="),
-                    check_arguments(expr.args, scope), expr.range, scope);
+      return check_slice(expr, scope);
     case Repeat:
       return expand(kRepeatSource, check_arguments(expr.args, scope), expr.range, scope);
     case Unary:
@@ -202,7 +202,11 @@ Term* Checker::report_unknown(const ast::Path& path, const Scope& scope, std::st
   add_visible_names(*scope.module, &Module::constants, names);
   add_visible_names(*scope.module, &Module::functions, names);
   add_visible_names(*scope.module, &Module::types, names);
-  std::string fix = suggest(name.text, names);
+  std::string fix = advise(*scope.module, name.text, names);
+  for (const TypeKind owner : {TypeKind::F64, TypeKind::String}) {
+    if (what == "function" && find_method(owner, name.text, false, std::nullopt) != nullptr)
+      fix = fmt::format("it is a method: `x.{}(...)`", name.text);
+  }
   for (const ast::TypeDecl& decl : scope.module->file.types) {
     for (const ast::Variant& each : decl.variants) {
       if (each.name.text == name.text)
@@ -261,13 +265,33 @@ Term* Checker::check_index(const ast::Expr& expr, const Scope& scope) {
     if (!map && !Solver::is(all->type, TypeKind::Vec)) {
       error(diag::kInvalidOperand, term->range,
             fmt::format("`{}` cannot be indexed", Solver::spell(all->type)),
-            Solver::is(all->type, TypeKind::String)  ? "index its `.chars()`"
+            Solver::is(all->type, TypeKind::String)
+                ? "index its `.chars()`, or take bytes with `[i..j]`"
             : Solver::is(all->type, TypeKind::Tuple) ? "a tuple's fields are `.0`, `.1` and so on"
                                                      : "");
       return;
     }
     solver_.expect(map ? Solver::arg(all->type, 0) : simple(TypeKind::I64), key->type, key->range);
     solver_.expect(term->type, Solver::arg(all->type, map ? 1 : 0), term->range);
+  });
+  return term;
+}
+
+Term* Checker::check_slice(const ast::Expr& expr, const Scope& scope) {
+  Arguments args = check_arguments(expr.args, scope);
+  Term* whole = value_of(args[0]);
+  args[0] = {whole};
+  Term* term = placeholder(expr.range);
+  solver_.when_known(whole->type, whole->range, [=, this, &expr] {
+    const bool of_text = Solver::is(whole->type, TypeKind::String);
+    if (!of_text && !Solver::is(whole->type, TypeKind::Vec)) {
+      error(
+          diag::kInvalidOperand, expr.range,
+          fmt::format("only a Vec or String can be sliced, not `{}`", Solver::spell(whole->type)));
+      return;
+    }
+    const std::string_view source = slice_source(args.size() == 3, expr.op.text == "..=", of_text);
+    fill(term, expand(source, args, expr.range, scope));
   });
   return term;
 }

@@ -43,6 +43,7 @@ struct Context {
   TypeNames& types;
   Checker& checker;
   const Module& main;
+  bool is_trial = false;  // The program has been given uses of what it leaves unused.
   Draft draft = {};
 };
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "compiler/sema/advice.h"
 #include "compiler/sema/exprs/library.h"
 
 namespace hfc::sema {
@@ -368,8 +369,7 @@ class Expander {
       names.emplace_back(entry.name);
       names.insert(names.end(), entry.aliases.begin(), entry.aliases.end());
     }
-    std::string fix =
-        suggest(name.text, names, "a flow of the standard library needs its `use std::...;`");
+    std::string fix = advise(*here.scope.module, name.text, names);
     if (std::ranges::count(streams, name.text) != 0) fix = "a stream's name has no parentheses";
     if (is_free_function(name.text)) fix = fmt::format("write `aggregate(|x| {}(...))`", name.text);
     if (here.scope.module->functions.contains(name.text))

@@ -131,10 +131,11 @@ void apply_attributes(const ast::Attributes& attributes, Node& node, Reporter& r
         node.assumed.associative |= law == 1U;
         node.assumed.idempotent |= law == 2U;
         node.assumed.monotone |= law == 3U;
-      } else if (choose(argument,
-                        {"inconsistent", "never_rests", "set_join_merges_rows",
-                         "static_behind_integrate", std::string(diag::kUnreadStream.name)},
-                        "a warning", reporter)) {
+      } else if (choose(
+                     argument,
+                     {"inconsistent", "never_rests", "scan_never_changes", "set_join_merges_rows",
+                      "static_behind_integrate", std::string(diag::kUnreadStream.name)},
+                     "a warning", reporter)) {
         node.allowed.push_back(argument.text);
       }
     }

@@ -97,6 +97,8 @@ class GraphTyper {
     if (from && drafts_[from.node].time != nullptr) {
       letters['C'] = drafts_[from.node].time;
       draft.outputs[0].type = solver_.from_table("(T, C, i64)", letters);
+    } else if (from && context_.is_trial && draft.site != nullptr) {
+      draft.outputs[0].type = solver_.unknown();  // The flow may be meant for a timeline.
     }
     if (draft.stage != nullptr) type_generics(node, draft, letters);
   }
@@ -167,6 +169,13 @@ class GraphTyper {
       if (wanted[i].kind == ArgumentKind::Constant) {
         Routine* value = draft.routines.emplace_back(checker_.constant(argument));
         solver_.expect(table_type(text, letters, value->range), value->result, value->range);
+        continue;
+      }
+      if (op == Op::SortByKey && argument.callable && argument.text->params.size() == 2) {
+        reporter_
+            .report(diag::kArgumentCount, argument.range(),
+                    "this operator sorts by a key, not by comparing two items")
+            .help("write `|x| key`; for descending order, negate the key");
         continue;
       }
       const size_t end = text.rfind('|');

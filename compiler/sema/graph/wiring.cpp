@@ -48,7 +48,8 @@ class Wirer {
       const Node& node = program_.nodes[id];
       if (wired) check_ports(node, drafts_[id]);
       if (drafts_[id].declared == nullptr) continue;
-      if (node.op == Op::DestSink) check_sink(id, sink_of[node.stream]);
+      if (node.op == Op::DestSink && (wired || node.inputs[0].from))
+        check_sink(id, sink_of[node.stream]);
       if (reads_input(node.op)) check_source(id, source_of[node.stream]);
     }
     if (!wired) return;

@@ -209,6 +209,7 @@ std::string Solver::conversion_advice(Ty expected, Ty found) {
                ? "there are no implicit conversions: write `1.0` for `1`, or use `as f64`"
                : fmt::format("there are no implicit conversions: write `as {}`", spell(expected));
   }
+  if (is_integer(to) && from == TypeKind::Bool) return "write `as i64` for 0 or 1";
   if (to == TypeKind::Duration && is_number(from)) return "a Duration has a unit, as in `5s`";
   if (to == TypeKind::String && is_primitive(from)) return "write `.to_string()`";
   if (from == TypeKind::Option) return "take the value out with `match`, `unwrap_or` or `unwrap`";

@@ -1,5 +1,7 @@
 #include "compiler/sema/types/type_names.h"
 
+#include "compiler/sema/advice.h"
+
 namespace hfc::sema {
 namespace {
 
@@ -10,14 +12,6 @@ std::optional<TypeKind> built_in_type(std::string_view name) {
   if (name == "HashMap" || name == "BTreeMap") return TypeKind::Map;
   if (name == "VecDeque") return TypeKind::Vec;
   return find_type_kind(name);
-}
-
-std::string type_advice(std::string_view name) {
-  if (name == "f32" || name == "float" || name == "double") return "the float type is `f64`";
-  if (name == "int" || name == "i128" || name == "u128") return "the widest integer is `i64`";
-  if (name == "Result") return "use an `Option`, or an enum of your own";
-  if (name == "Box" || name == "Rc") return "everything is a value: write the inner type";
-  return "";
 }
 
 }  // namespace
@@ -71,9 +65,8 @@ void TypeNames::report_unknown(const ast::Name& name, const Module& module) {
   for (int kind = 0; kind < kTypeKindCount; ++kind) {
     names.emplace_back(type_kind_name(static_cast<TypeKind>(kind)));
   }
-  const std::string advice = type_advice(name.text);
   reporter_.report(diag::kUnknownType, name.range, fmt::format("there is no type `{}`", name.text))
-      .help(advice.empty() ? suggest(name.text, names) : advice);
+      .help(advise(module, name.text, names));
 }
 
 void TypeNames::require_complete(const ast::Type& type, const Module& module) {

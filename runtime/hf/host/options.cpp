@@ -361,6 +361,14 @@ Options parse_options(const Definition& definition, int argc, const char* const*
   return options;
 }
 
+std::vector<std::optional<std::string>> parse_params(const Definition& definition,
+                                                     const std::vector<std::string>& settings) {
+  Options options;
+  options.params.resize(definition.params.size());
+  for (const std::string& setting : settings) set_param({definition, options, "--param", setting});
+  return options.params;
+}
+
 std::string help_text(const Definition& definition, const std::string& command) {
   std::string text = "Usage: " + command + " [OPTION]...\nRuns " + definition.path + ".\n";
   const auto list = [&](const char* title, const Streams& streams) {

@@ -57,6 +57,10 @@ struct Options {
 // Checks the options against the program and fills in the defaults. Throws UsageError.
 Options parse_options(const Definition& definition, int argc, const char* const* argv);
 
+// Options::params for these settings of --param alone. Throws UsageError.
+std::vector<std::optional<std::string>> parse_params(const Definition& definition,
+                                                     const std::vector<std::string>& settings);
+
 std::string help_text(const Definition& definition, const std::string& command);
 
 }  // namespace hf::host

@@ -1,0 +1,52 @@
+#include "compiler/sema/advice.h"
+
+#include <fstream>
+
+namespace hfc::sema {
+namespace {
+
+// Names from Rust, Hydroflow and SQL, each between spaces.
+constexpr std::pair<std::string_view, std::string_view> kForeignNames[] = {
+    {" f32 float double ", "the float type is `f64`"},
+    {" int i128 u128 ", "the widest integer is `i64`"},
+    {" Result Ok Err ", "use an `Option`, as `parse` does, or an enum of your own"},
+    {" Box Rc ", "everything is a value: write the inner type"},
+    {" mem ", "everything is a value: copy it, or swap with `(a, b) = (b, a)`"},
+    {" Ordering ", "`cmp` gives -1, 0 or 1"},
+    {" Reverse ", "negate the key, or write `sort_by(|a, b| b.cmp(a))`"},
+    {" iter ", "write the items as a Vec: `[x]`, `[x; n]` or `0..n`"},
+    {" avg average ", "the aggregate is called `mean`"},
+    {" distinct dedup ", "the operator is called `unique`"},
+    {" source_stdin source_file source_json ",
+     "declare an `input`, and give it a file with `--in NAME=PATH`"},
+    {" dest_file ", "declare an `output`, and give it a file with `--out NAME=PATH`"},
+};
+
+// The standard modules start each definition on a line of its own, so they need not be parsed.
+bool defines(const std::string& path, std::string_view name) {
+  std::ifstream in(path);
+  for (std::string line; std::getline(in, line);) {
+    const std::string head = line.substr(0, line.find_first_of("(<"));
+    for (const char* keyword : {"flow", "fn", "aggregate fn"}) {
+      if (head == fmt::format("{} {}", keyword, name)) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+std::string advise(const Module& from, std::string_view name,
+                   const std::vector<std::string>& candidates) {
+  for (const std::string& module : standard_modules(from.stdlib_dir)) {
+    if (find_module(from, module) == nullptr &&
+        defines(fmt::format("{}/{}.hf", from.stdlib_dir, module), name))
+      return fmt::format("it is in the standard library: add `use std::{};`", module);
+  }
+  for (const auto& [names, advice] : kForeignNames) {
+    if (names.find(fmt::format(" {} ", name)) != std::string_view::npos) return std::string(advice);
+  }
+  return suggest(name, candidates);
+}
+
+}  // namespace hfc::sema
