@@ -1,7 +1,5 @@
 #include "compiler/sema/advice.h"
 
-#include <fstream>
-
 namespace hfc::sema {
 namespace {
 
@@ -22,29 +20,17 @@ constexpr std::pair<std::string_view, std::string_view> kForeignNames[] = {
     {" dest_file ", "declare an `output`, and give it a file with `--out NAME=PATH`"},
 };
 
-// The standard modules start each definition on a line of its own, so they need not be parsed.
-bool defines(const std::string& path, std::string_view name) {
-  std::ifstream in(path);
-  for (std::string line; std::getline(in, line);) {
-    const std::string head = line.substr(0, line.find_first_of("(<"));
-    for (const char* keyword : {"flow", "fn", "aggregate fn"}) {
-      if (head == fmt::format("{} {}", keyword, name)) return true;
-    }
-  }
-  return false;
-}
-
 }  // namespace
 
 std::string advise(const Module& from, std::string_view name,
                    const std::vector<std::string>& candidates) {
-  for (const std::string& module : standard_modules(from.stdlib_dir)) {
-    if (find_module(from, module) == nullptr &&
-        defines(fmt::format("{}/{}.hf", from.stdlib_dir, module), name))
-      return fmt::format("it is in the standard library: add `use std::{};`", module);
-  }
+  const std::string module =
+      from.standard != nullptr ? from.standard->home_of(std::string(name)) : "";
+  if (!module.empty() && find_module(from, module) == nullptr)
+    return fmt::format("it is in the standard library: add `use std::{};`", module);
+  const std::string word = fmt::format(" {} ", name);
   for (const auto& [names, advice] : kForeignNames) {
-    if (names.find(fmt::format(" {} ", name)) != std::string_view::npos) return std::string(advice);
+    if (names.find(word) != std::string_view::npos) return std::string(advice);
   }
   return suggest(name, candidates);
 }

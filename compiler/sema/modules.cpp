@@ -19,7 +19,7 @@ class Loader {
  public:
   Loader(const std::string& stdlib_dir, Sources& sources, Diagnostics& diagnostics,
          Reporter& reporter)
-      : stdlib_dir_(stdlib_dir),
+      : standard_(std::make_shared<StandardLibrary>(stdlib_dir)),
         sources_(sources),
         diagnostics_(diagnostics),
         reporter_(reporter) {}
@@ -49,7 +49,7 @@ class Loader {
     Module& module = modules_.emplace_back();
     by_path_[identity(path)] = &module;
     module.name = path.stem().string();
-    module.stdlib_dir = stdlib_dir_;
+    module.standard = standard_;
     module.file = parse_file(sources_[file].text, file, diagnostics_);
     declare(module.file.types, module.types);
     declare(module.file.constants, module.constants);
@@ -100,9 +100,9 @@ class Loader {
     const ast::Name& name = use.names[1];
     // What these hold in Rust is built in, and pasted code often comes with them.
     if (name.text == "collections" || name.text == "cmp") return nullptr;
-    const Module* const module = open(fs::path(stdlib_dir_) / (name.text + ".hf"), use.range);
+    const Module* const module = open(standard_->path_of(name.text), use.range);
     if (module == nullptr) {
-      const std::vector<std::string> all = standard_modules(stdlib_dir_);
+      const std::vector<std::string> all = standard_->modules();
       reporter_
           .report(diag::kMissingModule, name.range,
                   fmt::format("there is no module `std::{}`", name.text))
@@ -137,7 +137,7 @@ class Loader {
     }
   }
 
-  const std::string& stdlib_dir_;
+  std::shared_ptr<StandardLibrary> standard_;
   Sources& sources_;
   Diagnostics& diagnostics_;
   Reporter& reporter_;
@@ -177,16 +177,6 @@ const Module* find_module(const Module& from, std::string_view name) {
     }
   }
   return nullptr;
-}
-
-std::vector<std::string> standard_modules(const std::string& stdlib_dir) {
-  std::vector<std::string> names;
-  std::error_code error;
-  for (const fs::directory_entry& entry : fs::directory_iterator(stdlib_dir, error)) {
-    if (entry.path().extension() == ".hf") names.push_back(entry.path().stem().string());
-  }
-  std::ranges::sort(names);
-  return names;
 }
 
 }  // namespace hfc::sema

@@ -5,10 +5,12 @@
 
 #include <deque>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "compiler/sema/reporter.h"
+#include "compiler/sema/standard_library.h"
 #include "compiler/syntax/ast.h"
 
 namespace hfc::sema {
@@ -30,7 +32,7 @@ using Namespace = std::map<std::string, const Decl*, std::less<>>;
 
 struct Module {
   std::string name;  // What may qualify its items: `graph` in `graph::reachable`.
-  std::string stdlib_dir;
+  std::shared_ptr<StandardLibrary> standard;
   ast::File file;
   Namespace<ast::TypeDecl> types;
   Namespace<ast::Constant> constants;
@@ -43,8 +45,6 @@ struct Module {
 // The main file first. Parses each file once, however many others use it.
 std::deque<Module> load_modules(SourceFile main, const std::string& stdlib_dir, Sources& sources,
                                 Diagnostics& diagnostics, Reporter& reporter);
-
-std::vector<std::string> standard_modules(const std::string& stdlib_dir);
 
 void report_duplicate(Reporter& reporter, const ast::Name& again, const ast::Name& first);
 // Reports each name that repeats an earlier one.

@@ -450,12 +450,8 @@ Routine* Checker::closure(const Argument& argument, std::span<const Ty> params, 
 
 void Checker::set_in_place(Routine& step) {
   step.in_place = true;
-  for (std::vector<Pat*> todo = {step.params.front()}; !todo.empty();) {
-    const Pat* const next = todo.back();
-    todo.pop_back();
-    if (next->variable != nullptr) next->variable->is_accumulator = next->variable->mutated = true;
-    todo.insert(todo.end(), next->parts.begin(), next->parts.end());
-  }
+  each_variable(*step.params.front(),
+                [](Variable* each) { each->is_accumulator = each->mutated = true; });
 }
 
 }  // namespace hfc::sema

@@ -172,9 +172,11 @@ class Checker {
   void check_arithmetic(Term* term, Ty result, const std::string& op);
   void check_time_arithmetic(Term* term, Ty result, const std::string& op);
   void refuse_operands(const Term* term, const std::string& op);
+  void require_integer(Ty type, SourceRange at);
+
+  // changes.cpp
   // `place` is assigned to, or else changed by a method whose term is `call`.
   void note_change(const Term* place, const Term* call = nullptr);
-  void require_integer(Ty type, SourceRange at);
 
   // patterns.cpp
   Pat* check_pattern(const ast::Pattern& pattern, Ty type, const Term* origin, Scope& scope);
@@ -263,10 +265,5 @@ class Checker {
   std::map<std::pair<const ast::Function*, std::string>, Routine*> instances_;
   size_t depth_ = 0;
 };
-
-inline constexpr size_t kMaxTerms = 1'000'000;
-inline constexpr size_t kMaxExpansionDepth = 1024;
-
-[[noreturn]] void expands_too_far(Reporter& reporter, SourceRange at);
 
 }  // namespace hfc::sema

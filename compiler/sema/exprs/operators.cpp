@@ -1,4 +1,4 @@
-// Unary and binary operators, casts, and what may be assigned to.
+// Unary and binary operators, assignments and casts.
 #include <array>
 
 #include "compiler/sema/exprs/checker.h"
@@ -25,79 +25,7 @@ bool has_bare_variants(Ty type) {
   return !arities.empty() && std::ranges::all_of(arities, [](size_t arity) { return arity == 0; });
 }
 
-// What a place is a part of. Where that is not a Local, the place is part of a temporary.
-const Term* place_root(const Term* term) {
-  while (true) {
-    if (term->kind == ExprKind::Block && term->prepares_place) {
-      term = term->args.back();
-    } else if (term->kind == ExprKind::Field ||
-               (term->kind == ExprKind::Builtin && term->builtin == Builtin::Index)) {
-      term = term->args.front();
-    } else {
-      return term;
-    }
-  }
-}
-
-// The variable that, in Rust, a value could be a reference into.
-const Variable* borrowed_from(const Term* term) {
-  using enum Builtin;
-  for (term = place_root(term); term->kind == ExprKind::Builtin; term = place_root(term->args[0])) {
-    const Builtin builtin = term->builtin;
-    if (builtin != Get && builtin != Unwrap && builtin != First && builtin != Last &&
-        builtin != Values && builtin != Convert) {
-      return nullptr;
-    }
-  }
-  return term->variable;
-}
-
 }  // namespace
-
-void Checker::note_change(const Term* place, const Term* call) {
-  solver_.finally([this, place, call] {
-    const Term* const root = place_root(place);
-    Variable* const changed = root->variable;
-    if (changed == nullptr) {
-      if (call == nullptr || root->kind == ExprKind::Global) {
-        error(diag::kNotAssignable, place->range,
-              root->kind == ExprKind::Global
-                  ? "a constant cannot be changed"
-                  : "only a variable, field or element can be assigned to",
-              "copy it first, with `let mut`");
-      } else if (Solver::is_unit(call->type) || borrowed_from(root) != nullptr) {
-        error(diag::kLostChange, call->range, "this changes a temporary copy, which is then lost",
-              "change a variable, a field, `v[i]`, `map[key]` or `map.entry(key).or_default()`");
-      }
-      return;
-    }
-    changed->mutated = true;
-    if (changed->is_accumulator) return;
-    const bool through_star = place->dereferenced || root->dereferenced;
-    const Variable* const owner =
-        changed->origin != nullptr ? borrowed_from(changed->origin) : nullptr;
-    const bool only_effect =
-        changed->passed_to != nullptr && Solver::is_unit(changed->passed_to->result);
-    const bool of_accumulator =
-        (changed->destructured || only_effect) && owner != nullptr && owner->is_accumulator;
-    const bool looks_shared =
-        changed->borrowed || (!changed->declared_mut && (through_star || of_accumulator));
-    if (looks_shared && (owner != nullptr || changed->is_fn_parameter)) {
-      const std::string original = owner == nullptr               ? "the caller"
-                                   : owner->name == changed->name ? "the original"
-                                                                  : "`" + owner->name + "`";
-      reporter_
-          .report(diag::kLostChange, place->range,
-                  fmt::format("`{}` is a copy, so this change does not reach {}", changed->name,
-                              original))
-          .note(changed->range, "everything is a value: `&mut` and `*` do nothing")
-          .help(owner == nullptr || changed->passed_to != nullptr
-                    ? "return the new value"
-                    : fmt::format("assign to {} itself, or write `mut {}` to change only the copy",
-                                  original, changed->name));
-    }
-  });
-}
 
 void Checker::require_integer(Ty type, SourceRange at) {
   solver_.expect(solver_.some_integer(), type, at);

@@ -42,6 +42,12 @@ struct Pat {
   std::vector<Pat*> parts = {};
 };
 
+template <class Visit>
+void each_variable(const Pat& pattern, const Visit& visit) {
+  if (pattern.variable != nullptr) visit(pattern.variable);
+  for (const Pat* part : pattern.parts) each_variable(*part, visit);
+}
+
 // Parameters and a body: a closure, a constant expression, or a `fn` for one use.
 struct Routine {
   SourceRange range = {};
@@ -81,5 +87,10 @@ struct Term {
   bool prepares_place = false;  // A Block that ends in a place, which stays one.
   bool is_argument = false;     // A Let that passes an argument to code which is inlined.
 };
+
+inline constexpr size_t kMaxTerms = 1'000'000;
+inline constexpr size_t kMaxExpansionDepth = 1024;
+
+[[noreturn]] void expands_too_far(Reporter& reporter, SourceRange at);
 
 }  // namespace hfc::sema

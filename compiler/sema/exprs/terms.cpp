@@ -83,12 +83,7 @@ Term* Checker::match(Term* subject, const std::vector<Term*>& arms, SourceRange 
 Term* Checker::let(Pat* pattern, Term* value) {
   Term* term = make(ExprKind::Let, solver_.unit(), pattern->range, {value});
   term->patterns = {pattern};
-  for (std::vector<Pat*> todo = {pattern}; !todo.empty();) {
-    const Pat* const next = todo.back();
-    todo.pop_back();
-    if (next->variable != nullptr) next->variable->let = term;
-    todo.insert(todo.end(), next->parts.begin(), next->parts.end());
-  }
+  each_variable(*pattern, [&](Variable* each) { each->let = term; });
   return term;
 }
 

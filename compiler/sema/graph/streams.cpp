@@ -8,14 +8,13 @@ namespace {
 
 constexpr uint64_t kMaxInstances = 1024;
 
-// The index of `name` among `known`, or else an error.
-std::optional<size_t> choose(const ast::Name& name, const std::vector<std::string>& known,
-                             std::string_view what, Reporter& reporter) {
-  const auto at = std::ranges::find(known, name.text);
-  if (at != known.end()) return static_cast<size_t>(at - known.begin());
+// Reports a name that is not among `known`.
+bool is_one_of(const ast::Name& name, const std::vector<std::string>& known, std::string_view what,
+               Reporter& reporter) {
+  if (std::ranges::count(known, name.text) != 0) return true;
   reporter.report(diag::kBadAttribute, name.range, fmt::format("`{}` is not {}", name.text, what))
       .help(suggest(name.text, known, "there are " + list_of(known)));
-  return std::nullopt;
+  return false;
 }
 
 void require_arguments(const ast::Attribute& attribute, bool wanted, Reporter& reporter) {
@@ -28,15 +27,16 @@ void require_arguments(const ast::Attribute& attribute, bool wanted, Reporter& r
 void declare_input(const ast::Stream& stream, Context& context) {
   InputStream input{stream.name.text, {}, stream.name.range};
   for (const ast::Attribute& attribute : stream.attributes) {
-    const auto which = choose(attribute.name, {"ordered", "at_least_once", "allow"},
-                              "an attribute of inputs", context.reporter);
-    if (!which) continue;
-    require_arguments(attribute, which == 2U, context.reporter);
-    input.ordered |= which == 0U;
-    input.at_least_once |= which == 1U;
+    const ast::Name& name = attribute.name;
+    if (!is_one_of(name, {"ordered", "at_least_once", "allow"}, "an attribute of inputs",
+                   context.reporter))
+      continue;
+    require_arguments(attribute, name.text == "allow", context.reporter);
+    input.ordered |= name.text == "ordered";
+    input.at_least_once |= name.text == "at_least_once";
     for (const ast::Name& warning : attribute.args) {
-      choose(warning, {std::string(diag::kUnreadStream.name)}, "a warning about inputs",
-             context.reporter);
+      is_one_of(warning, {std::string(diag::kUnreadStream.name)}, "a warning about inputs",
+                context.reporter);
     }
   }
   context.program.inputs.push_back(std::move(input));
@@ -48,18 +48,18 @@ void declare_output(const ast::Stream& stream, Context& context) {
   Reporter& reporter = context.reporter;
   OutputStream output{stream.name.text, {}, stream.name.range};
   for (const ast::Attribute& attribute : stream.attributes) {
-    const auto which =
-        choose(attribute.name, {"require", "allow"}, "an attribute of outputs", reporter);
-    if (!which) continue;
+    if (!is_one_of(attribute.name, {"require", "allow"}, "an attribute of outputs", reporter))
+      continue;
     require_arguments(attribute, true, reporter);
     for (const ast::Name& argument : attribute.args) {
-      if (which == 1U) {
+      if (attribute.name.text == "allow") {
         output.allow_inconsistent =
-            choose(argument, {"inconsistent"}, "a warning about outputs", reporter).has_value();
-      } else if (const auto verdict =
-                     choose(argument, {"convergent", "consistent", "deterministic"},
-                            "a verdict that can be required", reporter)) {
-        output.required = std::max(output.required, static_cast<Verdict>(*verdict + 1));
+            is_one_of(argument, {"inconsistent"}, "a warning about outputs", reporter);
+      } else if (is_one_of(argument, {kVerdictNames.begin() + 1, kVerdictNames.end()},
+                           "a verdict that can be required", reporter)) {
+        const auto verdict =
+            std::ranges::find(kVerdictNames, argument.text) - kVerdictNames.begin();
+        output.required = std::max(output.required, static_cast<Verdict>(verdict));
       }
     }
   }
@@ -119,19 +119,18 @@ void declare_parts(Context& context) {
 
 void apply_attributes(const ast::Attributes& attributes, Node& node, Reporter& reporter) {
   for (const ast::Attribute& attribute : attributes) {
-    const auto which =
-        choose(attribute.name, {"assume", "allow"}, "an attribute of operators", reporter);
-    if (!which) continue;
+    if (!is_one_of(attribute.name, {"assume", "allow"}, "an attribute of operators", reporter))
+      continue;
     require_arguments(attribute, true, reporter);
     for (const ast::Name& argument : attribute.args) {
-      if (which == 0U) {
-        const auto law = choose(argument, {"commutative", "associative", "idempotent", "monotone"},
-                                "a law that can be assumed", reporter);
-        node.assumed.commutative |= law == 0U;
-        node.assumed.associative |= law == 1U;
-        node.assumed.idempotent |= law == 2U;
-        node.assumed.monotone |= law == 3U;
-      } else if (choose(
+      if (attribute.name.text == "assume") {
+        std::vector<std::string> names;
+        for (const auto& [name, law] : kLaws) {
+          names.emplace_back(name);
+          node.assumed.*law |= name == argument.text;
+        }
+        is_one_of(argument, names, "a law that can be assumed", reporter);
+      } else if (is_one_of(
                      argument,
                      {"inconsistent", "never_rests", "scan_never_changes", "set_join_merges_rows",
                       "static_behind_integrate", std::string(diag::kUnreadStream.name)},

@@ -21,12 +21,6 @@ bool same_expr(const Expr& a, const Expr& b) {
          std::ranges::equal(a.args, b.args, same_expr);
 }
 
-template <class Visit>
-void each_variable(const Pat& pattern, const Visit& visit) {
-  if (pattern.variable != nullptr) visit(pattern.variable);
-  for (const Pat* part : pattern.parts) each_variable(*part, visit);
-}
-
 }  // namespace
 
 Aggregation Lowering::aggregation(const Routine& routine) {

@@ -1,7 +1,6 @@
 // From terms to the IR's expressions, refusing those whose changes or results would be lost.
 #include <algorithm>
 
-#include "compiler/sema/exprs/checker.h"
 #include "compiler/sema/lower/lowering.h"
 #include "compiler/sema/numbers.h"
 
