@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <filesystem>
 
@@ -29,13 +30,37 @@ void replace_file(const std::string& path, std::string_view text) {
   }
 }
 
+// A folder stands for the .hf files in and below it.
+std::vector<std::string> files_of(const std::vector<std::string>& given) {
+  namespace fs = std::filesystem;
+  if (given.empty()) return {"-"};
+  std::vector<std::string> paths;
+  for (const std::string& path : given) {
+    std::error_code error;
+    if (path == "-" || !fs::is_directory(path, error)) {
+      paths.push_back(path);
+      continue;
+    }
+    std::vector<std::string> found;
+    for (fs::recursive_directory_iterator at(path, error), end; !error && at != end;
+         at.increment(error)) {
+      std::error_code unreadable;
+      if (at->path().extension() == ".hf" && at->is_regular_file(unreadable))
+        found.push_back(at->path());
+    }
+    if (error)
+      throw CommandError(fmt::format("cannot read all of '{}': {}", path, error.message()));
+    std::ranges::sort(found);
+    paths.insert(paths.end(), found.begin(), found.end());
+  }
+  return paths;
+}
+
 int format_files(const Arguments& arguments) {
-  std::vector<std::string> paths = arguments.all("FILE");
-  if (paths.empty()) paths = {"-"};
   Sources sources;
   Diagnostics diagnostics;
   bool unformatted = false;
-  for (const std::string& path : paths) {
+  for (const std::string& path : files_of(arguments.all("FILE"))) {
     const FileId file = sources.add({path == "-" ? "<stdin>" : path, read_file(path)});
     const std::optional<std::string> formatted =
         format_source(sources[file].text, file, diagnostics);
@@ -56,13 +81,14 @@ int format_files(const Arguments& arguments) {
 }  // namespace
 
 Command fmt_command() {
-  return {
-      "fmt",
-      "Format programs in place",
-      {{"FILE", "", "The .hf files; with none or -, stdin is formatted to stdout", Parameter::Any},
-       {"--check", "",
-        "Change nothing; list the files that would change, and fail if there are any"}},
-      format_files};
+  return {"fmt",
+          "Format programs in place",
+          {{"FILE", "",
+            "The .hf files, or folders of them; with none or -, stdin is formatted to stdout",
+            Parameter::Any},
+           {"--check", "",
+            "Change nothing; list the files that would change, and fail if there are any"}},
+          format_files};
 }
 
 }  // namespace hfc

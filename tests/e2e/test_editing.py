@@ -46,6 +46,15 @@ class Format(InFolder):
         self.assertEqual(got, expected.read_text())
         self.assertEqual(hfc("fmt", text=got).stdout, got)
 
+    def test_a_folder_stands_for_its_programs(self):
+        (self.folder / "below").mkdir()
+        for name in "below/a.hf", "notes.txt":
+            (self.folder / name).write_text("output  out;")
+        self.assertEqual(hfc("fmt", "--check", self.folder).stderr, f"{self.folder}/below/a.hf: not formatted\n")
+
+    def test_our_own_programs_are_formatted(self):
+        self.assertEqual(hfc("fmt", "--check", ROOT / "examples", ROOT / "stdlib").stderr, "")
+
     def test_only_spaces_change_and_only_once(self):
         sources = [*ROOT.glob("tests/cases/*/*.hf"), *ROOT.glob("stdlib/*.hf")]
         sources = [path for path in sources if not path.name.startswith("error_")]

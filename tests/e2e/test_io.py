@@ -1,7 +1,9 @@
 """Programs as their users run them: options, ticks, files, pipes and bad input."""
 
+import bz2
 import gzip
 import json
+import lzma
 import os
 import pty
 import signal
@@ -90,6 +92,8 @@ class Options(RunningTest):
             ([*both, "--out", "x=./a.csv"], "would overwrite the input"),
             ([*both, "--out", "x=o.csv", "--rejects", "./o.csv"], "would overwrite the other output"),
             ([*both, "--out", "x=listen:0"], "connection number"),
+            ([*both, "--out", "x=o.parquet"], "o.parquet would hold plain text"),
+            ([*both, "--out", "x=exec:"], "the command is empty"),
         ):
             with self.subTest(options):
                 self.assertIn(cause, self.run_to_end(TWO, *options, status=2).stderr)
@@ -208,6 +212,12 @@ class Files(RunningTest):
         self.assertIn("no file matches", self.run_to_end(TRADES, "--in", "xs=z*", status=1).stderr)
         self.write("cut.gz", gzip.compress(numbers(range(999)).encode())[:-20])
         self.assertIn("truncated", self.run_to_end(ECHO, "--in", "xs=cut.gz", status=1).stderr)
+
+    def test_other_packings_are_named(self):
+        packed = {"gzip": gzip.compress(b"1"), "bzip2": bz2.compress(b"1"), "xz": lzma.compress(b"1")}
+        for name, content in (packed | {"zstd": b"\x28\xb5\x2f\xfd\x04"}).items():
+            done = self.run_to_end(ECHO, "--in", self.write("xs.csv", content), status=1)
+            self.assertIn(f"this is not text but {name} data", done.stderr)
 
     def test_lines(self):
         text = 'a, "b"\n\n c\n'

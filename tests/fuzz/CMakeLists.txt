@@ -52,12 +52,15 @@ add_custom_command(OUTPUT kept.h COMMAND ${HF_FUZZ_HFC} emit ${kept} --library -
 hf_fuzz_target(restore "restore.cpp;kept.h" hf_fuzzed_runtime)
 target_include_directories(fuzz_restore PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-# ANTLR's code is left uninstrumented.
-set(folders support syntax ir sema analysis passes)
-list(TRANSFORM folders REPLACE ".+" "${PROJECT_SOURCE_DIR}/compiler/\\0/*.cpp")
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folders})
-hf_sanitized_library(hf_fuzzed_front_end fuzzer-no-link,address,undefined ${sources})
-target_link_libraries(hf_fuzzed_front_end PUBLIC hf_fuzzed_runtime hfc_support hfc_grammar)
+# Each component uses those before it. ANTLR's code is left uninstrumented.
+set(used hf_fuzzed_runtime hfc_support hfc_grammar)
+foreach(folder support syntax ir sema analysis passes)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/compiler/${folder}/*.cpp)
+  hf_sanitized_library(hf_fuzzed_${folder} fuzzer-no-link,address,undefined ${sources})
+  set_target_properties(hf_fuzzed_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_link_libraries(hf_fuzzed_${folder} PUBLIC ${used})
+  set(used hf_fuzzed_${folder})
+endforeach()
 foreach(name source ir)
-  hf_fuzz_target(${name} front_end.cpp hf_fuzzed_front_end)
+  hf_fuzz_target(${name} front_end.cpp ${used})
 endforeach()

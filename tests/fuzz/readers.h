@@ -31,7 +31,10 @@ inline std::string check_round_trip(const Shape& shape, const std::vector<std::s
                                     Format format) {
   const std::string text = write_all(shape, items, {format});
   if (!text::is_utf8(text)) return "wrote invalid UTF-8";
-  const Outcome back = read_all(shape, read_memory(text), in_format(format));
+  ReadSettings settings = in_format(format);
+  // A quote and a NUL are also how UTF-16 may start.
+  if (text.starts_with(std::string_view("\"\0", 2))) settings.encoding = Encoding::Utf8;
+  const Outcome back = read_all(shape, read_memory(text), settings);
   return back.items == items && back.error.empty()
              ? ""
              : "this does not read back: " + text + back.error;

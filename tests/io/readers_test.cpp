@@ -286,6 +286,12 @@ TEST(Writer, QuotesJustWhatWouldBeMisread) {
   EXPECT_HAS(write_all(shape, items, {.format = Format::Csv, .escape_formulas = true}), "\n'=1+1,");
 }
 
+TEST(Writer, TextThatStartsLikeAnotherFormatReadsBack) {
+  for (const char* text :
+       {R"("PK\u0003\u0004")", R"("PAR1\u0015")", R"("BZh91AY&SY")", R"("\u0000.\u0000")"})
+    EXPECT_EQ(check_round_trip(kText, {from_json(kText, text)}, Format::Csv), "") << text;
+}
+
 TEST(Table, AlignsByDisplayWidth) {
   TextTable table({{"name"}, {"n", true}});
   for (const char* text : {"日本語", "1", "a\x1b", "100"}) table.add_cell(text);

@@ -88,6 +88,7 @@ struct Argument {
     if (!path.empty()) fail("this " + kind + " already has a path");
     path = named ? setting() : value;
     if (path.empty()) fail("the path is empty");
+    if (path == "exec:") fail("the command is empty");
   }
 
   std::string path() const {
@@ -308,8 +309,14 @@ void settle_outputs(const Definition& definition, Options& options) {
       if (format == Format::Unknown) format = options.stdout_format;
       if (format == Format::Unknown && isatty(STDOUT_FILENO)) format = Format::Table;
     }
-    if (format == Format::Unknown && is_file_path(output.path))
+    if (format == Format::Unknown && is_file_path(output.path)) {
+      if (io::names_foreign_format(output.path)) {
+        throw UsageError(io::printable(output.path) +
+                         " would hold plain text, despite its name; convert or pack it with "
+                         "exec:COMMAND, or insist with --format NAME=FORMAT");
+      }
       format = io::format_of_path(output.path);
+    }
     if (format == Format::Unknown && !is_listener(output.path)) format = Format::JsonLines;
   }
   for (const OutputOptions* output : on_stdout) {

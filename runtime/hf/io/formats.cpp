@@ -14,6 +14,13 @@ Format format_of_path(std::string_view path) {
   return Format::Unknown;
 }
 
+bool names_foreign_format(std::string_view path) {
+  const std::string name = lowercase(path);
+  const auto has = [&](auto... extensions) { return (name.ends_with(extensions) || ...); };
+  return has(".parquet", ".arrow", ".feather", ".avro", ".orc", ".xls", ".xlsx", ".ods", ".sqlite",
+             ".zip", ".zst", ".xz", ".bz2", ".lz4");
+}
+
 std::string BadRow::message(std::string_view severity) const {
   return std::string(file) + ":" + std::to_string(line) + ":" + std::to_string(column) + ": " +
          std::string(severity) + ": " + cause;

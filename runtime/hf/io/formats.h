@@ -16,6 +16,8 @@ enum class Format : uint8_t { Unknown, Csv, Tsv, JsonLines, Lines, Table };
 
 // By the extension, before any .gz.
 Format format_of_path(std::string_view path);
+// Whether the extension promises something that we cannot write, such as Parquet.
+bool names_foreign_format(std::string_view path);
 
 struct BadRow {
   std::string_view file;

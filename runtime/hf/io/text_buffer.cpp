@@ -38,6 +38,11 @@ Encoding encoding_by_first_bytes(std::string_view head) {
 const char* binary_format(std::string_view head) {
   if (head.starts_with("\x1f\x8b")) return "gzip data; name it *.gz, or unpack it with exec:";
   if (head.starts_with("PK\3\4")) return "a zip archive or an Excel workbook; export it as CSV";
+  if (head.starts_with("\xd0\xcf\x11\xe0")) return "an old Excel workbook; export it as CSV";
+  if (head.starts_with("\x28\xb5\x2f\xfd")) return "zstd data; unpack it with exec:";
+  if (head.starts_with("\3757zXZ")) return "xz data; unpack it with exec:";
+  if (head.starts_with("BZh") && head.size() > 4 && head.substr(4).starts_with("1AY&SY"))
+    return "bzip2 data; unpack it with exec:";
   if (head.starts_with("PAR1\x15")) return "Parquet; convert it with an exec: command";
   return nullptr;
 }

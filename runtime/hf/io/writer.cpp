@@ -59,13 +59,15 @@ void Writer::protect(std::string& out, size_t start, const Column& column) const
       out.insert(start, "'");
   }
   const std::string_view text = std::string_view(out).substr(start);
+  // Besides line ends, control characters at the start of a file could spell a zip archive's mark.
   const auto special = [&](char c) {
-    return c == settings_.separator || c == '"' || c == '\n' || c == '\r' || c == '\0';
+    return c == settings_.separator || c == '"' || (static_cast<uint8_t>(c) < ' ' && c != '\t');
   };
   const bool quoted =
       std::any_of(text.begin(), text.end(), special) || trim(text).size() != text.size() ||
       (column.optional() && means_none(text)) ||
-      (&column == columns_.data() && (text.starts_with("\ufeff") || text.starts_with("sep=")));
+      (&column == columns_.data() &&
+       (text.starts_with("\ufeff") || text.starts_with("sep=") || text.starts_with("BZh")));
   if (!quoted) return;
   const std::string raw(text);
   out.resize(start);
