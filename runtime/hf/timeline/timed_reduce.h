@@ -62,19 +62,7 @@ class TimedReduce {
   i64 due() const { return inbox_.empty() ? agenda_.next() : TimedRounds::kInFlight; }
 
   [[gnu::noinline]] void absorb() {
-    inbox_.drain([&](Span<Update> rows) {
-      Found found[kBlock];
-      keys_.add_all(Keys<K>(rows), found);
-      for (size_t i = 0; i < rows.size; ++i) {
-        const History& history = keys_[found[i].id];
-        inputs_.prefetch(history.inputs);
-        __builtin_prefetch(visits_.begin() + history.visit);
-      }
-      for (size_t i = 0; i < rows.size; ++i) {
-        inputs_.add(keys_[found[i].id].inputs, rows[i].value, rows[i].weight, site_);
-        note(found[i].id, rows[i].weight.time);
-      }
-    });
+    absorb([](const auto&...) { return false; });
   }
 
   // For an operator without keys that has a result even with no rows.
@@ -85,6 +73,43 @@ class TimedReduce {
   template <class Logic, class Emit>
   void run(i64 round, const Logic& logic, const Emit& emit) {
     absorb();
+    sweep_due(round, logic, emit);
+  }
+
+  template <class Frontier>
+  void end_tick(const Frontier& frontier) {
+    end_tick(frontier, [](const K&) {});
+  }
+
+  size_t bytes() const { return keys_.bytes() + inputs_.bytes() + outputs_.bytes(); }
+  void archive(Archive& archive) { archive(keys_, inputs_, outputs_); }
+
+ protected:
+  // An update is stored without a sweep if is_moot(history, its list there, weight).
+  template <class IsMoot>
+  void absorb(const IsMoot& is_moot) {
+    inbox_.drain([&](Span<Update> rows) {
+      Found found[kBlock];
+      keys_.add_all(Keys<K>(rows), found);
+      for (size_t i = 0; i < rows.size; ++i) inputs_.prefetch(keys_[found[i].id].inputs);
+      for (size_t i = 0; i < rows.size; ++i) {
+        List& updates = keys_[found[i].id].inputs;
+        const bool moot = is_moot(inputs_, updates, rows[i].weight);
+        inputs_.add(updates, rows[i].value, rows[i].weight, site_);
+        if (!moot) note(found[i].id, rows[i].weight.time);
+      }
+    });
+  }
+
+  // Stores an update that has been passed on as it was.
+  void recall(const K& key, const Timed<M>& weight) {
+    History& history = keys_[keys_.add(key).id];
+    inputs_.add(history.inputs, {}, weight, site_);
+    outputs_.add(history.outputs, {}, weight, site_);
+  }
+
+  template <class Logic, class Emit>
+  void sweep_due(i64 round, const Logic& logic, const Emit& emit) {
     if (agenda_.next() != round) return;
     const Array<u32> due = agenda_.take();
     for (size_t i = 0; i < due.size(); ++i) {
@@ -95,8 +120,9 @@ class TimedReduce {
     }
   }
 
-  template <class Frontier>
-  void end_tick(const Frontier& frontier) {
+  // Calls forgotten(key) for each key whose history is compacted away.
+  template <class Frontier, class Forgotten>
+  void end_tick(const Frontier& frontier, const Forgotten& forgotten) {
     for (const Visit& visit : visits_) keys_[visit.id].visit = 0;
     visits_.clear();
     seeds_.clear();
@@ -107,7 +133,10 @@ class TimedReduce {
       outputs_.compact(history.outputs, frontier, site_);
       if (history.inputs.size == 0 && history.outputs.size == 0) vacant.push(key);
     });
-    for (const K& key : vacant) keys_.erase(key);
+    for (const K& key : vacant) {
+      keys_.erase(key);
+      forgotten(key);
+    }
   }
 
   // The sum of a key's differences up to a time.
@@ -123,9 +152,6 @@ class TimedReduce {
   }
   // The key that is being swept.
   const K& current() const { return keys_.key(current_); }
-
-  size_t bytes() const { return keys_.bytes() + inputs_.bytes() + outputs_.bytes(); }
-  void archive(Archive& archive) { archive(keys_, inputs_, outputs_); }
 
  private:
   static constexpr size_t kStage = kAhead / 4;
@@ -206,60 +232,6 @@ class TimedReduce {
   Agenda<u32> agenda_;
   Sweep<V, State, R, N> sweep_;
   u32 current_ = 0;
-};
-
-// unique(), and with kMultiset the hiding of negative sums.
-template <class T, bool Distinct, size_t N, size_t M>
-class TimedThreshold : public TimedReduce<T, Unit, i64, Unit, N, M> {
-  using Base = TimedReduce<T, Unit, i64, Unit, N, M>;
-
- public:
-  explicit TimedThreshold(Site site) : Base(site), site_(site) {}
-
-  // Calls emit(item, weight).
-  template <class Emit>
-  void run(i64 round, const Emit& emit) {
-    const Logic logic = {[&](i64& sum, Unit, i64 diff) { sum = add_counts(sum, diff, site_); },
-                         [&](i64 sum, const Point<N>& time, const auto& give) {
-                           if (sum < 0 && example_._1 == 0)
-                             suspects_.push(this->current(), time.template resized<M>());
-                           give(Unit{}, visible<Distinct>(sum));
-                         }};
-    Base::run(round, logic,
-              [&](const T& item, Unit, const Timed<M>& weight) { emit(item, weight); });
-  }
-
-  // A negative sum may be made good until its time is complete, after which it is compacted away.
-  template <class Frontier>
-  void end_tick(const Frontier& frontier) {
-    if (frontier.compacts()) {
-      review([&](const Point<M>& time) { return frontier.complete(time.template resized<N>()); });
-    }
-    Base::end_tick(frontier);
-  }
-  void warn_of_negatives(Host& host) {
-    review([](const Point<M>&) { return true; });
-    NegativeSums(host, site_)(example_._0, example_._1);
-  }
-
-  void archive(Archive& archive) {
-    Base::archive(archive);
-    archive(suspects_, example_);
-  }
-
- private:
-  template <class IsFinal>
-  void review(const IsFinal& is_final) {
-    for (const Pair<T, Point<M>>& suspect : Array<Pair<T, Point<M>>>(std::move(suspects_))) {
-      const i64 sum = this->sum(suspect._0, suspect._1);
-      if (sum >= 0 || example_._1 != 0) continue;
-      is_final(suspect._1) ? void(example_ = {suspect._0, sum}) : suspects_.push(suspect);
-    }
-  }
-
-  Site site_;
-  Array<Pair<T, Point<M>>> suspects_;  // Where a sum has been negative.
-  Pair<T, i64> example_ = {};
 };
 
 }  // namespace hf

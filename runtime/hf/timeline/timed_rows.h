@@ -29,6 +29,18 @@ class TimedRows : public ListedRows<Pair<V, Point<N>>, i64> {
   }
   void prefetch(List list, const auto&...) const { this->lists_.prefetch(list); }
 
+  // Whether a glance shows that something is there at this time and at all later ones.
+  bool surely_holds(List list, const Point<N>& time) const {
+    constexpr u32 kGlance = 8;
+    if (list.size > kGlance) return false;
+    bool added = false;
+    for (const auto& row : this->lists_[list]) {
+      if (row._1 < 0) return false;
+      added |= row._0._1.precedes(time);
+    }
+    return added;
+  }
+
   // Whether it is time to compact this and its partner: they have been read or written as much as
   // compacting them would cost. That keeps both memory and the work per tick level.
   template <class Partner>

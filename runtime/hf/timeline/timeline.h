@@ -1,7 +1,7 @@
 // What a program with timelines includes, and the operators that keep no history by key.
 #pragma once
 
-#include "hf/timeline/timed_reduce.h"
+#include "hf/timeline/timed_threshold.h"
 
 namespace hf {
 
