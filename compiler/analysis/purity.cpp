@@ -6,7 +6,7 @@ namespace hfc {
 namespace {
 
 Effects either(Effects a, Effects b) {
-  return {a.prints || b.prints, std::max(a.variation, b.variation)};
+  return {a.prints || b.prints, std::max(a.variation, b.variation), a.may_not_end || b.may_not_end};
 }
 
 // Leaves out those of the functions that it calls, which go to `calls`.
@@ -16,6 +16,7 @@ Effects own_effects(const Function& function, const Calls& calls) {
   Effects all;
   walk(function.body, [&](const Expr& expr) {
     if (expr.kind == ExprKind::Call) calls(FunctionId(expr.index));
+    if (expr.kind == ExprKind::While) all.may_not_end = true;
     if (expr.kind != ExprKind::Builtin || builtin_effect(expr.builtin) != Effect::Impure) return;
     all = either(all, expr.is(Builtin::Print)
                           ? Effects{.prints = true}
@@ -33,7 +34,7 @@ Purity::Purity(const Program& program) : effects_(program.functions.size()) {
   for (const FunctionId id : program.functions.ids()) {
     effects_[id] = own_effects(program.functions[id],
                                [&](FunctionId callee) { callers[callee].push_back(id); });
-    if (!effects_[id].pure()) changed.push_back(id);
+    if (effects_[id] != Effects{}) changed.push_back(id);
   }
   while (!changed.empty()) {
     const FunctionId callee = changed.back();

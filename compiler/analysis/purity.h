@@ -15,6 +15,7 @@ enum class Varies : uint8_t {
 struct Effects {
   bool prints = false;
   Varies variation = Varies::Never;
+  bool may_not_end = false;  // It has a `while` or a `loop`.
 
   bool varies() const { return variation != Varies::Never; }
   bool pure() const { return !prints && !varies(); }

@@ -4,10 +4,13 @@
 
 #include <algorithm>
 
+#include "compiler/codegen/lane_emitter.h"
 #include "compiler/codegen/operators/operators.h"
 
 namespace hfc {
 namespace {
+
+constexpr size_t kLargeProgram = 200;  // In operators.
 
 class FlowEmitter {
  public:
@@ -35,6 +38,7 @@ class FlowEmitter {
       if (component.is_cycle) write_cycle(component);
     }
     write_tick();
+    write_lanes(program_, plan_, codes_, out_);
     write_reports();
     write_checkpoints();
     out_.close(";");
@@ -52,7 +56,6 @@ class FlowEmitter {
   size_t operator_count() const { return std::max<size_t>(program_.nodes.size(), 1); }
 
   void write_members() {
-    out_.line("hf::Workers workers_{{host.threads()}};");
     write_all(&NodeCode::members);
     out_.line("hf::Profile profile_{{host, {}}};", program_.nodes.size());
     out_.line("hf::u64 items_[{}] = {{}};  // How many each operator has given.", operator_count());
@@ -71,8 +74,12 @@ class FlowEmitter {
     const Output& output = program_[edge];
     const std::string weight =
         has_weight(output) ? fmt::format(", {} weight", weight_type(program_, output)) : "";
-    out_.open("void {}(const {}& item{})", edge_function(program_, plan_, edge),
-              values_.type(output.type), weight);
+    // A stateful operator gives items from several places. Inlining at each makes a large program
+    // slow to build, and saves only a call.
+    const bool out_of_line =
+        program_.nodes.size() > kLargeProgram && !codes_[edge.node].sized.empty();
+    out_.open("{}void {}(const {}& item{})", out_of_line ? "[[gnu::noinline]] " : "",
+              edge_function(program_, plan_, edge), values_.type(output.type), weight);
     out_.line("++items_[{}];", edge.node.index);
     for (const Port reader : plan_.graph().readers(edge)) {
       out_.lines(codes_[reader.node].on_item[reader.index].text());
@@ -156,17 +163,21 @@ class FlowEmitter {
     if (program_.nodes.size() == 0) return;
     out_.blank();
     out_.open("[[gnu::cold]] std::vector<hf::OperatorStats> stats() const override");
-    out_.open("const hf::Profile::Operator operators[] =");
+    out_.open("static constexpr hf::Profile::Operator kOperators[] =");
     for (const NodeId id : program_.nodes.ids()) {
       const Node& node = program_.nodes[id];
       const NodeId counted = node.outputs.empty() ? node.inputs[0].from.node : id;
-      const std::vector<std::string>& sized = codes_[id].sized;
-      out_.line("{{{}, \"{}\", items_[{}], {}}},", cpp_literal(place(program_.sources, node.range)),
-                info(node.op).name, counted.index,
-                sized.empty() ? "0" : fmt::format("{}.bytes()", fmt::join(sized, ".bytes() + ")));
+      out_.line("{{{}, \"{}\", {}}},", cpp_literal(place(program_.sources, node.range)),
+                info(node.op).name, counted.index);
     }
     out_.close(";");
-    out_.line("return profile_.report(operators);");
+    out_.line("hf::u64 bytes[{}] = {{}};", operator_count());
+    for (const NodeId id : program_.nodes.ids()) {
+      const std::vector<std::string>& sized = codes_[id].sized;
+      if (!sized.empty())
+        out_.line("bytes[{}] = {}.bytes();", id.index, fmt::join(sized, ".bytes() + "));
+    }
+    out_.line("return profile_.report(kOperators, items_, bytes);");
     out_.close();
   }
 

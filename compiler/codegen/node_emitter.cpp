@@ -15,6 +15,7 @@ NodeEmitter::NodeEmitter(const Program& program, const Plan& plan, const ValueEm
                          NodeId id)
     : program(program), plan(plan), values(values), id(id), node(program.nodes[id]) {
   code.on_item.resize(node.inputs.size());
+  code.lane_ends.resize(node.inputs.size());
 }
 
 std::string NodeEmitter::site() const { return cpp_literal(place(program.sources, node.range)); }
@@ -38,7 +39,7 @@ std::string NodeEmitter::sharded_state(bool suits, std::string_view type, Keep k
                                        std::string_view arguments) {
   if (!suits || !plan.may_shard(id)) return state(type, keep, arguments);
   return state(fmt::format("hf::Sharded<{}>", type), keep,
-               fmt::format("workers_{}{}", arguments.empty() ? "" : ", ", arguments));
+               fmt::format("host.threads(){}{}", arguments.empty() ? "" : ", ", arguments));
 }
 
 std::string NodeEmitter::variable(std::string_view type, Keep keep, std::string_view role) {
@@ -82,6 +83,14 @@ void NodeEmitter::feed(size_t port, std::string_view push, std::string_view run)
   } else {
     code.on_item[port].line("if ({}) {}", push, run);
   }
+}
+
+void NodeEmitter::end_lanes(size_t port, std::string_view sharded, std::string_view run,
+                            std::string_view ready) {
+  LaneEnd& end = code.lane_ends[port];
+  end.adopt.line("if ({0}.adopt<{1}>(lane.{0}){2}{3}) {4}", sharded, port,
+                 ready.empty() ? "" : " && ", ready, run);
+  end.condition = fmt::format("{}.suits_lanes()", sharded);
 }
 
 std::string NodeEmitter::ended(size_t port) const {

@@ -11,6 +11,13 @@
 
 namespace hfc {
 
+// How a port can end a lane (analysis/lanes.h). It cannot if `adopt` is empty.
+struct LaneEnd {
+  Writer settle;          // In the copy of the flow, once it has been given items.
+  Writer adopt;           // Takes over what that copy, `lane`, holds, and counts its `groups`.
+  std::string condition;  // If not empty, it must hold at run time.
+};
+
 // An operator's share of the flow. Each Writer holds statements, unless it says otherwise.
 struct NodeCode {
   Writer types;                 // Declarations of types that its members need.
@@ -25,6 +32,7 @@ struct NodeCode {
   Writer check;  // Once every operator has had its turn: last errors, before any output is flushed.
   Writer end;    // After everything else in a tick.
   Writer finish;                     // After the last tick.
+  std::vector<LaneEnd> lane_ends;    // Per port.
   std::vector<std::string> pending;  // Conditions under which its cycle needs another round.
   std::vector<std::string> saved;    // Members that a checkpoint holds.
   std::vector<std::string> sized;    // Members whose bytes() count for --stats.
@@ -90,6 +98,10 @@ class NodeEmitter {
   // Pushes into an inbox with `push`, which says when a block is ready; then `run` takes the block.
   // On a port that the node's own cycle feeds, rows wait for the next round instead.
   void feed(size_t port, std::string_view push, std::string_view run);
+  // Lets a lane sort rows for a port of sharded_state(). `run` takes them, if `ready` is empty or
+  // holds.
+  void end_lanes(size_t port, std::string_view sharded, std::string_view run,
+                 std::string_view ready = "");
   // A condition: whether everything upstream of the port has ended. For use in its turn.
   std::string ended(size_t port) const;
 };

@@ -53,6 +53,7 @@ Plan::Plan(const Program& program)
       graph_(program),
       shardable_(shardable_nodes(program, graph_)),
       queues_(program.nodes.size()),
+      exclusive_(exclusive_edges(program, graph_)),
       region_of_(program.nodes.size()),
       regions_(1) {
   choose_names();

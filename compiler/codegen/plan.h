@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "compiler/analysis/graph.h"
+#include "compiler/analysis/exclusive.h"
 
 namespace hfc {
 
@@ -36,6 +36,7 @@ class Plan {
   // Whether a union must queue its items, because no other operator on some loop through it does.
   bool queues(NodeId id) const { return queues_[id]; }
   bool may_shard(NodeId id) const { return shardable_[id]; }
+  bool is_set(Edge edge) const { return exclusive_[edge] != Exclusive::No; }
   // Whether a replay or seal reads its feeder's accumulators in place, instead of a copy.
   bool scans_feeder(NodeId id) const;
   // For a unique() whose items are the keys of a join in its cycle, and so live in that join's
@@ -60,6 +61,7 @@ class Plan {
   Graph graph_;
   NodeMap<std::string> names_;
   NodeMap<bool> shardable_, queues_;
+  EdgeMap<Exclusive> exclusive_;
   NodeMap<size_t> region_of_;
   std::vector<std::vector<NodeId>> regions_;
   std::vector<Step> steps_;

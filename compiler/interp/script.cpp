@@ -7,6 +7,7 @@
 #include <random>
 
 #include "compiler/interp/encoding.h"
+#include "hf/host/lanes.h"
 #include "hf/values/error.h"
 
 namespace hfc::interp {
@@ -22,22 +23,44 @@ class ScriptedSource final : public hf::Source {
     ended_ = ended;
   }
 
+  void use_lanes(hf::io::LaneMaker lanes) {
+    lanes_ = std::move(lanes);
+    lane_.reset();
+  }
+
   // Small chunks, so that a program that mishandles their boundaries shows it.
   Chunk next() override {
-    const size_t count = std::min<size_t>(3, items_.size() - taken_);
-    bytes_.clear();
-    for (size_t i = 0; i < count; ++i) bytes_ += encode(types_, type_, items_[taken_++]);
-    return {bytes_, count};
+    do {
+      block_.clear();
+      for (; block_.count < 3 && taken_ < items_.size(); block_.end_item()) {
+        block_.bytes += encode(types_, type_, items_[taken_++]);
+      }
+    } while (block_.count > 0 && lanes_ && ++chunks_ % 2 != 0 && goes_by_lane());
+    return {block_.bytes, block_.count};
   }
   bool ended() override { return ended_; }
 
  private:
+  bool goes_by_lane() {
+    if (!lane_) lane_ = lanes_();
+    try {
+      lane_->take(block_);
+    } catch (const hf::Error&) {
+      lane_.reset();
+      return false;
+    }
+    lane_->hand_in();
+    return true;
+  }
+
   const Types& types_;
   TypeId type_;
   Items items_;
-  size_t taken_ = 0;
+  size_t taken_ = 0, chunks_ = 0;
   bool ended_ = true;
-  std::string bytes_;
+  hf::io::Block block_;
+  hf::io::LaneMaker lanes_;
+  std::unique_ptr<hf::io::Lane> lane_;
 };
 
 struct CollectingSink final : hf::Sink {
@@ -75,7 +98,12 @@ class ScriptedHost final : public hf::Host {
           flow = definition.make(*this);
           flow->restore(checkpoint.bytes);
         }
-        for (size_t i = 0; i < sources_.size(); ++i) load(i, definition.inputs[i].batch);
+        for (size_t i = 0; i < sources_.size(); ++i) {
+          load(i, definition.inputs[i].batch);
+          if (script_.threads > 1 && flow->has_lane(i)) {
+            sources_[i].use_lanes(hf::host::lanes_for(definition, i, *flow, *this));
+          }
+        }
         flow->run_tick();
         Tick& outputs = trace_.ticks.emplace_back();
         for (CollectingSink& sink : sinks_) outputs.push_back(std::exchange(sink.items, {}));
@@ -111,6 +139,7 @@ class ScriptedHost final : public hf::Host {
   }
   uint64_t max_rounds() const override { return script_.max_rounds; }
   bool wants_stats() const override { return false; }
+  hf::Threads threads() override { return {&workers_}; }
 
  private:
   class ScriptedTimer final : public hf::Timer {
@@ -143,6 +172,7 @@ class ScriptedHost final : public hf::Host {
 
   Script script_;
   std::mt19937_64 random_;
+  hf::Workers workers_{script_.threads};
   size_t tick_ = 0;
   std::deque<ScriptedSource> sources_;
   std::deque<CollectingSink> sinks_;

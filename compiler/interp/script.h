@@ -31,6 +31,8 @@ struct Script {
   // Whether the flow is saved after each tick, and a new one restored from that.
   bool restarts = false;
   Params params = {};
+  // With several, every other chunk of an input that has a lane goes by way of it.
+  size_t threads = 1;
 };
 
 struct Trace {

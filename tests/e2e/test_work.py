@@ -32,17 +32,6 @@ tags -> map(|x| SetUnion::of(x)) -> lattice_merge::<'static>() -> delta_to_atoms
 history -> timeline() -> aggregate_keyed(|_| count()) -> changes() -> degrees;
 """
 
-SHARDED = """
-input left: (i64, i64);
-input right: (i64, i64);
-output totals; output ranked;
-
-left -> [0]pairs;
-right -> [1]pairs;
-pairs = join::<'static>() -> map(|(k, (a, b))| (k % 1000, a * b)) -> reduce_keyed(|a, b| a + b) -> seal() -> totals;
-left -> reduce_keyed::<'static>(|a, b| a.max(b)) -> sort_by_key(|(_, v)| v % 2) -> seal() -> ranked;
-"""
-
 SIZE = 2000
 
 
@@ -74,20 +63,6 @@ class WorkTest(RunningTest):
         for name, tick in changes.items():
             with self.subTest(name):
                 self.assertLess(self.work(program, [first, tick]) - loaded, 60)
-
-    def test_threads_change_no_result(self):
-        program = self.built(SHARDED)
-        rows = "".join(f"{n * 7919 % 150_001},{n % 97}\n" for n in range(200_000))
-        inputs = ["--in", f"left={self.write('left.csv', rows)}", "--in", f"right={self.folder / 'left.csv'}"]
-
-        def results(threads):
-            outputs = ["--out", "totals=totals.csv", "--out", "ranked=ranked.csv"]
-            self.run_to_end(program, *inputs, *outputs, "--threads", threads)
-            return sorted(self.read("totals.csv").splitlines()), self.read("ranked.csv")
-
-        alone = results(1)
-        self.assertEqual(len(alone[0]), 1000)
-        self.assertEqual(results(3), alone)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ function(hf_sanitized_library name sanitizers)
 endfunction()
 
 # A short seeded run, with any compiler. That of the front end is in tests/sema.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${runtime}/hf/io/*.cpp ${runtime}/hf/values/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${runtime}/hf/io/*.cpp ${runtime}/hf/values/*.cpp ${runtime}/hf/threads/*.cpp)
 hf_sanitized_library(hf_sanitized_readers address,undefined ${sources}
                      ${runtime}/hf/host/checkpoints.cpp ${runtime}/cluster/protocol/wire.cpp)
 add_executable(fuzz_test seeded_test.cpp)

@@ -48,8 +48,8 @@ inline void try_to_infer(std::string_view bytes, Format format) {
   }
 }
 
-// The column parser agrees with the general one, and what is read can be written and read again.
-inline std::string check_csv(std::string_view bytes) {
+// The bulk parser agrees with the general one, and what is read can be written and read again.
+inline std::string check_rows(std::string_view bytes, Format format) {
   if (bytes.empty()) return "";
   const uint8_t choice = bytes[0];
   const Shape& shape = fuzz_shapes()[choice % fuzz_shapes().size()];
@@ -57,7 +57,7 @@ inline std::string check_csv(std::string_view bytes) {
   Outcome outcomes[2];
   std::string rejected[2];
   for (const bool use_cells : {false, true}) {
-    ReadSettings settings = in_format(Format::Csv);
+    ReadSettings settings = in_format(format);
     settings.use_cells = use_cells;
     if (choice & 8)
       settings.on_bad_row = [&](const BadRow& row) { rejected[use_cells] += row.message(""); };
@@ -71,19 +71,13 @@ inline std::string check_csv(std::string_view bytes) {
     return "the parsers find different faults: " + outcomes[0].error + rejected[0] + " and " +
            outcomes[1].error + rejected[1];
   }
-  if (choice >= 192) try_to_infer(bytes, Format::Csv);
-  return check_round_trip(shape, outcomes[0].items, choice & 32 ? Format::Tsv : Format::Csv);
+  if (choice >= 192) try_to_infer(bytes, format);
+  const bool with_tabs = format == Format::Csv && (choice & 32);
+  return check_round_trip(shape, outcomes[0].items, with_tabs ? Format::Tsv : format);
 }
-
+inline std::string check_csv(std::string_view bytes) { return check_rows(bytes, Format::Csv); }
 inline std::string check_json(std::string_view bytes) {
-  if (bytes.empty()) return "";
-  const Shape& shape = fuzz_shapes()[static_cast<uint8_t>(bytes[0]) % fuzz_shapes().size()];
-  bytes.remove_prefix(1);
-  ReadSettings settings = in_format(Format::JsonLines);
-  settings.on_bad_row = [](const BadRow&) {};
-  try_to_infer(bytes, Format::JsonLines);
-  return check_round_trip(shape, read_all(shape, read_memory(bytes), settings).items,
-                          Format::JsonLines);
+  return check_rows(bytes, Format::JsonLines);
 }
 
 // The bytes are tried as they are, and with a right checksum, which a fuzzer would never hit on.

@@ -19,7 +19,6 @@ struct Functions {
 struct Flow final : hf::Flow, Functions {
   explicit Flow(hf::Host& host) : Functions(host) {}
 
-  hf::Workers workers_{host.threads()};
   hf::Input<hf::Tuple<hf::Tuple<hf::String, hf::String>, hf::i64>> grants_source_stream_{host, 0};
   hf::Input<hf::Tuple<hf::String, hf::i64>> bans_source_stream_{host, 1};
   hf::Join<hf::String, hf::CountedRows<hf::String, hf::kMultiset>, hf::Absence> rest_anti_join_{"allowed.hf:8:8"};
@@ -120,16 +119,19 @@ struct Flow final : hf::Flow, Functions {
   }
 
   [[gnu::cold]] std::vector<hf::OperatorStats> stats() const override {
-    const hf::Profile::Operator operators[] = {
-      {"allowed.hf:6:1", "source_stream", items_[0], 0},
-      {"allowed.hf:6:11", "integrate", items_[1], 0},
-      {"allowed.hf:7:1", "source_stream", items_[2], 0},
-      {"allowed.hf:7:9", "integrate", items_[3], 0},
-      {"allowed.hf:8:8", "anti_join", items_[4], rest_anti_join_.bytes()},
-      {"allowed.hf:8:23", "changes", items_[5], rest_changes_.bytes()},
-      {"allowed.hf:8:36", "dest_sink", items_[5], 0},
+    static constexpr hf::Profile::Operator kOperators[] = {
+      {"allowed.hf:6:1", "source_stream", 0},
+      {"allowed.hf:6:11", "integrate", 1},
+      {"allowed.hf:7:1", "source_stream", 2},
+      {"allowed.hf:7:9", "integrate", 3},
+      {"allowed.hf:8:8", "anti_join", 4},
+      {"allowed.hf:8:23", "changes", 5},
+      {"allowed.hf:8:36", "dest_sink", 5},
     };
-    return profile_.report(operators);
+    hf::u64 bytes[7] = {};
+    bytes[4] = rest_anti_join_.bytes();
+    bytes[5] = rest_changes_.bytes();
+    return profile_.report(kOperators, items_, bytes);
   }
 
   [[gnu::cold]] void archive(hf::Archive archive) {

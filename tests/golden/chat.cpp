@@ -19,10 +19,9 @@ struct Functions {
 struct Flow final : hf::Flow, Functions {
   explicit Flow(hf::Host& host) : Functions(host) {}
 
-  hf::Workers workers_{host.threads()};
   hf::Input<hf::Tuple<hf::String, hf::String>> messages_source_stream_{host, 0};
   hf::Input<hf::Tuple<hf::String, hf::String>> members_source_stream_{host, 1};
-  hf::Sharded<hf::Join<hf::String, hf::Rows<hf::String, hf::kSet>, hf::Rows<hf::String, hf::kSet>>> pairs_join_{workers_, "chat.hf:9:9"};
+  hf::Sharded<hf::Join<hf::String, hf::Rows<hf::String, hf::kSet>, hf::Rows<hf::String, hf::kSet>>> pairs_join_{host.threads(), "chat.hf:9:9"};
   hf::Output<hf::Tuple<hf::String, hf::Tuple<hf::String, hf::String>>> deliveries_dest_sink_{host, 0};
   hf::Profile profile_{host, 5};
   hf::u64 items_[5] = {};  // How many each operator has given.
@@ -81,15 +80,45 @@ struct Flow final : hf::Flow, Functions {
   }
   bool has_deferred() const override { return false; }
 
+  // For --threads: copies of this flow each take a stretch of an input.
+  bool has_lane(size_t input) const override {
+    if (input == 0 && pairs_join_.suits_lanes()) return true;
+    if (input == 1 && pairs_join_.suits_lanes()) return true;
+    return false;
+  }
+  void run_lane(size_t input) override {
+    if (input == 0) {
+      messages_source_stream_read();
+    }
+    if (input == 1) {
+      members_source_stream_read();
+    }
+  }
+  size_t adopt_lane(size_t input, hf::Flow& copy) override {
+    Flow& lane = static_cast<Flow&>(copy);
+    size_t groups = 0;
+    if (input == 0) {
+      items_[0] += std::exchange(lane.items_[0], 0);
+      if (pairs_join_.adopt<0>(lane.pairs_join_)) pairs_join_take_left();
+    }
+    if (input == 1) {
+      items_[1] += std::exchange(lane.items_[1], 0);
+      if (pairs_join_.adopt<1>(lane.pairs_join_)) pairs_join_take_right();
+    }
+    return groups;
+  }
+
   [[gnu::cold]] std::vector<hf::OperatorStats> stats() const override {
-    const hf::Profile::Operator operators[] = {
-      {"chat.hf:7:1", "source_stream", items_[0], 0},
-      {"chat.hf:8:1", "source_stream", items_[1], 0},
-      {"chat.hf:9:9", "join", items_[2], pairs_join_.bytes()},
-      {"chat.hf:9:19", "added", items_[3], 0},
-      {"chat.hf:9:34", "dest_sink", items_[3], 0},
+    static constexpr hf::Profile::Operator kOperators[] = {
+      {"chat.hf:7:1", "source_stream", 0},
+      {"chat.hf:8:1", "source_stream", 1},
+      {"chat.hf:9:9", "join", 2},
+      {"chat.hf:9:19", "added", 3},
+      {"chat.hf:9:34", "dest_sink", 3},
     };
-    return profile_.report(operators);
+    hf::u64 bytes[5] = {};
+    bytes[2] = pairs_join_.bytes();
+    return profile_.report(kOperators, items_, bytes);
   }
 
   [[gnu::cold]] void archive(hf::Archive archive) {

@@ -24,7 +24,6 @@ struct Functions {
 struct Flow final : hf::Flow, Functions {
   explicit Flow(hf::Host& host) : Functions(host) {}
 
-  hf::Workers workers_{host.threads()};
   hf::Input<hf::i64> joins_source_stream_{host, 0};
   hf::Groups<hf::Unit, hf::SetUnion<hf::i64>, hf::One, hf::SetUnion<hf::i64>> all_lattice_merge_;
   hf::TrackedGroups<hf::Unit, hf::SetUnion<hf::i64>, hf::One, hf::SetUnion<hf::i64>, hf::SetUnion<hf::i64>> all_lattice_merge2_;
@@ -145,19 +144,57 @@ struct Flow final : hf::Flow, Functions {
   }
   bool has_deferred() const override { return false; }
 
+  // For --threads: copies of this flow each take a stretch of an input.
+  bool has_lane(size_t input) const override {
+    if (input == 0) return true;
+    return false;
+  }
+  void run_lane(size_t input) override {
+    if (input == 0) {
+      joins_source_stream_read();
+      all_lattice_merge_absorb();
+      all_lattice_merge2_absorb();
+    }
+  }
+  size_t adopt_lane(size_t input, hf::Flow& copy) override {
+    Flow& lane = static_cast<Flow&>(copy);
+    size_t groups = 0;
+    if (input == 0) {
+      items_[0] += std::exchange(lane.items_[0], 0);
+      items_[1] += std::exchange(lane.items_[1], 0);
+      all_lattice_merge_absorb();
+      lane.all_lattice_merge_.for_each([&](const auto& key, auto& partial) {
+        all_lattice_merge_.adopt(key, partial, [](auto& state, const auto& later) { hf::merge_into(state, later); });
+        ++groups;
+      });
+      lane.all_lattice_merge_.clear();
+      all_lattice_merge2_absorb();
+      lane.all_lattice_merge2_.for_each([&](const auto& key, auto& partial) {
+        all_lattice_merge2_.adopt(key, partial, [](auto& state, const auto& later) { hf::merge_into(state, later); }, all_lattice_merge2_result());
+        ++groups;
+      });
+      lane.all_lattice_merge2_.clear();
+    }
+    return groups;
+  }
+
   [[gnu::cold]] std::vector<hf::OperatorStats> stats() const override {
-    const hf::Profile::Operator operators[] = {
-      {"members.hf:6:7", "source_stream", items_[0], 0},
-      {"members.hf:6:16", "map", items_[1], 0},
-      {"members.hf:6:46", "lattice_merge", items_[2], all_lattice_merge_.bytes()},
-      {"members.hf:6:46", "lattice_merge", items_[3], all_lattice_merge2_.bytes()},
-      {"members.hf:7:8", "added", items_[4], 0},
-      {"members.hf:7:8", "delta", items_[5], line7_delta_.bytes()},
-      {"members.hf:7:19", "dest_sink", items_[5], 0},
-      {"members.hf:8:8", "replay", items_[7], 0},
-      {"members.hf:8:8", "dest_sink", items_[7], 0},
+    static constexpr hf::Profile::Operator kOperators[] = {
+      {"members.hf:6:7", "source_stream", 0},
+      {"members.hf:6:16", "map", 1},
+      {"members.hf:6:46", "lattice_merge", 2},
+      {"members.hf:6:46", "lattice_merge", 3},
+      {"members.hf:7:8", "added", 4},
+      {"members.hf:7:8", "delta", 5},
+      {"members.hf:7:19", "dest_sink", 5},
+      {"members.hf:8:8", "replay", 7},
+      {"members.hf:8:8", "dest_sink", 7},
     };
-    return profile_.report(operators);
+    hf::u64 bytes[9] = {};
+    bytes[2] = all_lattice_merge_.bytes();
+    bytes[3] = all_lattice_merge2_.bytes();
+    bytes[5] = line7_delta_.bytes();
+    return profile_.report(kOperators, items_, bytes);
   }
 
   [[gnu::cold]] void archive(hf::Archive archive) {

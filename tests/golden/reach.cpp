@@ -35,7 +35,6 @@ struct Functions {
 struct Flow final : hf::Flow, Functions {
   explicit Flow(hf::Host& host) : Functions(host) {}
 
-  hf::Workers workers_{host.threads()};
   hf::Input<hf::Tuple<hf::i64, hf::i64>> edges_source_stream_{host, 0};
   hf::Join<hf::i64, hf::Marks, hf::Rows<hf::i64, hf::kSet>> step_join_multiset_{"reach.hf:9:8"};
   hf::Output<hf::i64> reached_dest_sink_{host, 0};
@@ -124,18 +123,20 @@ struct Flow final : hf::Flow, Functions {
   bool has_deferred() const override { return false; }
 
   [[gnu::cold]] std::vector<hf::OperatorStats> stats() const override {
-    const hf::Profile::Operator operators[] = {
-      {"reach.hf:5:1", "repeat_iter", items_[0], 0},
-      {"reach.hf:8:1", "source_stream", items_[1], 0},
-      {"reach.hf:6:8", "union", items_[2], 0},
-      {"reach.hf:6:19", "unique", items_[3], 0},
-      {"reach.hf:7:9", "map", items_[4], 0},
-      {"reach.hf:9:8", "join_multiset", items_[5], step_join_multiset_.bytes()},
-      {"reach.hf:9:18", "map", items_[6], 0},
-      {"reach.hf:11:9", "added", items_[7], 0},
-      {"reach.hf:11:24", "dest_sink", items_[7], 0},
+    static constexpr hf::Profile::Operator kOperators[] = {
+      {"reach.hf:5:1", "repeat_iter", 0},
+      {"reach.hf:8:1", "source_stream", 1},
+      {"reach.hf:6:8", "union", 2},
+      {"reach.hf:6:19", "unique", 3},
+      {"reach.hf:7:9", "map", 4},
+      {"reach.hf:9:8", "join_multiset", 5},
+      {"reach.hf:9:18", "map", 6},
+      {"reach.hf:11:9", "added", 7},
+      {"reach.hf:11:24", "dest_sink", 7},
     };
-    return profile_.report(operators);
+    hf::u64 bytes[9] = {};
+    bytes[5] = step_join_multiset_.bytes();
+    return profile_.report(kOperators, items_, bytes);
   }
 
   [[gnu::cold]] void archive(hf::Archive archive) {

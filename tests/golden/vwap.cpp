@@ -58,9 +58,8 @@ struct Totals2 {
 struct Flow final : hf::Flow, Functions {
   explicit Flow(hf::Host& host) : Functions(host) {}
 
-  hf::Workers workers_{host.threads()};
   hf::Input<Trade_3> trades_source_stream_{host, 0};
-  hf::Sharded<hf::Groups<hf::String, Trade_3, hf::One, Totals2>> line9_aggregate_keyed_{workers_};
+  hf::Sharded<hf::Groups<hf::String, Trade_3, hf::One, Totals2>> line9_aggregate_keyed_{host.threads()};
   bool line10_seal_fired_{};
   hf::Output<hf::Tuple<hf::String, hf::f64>> vwaps_dest_sink_{host, 0};
   hf::Profile profile_{host, 5};
@@ -119,15 +118,44 @@ struct Flow final : hf::Flow, Functions {
   }
   bool has_deferred() const override { return false; }
 
+  // For --threads: copies of this flow each take a stretch of an input.
+  bool has_lane(size_t input) const override {
+    if (input == 0) return true;
+    return false;
+  }
+  void run_lane(size_t input) override {
+    if (input == 0) {
+      trades_source_stream_read();
+      line9_aggregate_keyed_absorb();
+    }
+  }
+  size_t adopt_lane(size_t input, hf::Flow& copy) override {
+    Flow& lane = static_cast<Flow&>(copy);
+    size_t groups = 0;
+    if (input == 0) {
+      items_[0] += std::exchange(lane.items_[0], 0);
+      items_[1] += std::exchange(lane.items_[1], 0);
+      line9_aggregate_keyed_absorb();
+      lane.line9_aggregate_keyed_.for_each([&](const auto& key, auto& partial) {
+        line9_aggregate_keyed_.adopt(key, partial, [](auto& state, const auto& later) { hf::agg::merge(state, later); });
+        ++groups;
+      });
+      lane.line9_aggregate_keyed_.clear();
+    }
+    return groups;
+  }
+
   [[gnu::cold]] std::vector<hf::OperatorStats> stats() const override {
-    const hf::Profile::Operator operators[] = {
-      {"vwap.hf:8:1", "source_stream", items_[0], 0},
-      {"vwap.hf:8:11", "map", items_[1], 0},
-      {"vwap.hf:9:8", "aggregate_keyed", items_[2], line9_aggregate_keyed_.bytes()},
-      {"vwap.hf:10:8", "seal", items_[3], 0},
-      {"vwap.hf:10:18", "dest_sink", items_[3], 0},
+    static constexpr hf::Profile::Operator kOperators[] = {
+      {"vwap.hf:8:1", "source_stream", 0},
+      {"vwap.hf:8:11", "map", 1},
+      {"vwap.hf:9:8", "aggregate_keyed", 2},
+      {"vwap.hf:10:8", "seal", 3},
+      {"vwap.hf:10:18", "dest_sink", 3},
     };
-    return profile_.report(operators);
+    hf::u64 bytes[5] = {};
+    bytes[2] = line9_aggregate_keyed_.bytes();
+    return profile_.report(kOperators, items_, bytes);
   }
 
   [[gnu::cold]] void archive(hf::Archive archive) {

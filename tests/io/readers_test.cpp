@@ -231,10 +231,40 @@ TEST(Csv, ThreadsChangeNeitherItemsNorFaults) {
   std::string faults;
   settings.on_bad_row = [&](const BadRow& row) { faults += std::to_string(row.line) + " "; };
   const Outcome alone = read_all(kTrade, read_file(path), settings);
-  settings.threads = 3;
+  Workers workers(3);
+  settings.workers = &workers;
   EXPECT_TRUE(read_all(kTrade, read_file(path), settings).items == alone.items);
   EXPECT_EQ(alone.items.size(), 30001);
   EXPECT_EQ(faults, "320004 320004 ");
+  unlink(path.c_str());
+}
+
+TEST(Json, ThreadsChangeNeitherItemsNorFaults) {
+  const std::string path =
+      ::testing::TempDir() + "hf_threads_" + std::to_string(getpid()) + ".jsonl";
+  {
+    std::ofstream file(path);
+    for (int i = 0; i < 30000; ++i) {
+      file << R"({"note": [")" << std::string(60, '-') << R"("], "Unit Price": )" << i
+           << R"(.5, "symbol": "é)" << (i % 7 ? "" : "\\n")
+           << (i % 5 ? R"(", "size": 3})" : R"("})") << (i % 1000 ? "\n" : "\r\n\n");
+      if (i == 20000) file << "{\"symbol\": 1}\n";
+    }
+  }
+  for (const Shape& shape : {kTrade, record({{"symbol", kText}, {"note", vec(kText)}})}) {
+    ReadSettings settings = in_format(Format::JsonLines);
+    std::string faults;
+    settings.on_bad_row = [&](const BadRow& row) { faults += std::to_string(row.line) + " "; };
+    settings.use_cells = false;
+    const Outcome general = read_all(shape, read_file(path), settings);
+    settings.use_cells = true;
+    EXPECT_TRUE(read_all(shape, read_file(path), settings).items == general.items);
+    Workers workers(3);
+    settings.workers = &workers;
+    EXPECT_TRUE(read_all(shape, read_file(path), settings).items == general.items);
+    EXPECT_EQ(general.items.size(), 30000);
+    EXPECT_EQ(faults, "20023 20023 20023 ");
+  }
   unlink(path.c_str());
 }
 

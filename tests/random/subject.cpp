@@ -107,10 +107,18 @@ std::string compare_runs(const Subject& subject, const hf::Definition& compiled)
   interp::Script script = subject.test.script;
   if (subject.expected.error) script.max_ticks = subject.expected.ticks.size();
   std::string difference = compare_traces(subject, run_script(subject.program, compiled, script));
-  if (!difference.empty() || compiled.identity.empty()) return difference;
-  script.restarts = true;
-  difference = compare_traces(subject, run_script(subject.program, compiled, script));
-  return difference.empty() ? "" : "when restored after each tick: " + difference;
+  if (!difference.empty()) return difference;
+  const auto differs = [&](std::string_view how) {
+    difference = compare_traces(subject, run_script(subject.program, compiled, script));
+    if (!difference.empty()) difference = fmt::format("{}: {}", how, difference);
+    return !difference.empty();
+  };
+  script.restarts = !compiled.identity.empty();
+  if (script.restarts && differs("when restored after each tick")) return difference;
+  script.threads = 2;
+  script.restarts &= script.ticks.size() % 2 == 0;
+  differs("on two threads");
+  return difference;
 }
 
 std::string as_test_case(const Subject& subject, const std::string& comment) {

@@ -146,7 +146,7 @@ TEST(Join, ReusesTheMemoryOfDeletedRows) {
 // Gives the number of pairs, and a hash of them in the order in which they came.
 std::pair<size_t, u64> join_on_threads(size_t threads, i64 keys) {
   Workers workers(threads);
-  Sharded<Join<i64, Rows<i64, kSet>, Rows<String, kSet>>> join(workers, "test");
+  Sharded<Join<i64, Rows<i64, kSet>, Rows<String, kSet>>> join(Threads{&workers}, "test");
   std::pair<size_t, u64> seen;
   const auto emit = [&](i64 key, i64 left, const String&, One) {
     seen = {seen.first + 1, mix(mix(seen.second, key), left)};
@@ -168,7 +168,7 @@ TEST(Sharded, GivesEveryPairAndTheSameOrderInEachRun) {
 
 TEST(Sharded, ResumesWithAnotherNumberOfThreads) {
   Workers three(3), one(1);
-  Sharded<Unique<i64>> before(three), after(one);
+  Sharded<Unique<i64>> before(Threads{&three}), after(Threads{&one});
   size_t fresh = 0;
   const auto count = [&](i64) { ++fresh; };
   for (i64 item = 0; item < 5000; ++item) before.push(item);
@@ -181,7 +181,7 @@ TEST(Sharded, ResumesWithAnotherNumberOfThreads) {
 
 TEST(Sharded, PassesOnAFailure) {
   Workers workers(2);
-  Sharded<Groups<i64, i64, One, i64>> sums(workers);
+  Sharded<Groups<i64, i64, One, i64>> sums(Threads{&workers});
   for (i64 row = 0; row < 5000; ++row) sums.push(row % 100, row == 4000 ? INT64_MAX : 1);
   EXPECT_THROW(sums.absorb([](i64& sum, i64 x, One, bool) { sum = add(sum, x, "test"); }), Error);
 }

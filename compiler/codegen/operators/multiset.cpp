@@ -17,6 +17,7 @@ void emit_unique(NodeEmitter& e) {
   const std::string run = e.step("run", fmt::format("{}.run({});", set, e.sender()));
   // Even in a cycle it runs as soon as it has a block: a round's duplicates then never pile up.
   e.code.on_item[0].line("if ({}.push(item{})) {}", set, ranked ? ", weight" : "", run);
+  if (!ranked && e.plan.may_shard(e.id)) e.end_lanes(0, set, run);
   e.code.turn.lines(run);
   e.code.pending.push_back(set + ".pending()");
   if (ranked) e.code.restore.line("{}.restore();", set);
@@ -49,7 +50,10 @@ void emit_integrate(NodeEmitter& e) {
 // Adds up a tick's differences, and passes on those that do not cancel.
 void emit_consolidation(NodeEmitter& e) {
   const std::string item = e.type(e.in().type);
-  const std::string sums = e.state(fmt::format("hf::Counts<{}>", item), Keep::Never, e.site());
+  const bool of_set =
+      (e.node.op == Op::Changes || e.node.op == Op::Enter) && e.plan.is_set(e.node.inputs[0].from);
+  const std::string sums = e.state(
+      fmt::format("hf::{}<{}>", of_set ? "SetChanges" : "Counts", item), Keep::Never, e.site());
   const std::string absorb = e.step("absorb", sums + ".absorb();");
   e.feed(0, fmt::format("{}.push(item, {})", sums, has_weight(e.in()) ? "weight" : "1"), absorb);
   const auto release = [&](std::string_view send) {

@@ -68,6 +68,21 @@ class ReductionEmitter {
     e_.feed(0, fmt::format("{}.push({})", groups_, rows_.arguments), absorb);
     e_.code.turn.lines(absorb);
     e_.code.pending.push_back(groups_ + ".pending()");
+    if ((is_aggregate(op_) || is_merge(op_)) && !e_.in_cycle()) emit_adopt(absorb, tracked);
+  }
+
+  // Rows that still wait here came before the lane's.
+  void emit_adopt(std::string_view absorb, bool tracked) {
+    e_.code.lane_ends[0].settle.lines(absorb);
+    Writer& out = e_.code.lane_ends[0].adopt;
+    out.lines(absorb);
+    out.open("lane.{}.for_each([&](const auto& key, auto& partial)", groups_);
+    out.line(
+        "{}.adopt(key, partial, [](auto& state, const auto& later) {{ hf::{}(state, later); }}{});",
+        groups_, is_merge(op_) ? "merge_into" : "agg::merge", tracked ? ", " + result_ : "");
+    out.line("++groups;");
+    out.close(");");
+    out.line("lane.{}.clear();", groups_);
   }
 
   void emit_flush() {

@@ -1,8 +1,8 @@
 // The accumulators of the built-in aggregates, for rows that only arrive.
 //
-// Each has add(x), result(), and merge(other), which windows use to join the states of two spans of
-// time. Each is a record, all zeros when it has seen nothing. result() gives an Option where there
-// is no value on nothing.
+// Each has add(x), result(), and merge(other), which joins the states of two spans of time or two
+// stretches of a file. Each is a record, all zeros when it has seen nothing. result() gives an
+// Option where there is no value on nothing.
 #pragma once
 
 #include "hf/values/builtins.h"
@@ -142,7 +142,7 @@ struct Witnesses {
 using Any = Witnesses<true>;
 using All = Witnesses<false>;
 
-// These three cannot merge: rows of two windows may have arrived in any order.
+// These three merge only with the state of rows that all came later.
 template <class T>
 struct First {
   Option<T> first;
@@ -150,6 +150,9 @@ struct First {
 
   void add(const T& x) {
     if (!first.has_value()) first = some(x);
+  }
+  void merge(const First& later) {
+    if (!first.has_value()) first = later.first;
   }
   const Option<T>& result() const { return first; }
 };
@@ -160,6 +163,9 @@ struct Last {
   HF_FIELDS(last)
 
   void add(const T& x) { last = some(x); }
+  void merge(const Last& later) {
+    if (later.last.has_value()) last = later.last;
+  }
   const Option<T>& result() const { return last; }
 };
 
@@ -169,10 +175,14 @@ struct Collect {
   HF_FIELDS(all)
 
   void add(const T& x) { all.push(x); }
+  void merge(const Collect& later) {
+    for (const T& x : later.all) all.push(x);
+  }
   const Vec<T>& result() const { return all; }
 };
 
-// So windows number their rows. With Least this is first(), and with Greatest last().
+// The rows of two windows may have come in any order, so windows number them. With Least this is
+// first(), and with Greatest last().
 template <class T, class End>
 struct ByArrival {
   Best<Pair<u64, T>, End> numbered;

@@ -3,17 +3,12 @@
 #include <algorithm>
 
 #include "hf/host/clock.h"
-#include "hf/io/cells.h"
-#include "hf/io/columns.h"
 #include "hf/values/error.h"
 
 namespace hf::host {
 
 Feed::Feed(FeedContext& context, const Definition::Stream& stream, Pace pace)
-    : context_(context),
-      name_(stream.name),
-      pace_(pace),
-      layout_(io::cell_layout(io::columns_of(stream.shape))) {}
+    : context_(context), name_(stream.name), pace_(pace), encoder_(stream.shape) {}
 
 void Feed::begin_tick() {
   quota_ = pace_.batch && !pace_.whole ? pace_.batch : UINT64_MAX;
@@ -67,26 +62,25 @@ bool Feed::await_item() {
   std::rethrow_exception(error_);
 }
 
-Source::Chunk Feed::next_in_any_form() {
-  if (quota_ == 0 || !await_item()) {
-    quota_ = 0;
-    return {};
-  }
-  const size_t first = taken_, count = std::min<uint64_t>(quota_, held());
-  taken_ += count;
-  quota_ -= count;
-  items_ += count;
-  if (block_.cells) return {{}, count, block_.cells + first};
-  return {block_.slice(first, count), count};
+void Feed::offer_lanes(io::LaneMaker lanes) {
+  if ((pace_.whole || pace_.batch == 0) && !endless()) lanes_ = std::move(lanes);
 }
 
-Source::Chunk Feed::next() {
-  const Chunk chunk = next_in_any_form();
-  if (!chunk.cells) return chunk;
-  encoded_.clear();
-  for (size_t i = 0; i < chunk.count; ++i) io::encode_cells(layout_, chunk.cells + i, encoded_);
-  return {encoded_, chunk.count};
+Source::Chunk Feed::next_in_any_form() {
+  while (quota_ > 0 && await_item()) {
+    const size_t first = taken_, count = std::min<uint64_t>(quota_, held());
+    taken_ += count;
+    quota_ -= count;
+    items_ += count;
+    if (block_.cells) return {{}, count, block_.cells + first};
+    if (!block_.lane) return {block_.slice(first, count), count};
+    if (!block_.lane->hand_in()) lanes_ = nullptr;
+  }
+  quota_ = 0;
+  return {};
 }
+
+Source::Chunk Feed::next() { return encoder_(next_in_any_form()); }
 
 // The answer holds for the whole tick, whatever arrives meanwhile.
 bool Feed::ended() {

@@ -8,7 +8,7 @@
 #include <exception>
 #include <string>
 
-#include "hf/host/flow.h"
+#include "hf/host/chunk_encoder.h"
 #include "hf/io/reader.h"
 
 namespace hf::host {
@@ -36,6 +36,9 @@ class Feed : public Source {
   };
 
   Feed(FeedContext& context, const Definition::Stream& stream, Pace pace);
+
+  // After restore(). They are used if a tick takes whole files, for as long as they pay.
+  void offer_lanes(io::LaneMaker lanes);
 
   void begin_tick();
   Chunk next() override;
@@ -71,6 +74,7 @@ class Feed : public Source {
   // As io::Reader::next().
   virtual Status fetch(io::Block& block, bool may_read) = 0;
 
+  const io::LaneMaker* lanes() const { return &lanes_; }
   // Items of the latest block that no tick has taken.
   size_t held() const { return block_.count - taken_; }
   // Passes over items that an earlier run took. False if there are not that many.
@@ -83,7 +87,8 @@ class Feed : public Source {
   FeedContext& context_;
   std::string name_;
   Pace pace_;
-  std::string layout_, encoded_;
+  ChunkEncoder encoder_;
+  io::LaneMaker lanes_;
 
   io::Block block_;
   size_t taken_ = 0;

@@ -48,6 +48,7 @@ void FileFeed::open(size_t index) {
                       : is_followed(index) ? io::follow_file(path)
                                            : io::read_file(path);
   io::ReadSettings settings = options_.read;
+  settings.lanes = lanes();
   if (settings.format == io::Format::Unknown && is_file_path(path))
     settings.format = io::format_of_path(path);
   if (reader_) bytes_before_ = bytes_read();

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "hf/threads/workers.h"
 #include "hf/values/shape.h"
 
 namespace hf {
@@ -64,7 +65,7 @@ class Host {
   virtual void warn(const char* site, std::string_view message) = 0;
   virtual uint64_t max_rounds() const = 0;
   virtual bool wants_stats() const = 0;
-  virtual size_t threads() const { return 1; }
+  virtual Threads threads() { return {}; }
 };
 
 // One line of --stats.
@@ -93,6 +94,13 @@ class Flow {
   // After the last tick: gives the warnings that wait for the end.
   virtual void finish() {}
   virtual std::vector<OperatorStats> stats() const { return {}; }
+
+  // Whether an input has a lane (lanes.h), so that copies of the flow can share out its items.
+  virtual bool has_lane(size_t /*input*/) const { return false; }
+  // In a copy: takes the items that the input has, as far as the lane goes.
+  virtual void run_lane(size_t /*input*/) {}
+  // While the input is being read: moves here what a copy holds. Gives the number of its groups.
+  virtual size_t adopt_lane(size_t /*input*/, Flow& /*copy*/) { return 0; }
 
   // Between ticks: writes all that later ticks depend on. Needed if Definition::identity is set.
   virtual void save(ByteSink&) {}

@@ -273,7 +273,6 @@ void settle_inputs(const Definition& definition, Options& options) {
   for (size_t i = 0; i < inputs.size(); ++i) {
     InputOptions& input = options.inputs[i];
     const std::string& name = input.read.name = inputs[i].name;
-    input.read.threads = options.threads;
     if (!inputs[i].read) options.unread_paths.push_back(std::exchange(input, {}).path);
     if (inputs[i].read && input.path.empty() && options.ticks.empty()) {
       if (used > 1)

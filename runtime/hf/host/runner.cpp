@@ -29,6 +29,7 @@ void Runner::run() {
   if (finished_)
     return say("note: the run in " + options_.state + " had finished; there is nothing to do");
   if (extension_) extension_->check();
+  offer_lanes();
   outputs_.open(sizes);
   signals_.set_orderly(anything_live());
   try {

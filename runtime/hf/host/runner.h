@@ -43,7 +43,7 @@ class Runner final : Host, FeedContext {
   void warn(const char* site, std::string_view message) override;
   uint64_t max_rounds() const override { return options_.max_rounds; }
   bool wants_stats() const override { return options_.stats; }
-  size_t threads() const override { return options_.threads; }
+  Threads threads() override { return {&workers_}; }
 
   void wait_for(Feed& feed) override { sleep({feed.descriptor()}, kForever); }
   bool pulse() override;
@@ -52,6 +52,7 @@ class Runner final : Host, FeedContext {
   // runner_setup.cpp
   std::vector<std::vector<std::string>> check_paths() const;
   void open_input(size_t index, std::vector<std::string> paths);
+  void offer_lanes();
   Server& server_at(const std::string& path);
 
   // runner.cpp
@@ -82,6 +83,7 @@ class Runner final : Host, FeedContext {
   const Options& options_;
   Extension* extension_;
   int64_t tick_ = 0;
+  Workers workers_{options_.threads};
   Clock clock_;
   Progress progress_;
   Outputs outputs_;

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "hf/host/file_feed.h"
+#include "hf/host/lanes.h"
 #include "hf/host/paths.h"
 #include "hf/host/runner.h"
 
@@ -64,6 +65,7 @@ void Runner::open_input(size_t index, std::vector<std::string> paths) {
   InputOptions input = options_.inputs[index];
   Source* source = script_ ? &script_->input(index) : &no_items_;
   if (!input.path.empty()) {
+    input.read.workers = &workers_;
     input.read.on_warning = [this](const std::string& warning) { say(warning); };
     input.read.on_bad_row = [this, &stream](const io::BadRow& row) {
       say(bad_rows_.report(stream.name, row));
@@ -78,6 +80,16 @@ void Runner::open_input(size_t index, std::vector<std::string> paths) {
     source = feeds_.back().get();
   }
   sources_.push_back(recorder_ ? &recorder_->watch(*source) : source);
+}
+
+void Runner::offer_lanes() {
+  for (size_t i = 0; i < sources_.size(); ++i) {
+    for (const auto& feed : feeds_) {
+      if (feed.get() == sources_[i] && flow_->has_lane(i)) {
+        feed->offer_lanes(lanes_for(definition_, i, *flow_, *this));
+      }
+    }
+  }
 }
 
 Server& Runner::server_at(const std::string& path) {

@@ -32,7 +32,7 @@ ColumnParser::ColumnParser(const std::vector<Column>& columns, const CsvLayout& 
       blank_fits_(std::all_of(columns.begin(), columns.end(),
                               [](auto& c) { return c.optional() || c.textual(); })) {}
 
-size_t ColumnParser::parse(std::string_view text, CellBlock& block) {
+size_t ColumnParser::parse(std::string_view text, ParsedRows& block) {
   block_ = &block;
   block.cells.resize(slots_ * kCellRows);
   const std::string_view pending = text.substr(0, row_limit_ + 1);
@@ -49,7 +49,8 @@ size_t ColumnParser::parse(std::string_view text, CellBlock& block) {
                             TextBuffer::kPadding);  // Cells point into it, so it must not move.
   }
   rows = parse_columns(rows);
-  block.rows = rows;
+  block.items.count = block.lines = rows;
+  block.items.cells = block.cells.data();
   block.bytes = row_start(rows);
 
   const bool stopped_short =

@@ -1,8 +1,7 @@
 // The fast way through CSV: find all delimiters of a run of rows, then parse it a column at a time.
 //
 // No field waits for the one before it, and each loop is small and predictable. Columns may come
-// in any order, and unused ones cost only the scan. It never reports an error: it stops before the
-// first row that it cannot vouch for.
+// in any order, and unused ones cost only the scan.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "hf/io/bulk_parser.h"
 #include "hf/io/cells.h"
 #include "hf/io/columns.h"
 #include "hf/io/csv_layout.h"
@@ -19,24 +19,16 @@
 
 namespace hf::io {
 
-// Up to kCellRows parsed rows. Text cells point into the parsed text, or into `unescaped`.
-struct CellBlock {
-  size_t rows = 0, bytes = 0;
-  Encoding encoding = Encoding::Unknown;  // Set it before parsing, which may settle on UTF-8.
-  std::vector<uint64_t> cells;
-  std::string unescaped;
-};
-
-class ColumnParser {
+class ColumnParser final : public BulkParser {
  public:
   // The columns must have a cell layout. The references are kept.
   ColumnParser(const std::vector<Column>& columns, const CsvLayout& layout,
                const std::vector<Conventions>& conventions, size_t row_limit);
 
-  // Parses from the start of `text`, which is padded as in a TextBuffer. It gives the number of
-  // rows that the general parser should take before the next call: none, unless it stopped at an
-  // irregular one.
-  size_t parse(std::string_view text, CellBlock& block);
+  std::unique_ptr<BulkParser> copy() const override {
+    return std::make_unique<ColumnParser>(*this);
+  }
+  size_t parse(std::string_view text, ParsedRows& block) override;
 
  private:
   size_t count_regular_rows(Encoding& encoding) const;
@@ -62,7 +54,7 @@ class ColumnParser {
   CsvScan scan_;
   std::vector<uint32_t> offsets_;  // Of the delimiters, after one at -1.
   uint32_t inner_bounds_[2 * kCellRows] = {};
-  CellBlock* block_ = nullptr;
+  ParsedRows* block_ = nullptr;
 };
 
 }  // namespace hf::io

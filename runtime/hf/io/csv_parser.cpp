@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "hf/io/bulk_reader.h"
 #include "hf/io/cells.h"
 #include "hf/io/column_parser.h"
 #include "hf/io/csv_layout.h"
 #include "hf/io/csv_record.h"
-#include "hf/io/read_ahead.h"
 #include "hf/io/row_parser.h"
 #include "hf/io/unicode.h"
 #include "hf/values/text.h"
@@ -24,16 +24,11 @@ class CsvParser : public RowParser {
     if (!layout_ && !start()) return;
     while (block.count == 0) {
       drop_rejected();
-      if (by_columns_ && rows_to_take_ == 0) {
-        if (take_read_ahead(block) || take_columns(block)) return;
-      }
-      for (size_t left = by_columns_ ? rows_to_take_ : kCellRows; left > 0; --left) {
-        if (!take_row(block)) {
-          if (block.count == 0) rows_to_take_ = 0;
-          return;
-        }
-        if (by_columns_) --rows_to_take_;
-      }
+      if (bulk_ && bulk_->take(block)) return;
+      size_t left = bulk_ ? bulk_->irregular_rows : kCellRows;
+      while (left > 0 && take_row(block)) --left;
+      if (bulk_) bulk_->irregular_rows = block.count == 0 ? 0 : left;
+      if (left > 0) return;
     }
   }
 
@@ -54,45 +49,11 @@ class CsvParser : public RowParser {
     all_optional_ = layout_->width > 1 && std::all_of(columns_.begin(), columns_.end(),
                                                       [](auto& c) { return c.optional(); });
     if (settings_.use_cells && !cell_layout(columns_).empty()) {
-      by_columns_.emplace(columns_, *layout_, conventions_, settings_.row_limit);
+      bulk_.emplace(
+          std::make_unique<ColumnParser>(columns_, *layout_, conventions_, settings_.row_limit),
+          text_, settings_);
     }
     return true;
-  }
-
-  bool take_columns(Block& block) {
-    cells_.encoding = text_.encoding();
-    rows_to_take_ = std::max<size_t>(by_columns_->parse(text_.pending(), cells_), cells_.rows == 0);
-    text_.consume(cells_.bytes, cells_.rows);
-    return hand_over(cells_, block);
-  }
-
-  bool hand_over(const CellBlock& cells, Block& block) {
-    if (cells.encoding != Encoding::Unknown) text_.settle_encoding(cells.encoding);
-    block.count = cells.rows;
-    block.cells = cells.rows ? cells.cells.data() : nullptr;
-    return cells.rows > 0;
-  }
-
-  // Threads start once the file has proved long. Where they soon meet an irregular row, they
-  // start again only after an ever longer pause.
-  bool take_read_ahead(Block& block) {
-    if (!ahead_) {
-      if (settings_.threads < 2 || text_.offset() < ahead_from_ || text_.pending().empty() ||
-          !text_.seekable())
-        return false;
-      ahead_.emplace(text_.stream().descriptor(), text_.offset(), *by_columns_, text_.encoding(),
-                     settings_.threads);
-      ahead_from_ = text_.offset();
-    }
-    if (const CellBlock* cells = ahead_->next()) {
-      text_.pass_over(cells->bytes, cells->rows);
-      return hand_over(*cells, block);
-    }
-    ahead_.reset();
-    const bool paid = text_.offset() - ahead_from_ > 32 * ReadAhead::kChunkBytes;
-    ahead_pause_ = paid ? ReadAhead::kChunkBytes : 2 * ahead_pause_;
-    ahead_from_ = text_.offset() + ahead_pause_;
-    return false;
   }
 
   // False if no progress can be made: the row is not all there, or is bad and must wait its turn.
@@ -250,14 +211,9 @@ class CsvParser : public RowParser {
   std::vector<Conventions> conventions_;  // For each column.
   std::vector<uint64_t> search_from_;  // The offset before which find_evidence() has nothing new.
   bool all_optional_ = false;
-  std::optional<ColumnParser> by_columns_;
-  size_t rows_to_take_ = 0;  // Here, before the ColumnParser is tried again.
-  CellBlock cells_;
   CsvRecord record_;
   bool wants_more_text_ = false;
-
-  uint64_t ahead_from_ = 2 * ReadAhead::kChunkBytes, ahead_pause_ = ReadAhead::kChunkBytes;
-  std::optional<ReadAhead> ahead_;  // Last, so that its threads end before what they use.
+  std::optional<BulkReader> bulk_;  // Last, so that its threads end before what they use.
 };
 
 }  // namespace

@@ -7,8 +7,10 @@
 #include <string>
 #include <string_view>
 
+#include "hf/io/block.h"
 #include "hf/io/scalars.h"
 #include "hf/io/text_buffer.h"
+#include "hf/threads/workers.h"
 
 namespace hf::io {
 
@@ -40,8 +42,9 @@ struct ReadSettings {
   std::optional<bool> header;
   Conventions conventions;
   size_t row_limit = kDefaultRowLimit;
-  size_t threads = 1;
-  bool use_cells = true;  // Off only to test the column parser against the general one.
+  Workers* workers = nullptr;
+  const LaneMaker* lanes = nullptr;  // While this is set and not empty, threads use its lanes.
+  bool use_cells = true;             // Without it, the general parser takes every row.
 
   // If set, it is told of each bad row, which is then skipped.
   std::function<void(const BadRow&)> on_bad_row;

@@ -37,13 +37,14 @@ size_t find_label(const Shape& shape, std::string_view name) {
   return std::find(shape.labels.begin(), shape.labels.end(), name) - shape.labels.begin();
 }
 
-size_t find_folded_label(const Shape& shape, std::string_view name) {
-  const std::string folded = fold_name(name);
+}  // namespace
+
+size_t field_for_key(const Shape& shape, std::string_view key) {
+  if (const size_t exact = find_label(shape, key); exact < shape.labels.size()) return exact;
+  const std::string folded = fold_name(key);
   const auto same = [&](const std::string& label) { return fold_name(label) == folded; };
   return std::find_if(shape.labels.begin(), shape.labels.end(), same) - shape.labels.begin();
 }
-
-}  // namespace
 
 JsonParser::JsonParser(std::string_view text, Conventions& conventions, std::string_view input_name)
     : text_(text), conventions_(conventions), input_name_(input_name) {
@@ -279,7 +280,7 @@ void JsonParser::fields(const Shape& shape, std::string& out) {
     }
     size_t index = find_label(shape, name);
     const bool exact = index < count;
-    if (!exact && done < count) index = find_folded_label(shape, name);
+    if (!exact && done < count) index = field_for_key(shape, name);
     if (index < count) {
       later.resize(count);
       if (exact && (index < done || later[index].exact)) {

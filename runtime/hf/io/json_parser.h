@@ -18,6 +18,9 @@ class JsonError : public Error {
   size_t offset;
 };
 
+// The field of a struct that a key names, if need be in another case or spacing; else their number.
+size_t field_for_key(const Shape& shape, std::string_view key);
+
 // Every method throws JsonError.
 class JsonParser {
  public:

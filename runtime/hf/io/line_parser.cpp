@@ -1,9 +1,11 @@
 // The formats with one item on each line: JSON Lines, and plain lines.
 #include <algorithm>
 
+#include "hf/io/bulk_reader.h"
 #include "hf/io/cells.h"
 #include "hf/io/columns.h"
 #include "hf/io/json_parser.h"
+#include "hf/io/json_rows.h"
 #include "hf/io/row_parser.h"
 #include "hf/io/unicode.h"
 
@@ -15,11 +17,19 @@ class LineParser : public RowParser {
   LineParser(TextBuffer& text, const Shape& shape, const ReadSettings& settings)
       : RowParser(text, shape, settings),
         columns_(columns_of(shape)),
-        conventions_(settings.conventions) {}
+        conventions_(settings.conventions) {
+    if (settings.format != Format::JsonLines) return;
+    conventions_.decimal = Decimal::Point;
+    if (!settings.use_cells || settings.encoding == Encoding::Windows1252) return;
+    bulk_.emplace(std::make_unique<JsonRows>(shape, conventions_, settings.row_limit), text,
+                  settings);
+  }
 
   void parse(Block& block) override {
-    while (block.count < kCellRows) {
+    while (block.count < (bulk_ ? 1 : kCellRows)) {
       drop_rejected();
+      if (bulk_ && bulk_->take(block)) return;
+      if (bulk_) bulk_->irregular_rows = 0;
       const std::string_view pending = text_.pending();
       const size_t end = pending.find('\n');
       if (std::min(end, pending.size()) > settings_.row_limit) {
@@ -87,6 +97,7 @@ class LineParser : public RowParser {
   Conventions conventions_;
   size_t column_ = 1;  // Of the latest fault, with its cause.
   std::string cause_;
+  std::optional<BulkReader> bulk_;  // Last, so that its threads end before what they use.
 };
 
 }  // namespace

@@ -1,60 +1,73 @@
-// Parses the rest of a regular CSV file on several threads.
+// Parses the rest of a regular file on several threads.
 //
-// The file is cut into chunks at line feeds, on the guess that none of those is inside quotes. The
-// chunks are handed over in order, and only up to the first row that a ColumnParser declines; so
-// each was known to start a row, and errors are still found by the one general parser.
+// The file is cut into pieces at line feeds, on the guess that each of those ends a row. Pieces are
+// handed over in order, and only up to the first row that the BulkParser declines; so each was
+// known to start a row, and errors are still found by the one general parser.
 #pragma once
 
 #include <condition_variable>
 #include <cstdint>
 #include <mutex>
-#include <thread>
 #include <vector>
 
-#include "hf/io/column_parser.h"
+#include "hf/io/bulk_parser.h"
+#include "hf/threads/workers.h"
 
 namespace hf::io {
 
-class ReadAhead {
+class ReadAhead final : Chore {
  public:
-  static constexpr size_t kChunkBytes = 1 << 17;
+  static constexpr size_t kPieceBytes = 1 << 17;
 
-  // A row starts at `offset` in the file `descriptor`. Each thread, the caller's among them, works
-  // with a copy of `parser`; what that refers to must not change while this lasts.
-  ReadAhead(int descriptor, uint64_t offset, const ColumnParser& parser, Encoding encoding,
-            size_t threads);
+  // Starts where the pending text does, at a row. Each thread, the caller's among them, works with
+  // a copy of `parser`. If `lanes` is set, the rows go to lanes that it makes.
+  ReadAhead(const TextBuffer& text, const BulkParser& parser, Workers& workers,
+            const LaneMaker* lanes);
   ReadAhead(const ReadAhead&) = delete;
-  ~ReadAhead();
+  ~ReadAhead() override;
 
+  bool has_lanes() const { return ring_[0].lane != nullptr; }
   // The next rows, which last until the next call; null at a declined row or near the file's end.
-  const CellBlock* next();
+  const ParsedRows* next();
 
  private:
-  struct Chunk {
+  // A lane hands in once for so many pieces.
+  static constexpr size_t kPiecesPerLane = 8;
+
+  struct Piece {
     std::vector<char> text;
-    std::vector<CellBlock> blocks;
+    std::vector<ParsedRows> blocks;
     size_t block_count = 0;
-    bool whole = false;  // Whether the next chunk starts where these rows end.
-    bool parsed = false;
+  };
+  // What one thread does at a time: one piece, or several that a lane sums up as one block.
+  struct Stretch {
+    Piece result;
+    std::unique_ptr<Lane> lane;
+    bool whole = false;  // Whether the next stretch starts where these rows end.
+    bool done = false;
+  };
+  struct Tools {
+    std::unique_ptr<BulkParser> parser;
+    Piece scratch = {};
   };
 
-  void work(ColumnParser parser);
-  bool parse_one(std::unique_lock<std::mutex>& lock, ColumnParser& parser);
-  void parse(uint64_t number, Chunk& chunk, ColumnParser& parser) const;
+  bool step(size_t thread) noexcept override;
+  bool run_one(std::unique_lock<std::mutex>& lock, Tools& tools);
+  bool parse(uint64_t number, Piece& piece, BulkParser& parser) const;
+  bool sum_up(uint64_t number, Stretch& stretch, Tools& tools) const;
 
   int descriptor_;
   uint64_t offset_;
-  ColumnParser parser_;
   Encoding encoding_;
-  const Chunk* current_ = nullptr;
+  Workers& workers_;
+  std::vector<Tools> by_thread_;
+  const Stretch* current_ = nullptr;
   size_t blocks_given_ = 0;
 
-  std::mutex mutex_;  // Guards the rest, but a claimed chunk's content belongs to its thread.
-  std::condition_variable room_, parsed_;
-  std::vector<Chunk> ring_;
-  uint64_t first_ = 0, claimed_ = 0;  // The chunks in the ring.
-  bool stopping_ = false;
-  std::vector<std::thread> workers_;
+  std::mutex mutex_;  // Guards the rest, but a claimed stretch's content belongs to its thread.
+  std::condition_variable done_;
+  std::vector<Stretch> ring_;
+  uint64_t first_ = 0, claimed_ = 0;  // The stretches in the ring.
 };
 
 }  // namespace hf::io

@@ -8,23 +8,6 @@
 
 namespace hf::io {
 
-void Block::clear() {
-  count = 0;
-  cells = nullptr;
-  bytes.clear();
-  ends.clear();
-}
-
-void Block::end_item() {
-  ends.push_back(bytes.size());
-  ++count;
-}
-
-std::string_view Block::slice(size_t first, size_t size) const {
-  const size_t begin = first ? ends[first - 1] : 0;
-  return std::string_view(bytes).substr(begin, ends[first + size - 1] - begin);
-}
-
 void RowParser::reject(size_t size, size_t offset, size_t column, std::string cause) {
   std::string_view row = text_.pending().substr(0, size);
   const std::string_view before = row.substr(0, offset);

@@ -6,25 +6,12 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "hf/io/block.h"
 #include "hf/io/formats.h"
 #include "hf/io/text_buffer.h"
 
 namespace hf::io {
-
-// Up to kCellRows parsed items.
-struct Block {
-  size_t count = 0;
-  const uint64_t* cells = nullptr;  // See hf/io/cells.h. If null, the items are encoded:
-  std::string bytes;
-  std::vector<size_t> ends;  // Where each item ends in `bytes`.
-
-  void clear();
-  void end_item();
-  // Items first to first + size - 1 of an encoded block.
-  std::string_view slice(size_t first, size_t size) const;
-};
 
 class RowParser {
  public:

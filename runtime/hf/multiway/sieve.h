@@ -25,34 +25,22 @@ class Sieve {
   template <class Emit>
   void admit(const Emit& emit) {
     new_keys_.drain([&](Span<KeyUpdate> keys) {
-      Found found[kBlock], waiting[kBlock];
-      keys_.add_all(Keys<K>(keys), found);
-      if (!waiting_.empty()) {
-        waiting_.find_all(Keys<K>(keys), waiting);
-        for (size_t i = 0; i < keys.size; ++i) {
-          if (found[i].fresh && waiting[i].id != kMissing) release(waiting[i].id, emit);
-        }
-      }
-      if constexpr (kCounts<KeyWeight>) {
-        for (size_t i = 0; i < keys.size; ++i) {
-          keys_[found[i].id] = add_counts(keys_[found[i].id], keys[i].weight, site_);
-        }
-        for (size_t i = 0; i < keys.size; ++i) {
-          if (keys_[found[i].id] == 0) keys_.erase(keys[i].key);
-        }
-      }
+      take_keys(keys);
+      give(emit);
     });
   }
 
-  // Takes the pushed rows. Those without a key wait.
+  // Takes the pushed rows. Those without a key wait, or with `drops` are dropped.
   template <class Emit>
-  void sift(const Emit& emit) {
-    take_rows(emit, [&](const RowUpdate& row) { hold(row, emit); });
+  void sift(const Emit& emit, bool drops = false) {
+    new_rows_.drain([&](Span<RowUpdate> rows) {
+      take_rows(rows, drops);
+      give(emit);
+    });
   }
-  // Likewise, but drops those.
   template <class Emit>
   void filter(const Emit& emit) {
-    take_rows(emit, [](const RowUpdate&) {});
+    sift(emit, true);
   }
 
   void forget_keys() { keys_.clear(); }
@@ -60,7 +48,9 @@ class Sieve {
     waiting_.clear();
     rows_.clear();
   }
-  size_t bytes() const { return keys_.bytes() + waiting_.bytes() + rows_.bytes(); }
+  [[gnu::noinline]] size_t bytes() const {
+    return keys_.bytes() + waiting_.bytes() + rows_.bytes();
+  }
   void archive(Archive& archive) { archive(keys_, waiting_, rows_); }
 
  private:
@@ -71,48 +61,73 @@ class Sieve {
   using RowUpdate = Row<K, T, RowWeight>;
   using KeyUpdate = Row<K, Unit, KeyWeight>;
 
+  // This alone is compiled for each sieve. Sieves of one type share the rest.
   template <class Emit>
-  static void send(const Emit& emit, const T& row, const auto& weight) {
-    if constexpr (kCounts<RowWeight>) {
-      emit(row, weight);
-    } else {
-      emit(row);
+  void give(const Emit& emit) {
+    for (const Pair<T, Count<RowWeight>>& row : passed_) {
+      if constexpr (kCounts<RowWeight>) {
+        emit(row._0, row._1);
+      } else {
+        emit(row._0);
+      }
     }
   }
 
-  template <class Emit, class Keyless>
-  void take_rows(const Emit& emit, const Keyless& keyless) {
-    new_rows_.drain([&](Span<RowUpdate> rows) {
-      Found found[kBlock];
-      keys_.find_all(Keys<K>(rows), found);
-      for (size_t i = 0; i < rows.size; ++i) {
-        found[i].id == kMissing ? keyless(rows[i]) : send(emit, rows[i].value, rows[i].weight);
+  [[gnu::noinline]] void take_keys(Span<KeyUpdate> keys) {
+    passed_.clear();
+    Found found[kBlock], waiting[kBlock];
+    keys_.add_all(Keys<K>(keys), found);
+    if (!waiting_.empty()) {
+      waiting_.find_all(Keys<K>(keys), waiting);
+      for (size_t i = 0; i < keys.size; ++i) {
+        if (found[i].fresh && waiting[i].id != kMissing) release(waiting[i].id);
       }
-    });
+    }
+    if constexpr (kCounts<KeyWeight>) {
+      for (size_t i = 0; i < keys.size; ++i) {
+        keys_[found[i].id] = add_counts(keys_[found[i].id], keys[i].weight, site_);
+      }
+      for (size_t i = 0; i < keys.size; ++i) {
+        if (keys_[found[i].id] == 0) keys_.erase(keys[i].key);
+      }
+    }
+  }
+
+  [[gnu::noinline]] void take_rows(Span<RowUpdate> rows, bool drops) {
+    passed_.clear();
+    Found found[kBlock];
+    keys_.find_all(Keys<K>(rows), found);
+    for (size_t i = 0; i < rows.size; ++i) {
+      if (found[i].id == kMissing) {
+        if (!drops) hold(rows[i]);
+      } else if constexpr (kCounts<RowWeight>) {
+        passed_.push(std::move(rows[i].value), rows[i].weight);
+      } else {
+        passed_.push(std::move(rows[i].value), Unit{});
+      }
+    }
   }
 
   // A deletion cancels waiting copies. What is left of it is for copies that passed earlier.
-  template <class Emit>
-  void hold(const RowUpdate& row, const Emit& emit) {
+  void hold(const RowUpdate& row) {
     List& list = waiting_[waiting_.add(row.key).id];
     if constexpr (kCounts<RowWeight>) {
       Pair<T, i64>& held = rows_.find_or_add(list, row.value).row;
       const i64 count = held._1 = add_counts(held._1, row.weight, site_);
       if (count <= 0) rows_.remove(list, held);
       if (list.size == 0) waiting_.erase(row.key);
-      if (count < 0) emit(row.value, count);
+      if (count < 0) passed_.push(row.value, count);
     } else {
       rows_.append(list, row.value);
     }
   }
 
-  template <class Emit>
-  void release(u32 id, const Emit& emit) {
+  void release(u32 id) {
     for (const auto& held : rows_[waiting_[id]]) {
       if constexpr (kCounts<RowWeight>) {
         if (held._1 == 0) continue;
       }
-      send(emit, held._0, held._1);
+      passed_.push(held);
     }
     rows_.release(waiting_[id]);
     waiting_.erase(waiting_.key(id));
@@ -124,6 +139,7 @@ class Sieve {
   Table<K, Count<KeyWeight>> keys_;
   Table<K, List> waiting_;  // None of its keys is in keys_.
   Lists<T, Count<RowWeight>> rows_;
+  Array<Pair<T, Count<RowWeight>>> passed_;  // Of the latest block.
 };
 
 }  // namespace hf

@@ -70,4 +70,46 @@ class Counts {
   Table<T, i64> counts_;
 };
 
+// One tick's changes to a set. Until something is deleted nothing can cancel or repeat, so a first
+// load is only listed.
+template <class T>
+class SetChanges {
+ public:
+  explicit SetChanges(Site site) : counts_(site) {}
+
+  bool push(const T& item, i64 diff) {
+    if (!counting_ && diff == 1) {
+      added_.push(item);
+      return false;
+    }
+    if (!counting_) start_counting();
+    return counts_.push(item, diff);
+  }
+  void absorb() { counts_.absorb(); }
+
+  // As Counts::release().
+  template <class Visit>
+  void release(Phase phase, const Visit& visit) {
+    counts_.release(phase, visit);
+    if (phase == Phase::Delete) return;
+    for (const T& item : added_) visit(item, 1);
+    added_.clear();
+    counting_ = false;
+  }
+  size_t bytes() const { return counts_.bytes() + added_.bytes(); }
+
+ private:
+  [[gnu::noinline]] void start_counting() {
+    for (const T& item : added_) {
+      if (counts_.push(item, 1)) counts_.absorb();
+    }
+    added_.clear();
+    counting_ = true;
+  }
+
+  Array<T> added_;
+  Counts<T> counts_;
+  bool counting_ = false;
+};
+
 }  // namespace hf

@@ -28,6 +28,7 @@ struct Marks : KeysOnly<bool, One> {
   static void for_each(bool seen, const auto& visit) {
     if (seen) visit(Unit{}, One{});
   }
+  static bool shows_rows(bool seen) { return seen; }
   static bool vacant(bool seen) { return !seen; }
 };
 
@@ -64,6 +65,7 @@ class Facts : public KeysOnly<Fact, Ranked> {
   static void for_each(const Fact& fact, const auto& visit) {
     if (fact.rank != 0) visit(Unit{}, Ranked{1, fact.rank});
   }
+  static bool shows_rows(const Fact& fact) { return fact.rank != 0; }
   static bool vacant(const Fact& fact) { return fact.derivations == 0; }
   bool blank() const { return standing_ == 0; }
 

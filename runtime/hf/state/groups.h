@@ -28,6 +28,12 @@ class Groups {
          [](Found) {});
   }
 
+  // Takes over a lane's group: merge(state, partial).
+  template <class Merge>
+  void adopt(const K& key, State& partial, const Merge& merge) {
+    adopt_at(groups_.add(key), partial, merge);
+  }
+
   // Makes the group of an operator without keys, if it has none: start(state).
   template <class Start>
   void seed(const Start& start) {
@@ -45,6 +51,11 @@ class Groups {
   void archive(Archive& archive) { archive(groups_); }
 
  protected:
+  template <class Merge>
+  void adopt_at(Found found, State& partial, const Merge& merge) {
+    found.fresh ? void(groups_[found.id] = std::move(partial)) : merge(groups_[found.id], partial);
+  }
+
   template <class Add>
   static auto without_key(const Add& add) {
     return [&add](State& state, const Update& row, bool first) {
@@ -88,11 +99,14 @@ class TrackedGroups : public Groups<K, V, W, State> {
 
   template <class Add, class ResultOf>
   void absorb(const Add& add, const ResultOf& result) {
-    Base::take(Base::without_key(add), [&](Found found) {
-      if (mark(found.id)) {
-        touched_.push(found.id, found.fresh ? Option<Result>() : result(this->groups_[found.id]));
-      }
-    });
+    Base::take(Base::without_key(add), [&](Found found) { touch(found, result); });
+  }
+
+  template <class Merge, class ResultOf>
+  void adopt(const K& key, State& partial, const Merge& merge, const ResultOf& result) {
+    const Found found = this->groups_.add(key);
+    touch(found, result);
+    Base::adopt_at(found, partial, merge);
   }
 
   template <class Start>
@@ -117,12 +131,23 @@ class TrackedGroups : public Groups<K, V, W, State> {
     touched_.clear();
   }
 
+  void clear() {
+    Base::clear();
+    marks_.clear();
+    touched_.clear();
+  }
+
  private:
   struct Touched {
     u32 id;
     Option<Result> before = {};
   };
 
+  template <class ResultOf>
+  void touch(Found found, const ResultOf& result) {
+    if (!mark(found.id)) return;
+    touched_.push(found.id, found.fresh ? Option<Result>() : result(this->groups_[found.id]));
+  }
   bool mark(u32 id) {
     if (id >= marks_.size()) marks_.extend(id + kBlock - marks_.size());
     return !std::exchange(marks_[id], true);

@@ -25,19 +25,30 @@ class Inbox {
     return waiting_.size() >= kBlock && taken_.empty();
   }
 
+  // Moves another's rows behind these.
+  void adopt(Inbox& other) {
+    if (waiting_.empty()) return waiting_.swap(other.waiting_);
+    for (R& row : other.waiting_) waiting_.push(std::move(row));
+    other.waiting_.truncate(0);
+  }
+
   // Calls take(rows) on each block. Rows that are pushed meanwhile, round a cycle, wait on.
   template <class Take>
   void drain(const Take& take) {
     if (waiting_.empty()) return;
-    taken_.swap(waiting_);
-    for (size_t from = 0; from < taken_.size(); from += kBlock) {
-      const size_t left = taken_.size() - from;
-      take(Span<R>{&taken_[from], left < kBlock ? left : kBlock});
-    }
-    taken_.clear();
+    for (Span<R> rows = block_after({}); rows.size != 0; rows = block_after(rows)) take(rows);
   }
 
  private:
+  // Out of line, since drain() is compiled once for every operator.
+  [[gnu::noinline]] Span<R> block_after(Span<R> last) {
+    if (last.size == 0) taken_.swap(waiting_);
+    R* const first = last.size == 0 ? taken_.begin() : last.end();
+    const size_t left = taken_.end() - first;
+    if (left == 0) taken_.clear();
+    return {first, left < kBlock ? left : kBlock};
+  }
+
   Array<R> waiting_, taken_;
 };
 

@@ -27,6 +27,10 @@ class Join {
             typename Side<P>::Weight weight = {}) {
     return half<P>(ports_).inbox.push(key, value, weight);
   }
+  template <int P>
+  Inbox<Update<P>>& inbox() {
+    return half<P>(ports_).inbox;
+  }
   bool pending() const { return !ports_._0.inbox.empty() || !ports_._1.inbox.empty(); }
 
   // Applies the rows that wait at a port. A side that stands for a unique() also passes on what
@@ -140,46 +144,75 @@ class Join {
     return Left::vacant(heads._0) && Right::vacant(heads._1);
   }
 
+  // A row that changed what its side shows.
+  template <int P>
+  struct Change {
+    const Update<P>* row;
+    const Heads* heads;
+    [[no_unique_address]] typename Side<P>::Weight weight;
+  };
+  template <int P>
+  static constexpr bool kIsUnique =
+      std::is_same_v<Side<P>, Marks> || std::is_same_v<Side<P>, Facts>;
+
+  // This alone is compiled for each join, with what follows inlined. Joins of one type share the
+  // rest.
   template <int P, class Emit, class Distinct>
   void apply(Span<Update<P>> rows, const Emit& emit, const Distinct& distinct) {
+    Heads* heads[kBlock];
+    Change<P> changes[kBlock];
+    for (const Change<P>& change : Span<Change<P>>{changes, store<P>(rows, heads, changes)}) {
+      const Update<P>& row = *change.row;
+      if constexpr (std::is_same_v<Side<P>, Marks>) distinct(row.key);
+      if constexpr (std::is_same_v<Side<P>, Facts>) distinct(row.key, change.weight);
+      half<1 - P>(ports_).side.for_each(
+          half<1 - P>(*change.heads), [&](const auto& value, auto weight) {
+            if constexpr (P == 0) {
+              emit(row.key, row.value, value, times(change.weight, weight, site_));
+            } else {
+              emit(row.key, value, row.value, times(weight, change.weight, site_));
+            }
+          });
+    }
+    if constexpr (!std::is_same_v<typename Side<P>::Weight, One>) erase_vacant<P>(rows, heads);
+  }
+
+  // Gives the rows to their own side, and lists the changes from which something follows.
+  template <int P>
+  [[gnu::noinline]] size_t store(Span<Update<P>> rows, Heads** heads, Change<P>* changes) {
     Side<P>& own = half<P>(ports_).side;
     const Side<1 - P>& other = half<1 - P>(ports_).side;
     Found found[kBlock];
-    Heads* heads[kBlock];
-    Heads no_rows = {};
     if constexpr (Side<P>::kStores) {
       keys_.add_all(Keys<K>(rows), found);
     } else {
       keys_.find_all(Keys<K>(rows), found);
     }
     const auto fetch_rows = [&](size_t i) {
-      heads[i] = Side<P>::kStores || found[i].id != kMissing ? &keys_[found[i].id] : &no_rows;
+      heads[i] = Side<P>::kStores || found[i].id != kMissing ? &keys_[found[i].id] : &no_rows_;
       own.prefetch(half<P>(*heads[i]), rows[i].value);
-      other.prefetch(half<1 - P>(*heads[i]));
     };
+    size_t count = 0;
     for (size_t i = 0; i < rows.size && i < kAhead; ++i) fetch_rows(i);
     for (size_t i = 0; i < rows.size; ++i) {
       if (i + kAhead < rows.size) fetch_rows(i + kAhead);
-      const Update<P>& row = rows[i];
-      own.apply(half<P>(*heads[i]), row.value, row.weight, site_, [&](auto change) {
-        if constexpr (std::is_same_v<Side<P>, Marks>) distinct(row.key);
+      auto& own_head = half<P>(*heads[i]);
+      own.apply(own_head, rows[i].value, rows[i].weight, site_, [&](auto weight) {
         if constexpr (std::is_same_v<Side<P>, Facts>) {
-          if (change.diff < 0 && !Facts::vacant(half<P>(*heads[i]))) noted_.push(row.key);
-          distinct(row.key, change);
+          if (weight.diff < 0 && !Facts::vacant(own_head)) noted_.push(rows[i].key);
         }
-        other.for_each(half<1 - P>(*heads[i]), [&](const auto& value, auto weight) {
-          if constexpr (P == 0) {
-            emit(row.key, row.value, value, times(change, weight, site_));
-          } else {
-            emit(row.key, value, row.value, times(weight, change, site_));
-          }
-        });
+        other.prefetch(half<1 - P>(*heads[i]));
+        changes[count] = {&rows[i], heads[i], weight};
+        count += kIsUnique<P> || Side<1 - P>::shows_rows(half<1 - P>(*heads[i]));
       });
     }
-    if constexpr (!std::is_same_v<typename Side<P>::Weight, One>) {
-      for (size_t i = 0; i < rows.size; ++i) {
-        if (vacant(*heads[i])) keys_.erase(rows[i].key);
-      }
+    return count;
+  }
+
+  template <int P>
+  [[gnu::noinline]] void erase_vacant(Span<Update<P>> rows, Heads* const* heads) {
+    for (size_t i = 0; i < rows.size; ++i) {
+      if (vacant(*heads[i])) keys_.erase(rows[i].key);
     }
   }
 
@@ -187,6 +220,7 @@ class Join {
   Table<K, Heads> keys_;
   Pair<Port<0>, Port<1>> ports_;
   Array<K> noted_;
+  Heads no_rows_ = {};  // For a probe whose key is absent.
 };
 
 }  // namespace hf

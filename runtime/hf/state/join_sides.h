@@ -5,6 +5,7 @@
 //   apply(head, value, weight, f)    Takes a row, and calls f(weight) if what is visible changed.
 //   for_each(head, f)                Calls f(value, weight) for each visible row.
 //   prefetch(head[, value])          For a coming for_each or apply.
+//   shows_rows(head)                 False only if for_each would call nothing.
 //   vacant(head)                     Whether nothing is stored under the key.
 //   blank()                          Whether no row is visible under any key.
 #pragma once
@@ -25,6 +26,7 @@ struct Probes {
   static void apply(Head, const V&, One, Site, const auto& changed) { changed(One{}); }
   static void for_each(Head, const auto&) {}
   static void prefetch(Head, const auto&...) {}
+  static bool shows_rows(Head) { return false; }
   static bool vacant(Head) { return true; }
   static bool blank() { return true; }
   static void clear() {}
@@ -39,6 +41,7 @@ class ListedRows {
   static constexpr bool kStores = true;
 
   void prefetch(List list) const { lists_.prefetch(list); }
+  static bool shows_rows(List list) { return list.size != 0; }
   static bool vacant(List list) { return list.size == 0; }
   bool blank() const { return count_ == 0; }
   void release(List& list) { lists_.release(list); }
@@ -156,6 +159,7 @@ struct Absence {
     if (count < 0) visit(Unit{}, count);
   }
   static void prefetch(i64, const auto&...) {}
+  static bool shows_rows(i64 count) { return count <= 0; }
   static bool vacant(i64 count) { return count == 0; }
   static bool blank() { return false; }
   static void clear() {}

@@ -18,11 +18,12 @@ size_t Profile::switch_to(size_t index) {
   return std::exchange(current_, index);
 }
 
-std::vector<OperatorStats> Profile::report(const Operator* operators) const {
+std::vector<OperatorStats> Profile::report(const Operator* operators, const u64* items,
+                                           const u64* bytes) const {
   std::vector<OperatorStats> all;
   for (size_t i = 0; i + 1 < nanos_.size(); ++i) {
     const Operator& op = operators[i];
-    all.push_back({op.site, op.name, op.items, op.bytes, nanos_[i]});
+    all.push_back({op.site, op.name, items[op.counted], bytes[i], nanos_[i]});
   }
   return all;
 }

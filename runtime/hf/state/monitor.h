@@ -33,10 +33,11 @@ class Profile {
   struct Operator {
     Site site;
     const char* name;
-    u64 items, bytes;
+    size_t counted;  // The operator whose items it reports: for a sink, its feeder.
   };
-  // Takes one entry per operator.
-  std::vector<OperatorStats> report(const Operator* operators) const;
+  // Each has one entry per operator.
+  std::vector<OperatorStats> report(const Operator* operators, const u64* items,
+                                    const u64* bytes) const;
 
  private:
   size_t switch_to(size_t index);

@@ -1,4 +1,4 @@
-// Keyed operators for --threads: one copy per thread, each with its share of the keys.
+// Keyed operators for --threads: a few copies per thread, each with its share of the keys.
 //
 // Only the work on tables is parallel. What the copies give is passed on by one thread at a time,
 // copy after copy, so the operators downstream need no locks and every run is alike. With one
@@ -8,17 +8,24 @@
 #include "hf/state/groups.h"
 #include "hf/state/join.h"
 #include "hf/state/unique.h"
-#include "hf/state/workers.h"
+#include "hf/threads/workers.h"
 
 namespace hf {
+
+// How many rows wait for shards that have outgrown the cache.
+inline constexpr size_t kShardBatch = 1 << 16;
+
+// More than there are threads, so that one that starts late or is held up delays no other.
+inline size_t shards_for(Threads threads) {
+  const size_t size = threads.workers ? threads.workers->size() : 1;
+  return size == 1 ? 1 : 3 * size;
+}
 
 template <class Operator>
 class Shards {
  public:
-  // `site` is for operators that take one.
-  template <class... Sites>
-  explicit Shards(Workers& workers, Sites... site) : workers_(workers), site_{site...} {
-    resize(workers.size());
+  Shards(Threads threads, size_t count, Site site) : threads_(threads), site_(site) {
+    resize(count);
   }
 
   bool pending() const {
@@ -29,7 +36,7 @@ class Shards {
   void clear() {
     for (Shard& shard : shards_) shard.part.clear();
   }
-  size_t bytes() const {
+  [[gnu::noinline]] size_t bytes() const {
     size_t total = 0;
     for (const Shard& shard : shards_) total += shard.part.bytes();
     return total;
@@ -41,56 +48,36 @@ class Shards {
   }
 
  protected:
-  // Calls push(part) on the key's shard. Gives whether this is a good moment to run the port.
-  template <class K, class Push>
-  bool route(size_t port, const K& key, const Push& push) {
-    Shard* shard = shards_.begin();
+  template <class K>
+  Operator& part_for(const K& key) {
+    return shards_[(mix(hf::hash(key), 0) >> 32) * shards_.size() >> 32].part;
+  }
+
+  // Counts rows that were pushed. Gives whether this is a good moment to run the port.
+  bool count_waiting(size_t port, size_t rows) {
+    return (waiting_[port] += rows) >= batch_ && !running_;
+  }
+
+  // Calls push(part, key, rest...) on the key's shard. Gives whether this is a good moment to run
+  // the port.
+  template <size_t P>
+  bool route(const auto& push, const auto& key, const auto&... rest) {
     if (several_) [[unlikely]]
-      shard += (mix(hf::hash(key), 0) >> 32) * shards_.size() >> 32;
-    const bool block_ready = push(shard->part);
-    return several_ ? ++waiting_[port] >= batch_ && !running_ : block_ready;
+      return route_to_one_of_several<P>(push, key, rest...);
+    return push(shards_[0].part, key, rest...);
   }
 
-  // Calls work(part, index) for each shard.
-  template <class Work>
-  void for_each_shard(size_t port, const Work& work) {
-    const auto task = [&](size_t i) __attribute__((noinline)) { work(shards_[i].part, i); };
-    parallel_ = std::exchange(waiting_[port], 0) >= kWorthThreads && !workers_.busy();
-    if (parallel_) {
-      workers_.run(shards_.size(), task);
-    } else {
-      for (size_t i = 0; i < shards_.size(); ++i) task(i);
-    }
+  // Gives whether the rows that wait at a port are worth threads. The caller then runs them.
+  [[gnu::noinline]] bool start_run(size_t port) {
     // While the state fits the cache, handing it to another core costs more than it saves.
-    if (several_ && ++runs_ % 64 == 0) batch_ = bytes() > kCacheBytes ? kBatch : kBlock;
+    if (++runs_ % 64 == 0) batch_ = bytes() > kCacheBytes ? kShardBatch : kBlock;
+    return std::exchange(waiting_[port], 0) >= kWorthThreads && threads_.workers &&
+           !threads_.workers->busy();
   }
 
-  // The same for work that gives results: run(part, give). Each shard spools its Results until all
-  // have ended. One that has too many waits for the earlier ones, and then passes them on itself.
-  template <class Result, class Run, class Emit>
-  void gather(size_t port, Array<Array<Result>>& spools, const Run& run, const Emit& emit) {
-    const auto unspool = [&](size_t count) __attribute__((noinline)) {
-      for (size_t i = 0; i < count; ++i) {
-        for (const Result& result : spools[i * kApart]) result.fields(emit);
-        spools[i * kApart].truncate(0);
-      }
-    };
-    if (spools.empty()) spools.extend(shards_.size() * kApart);
-    running_ = true;
-    for_each_shard(port, [&](Operator& part, size_t i) {
-      Array<Result>* spool = parallel_ ? &spools[i * kApart] : nullptr;
-      run(part, [&](const auto&... fields) {
-        if (spool == nullptr) return emit(fields...);
-        spool->push(fields...);
-        if (spool->size() < 16 * kBatch) return;
-        workers_.go_on_alone(i);
-        unspool(i + 1);
-        spool = nullptr;
-      });
-    });
-    if (parallel_) unspool(shards_.size());
-    running_ = false;
-  }
+  Threads threads_;
+  bool several_ = false, running_ = false;
+  size_t waiting_[2] = {}, batch_ = kBlock;
 
   // Padded, so that no two threads write to one cache line.
   struct Shard {
@@ -100,8 +87,14 @@ class Shards {
   Array<Shard> shards_;
 
  private:
-  static constexpr size_t kApart = 4;  // Likewise for spools.
-  static constexpr size_t kBatch = 1 << 16, kWorthThreads = 1 << 11, kCacheBytes = 4 << 20;
+  static constexpr size_t kWorthThreads = tuned(1 << 11, 2), kCacheBytes = 4 << 20;
+
+  // By value, so that with one thread a row can stay in registers.
+  template <size_t P>
+  [[gnu::noinline]] bool route_to_one_of_several(auto push, auto key, auto... rest) {
+    push(part_for(key), key, rest...);
+    return count_waiting(P, 1);
+  }
 
   void resize(size_t count) {
     if (count == 0) fail_decoding("an operator has no shards");
@@ -116,53 +109,114 @@ class Shards {
     several_ = count > 1;
   }
 
-  Workers& workers_;
   Site site_;
-  bool several_ = false, parallel_ = false, running_ = false;
-  size_t waiting_[2] = {}, batch_ = kBlock, runs_ = 0;
+  size_t runs_ = 0;
 };
+
+// For operators that give results as they take rows. `Result` is a tuple of what they emit.
+template <class Operator, class Result>
+class StreamingShards : public Shards<Operator> {
+ public:
+  explicit StreamingShards(Threads threads, Site site = {})
+      : Shards<Operator>(threads, shards_for(threads), site) {}
+
+  // In a lane rows are only sorted into shards, which must be those of the flow that adopts them.
+  bool suits_lanes() const { return this->shards_.size() == shards_for(this->threads_); }
+  // Takes over the rows at a lane's port. Gives whether this is a good moment to run the port.
+  template <int P>
+  bool adopt(StreamingShards& lane) {
+    for (size_t i = 0; i < this->shards_.size(); ++i) {
+      this->shards_[i].part.template inbox<P>().adopt(lane.shards_[i].part.template inbox<P>());
+    }
+    return this->count_waiting(P, std::exchange(lane.waiting_[P], 0));
+  }
+
+  template <int P = 0, class Emit>
+  void run(const Emit& emit) {
+    if (this->several_ && !start<P>(unspooler(emit))) return;
+    this->running_ = true;
+    for (auto& shard : this->shards_) shard.part.template run<P>(emit);
+    this->running_ = false;
+  }
+
+ private:
+  static constexpr size_t kMostSpooled = tuned(4 * kShardBatch, 3);
+
+  // Passes on the results of one shard.
+  template <class Emit>
+  auto unspooler(const Emit& emit) {
+    return [this, &emit](size_t shard) {
+      for (const Result& result : spools_[shard].results) result.fields(emit);
+    };
+  }
+
+  // Runs the port on threads if that is worth it, and gives whether it is still to be run.
+  template <int P>
+  [[gnu::noinline]] bool start(Task unspool_one) {
+    if (this->threads_.in_lane) {
+      // Its rows are then read again without it, a few at a time.
+      if (this->waiting_[P] > 16 * kShardBatch) throw Error("a lane is full");
+      return false;
+    }
+    if (!this->start_run(P)) return true;
+    spools_.extend(this->shards_.size() - spools_.size());
+    const auto unspool = [&](size_t count) {
+      for (size_t i = 0; i < count; ++i) {
+        unspool_one(i);
+        spools_[i].results.truncate(0);
+      }
+    };
+    this->running_ = true;
+    // Each shard spools its results until all have ended. One that has too many waits for the
+    // earlier ones, and then passes them on itself.
+    this->threads_.workers->run(this->shards_.size(), [&](size_t i) {
+      Array<Result>& results = spools_[i].results;
+      this->shards_[i].part.template run<P>([&](const auto&... fields) {
+        results.push(fields...);
+        if (results.size() < kMostSpooled) [[likely]]
+          return;
+        this->threads_.workers->go_on_alone(i);
+        unspool(i + 1);
+      });
+    });
+    unspool(this->shards_.size());
+    this->running_ = false;
+    return false;
+  }
+
+  struct Spool {
+    Array<Result> results;
+    char padding[64];
+  };
+  Array<Spool> spools_;
+};
+
+inline constexpr auto kPush = [](auto& part, const auto&... row) { return part.push(row...); };
 
 template <class Operator>
 class Sharded;
 
 template <class T>
-class Sharded<Unique<T>> : public Shards<Unique<T>> {
+class Sharded<Unique<T>> : public StreamingShards<Unique<T>, Tuple<T>> {
  public:
-  using Shards<Unique<T>>::Shards;
+  using StreamingShards<Unique<T>, Tuple<T>>::StreamingShards;
 
-  bool push(const T& item) {
-    return this->route(0, item, [&](Unique<T>& part) { return part.push(item); });
-  }
-  template <class Emit>
-  void run(const Emit& emit) {
-    this->gather(
-        0, spools_, [](Unique<T>& part, const auto& give) { part.run(give); }, emit);
-  }
-
- private:
-  Array<Array<Tuple<T>>> spools_;
+  bool push(const T& item) { return this->template route<0>(kPush, item); }
 };
 
 // For sides that only add rows, or only look them up.
 template <class K, class Left, class Right>
-class Sharded<Join<K, Left, Right>> : public Shards<Join<K, Left, Right>> {
-  using Part = Join<K, Left, Right>;
-
+class Sharded<Join<K, Left, Right>>
+    : public StreamingShards<Join<K, Left, Right>,
+                             Tuple<K, typename Left::Value, typename Right::Value, One>> {
  public:
-  using Shards<Part>::Shards;
+  using Sharded::StreamingShards::StreamingShards;
 
   template <int P>
   bool push(const K& key, const typename std::conditional_t<P == 0, Left, Right>::Value& value) {
-    return this->route(P, key, [&](Part& part) { return part.template push<P>(key, value); });
+    return this->template route<P>(
+        [](auto& part, const auto&... row) { return part.template push<P>(row...); }, key, value);
   }
-  template <int P, class Emit>
-  void run(const Emit& emit) {
-    this->gather(
-        P, spools_, [](Part& part, const auto& give) { part.template run<P>(give); }, emit);
-  }
-
- private:
-  Array<Array<Tuple<K, typename Left::Value, typename Right::Value, One>>> spools_;
 };
 
 // For Groups and TrackedGroups whose closures are pure.
@@ -171,14 +225,23 @@ class Sharded : public Shards<Part> {
   using Update = typename Part::Update;
 
  public:
-  using Shards<Part>::Shards;
+  explicit Sharded(Threads threads)
+      : Shards<Part>(threads, threads.in_lane ? 1 : shards_for(threads), {}) {}
 
   bool push(const decltype(Update::key)& key, const decltype(Update::value)& value,
             decltype(Update::weight) weight = {}) {
-    return this->route(0, key, [&](Part& part) { return part.push(key, value, weight); });
+    return this->template route<0>(kPush, key, value, weight);
   }
   void absorb(const auto&... closures) {
-    this->for_each_shard(0, [&](Part& part, size_t) { part.absorb(closures...); });
+    const auto absorb_one = [&](size_t i) __attribute__((noinline)) {
+      this->shards_[i].part.absorb(closures...);
+    };
+    if (this->several_ && this->start_run(0))
+      return this->threads_.workers->run(this->shards_.size(), absorb_one);
+    for (size_t i = 0; i < this->shards_.size(); ++i) absorb_one(i);
+  }
+  void adopt(const decltype(Update::key)& key, auto& partial, const auto&... closures) {
+    this->part_for(key).adopt(key, partial, closures...);
   }
   void flush(const auto&... closures) {
     for (auto& shard : this->shards_) shard.part.flush(closures...);

@@ -1,5 +1,6 @@
 #include "hf/state/slots.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "hf/values/error.h"
@@ -54,8 +55,17 @@ void Slots::grow(size_t count) {
   mask_ = size - 1;
   shift_ = 64 - std::countr_zero(size);
   limit_ = most_entries(size);
-  for (const u64 slot : Span<u64>{reinterpret_cast<u64*>(old.data()), old.bytes() / sizeof(u64)}) {
-    if (slot != 0) place(slot);
+  // Which slots are full cannot be predicted, so they are packed together without a branch.
+  u64* const slots = reinterpret_cast<u64*>(old.data());
+  constexpr size_t kRun = 512;
+  for (size_t from = 0, end = old.bytes() / sizeof(u64); from < end; from += kRun) {
+    u64 packed[kRun];
+    size_t used = 0;
+    for (const u64 slot : Span<u64>{slots + from, std::min(kRun, end - from)}) {
+      packed[used] = slot;
+      used += slot != 0;
+    }
+    for (const u64 slot : Span<u64>{packed, used}) place(slot);
   }
 }
 

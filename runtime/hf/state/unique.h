@@ -12,8 +12,13 @@ class Unique {
   bool push(const T& item) { return inbox_.push(item); }
   bool pending() const { return !inbox_.empty(); }
 
+  template <int Port>
+  Inbox<Row<T>>& inbox() {
+    return inbox_;
+  }
+
   // Calls emit(item) for each first occurrence, in order.
-  template <class Emit>
+  template <int Port = 0, class Emit>
   void run(const Emit& emit) {
     inbox_.drain([&](Span<Row<T>> rows) {
       Found found[kBlock];

@@ -1,11 +1,13 @@
-#include "hf/state/workers.h"
+#include "hf/threads/workers.h"
 
 #include <algorithm>
 #include <condition_variable>
 #include <exception>
+#include <list>
 #include <mutex>
 #include <system_error>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace hf {
@@ -16,10 +18,15 @@ struct Workers::Pool {
     bool ended = false;
     std::exception_ptr failure;
   };
+  struct Offer {
+    Chore* chore;
+    bool open = false;
+    size_t renewals = 0, steps_under_way = 0;
+  };
 
   explicit Pool(size_t others) {
     try {
-      while (threads.size() < others) threads.emplace_back([this] { serve(); });
+      while (threads.size() < others) threads.emplace_back(&Pool::serve, this, threads.size() + 1);
     } catch (const std::system_error&) {
       return;  // The threads that there are take all the tasks.
     }
@@ -34,12 +41,25 @@ struct Workers::Pool {
     for (std::thread& thread : threads) thread.join();
   }
 
-  void serve() {
+  void serve(size_t thread) {
     Lock lock(mutex);
     while (!closing) {
-      changed.wait(lock, [&] { return closing || can_start(); });
       take_tasks(lock);
+      if (!do_chore(lock, thread) && !closing) changed.wait(lock);
     }
+  }
+
+  bool do_chore(Lock& lock, size_t thread) {
+    const auto offer = std::ranges::find(offers, true, &Offer::open);
+    if (offer == offers.end()) return false;
+    const size_t renewals = offer->renewals;
+    ++offer->steps_under_way;
+    lock.unlock();
+    const bool more = offer->chore->step(thread);
+    lock.lock();
+    if (!more && offer->renewals == renewals) offer->open = false;
+    if (--offer->steps_under_way == 0 && !offer->open) changed.notify_all();
+    return true;
   }
 
   bool can_start() const { return next < outcomes.size() && !alone; }
@@ -51,7 +71,7 @@ struct Workers::Pool {
       std::exception_ptr failure;
       lock.unlock();
       try {
-        call(closure, task);
+        (*work)(task);
       } catch (...) {
         failure = std::current_exception();
       }
@@ -76,11 +96,11 @@ struct Workers::Pool {
 
   std::mutex mutex;
   std::condition_variable changed;
-  void (*call)(const void*, size_t) = nullptr;
-  const void* closure = nullptr;
+  const Task* work = nullptr;
   std::vector<Outcome> outcomes;
   size_t next = 0, running = 0;
   bool alone = false, closing = false;
+  std::list<Offer> offers;
   std::vector<std::thread> threads;
 };
 
@@ -88,11 +108,14 @@ Workers::Workers(size_t threads) : size_(std::clamp<size_t>(threads, 1, 64)) {}
 
 Workers::~Workers() = default;
 
-void Workers::run(size_t count, void (*call)(const void*, size_t), const void* closure) {
+Workers::Pool& Workers::pool() {
   if (!pool_) pool_ = std::make_unique<Pool>(size_ - 1);
-  Pool::Lock lock(pool_->mutex);
-  pool_->call = call;
-  pool_->closure = closure;
+  return *pool_;
+}
+
+void Workers::run(size_t count, Task task) {
+  Pool::Lock lock(pool().mutex);
+  pool_->work = &task;
   pool_->outcomes.assign(count, {});
   pool_->next = 0;
   busy_ = true;
@@ -112,6 +135,23 @@ void Workers::go_on_alone(size_t i) {
   ++pool_->running;
   pool_->alone = true;
   pool_->rethrow_first(i);
+}
+
+void Workers::offer(Chore& chore) {
+  const Pool::Lock lock(pool().mutex);
+  auto offer = std::ranges::find(pool_->offers, &chore, &Pool::Offer::chore);
+  if (offer == pool_->offers.end()) offer = pool_->offers.insert(offer, {&chore});
+  ++offer->renewals;
+  if (!std::exchange(offer->open, true)) pool_->changed.notify_all();
+}
+
+void Workers::withdraw(Chore& chore) {
+  Pool::Lock lock(pool().mutex);
+  const auto offer = std::ranges::find(pool_->offers, &chore, &Pool::Offer::chore);
+  if (offer == pool_->offers.end()) return;
+  offer->open = false;
+  pool_->changed.wait(lock, [&] { return offer->steps_under_way == 0; });
+  pool_->offers.erase(offer);
 }
 
 }  // namespace hf

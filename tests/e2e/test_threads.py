@@ -1,0 +1,77 @@
+"""--threads changes no result, promised order, count or error, on files long enough to be shared out."""
+
+import json
+import re
+import unittest
+
+from running import RunningTest
+
+PROGRAM = """
+struct Row { key: i64, value: i64, word: String }
+input left: Row;
+input right: Row;
+input events: Row;
+input listed: (i64, Vec<i64>);
+param refused: i64 = -1;
+output totals; output words; output lengths;
+#[allow(inconsistent)] output ranked;
+#[allow(inconsistent)] output summaries;
+
+flow pairs_of() [rows] -> [pairs] { rows -> map(|r| (r.key, r.value)) -> pairs; }
+
+left -> pairs_of() -> [0]pairs;
+lookups = right -> pairs_of();
+lookups -> [1]pairs;
+pairs = join::<'static>() -> map(|(k, (a, b))| (k % 1000, a * b)) -> reduce_keyed(|a, b| a + b) -> seal() -> totals;
+lookups -> reduce_keyed::<'static>(|a, b| a.max(b)) -> sort_by_key(|(_, v)| v % 2) -> seal() -> ranked;
+
+checked = events -> assert(|r| r.key != refused);
+checked -> map(|r| (r.value, r.key))
+    -> aggregate_keyed::<'static>(|k| (count(), sum(k), first(k), last(k), median(k), top(2, k))) -> changes() -> summaries;
+checked -> map(|r| SetUnion::of(r.word)) -> lattice_merge::<'static>() -> seal() -> words;
+
+listed -> flat_map(|(_, xs)| xs) -> aggregate::<'static>(|x| (count(), max(x))) -> seal() -> lengths;
+"""
+OUTPUTS = ("totals", "ranked", "summaries", "words", "lengths")
+ROWS = 200_000
+
+
+def row(n):
+    return {"key": n * 7919 % 150_001, "value": n % 97, "word": f"a word long enough for the heap {n % 50}"}
+
+
+class ThreadsTest(RunningTest):
+    def test_threads_change_nothing(self):
+        program = self.built(PROGRAM)
+        lines = [",".join(map(str, row(n).values())) + "\n" for n in range(ROWS)]
+        lines[120_000] = '1,2,"a text whose lines look like rows' + "\n3,4,five" * 40_000 + '"\n'
+        lines[150_000] = "bad,1,x\n"
+        self.write("rows.csv", "key,value,word\n" + "".join(lines))
+        self.write("rows.jsonl", "".join(json.dumps(row(n)) + "\n" for n in range(ROWS // 2)))
+        self.write("listed.jsonl", "".join(f"[{n}, [{n}, 1, 2]]\n" for n in range(ROWS)))
+        files = {"left": "rows.jsonl", "right": "rows.csv", "events": "rows.csv", "listed": "listed.jsonl"}
+        options = [word for name, file in files.items() for word in ("--in", f"{name}={file}")]
+        options += [word for name in OUTPUTS for word in ("--out", f"{name}={name}.jsonl")]
+
+        def results(threads):
+            done = self.run_to_end(program, *options, "--on-bad-row", "skip", "--stats", "--threads", threads)
+            found = {name: sorted(self.read(f"{name}.jsonl").splitlines()) for name in OUTPUTS}
+            counts = re.findall(r"(\.hf:\d+:\d+) +\w+ +(\d+)|(.*warning.*)", done.stderr)
+            return found, self.read("ranked.jsonl"), counts
+
+        alone = results(1)
+        self.assertEqual([len(alone[0][name]) for name in ("totals", "summaries", "words")], [1000, 97, 1])
+        self.assertEqual(alone[0]["lengths"], [f"[{3 * ROWS},{ROWS - 1}]"])
+        for threads in (2, 5):
+            self.assertTrue(results(threads) == alone, threads)
+
+        for failing, cause in (([], "rows.csv:190002:1"), (["--param", f"refused={row(100_000)['key']}"], "assertion")):
+            if failing:
+                options += ["--on-bad-row", "skip"]
+            errors = [self.run_to_end(program, *options, *failing, "--threads", n, status=1).stderr for n in (1, 3)]
+            self.assertIn(cause, errors[0])
+            self.assertEqual(errors[0], errors[1])
+
+
+if __name__ == "__main__":
+    unittest.main()
