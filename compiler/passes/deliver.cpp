@@ -323,8 +323,8 @@ class Deliverer {
   const Purity purity_;
   const Demands demands_;
   const EdgeMap<Order> orders_;
-  NodeMap<bool>
-      constant_;  // Holds the same Δ+ in every run: a repeat_iter, or a pure image of one.
+  // Holds the same Δ+ in every run: a repeat_iter, or a pure image of one.
+  NodeMap<bool> constant_;
 };
 
 // Gives the readers of a merge that need only its growth a merge of their own.

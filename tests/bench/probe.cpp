@@ -54,6 +54,8 @@ class ProbedFlow : public hf::Flow {
   }
   bool has_deferred() const override { return flow_->has_deferred(); }
   void save(hf::ByteSink& sink) override { flow_->save(sink); }
+  bool has_lane(size_t input) const override { return flow_->has_lane(input); }
+  size_t adopt_lane(size_t input, Flow& copy) override { return flow_->adopt_lane(input, copy); }
 
  private:
   std::unique_ptr<hf::Flow> flow_;
@@ -68,7 +70,10 @@ int probed_run(const hf::Definition&, int, const char* const*) asm("__wrap_" HF_
 
 int probed_run(const hf::Definition& definition, int argc, const char* const* argv) {
   hf::Definition probed = definition;
-  probed.make = [&](hf::Host& host) { return std::make_unique<ProbedFlow>(definition.make(host)); };
+  probed.make = [&](hf::Host& host) -> std::unique_ptr<hf::Flow> {
+    if (host.threads().in_lane) return definition.make(host);
+    return std::make_unique<ProbedFlow>(definition.make(host));
+  };
   return real_run(probed, argc, argv);
 }
 

@@ -2,9 +2,10 @@
 
 import json
 import re
+import subprocess
 import unittest
 
-from running import RunningTest
+from running import HFC, ROOT, SLOW, RunningTest
 
 PROGRAM = """
 struct Row { key: i64, value: i64, word: String }
@@ -42,7 +43,20 @@ def row(n):
 
 class ThreadsTest(RunningTest):
     def test_threads_change_nothing(self):
-        program = self.built(PROGRAM)
+        self.check(self.built(PROGRAM))
+
+    @unittest.skipUnless(SLOW, "builds the runtime again")
+    def test_under_thread_sanitizer(self):
+        source = self.write("program.hf", PROGRAM)
+        subprocess.run([HFC, "emit", source, "-o", self.folder / "program.cpp"], check=True)
+        for folder in {path.parent for path in (ROOT / "runtime/hf").rglob("*.cpp")}:
+            self.write(f"{folder.name}.cpp", "".join(f'#include "{path}"\n' for path in sorted(folder.glob("*.cpp"))))
+        flags = ["-std=c++20", "-O1", "-w", "-fsanitize=thread", f"-I{ROOT / 'runtime'}", "-lz"]
+        subprocess.run(["g++", *self.folder.glob("*.cpp"), *flags, "-o", self.folder / "program"], check=True)
+        # A report makes the exit status 66. The sanitizer cannot bear all address randomisation.
+        self.check(["setarch", "-R", str(self.folder / "program")])
+
+    def check(self, program):
         lines = [",".join(map(str, row(n).values())) + "\n" for n in range(ROWS)]
         lines[120_000] = '1,2,"a text whose lines look like rows' + "\n3,4,five" * 40_000 + '"\n'
         lines[150_000] = "bad,1,x\n"

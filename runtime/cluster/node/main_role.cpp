@@ -51,7 +51,7 @@ class MainRole final : Subjects {
     host::Options options = job_.options;
     options.state = definition.identity.empty() ? "" : scratch.path();
     definition.make = [this](Host& host) {
-      host_ = &host;
+      if (!host.threads().in_lane) host_ = &host;
       return job_.layout.definition().wiring ? make_conductor(job_.layout, mailbox_, host, headway_)
                                              : job_.layout.definition().make(host);
     };

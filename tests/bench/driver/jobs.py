@@ -12,18 +12,26 @@ class Job:
     size: int = 0  # For feed.cpp, at scale 1.
     scale: float = 1  # Times the scale that is asked for.
     piped: bool = False  # Whether its one input comes through stdin.
+    json: bool = False  # Whether its inputs, which must be all numbers, are JSON Lines.
     state: bool = False  # Whether it checkpoints.
     baseline: str = ""  # In baselines/.
     against: str = ""  # The job, or "JOB/c++", that its figures are divided by; by default its baseline.
     peers: tuple[str, ...] = ()  # Each is peers/vwap_PEER.py.
     sql: str = ""  # The same job for DuckDB, with a view for each input.
     expected: str = ""  # A file with the answer at scale 1.
+    runs: int = 0  # If not 0, the most that it gets.
     check_size: int = 2000  # Failing all else, the answer is checked by the interpreter at this size.
     check_options: str = ""  # Then in place of `options`.
 
 
 def twin(name: str, options: str, **inputs: str) -> Job:
     return Job(name, f"programs/{name}", inputs, options, baseline=name)
+
+
+def on_two_threads(job: Job) -> Job:
+    """It has no rivals, and must give the answer of the job on one."""
+    name, options = f"{job.name}-2", f"{job.options} --threads 2"
+    return replace(job, name=name, options=options, against=job.name, baseline="", peers=(), sql="")
 
 
 JOIN = twin("join", "--batch 2000", left="left", right="right")
@@ -60,6 +68,12 @@ LOOKUP = Job(
     size=2_000_000,
     sql="SELECT count(*), sum(facts.value + keys.value) FROM facts JOIN keys USING (key)",
 )
+
+JOIN_SQL = """
+SELECT 'matches', 'checksum' UNION ALL
+SELECT count(*)::TEXT, sum(key + l.value + r.value)::TEXT FROM "left" l JOIN "right" r USING (key)"""
+JOIN_ONCE = Job("join-once", JOIN.program, JOIN.inputs, sql=JOIN_SQL)
+LOOKUP_JSON = replace(LOOKUP, name="lookup-json", json=True, against="lookup")
 
 CLOSURE_SQL = """
 WITH RECURSIVE paths(src, dst) AS (
@@ -106,6 +120,7 @@ GROUPS: dict[str, list[Job]] = {
             inputs={"facts": "named-facts", "keys": "named-keys"},
             against="lookup",
         ),
+        LOOKUP_JSON,
         Job("closure", "wider/closure", {"edges": "clusters"}, size=80_000, sql=CLOSURE_SQL, check_size=400),
         Job("pointsto", "wider/pointsto", {"statements": "statements"}, size=300_000, check_size=600),
         Job("triangles", "wider/triangles", {"edges": "hubs"}, size=1_000_000, sql=TRIANGLES_SQL),
@@ -118,11 +133,11 @@ GROUPS: dict[str, list[Job]] = {
             sql=NEXMARK8_SQL,
         ),
     ],
-    "threads": [
-        replace(VWAP, name="vwap-threads", options="--threads 2", against="vwap", peers=()),
-        replace(LOOKUP, name="lookup-threads", options="--threads 2", against="lookup"),
-        replace(REACH, name="reach-threads", options="--batch 100 --threads 2", against="reach"),
-    ],
+    "threads": [JOIN_ONCE, *map(on_two_threads, [VWAP, JOIN_ONCE, LOOKUP, LOOKUP_JSON, JOIN, REACH])],
 }
+GROUPS["tenfold"] = [
+    replace(job, name=f"{job.name}-x10", scale=10, against=job.name, peers=(), expected="", runs=1)
+    for job in GROUPS["main"] + GROUPS["wider"]
+]
 
 JOBS = {job.name: job for group in GROUPS.values() for job in group}

@@ -12,9 +12,11 @@ from jobs import GROUPS, JOBS, Job
 from measure import Command, Cost, JobError, best, call, measure, same_answer
 from workshop import BENCH, Workshop
 
-ROW = "{:<18}{:>7}{:>7}{:>7}{:>9}{:>9}  {:<15}{:>6}{:>6}{:>7}{:>7}{:>7}  {}"
+ROW = "{:<24}{:>7}{:>7}{:>7}{:>9}{:>9}  {:<20}{:>6}{:>6}{:>7}{:>7}{:>7}  {}"
 HEADINGS = ["job", "CPU s", "wall s", "MiB", "tick 0 s", "later µs", "against", "CPU", "wall", "memory"]
 HEADINGS += ["tick 0", "later", "answer"]
+
+ORDER = sorted([*JOBS, *EXTRAS], key=lambda name: JOBS.get(name) in GROUPS["tenfold"])  # The longest come last.
 
 Run = Callable[[], tuple[Cost, str]]
 
@@ -28,7 +30,7 @@ def ratio(ours: float | None, theirs: float | None) -> str:
 
 
 def options_for(inputs: dict[str, Path], options: str) -> Command:
-    words: Command = ["--format", "csv", *options.split()]
+    words: Command = ["--format", "stats=csv", *options.split()]
     for name, path in inputs.items():
         words += ["--in", f"{name}={path}"]
     return words
@@ -98,16 +100,23 @@ class Bench:
     def run(self, job: Job) -> None:
         inputs = self.workshop.inputs(job, self.scale * job.scale)
         contenders = {"": self.ours(job, inputs), **self.rivals(job, inputs)}
+        if "--threads" in job.options:
+            contenders["alone"] = self.ours(JOBS[job.against], inputs)
         # In turns, so that all meet the same state of the machine.
-        rounds = [{name: run() for name, run in contenders.items()} for _ in range(self.runs)]
+        rounds = [
+            {name: run() for name, run in contenders.items()} for _ in range(min(self.runs, job.runs or self.runs))
+        ]
         for name in contenders:
             self.costs[f"{job.name}/{name}".rstrip("/")] = best([results[name][0] for results in rounds])
         answers = {name: output for name, (_, output) in rounds[-1].items()}
         verdict = self.check(job, answers.pop(""), answers)
-        standard = f"{job.name}/c++" if job.baseline else ""
-        self.show(job.name, job.against or standard, verdict)
+        standard = next((f"{job.name}/{name}" for name in ("c++", "alone") if name in answers), "")
+        self.show(job.name, standard if "alone" in answers else job.against or standard, verdict)
         for name in answers:
-            self.show(f"{job.name}/{name}", "" if name == "c++" else standard or job.name, "")
+            if name == "c++":
+                self.show(standard, f"{job.against}/c++" if job.scale > 1 else "", "")
+            elif name != "alone":
+                self.show(f"{job.name}/{name}", standard or job.name, "")
 
     def show(self, name: str, against: str, verdict: str) -> None:
         cost, other = self.costs[name], self.costs.get(against)
@@ -120,9 +129,11 @@ class Bench:
 
 def choose(names: list[str]) -> list[str]:
     """The jobs named, and those that they are measured against, in the table's order."""
-    groups = {name: [job.name for job in jobs] for name, jobs in GROUPS.items()} | {"all": [*JOBS, *EXTRAS]}
+    groups = {name: [job.name for job in jobs] for name, jobs in GROUPS.items()} | {"all": ORDER}
     wanted = {job for name in names for job in groups.get(name, [name])}
-    wanted |= {JOBS[name].against.split("/")[0] for name in wanted if name in JOBS}
+    wanted |= {
+        JOBS[name].against.split("/")[0] for name in wanted if name in JOBS and "--threads" not in JOBS[name].options
+    }
     return [name for name in groups["all"] if name in wanted]
 
 
@@ -134,7 +145,7 @@ def main() -> int:
         epilog="\n".join(["groups and their jobs:", *listing, f"  all: those, and {' '.join(EXTRAS)}"]),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("names", nargs="*", default=["main", "build"], help="jobs or groups (default: main build)")
+    parser.add_argument("names", nargs="*", default=["all"], help="jobs or groups (default: all, which takes 9 GB)")
     parser.add_argument("--scale", type=float, default=1, help="of the inputs (default: 1)")
     parser.add_argument("--runs", type=int, default=3, help="take the best of this many (default: 3)")
     parser.add_argument("--data", type=Path, help="a folder that generate.cpp has filled at scale 1")
@@ -162,7 +173,7 @@ def main() -> int:
                 print(*EXTRAS[name](workshop, args.scale, args.runs), sep="\n", flush=True)
         except JobError as error:
             failed = True
-            print(f"{name:<18}{error}", flush=True)
+            print(f"{name:<24}{error}", flush=True)
     return int(failed)
 
 

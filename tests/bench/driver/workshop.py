@@ -16,6 +16,18 @@ def cxx() -> Command:
     return [*shlex.split(os.environ.get("CXX") or "g++"), "-std=c++20", "-O2"]
 
 
+def as_json(table: Path) -> Path:
+    """A CSV file of numbers as JSON Lines."""
+    path = table.with_suffix(".jsonl")
+    if not path.exists() or path.stat().st_mtime < table.stat().st_mtime:
+        partial = table.with_suffix(".partial")
+        with table.open() as rows, partial.open("w") as file:
+            form = "{" + ", ".join(f'"{name}": %s' for name in next(rows).rstrip().split(",")) + "}\n"
+            file.writelines(form % tuple(row.rstrip().split(",")) for row in rows)
+        partial.rename(path)
+    return path
+
+
 class Workshop:
     def __init__(self, hfc: Path, work: Path, data: Path | None) -> None:
         self.hfc = hfc
@@ -67,7 +79,8 @@ class Workshop:
         return path
 
     def feeds(self, job: Job, size: int) -> dict[str, Path]:
-        return {name: self.feed(kind, size) for name, kind in job.inputs.items()}
+        files = {name: self.feed(kind, size) for name, kind in job.inputs.items()}
+        return {name: as_json(path) for name, path in files.items()} if job.json else files
 
     def inputs(self, job: Job, scale: float) -> dict[str, Path]:
         if job.size:
