@@ -40,13 +40,29 @@ class Server:
         self.process.wait()
 
 
+def start_etcd_members(folder, count, *options, scheme="http"):
+    peers = {f"etcd{n}": f"http://{LOOPBACK}:{free_port()}" for n in range(count)}
+    everyone = ",".join(f"{name}={peer}" for name, peer in peers.items())
+    for name, peer in peers.items():
+        port = free_port()
+        url = f"{scheme}://{LOOPBACK}:{port}"
+        words = [
+            "--name",
+            name,
+            "--data-dir",
+            folder / name,
+            "--listen-client-urls",
+            url,
+            "--advertise-client-urls",
+            url,
+        ]
+        words += ["--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", everyone]
+        words += ["--heartbeat-interval", 20, "--election-timeout", 200]
+        yield Server("etcd", port, [*words, *options], folder / f"{name}.log")
+
+
 def start_etcd(folder, *options, scheme="http"):
-    port, peer = free_port(), f"http://{LOOPBACK}:{free_port()}"
-    url = f"{scheme}://{LOOPBACK}:{port}"
-    words = ["--data-dir", folder / "etcd", "--listen-client-urls", url, "--advertise-client-urls", url]
-    words += ["--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", f"default={peer}"]
-    words += ["--heartbeat-interval", 20, "--election-timeout", 200]
-    return Server("etcd", port, [*words, *options], folder / "etcd.log")
+    return next(start_etcd_members(folder, 1, *options, scheme=scheme))
 
 
 def start_nats(folder, *options):

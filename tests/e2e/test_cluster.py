@@ -1,6 +1,5 @@
 """Programs on real etcd and NATS servers: --nodes, faults, nats:// and credentials."""
 
-import base64
 import json
 import os
 import shutil
@@ -14,8 +13,8 @@ import urllib.request
 from pathlib import Path
 from unittest import mock
 
-from running import ECHO, HFC, ROOT, TOTAL, RunningTest, numbers
-from servers import LOOPBACK, NatsClient, Proxy, free_port, start_etcd, start_nats
+from running import ECHO, HFC, PATIENCE, ROOT, TOTAL, RunningTest, numbers
+from servers import LOOPBACK, NatsClient, Proxy, free_port, start_etcd, start_etcd_members, start_nats
 
 # However its input is cut into ticks, each row gives one line of `numbered` and one of `paired`.
 SHARDED = """
@@ -293,21 +292,30 @@ class ClusterTest(RunningTest):
         self.assertEqual(sum(line["item"][1] for line in lines if line["output"] == "totals"), sum(range(100)))
         self.assertEqual(stored(), 100)
 
-    def test_credentials_and_tls(self):
-        certificate = [
-            "req",
-            "-x509",
-            "-newkey",
-            "ec",
-            "-pkeyopt",
-            "ec_paramgen_curve:P-256",
-            "-nodes",
-            "-subj",
-            "/O=hf",
-        ]
-        certificate += ["-addext", f"subjectAltName=IP:{LOOPBACK}", "-keyout", "key.pem", "-out", "cert.pem"]
-        self.run_to_end(["openssl"], *certificate)
-        cert, key, secret = self.folder / "cert.pem", self.folder / "key.pem", base64.b16encode(os.urandom(8)).decode()
+    def certificate(self):
+        """One that is its own authority, and its key."""
+        request = (
+            "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /O=hf -keyout key.pem -out cert.pem"
+        )
+        self.run_to_end(["openssl"], *request.split(), "-addext", f"subjectAltName=IP:{LOOPBACK}")
+        return self.folder / "cert.pem", self.folder / "key.pem"
+
+    def check_access(self, etcd, nats, secret, right, refusals):
+        """`refusals` has changes to the `right` environment, each with words of its error."""
+        options = ["--cluster", "job", "--etcd", f"https://{LOOPBACK}:{etcd.port}"]
+        options += ["--nats", f"tls://{LOOPBACK}:{nats.port}", "--connect-timeout"]
+        for wrong, words in refusals:
+            with self.subTest(list(wrong)), mock.patch.dict(os.environ, right | wrong):
+                said = self.run_to_end(TOTAL, *options, 1, status=1).stderr
+                self.assertIn(words, said)
+                self.assertNotIn(secret, said)
+        with mock.patch.dict(os.environ, right):
+            done = self.run_to_end(TOTAL, *options, 10, stdin="1\n2\n")
+        self.assertEqual(done.stdout, "3\n")
+        self.assertNotIn(secret, done.stderr)
+
+    def test_passwords_and_tls(self):
+        (cert, key), secret = self.certificate(), os.urandom(8).hex()
         etcd = self.running(
             start_etcd(self.folder, "--cert-file", cert, "--key-file", key, "--bcrypt-cost", 4, scheme="https")
         )
@@ -326,29 +334,43 @@ class ClusterTest(RunningTest):
             opener.open(f"{etcd_url}/v3/auth/{method}", json.dumps(body).encode(), timeout=30).close()
         right = {"HF_ETCD_USER": "root", "HF_ETCD_PASSWORD_FILE": str(self.write("secret", secret + "\n"))}
         right |= {"HF_NATS_USER": "hf", "HF_NATS_PASSWORD": secret, "HF_ETCD_CA": str(cert), "HF_NATS_CA": str(cert)}
-        options = [
-            "--cluster",
-            "job",
-            "--etcd",
-            etcd_url,
-            "--nats",
-            f"tls://{LOOPBACK}:{nats.port}",
-            "--connect-timeout",
-        ]
-        for wrong, words in [
+        refusals = [
             ({"HF_ETCD_PASSWORD_FILE": "", "HF_ETCD_PASSWORD": secret + "x"}, "refuses access"),
             ({"HF_ETCD_CA": ""}, "certificate"),
             ({"HF_NATS_PASSWORD": secret + "x"}, "refuses access"),
             ({"HF_NATS_CA": ""}, "TLS"),
-        ]:
-            with self.subTest(list(wrong)), mock.patch.dict(os.environ, right | wrong):
-                said = self.run_to_end(TOTAL, *options, 1, status=1).stderr
-                self.assertIn(words, said)
-                self.assertNotIn(secret, said)
-        with mock.patch.dict(os.environ, right):
-            done = self.run_to_end(TOTAL, *options, 10, stdin="1\n2\n")
-        self.assertEqual(done.stdout, "3\n")
-        self.assertNotIn(secret, done.stderr)
+        ]
+        self.check_access(etcd, nats, secret, right, refusals)
+
+    def test_client_certificates_and_a_token(self):
+        (cert, key), secret = self.certificate(), os.urandom(8).hex()
+        demands = ["--client-cert-auth", "--trusted-ca-file", cert]
+        etcd = self.running(start_etcd(self.folder, "--cert-file", cert, "--key-file", key, *demands, scheme="https"))
+        demands = ["--tlsverify", "--tlscacert", cert, "--auth", secret]
+        nats = self.running(start_nats(self.folder, "--tlscert", cert, "--tlskey", key, *demands))
+        files = {"CA": cert, "CERT": cert, "KEY": key}
+        right = {f"HF_{server}_{name}": str(path) for server in ("ETCD", "NATS") for name, path in files.items()}
+        right["HF_NATS_TOKEN_FILE"] = str(self.write("token", secret))
+        refusals = [
+            ({"HF_ETCD_CERT": "", "HF_ETCD_KEY": ""}, "etcd"),
+            ({"HF_NATS_CERT": "", "HF_NATS_KEY": ""}, "NATS"),
+            ({"HF_NATS_TOKEN_FILE": "", "HF_NATS_TOKEN": secret + "x"}, "refuses access"),
+        ]
+        self.check_access(etcd, nats, secret, right, refusals)
+
+    def test_a_job_outlives_a_member_of_etcd(self):
+        members, nats = (
+            list(map(self.running, start_etcd_members(self.folder, 3))),
+            self.running(start_nats(self.folder)),
+        )
+        addresses = ",".join(f"{LOOPBACK}:{member.port}" for member in members)
+        node = self.start(ECHO, "--cluster", "job", "--etcd", addresses, "--nats", f"{LOOPBACK}:{nats.port}")
+        for number in (1, 2):
+            node.stdin.write(b"%d\n" % number)
+            self.assertEqual(self.line(node.stdout), str(number))
+            members[0].kill()
+        node.stdin.close()
+        self.assertEqual(node.wait(PATIENCE), 0, node.stderr.read())
 
     def test_wrong_options(self):
         nowhere = f"{LOOPBACK}:{free_port()}"
