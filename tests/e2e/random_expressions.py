@@ -5,6 +5,7 @@ type T, `@[T]` a place that holds one, and `#[T, U]` a closure from T to U; `#[U
 `#[T, T, U]` two arguments. A type variable that a line's own type does not fix is chosen at random.
 """
 
+import contextlib
 import random
 import re
 
@@ -427,6 +428,10 @@ class Generator:
             return self.loop(depth - 1)
         if depth > 0 and 0.6 <= roll < 0.72:
             return f"if {self.expression(('bool',), depth - 1)} {{ {self.jump(depth - 1)}; }}"
+        if depth > 0 and 0.72 <= roll < 0.82:
+            # Any rule at all, since few expressions ask for the type that some of them give.
+            with contextlib.suppress(NoPlace):
+                return f"traced({self.fill(self.random.choice(self.safe_rules)[1], {}, min(depth - 1, 1))})"
         type_ = self.any_type()
         if depth > 0 and roll > 0.95:
             value, otherwise = self.expression(("Option", type_), depth), self.expression(self.returns, 0)

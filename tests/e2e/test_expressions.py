@@ -58,7 +58,7 @@ class RandomExpressions(unittest.TestCase):
             successes += expected[0] == 0
         self.assertGreater(successes, CASES // 2)
 
-    def test_every_documented_method_is_generated(self):
+    def test_every_documented_method_has_a_rule(self):
         section = (ROOT / "docs/language.md").read_text().split("### Methods")[1].split("\n#")[0]
         documented = set(re.findall(r"\w+", " ".join(re.findall(r"\| `([^`]*)` \|$", section, re.MULTILINE))))
         self.assertGreater(len(documented), 150)
