@@ -1,10 +1,12 @@
 """A tick's work follows what changed. Work is counted with --stats, as the items that operators give."""
 
 import json
+import os
 import re
 import unittest
+from unittest import mock
 
-from running import RunningTest
+from running import RunningTest, numbers
 
 VIEWS = """
 input edges: ((i64, i64), i64);
@@ -30,6 +32,18 @@ best -> changes() -> distances;
 tags -> map(|x| SetUnion::of(x)) -> lattice_merge::<'static>() -> delta_to_atoms() -> growth;
 
 history -> timeline() -> aggregate_keyed(|_| count()) -> changes() -> degrees;
+"""
+
+GROWING = """
+input xs: i64;
+#[allow(inconsistent)] output lengths;
+xs -> fold::<'static>(|| Vec::new(), |all, x| all.push(x)) -> map(|all| all.len()) -> lengths;
+"""
+COUNTER = """
+#include <cstdio>
+static struct Total { size_t bytes = 0; ~Total() { std::fprintf(stderr, "%zu", bytes); } } total;
+extern "C" void* __real_realloc(void*, size_t);
+extern "C" void* __wrap_realloc(void* block, size_t bytes) { return total.bytes += bytes, __real_realloc(block, bytes); }
 """
 
 SIZE = 2000
@@ -63,6 +77,14 @@ class WorkTest(RunningTest):
         for name, tick in changes.items():
             with self.subTest(name):
                 self.assertLess(self.work(program, [first, tick]) - loaded, 60)
+
+    def test_a_growing_vec_is_not_copied(self):
+        """Here work is the memory that is asked for, in all."""
+        counter = self.write("counter.cpp", COUNTER)
+        with mock.patch.dict(os.environ, HFC_LDFLAGS=f"{counter} -Wl,--wrap=realloc"):
+            program = self.built(GROWING)
+        asked = self.run_to_end(program, "--batch", 1, stdin=numbers(range(SIZE))).stderr
+        self.assertIn(int(asked), range(8 * SIZE, 100 * SIZE))
 
 
 if __name__ == "__main__":

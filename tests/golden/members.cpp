@@ -73,12 +73,17 @@ struct Flow final : hf::Flow, Functions {
       return hf::some(state);
     };
   }
+  auto all_lattice_merge2_before() {
+    return [this](const auto& key, const auto& state) -> hf::Option<hf::SetUnion<hf::i64>> {
+      return all_lattice_merge2_result()(state);
+    };
+  }
   [[gnu::noinline]] void all_lattice_merge2_absorb() {
     const hf::Profile::Scope timed(profile_, 3);
     all_lattice_merge2_.absorb([&](auto& state, const auto& value, auto weight, bool first) {
       if (first) state = value;
       else hf::merge_into(state, value);
-    }, all_lattice_merge2_result());
+    }, all_lattice_merge2_before());
   }
   [[gnu::noinline]] void all_lattice_merge2_flush() {
     const hf::Profile::Scope timed(profile_, 3);
@@ -103,12 +108,17 @@ struct Flow final : hf::Flow, Functions {
       return hf::some(state);
     };
   }
+  auto line7_delta_before() {
+    return [this](const auto& key, const auto& state) -> hf::Option<hf::SetUnion<hf::i64>> {
+      return line7_delta_result()(state);
+    };
+  }
   [[gnu::noinline]] void line7_delta_absorb() {
     const hf::Profile::Scope timed(profile_, 5);
     line7_delta_.absorb([&](auto& state, const auto& value, auto weight, bool first) {
       if (first) state = value;
       else hf::merge_into(state, value);
-    }, line7_delta_result());
+    }, line7_delta_before());
   }
   [[gnu::noinline]] void line7_delta_flush() {
     const hf::Profile::Scope timed(profile_, 5);
@@ -170,7 +180,7 @@ struct Flow final : hf::Flow, Functions {
       lane.all_lattice_merge_.clear();
       all_lattice_merge2_absorb();
       lane.all_lattice_merge2_.for_each([&](const auto& key, auto& partial) {
-        all_lattice_merge2_.adopt(key, partial, [](auto& state, const auto& later) { hf::merge_into(state, later); }, all_lattice_merge2_result());
+        all_lattice_merge2_.adopt(key, partial, [](auto& state, const auto& later) { hf::merge_into(state, later); }, all_lattice_merge2_before());
         ++groups;
       });
       lane.all_lattice_merge2_.clear();

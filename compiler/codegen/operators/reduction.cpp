@@ -9,6 +9,14 @@
 namespace hfc {
 namespace {
 
+// Sets and maps share their structure, but these are copied whole.
+bool holds_sequence(const Types& types, TypeId type) {
+  const TypeKind kind = types.kind(type);
+  return kind == TypeKind::Vec || kind == TypeKind::String ||
+         std::ranges::any_of(types[type].parts,
+                             [&](TypeId part) { return holds_sequence(types, part); });
+}
+
 class ReductionEmitter {
  public:
   explicit ReductionEmitter(NodeEmitter& e)
@@ -20,12 +28,13 @@ class ReductionEmitter {
     const bool tracked = tracks_changes();
     const bool per_tick = e_.keep_for(0) == Keep::Tick && op_ != Op::Delta && op_ != Op::Upsert;
     groups_ = e_.sharded_state(
-        is_keyed_reduction(op_),
+        is_keyed_reduction(op_) && !(tracked && retracts_early()),
         fmt::format("hf::{}<{}, {}, {}, {}{}>", tracked ? "TrackedGroups" : "Groups",
                     rows_.key_type, rows_.value_type, weight_type(e_.program, e_.in()),
                     reducer_.state_type, tracked ? ", " + result_type_ : ""),
         per_tick ? Keep::Tick : Keep::Forever);
     if (tracked) result_ = define_result(e_, reducer_, result_type_);
+    if (tracked) before_ = define_before();
     if (emits_on_empty(e_.node)) {
       e_.code.start.line("{}.seed([&](auto& state) {{ {} }});", groups_, reducer_.start);
     }
@@ -56,6 +65,30 @@ class ReductionEmitter {
     }) || e_.node.inputs[0].lifetime == Lifetime::Live;
   }
 
+  // While the old result is kept, a push on a Vec that it shares must copy the Vec. If only maps
+  // read it, it is taken back at once instead, even though the group may end up as it was.
+  bool retracts_early() const {
+    if (!is_reduction(op_) || is_merge(op_) || has_weight(e_.in()) || !has_weight(e_.out()))
+      return false;
+    const auto is_map = [&](Port reader) { return e_.program.nodes[reader.node].op == Op::Map; };
+    const TypeId result = is_keyed(op_) ? e_.program.types.part(e_.out().type, 1) : e_.out().type;
+    return holds_sequence(e_.program.types, result) &&
+           std::ranges::all_of(e_.plan.graph().readers({e_.id, 0}), is_map);
+  }
+
+  std::string define_before() {
+    Writer body;
+    body.open("return [this](const auto& key, const auto& state) -> hf::Option<{}>", result_type_);
+    if (retracts_early()) {
+      body.lines(e_.send(reduced_item(op_, reducer_.result), "-1"));
+      body.line("return {{}};");
+    } else {
+      body.line("return {}(state);", result_);
+    }
+    body.close(";");
+    return e_.method("before", body.text(), "", "auto") + "()";
+  }
+
   void emit_absorb(bool tracked) {
     Writer body;
     body.open("{}.absorb([&](auto& state, const auto& value, auto weight, bool first)", groups_);
@@ -63,7 +96,7 @@ class ReductionEmitter {
       body.line("if (first) {{ {} }}", reducer_.start);
     }
     body.lines(reducer_.add);
-    body.close(tracked ? ", " + result_ + ");" : ");");
+    body.close(tracked ? ", " + before_ + ");" : ");");
     const std::string absorb = e_.step("absorb", body.text());
     e_.feed(0, fmt::format("{}.push({})", groups_, rows_.arguments), absorb);
     e_.code.turn.lines(absorb);
@@ -79,7 +112,7 @@ class ReductionEmitter {
     out.open("lane.{}.for_each([&](const auto& key, auto& partial)", groups_);
     out.line(
         "{}.adopt(key, partial, [](auto& state, const auto& later) {{ hf::{}(state, later); }}{});",
-        groups_, is_merge(op_) ? "merge_into" : "agg::merge", tracked ? ", " + result_ : "");
+        groups_, is_merge(op_) ? "merge_into" : "agg::merge", tracked ? ", " + before_ : "");
     out.line("++groups;");
     out.close(");");
     out.line("lane.{}.clear();", groups_);
@@ -139,7 +172,7 @@ class ReductionEmitter {
   const KeyedRows rows_;
   const std::string result_type_;
   Reducer reducer_;
-  std::string groups_, result_;
+  std::string groups_, result_, before_;
 };
 
 }  // namespace

@@ -97,15 +97,16 @@ class TrackedGroups : public Groups<K, V, W, State> {
  public:
   bool pending() const { return Base::pending() || !touched_.empty(); }
 
-  template <class Add, class ResultOf>
-  void absorb(const Add& add, const ResultOf& result) {
-    Base::take(Base::without_key(add), [&](Found found) { touch(found, result); });
+  // Just ahead of a group's first change, before(key, state) gives what flush() will compare with.
+  template <class Add, class Before>
+  void absorb(const Add& add, const Before& before) {
+    Base::take(Base::without_key(add), [&](Found found) { touch(found, before); });
   }
 
-  template <class Merge, class ResultOf>
-  void adopt(const K& key, State& partial, const Merge& merge, const ResultOf& result) {
+  template <class Merge, class Before>
+  void adopt(const K& key, State& partial, const Merge& merge, const Before& before) {
     const Found found = this->groups_.add(key);
-    touch(found, result);
+    touch(found, before);
     Base::adopt_at(found, partial, merge);
   }
 
@@ -143,10 +144,12 @@ class TrackedGroups : public Groups<K, V, W, State> {
     Option<Result> before = {};
   };
 
-  template <class ResultOf>
-  void touch(Found found, const ResultOf& result) {
+  template <class Before>
+  void touch(Found found, const Before& before) {
     if (!mark(found.id)) return;
-    touched_.push(found.id, found.fresh ? Option<Result>() : result(this->groups_[found.id]));
+    touched_.push(found.id, found.fresh
+                                ? Option<Result>()
+                                : before(this->groups_.key(found.id), this->groups_[found.id]));
   }
   bool mark(u32 id) {
     if (id >= marks_.size()) marks_.extend(id + kBlock - marks_.size());
@@ -167,7 +170,7 @@ class Integral : public TrackedGroups<T, Unit, i64, i64, i64> {
 
   void absorb() {
     Base::absorb([&](i64& sum, Unit, i64 diff, bool) { sum = add_counts(sum, diff, site_); },
-                 unless_zero);
+                 [](const T&, i64 sum) { return unless_zero(sum); });
   }
 
   // Calls emit(item, difference).
