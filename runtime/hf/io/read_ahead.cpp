@@ -13,7 +13,7 @@ ReadAhead::ReadAhead(const TextBuffer& text, const BulkParser& parser, Workers& 
       offset_(text.offset()),
       encoding_(text.encoding()),
       workers_(workers),
-      ring_(4 * workers.size()) {
+      ring_((lanes ? 2 : 4) * workers.size()) {
   while (by_thread_.size() < workers.size()) by_thread_.push_back({parser.copy()});
   for (Stretch& stretch : ring_) stretch.lane = lanes ? (*lanes)() : nullptr;
   workers.offer(*this);

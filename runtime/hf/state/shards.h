@@ -116,7 +116,9 @@ template <class Operator, class Result>
 class StreamingShards : public Shards<Operator> {
  public:
   explicit StreamingShards(Threads threads, Site site = {})
-      : Shards<Operator>(threads, shards_for(threads), site) {}
+      : Shards<Operator>(threads, shards_for(threads), site) {
+    if (threads.in_lane) this->batch_ = kMostInLane;
+  }
 
   // In a lane rows are only sorted into shards, which must be those of the flow that adopts them.
   bool suits_lanes() const { return this->shards_.size() == shards_for(this->threads_); }
@@ -126,7 +128,7 @@ class StreamingShards : public Shards<Operator> {
     for (size_t i = 0; i < this->shards_.size(); ++i) {
       this->shards_[i].part.template inbox<P>().adopt(lane.shards_[i].part.template inbox<P>());
     }
-    return this->count_waiting(P, std::exchange(lane.waiting_[P], 0));
+    return (this->waiting_[P] += std::exchange(lane.waiting_[P], 0)) >= kShardBatch / 4;
   }
 
   template <int P = 0, class Emit>
@@ -138,7 +140,8 @@ class StreamingShards : public Shards<Operator> {
   }
 
  private:
-  static constexpr size_t kMostSpooled = tuned(4 * kShardBatch, 3);
+  static constexpr size_t kMostSpooled = tuned(4 * kShardBatch, 3),
+                          kMostInLane = tuned(16 * kShardBatch, 8);
 
   // Passes on the results of one shard.
   template <class Emit>
@@ -151,11 +154,8 @@ class StreamingShards : public Shards<Operator> {
   // Runs the port on threads if that is worth it, and gives whether it is still to be run.
   template <int P>
   [[gnu::noinline]] bool start(Task unspool_one) {
-    if (this->threads_.in_lane) {
-      // Its rows are then read again without it, a few at a time.
-      if (this->waiting_[P] > 16 * kShardBatch) throw Error("a lane is full");
-      return false;
-    }
+    // Its rows are then read again without it, a few at a time.
+    if (this->threads_.in_lane) throw Error("a lane is full");
     if (!this->start_run(P)) return true;
     spools_.extend(this->shards_.size() - spools_.size());
     const auto unspool = [&](size_t count) {
