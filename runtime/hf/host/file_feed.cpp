@@ -49,6 +49,7 @@ void FileFeed::open(size_t index) {
                                            : io::read_file(path);
   io::ReadSettings settings = options_.read;
   settings.lanes = lanes();
+  if (is_followed(index)) settings.lasting_layout = &followed_layout_;
   if (settings.format == io::Format::Unknown && is_file_path(path))
     settings.format = io::format_of_path(path);
   if (reader_) bytes_before_ = bytes_read();

@@ -7,6 +7,7 @@
 
 #include "hf/host/feed.h"
 #include "hf/host/options.h"
+#include "hf/io/csv_layout.h"
 #include "hf/io/fingerprint.h"
 
 namespace hf::host {
@@ -37,6 +38,8 @@ class FileFeed : public Feed {
   std::vector<std::string> paths_;
   std::vector<io::Fingerprint> fingerprints_;  // Of each path, if resumable.
   uint64_t bytes_before_ = 0, bytes_in_all_ = 0;
+
+  io::CsvLayout followed_layout_;
 
   size_t index_ = 0;  // The open file, and what has been met in it.
   std::optional<io::Reader> reader_;

@@ -167,8 +167,20 @@ class LayoutFinder {
     return best;
   }
 
+  // A log that is rotated does not get its header again.
+  std::optional<CsvLayout> earlier_layout() const {
+    if (!settings_.lasting_layout || settings_.lasting_layout->header.empty()) return {};
+    CsvLayout layout = *settings_.lasting_layout;
+    const Sample sample(text_.pending(), start_, layout.separator);
+    if (sample.rows.empty() || sample.rows[0].size() != layout.width) return {};
+    warn(sample.rows[0], "there is no header; the columns are taken to be as before the rotation");
+    layout.preamble = start_;
+    return layout;
+  }
+
   std::optional<CsvLayout> match_names() const {
     const Candidate best = best_header();
+    if (auto layout = best.named == 0 ? earlier_layout() : std::nullopt) return layout;
     if (best.named == 0 || !best.missing.empty()) {
       const auto is_data = [&](const Row& row) { return row_fits(row) && has_typed_cell(row); };
       const std::deque<Row>& rows = samples_[0].rows;
@@ -192,6 +204,7 @@ class LayoutFinder {
       if (cells.empty())
         warn(*best.row, "there is no column " + columns_[i].name + "; it is None in every row");
     }
+    if (settings_.lasting_layout) *settings_.lasting_layout = layout;
     return layout;
   }
 

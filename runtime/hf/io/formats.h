@@ -34,6 +34,8 @@ struct BadRow {
 
 constexpr size_t kDefaultRowLimit = 16 << 20;
 
+struct CsvLayout;
+
 struct ReadSettings {
   std::string name;  // Of the input, for messages that suggest an option.
   Format format = Format::Unknown;
@@ -45,6 +47,9 @@ struct ReadSettings {
   Workers* workers = nullptr;
   const LaneMaker* lanes = nullptr;  // While this is set and not empty, threads use its lanes.
   bool use_cells = true;             // Without it, the general parser takes every row.
+
+  // If set, it gets the layout of a CSV file with a header, for later ones that have none.
+  CsvLayout* lasting_layout = nullptr;
 
   // If set, it is told of each bad row, which is then skipped.
   std::function<void(const BadRow&)> on_bad_row;
