@@ -13,6 +13,12 @@ std::optional<std::string_view> Runner::param(size_t index) {
   return given ? std::optional<std::string_view>(*given) : std::nullopt;
 }
 
+// Shards would cut small ticks into pieces too small for their cache misses to overlap.
+Threads Runner::threads() {
+  const bool small_ticks = options_.batch != 0 && options_.batch < kRowsWorthThreads;
+  return {small_ticks ? nullptr : &workers_};
+}
+
 void Runner::say(const std::string& line) {
   if (line.empty()) return;
   progress_.clear();

@@ -43,7 +43,7 @@ class Runner final : Host, FeedContext {
   void warn(const char* site, std::string_view message) override;
   uint64_t max_rounds() const override { return options_.max_rounds; }
   bool wants_stats() const override { return options_.stats; }
-  Threads threads() override { return {&workers_}; }
+  Threads threads() override;
 
   void wait_for(Feed& feed) override { sleep({feed.descriptor()}, kForever); }
   bool pulse() override;

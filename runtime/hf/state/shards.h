@@ -85,7 +85,7 @@ class Shards {
   Array<Shard> shards_;
 
  private:
-  static constexpr size_t kWorthThreads = tuned(1 << 11, 2), kCacheBytes = 4 << 20;
+  static constexpr size_t kWorthThreads = tuned(kRowsWorthThreads, 2), kCacheBytes = 4 << 20;
 
   // By value, so that with one thread a row can stay in registers.
   template <size_t P>
@@ -121,7 +121,9 @@ class StreamingShards : public Shards<Operator> {
   }
 
   // In a lane rows are only sorted into shards, which must be those of the flow that adopts them.
-  bool suits_lanes() const { return this->shards_.size() == shards_for(this->threads_); }
+  bool suits_lanes() const {
+    return this->several_ && this->shards_.size() == shards_for(this->threads_);
+  }
   // Takes over the rows at a lane's port. Gives whether this is a good moment to run the port.
   template <int P>
   bool adopt(StreamingShards& lane) {

@@ -62,6 +62,9 @@ class Workers {
   std::unique_ptr<Pool> pool_;
 };
 
+// Fewer rows than this are not worth waking a thread for.
+inline constexpr size_t kRowsWorthThreads = 1024;
+
 // What a flow may do about threads.
 struct Threads {
   Workers* workers = nullptr;

@@ -31,7 +31,7 @@ def twin(name: str, options: str, **inputs: str) -> Job:
 def on_two_threads(job: Job) -> Job:
     """It has no rivals, and must give the answer of the job on one."""
     name, options = f"{job.name}-2", f"{job.options} --threads 2"
-    return replace(job, name=name, options=options, against=job.name, baseline="", peers=(), sql="")
+    return replace(job, name=name, options=options, against="", baseline="", peers=(), sql="")
 
 
 JOIN = twin("join", "--batch 2000", left="left", right="right")
@@ -73,6 +73,7 @@ JOIN_SQL = """
 SELECT 'matches', 'checksum' UNION ALL
 SELECT count(*)::TEXT, sum(key + l.value + r.value)::TEXT FROM "left" l JOIN "right" r USING (key)"""
 JOIN_ONCE = Job("join-once", JOIN.program, JOIN.inputs, sql=JOIN_SQL)
+JOIN_TINY = replace(JOIN_ONCE, name="join-tiny", options="--batch 20")
 LOOKUP_JSON = replace(LOOKUP, name="lookup-json", json=True, against="lookup")
 
 CLOSURE_SQL = """
@@ -104,10 +105,10 @@ GROUPS: dict[str, list[Job]] = {
         MANY_KEYS,
         replace(MANY_KEYS, name="one-key", inputs={"edits": "one-key"}, against="many-keys"),
         WINDOW,
-        replace(WINDOW, name="window-x10", scale=10, against="window"),
+        replace(WINDOW, name="window-x10", scale=10, against="window", runs=3),
         FRONTIER,
         replace(FRONTIER, name="frontier-x10", scale=10, against="frontier"),
-        replace(CHURN, name="churn-state", state=True, against="churn"),
+        replace(CHURN, name="churn-state", state=True, against="churn", runs=5),
     ],
     "wider": [
         LOOKUP,
@@ -133,8 +134,9 @@ GROUPS: dict[str, list[Job]] = {
             sql=NEXMARK8_SQL,
         ),
     ],
-    "threads": [JOIN_ONCE, *map(on_two_threads, [VWAP, JOIN_ONCE, LOOKUP, LOOKUP_JSON, JOIN, REACH])],
+    "threads": [JOIN_ONCE, *map(on_two_threads, [VWAP, JOIN_ONCE, LOOKUP, LOOKUP_JSON, JOIN, JOIN_TINY, REACH])],
 }
+GROUPS["wider"] = [replace(job, runs=3) for job in GROUPS["wider"]]
 GROUPS["tenfold"] = [
     replace(job, name=f"{job.name}-x10", scale=10, against=job.name, peers=(), expected="", runs=1)
     for job in GROUPS["main"] + GROUPS["wider"]

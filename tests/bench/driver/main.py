@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from extras import EXTRAS
@@ -101,7 +102,7 @@ class Bench:
         inputs = self.workshop.inputs(job, self.scale * job.scale)
         contenders = {"": self.ours(job, inputs), **self.rivals(job, inputs)}
         if "--threads" in job.options:
-            contenders["alone"] = self.ours(JOBS[job.against], inputs)
+            contenders["alone"] = self.ours(replace(job, options=job.options.replace("--threads 2", "")), inputs)
         # In turns, so that all meet the same state of the machine.
         rounds = [
             {name: run() for name, run in contenders.items()} for _ in range(min(self.runs, job.runs or self.runs))
@@ -111,7 +112,7 @@ class Bench:
         answers = {name: output for name, (_, output) in rounds[-1].items()}
         verdict = self.check(job, answers.pop(""), answers)
         standard = next((f"{job.name}/{name}" for name in ("c++", "alone") if name in answers), "")
-        self.show(job.name, standard if "alone" in answers else job.against or standard, verdict)
+        self.show(job.name, job.against or standard, verdict)
         for name in answers:
             if name == "c++":
                 self.show(standard, f"{job.against}/c++" if job.scale > 1 else "", "")
@@ -131,9 +132,7 @@ def choose(names: list[str]) -> list[str]:
     """The jobs named, and those that they are measured against, in the table's order."""
     groups = {name: [job.name for job in jobs] for name, jobs in GROUPS.items()} | {"all": ORDER}
     wanted = {job for name in names for job in groups.get(name, [name])}
-    wanted |= {
-        JOBS[name].against.split("/")[0] for name in wanted if name in JOBS and "--threads" not in JOBS[name].options
-    }
+    wanted |= {JOBS[name].against.split("/")[0] for name in wanted if name in JOBS}
     return [name for name in groups["all"] if name in wanted]
 
 
@@ -147,7 +146,9 @@ def main() -> int:
     )
     parser.add_argument("names", nargs="*", default=["all"], help="jobs or groups (default: all, which takes 9 GB)")
     parser.add_argument("--scale", type=float, default=1, help="of the inputs (default: 1)")
-    parser.add_argument("--runs", type=int, default=3, help="take the best of this many (default: 3)")
+    parser.add_argument(
+        "--runs", type=int, default=9, help="take the best of this many; long jobs get fewer (default: 9)"
+    )
     parser.add_argument("--data", type=Path, help="a folder that generate.cpp has filled at scale 1")
     parser.add_argument("--python", default=sys.executable, help="one that has duckdb and polars")
     parser.add_argument("--work", type=Path, required=True, help="where data and programs are kept")
@@ -170,7 +171,7 @@ def main() -> int:
             if name in JOBS:
                 bench.run(JOBS[name])
             else:
-                print(*EXTRAS[name](workshop, args.scale, args.runs), sep="\n", flush=True)
+                print(*EXTRAS[name](workshop, args.scale, min(args.runs, 3)), sep="\n", flush=True)
         except JobError as error:
             failed = True
             print(f"{name:<24}{error}", flush=True)
