@@ -119,10 +119,16 @@ String: $[String].repeat($[i64] & 3) ;; $[String].trim_start() ;; $[String].trim
 String: $[String].to_ascii_lowercase() ;; $[String].to_ascii_uppercase() ;; String::from($[String]) ;; String::with_capacity($[i64])
 Duration: Duration::from_secs($[i16] as i64) ;; Duration::from_millis($[i32] as i64) ;; Duration::from_micros($[i32] as i64)
 Duration: Duration::from_nanos($[i32] as i64) ;; ($[Duration] / 2).abs()
-Option<I>: $[I].checked_add($[I]) ;; $[I].checked_sub($[I]) ;; $[I].checked_div($[I])
+Option<I>: $[I].checked_add($[I]) ;; $[I].checked_sub($[I]) ;; $[I].checked_mul($[I]) ;; $[I].checked_div($[I])
 Option<i64>: $[T].partial_cmp($[T]) ;; $[char].to_digit(16) ;; $[String].find($[String]) ;; $[Vec<T>].position(#[T, bool])
 Option<String>: $[String].strip_prefix($[String]) ;; $[String].strip_suffix($[char])
-Option<Pair<String, String>>: $[String].split_once($[String])
+Option<Pair<String, String>>: $[String].split_once($[String]) ;; $[String].rsplit_once($[String])
+String: $[String].trim_start_matches($[String]) ;; $[String].trim_end_matches($[String]) ;; $[String].trim_matches($[char])
+I: $[I].saturating_mul($[I]) ;; $[I].div_ceil(7)
+i64: $[char].len_utf8() ;; $[i64].then_with(#[i64])
+bool: $[char].is_digit(16)
+T: $[Option<U>].map_or_else(#[T], #[U, T])
+Option<T>: @[Set<T>].pop_first() ;; @[Set<T>].pop_last()
 Option<Pair<T, U>>: $[Option<T>].zip($[Option<U>])
 Option<T>: $[bool].then(#[T]) ;; $[bool].then_some($[T]) ;; $[Option<T>].ok() ;; $[Option<T>].or_else(#[Option<T>])
 Option<T>: $[Option<U>].and($[Option<T>]) ;; $[Option<Option<T>>].flatten() ;; $[Vec<T>].reduce(#[T, T, T]) ;; $[Vec<T>].min()
@@ -143,6 +149,8 @@ RISKY_RULES = """
 T: $[Option<T>].unwrap() ;; $[Vec<T>][$[i64] % 3] ;; $[Map<bool, T>][$[bool]] ;; @[Vec<T>].remove($[i64] % 3)
 T: if $[bool] { $[T] } else { panic!("{}", $[P]) } ;; $[Option<T>].expect($[String])
 T: { assert!($[bool] || $[bool]); $[T] } ;; { assert_ne!($[U], $[U]); $[T] }
+T: @[Vec<T>].swap_remove($[i64] % 3)
+Vec<T>: $[Vec<T>].split_at($[i64] & 1).1
 I: $[I].rem_euclid($[I]) ;; $[I].div_euclid($[I]) ;; $[I].abs_diff($[I]) ;; $[Vec<I>].product()
 I: $[I] + $[I] ;; $[I] - $[I] ;; $[I] * $[I] ;; $[I] / $[I] ;; $[I] % $[I] ;; $[I] << $[J] ;; $[I] >> $[J]
 I: $[I].pow($[J]) ;; $[I].abs() ;; $[N] as %I ;; $[f64] as %I ;; $[char] as %I ;; $[Vec<I>].sum() ;; bar($[I], $[I])
@@ -163,6 +171,7 @@ Vec<T>: @[Vec<T>].insert(0, $[T]) ;; @[Vec<T>].pop() ;; @[Vec<T>].extend($[Optio
 Set<T>: @[Set<T>].insert($[T]) ;; @[Set<T>].remove($[T])
 Map<K, V>: @[Map<K, V>].insert($[K], $[V]) ;; @[Map<K, V>].remove($[K]) ;; *@[Map<K, V>].entry($[K]).or_insert($[V]) = $[V]
 String: @[String].push_str($[String]) ;; @[String].clear()
+Vec<T>: @[Vec<T>].resize($[i64] & 3, $[T])
 Vec<T>: @[Vec<T>].push_front($[T]) ;; @[Vec<T>].push_back($[T]) ;; @[Vec<T>].truncate($[i64] & 3) ;; @[Vec<T>].sort_by(#[T, T, i64])
 Vec<T>: @[Vec<T>].extend_from_slice($[Vec<T>]) ;; @[Vec<T>].sort_unstable() ;; @[Vec<T>].sort_unstable_by_key(#[T, U])
 Vec<T>: { let mut other = with($[Vec<T>], $[T]); other.swap(0, other.len() - 1); @[Vec<T>].append(&mut other) }
