@@ -15,7 +15,8 @@ class Job:
     json: bool = False  # Whether its inputs, which must be all numbers, are JSON Lines.
     state: bool = False  # Whether it checkpoints.
     baseline: str = ""  # In baselines/.
-    against: str = ""  # The job, or "JOB/c++", that its figures are divided by; by default its baseline.
+    yardstick: str = ""  # Failing that, another job's baseline, which runs in turns with it.
+    against: str = ""  # The job that its figures are divided by; by default one of those.
     peers: tuple[str, ...] = ()  # Each is peers/vwap_PEER.py.
     sql: str = ""  # The same job for DuckDB, with a view for each input.
     expected: str = ""  # A file with the answer at scale 1.
@@ -43,7 +44,7 @@ TIMELINE = Job(
     "programs/timeline",
     {"first": "timeline", "edits": "edits"},
     "--batch 100",
-    against="reach/c++",
+    yardstick="reach",
     expected="timeline-expected.csv",
 )
 

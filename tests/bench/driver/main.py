@@ -73,6 +73,8 @@ class Bench:
 
         folder = next(iter(inputs.values())).parent
         rivals = {}
+        if job.yardstick:
+            rivals["c++"] = plain(self.workshop.baseline(job.yardstick), folder)
         if job.baseline:
             baseline = self.workshop.baseline(job.baseline)
             ticks = call([baseline, folder]).count("\n") - 1 if "--batch" in job.options else 0
@@ -110,7 +112,8 @@ class Bench:
         for name in contenders:
             self.costs[f"{job.name}/{name}".rstrip("/")] = best([results[name][0] for results in rounds])
         answers = {name: output for name, (_, output) in rounds[-1].items()}
-        verdict = self.check(job, answers.pop(""), answers)
+        answer = answers.pop("")
+        verdict = self.check(job, answer, {} if job.yardstick else answers)
         standard = next((f"{job.name}/{name}" for name in ("c++", "alone") if name in answers), "")
         self.show(job.name, job.against or standard, verdict)
         for name in answers:
@@ -132,7 +135,7 @@ def choose(names: list[str]) -> list[str]:
     """The jobs named, and those that they are measured against, in the table's order."""
     groups = {name: [job.name for job in jobs] for name, jobs in GROUPS.items()} | {"all": ORDER}
     wanted = {job for name in names for job in groups.get(name, [name])}
-    wanted |= {JOBS[name].against.split("/")[0] for name in wanted if name in JOBS}
+    wanted |= {JOBS[name].against for name in wanted if name in JOBS}
     return [name for name in groups["all"] if name in wanted]
 
 
