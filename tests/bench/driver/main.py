@@ -147,7 +147,7 @@ def main() -> int:
         epilog="\n".join(["groups and their jobs:", *listing, f"  all: those, and {' '.join(EXTRAS)}"]),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("names", nargs="*", default=["all"], help="jobs or groups (default: all, which takes 9 GB)")
+    parser.add_argument("names", nargs="*", default=["all"], help="jobs or groups (default: all, which takes 15 GB)")
     parser.add_argument("--scale", type=float, default=1, help="of the inputs (default: 1)")
     parser.add_argument(
         "--runs", type=int, default=9, help="take the best of this many; long jobs get fewer (default: 9)"
