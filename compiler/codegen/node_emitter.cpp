@@ -38,8 +38,9 @@ std::string NodeEmitter::state(std::string_view type, Keep keep, std::string_vie
 std::string NodeEmitter::sharded_state(bool suits, std::string_view type, Keep keep,
                                        std::string_view arguments) {
   if (!suits || !plan.may_shard(id)) return state(type, keep, arguments);
-  return state(fmt::format("hf::Sharded<{}>", type), keep,
-               fmt::format("host.threads(){}{}", arguments.empty() ? "" : ", ", arguments));
+  sharded_ = state(fmt::format("hf::Sharded<{}>", type), keep,
+                   fmt::format("host.threads(){}{}", arguments.empty() ? "" : ", ", arguments));
+  return sharded_;
 }
 
 std::string NodeEmitter::variable(std::string_view type, Keep keep, std::string_view role) {
@@ -85,12 +86,12 @@ void NodeEmitter::feed(size_t port, std::string_view push, std::string_view run)
   }
 }
 
-void NodeEmitter::end_lanes(size_t port, std::string_view sharded, std::string_view run,
-                            std::string_view ready) {
+void NodeEmitter::end_lanes(size_t port, std::string_view run, std::string_view ready) {
+  if (sharded_.empty()) return;
   LaneEnd& end = code.lane_ends[port];
-  end.adopt.line("if ({0}.adopt<{1}>(lane.{0}){2}{3}) {4}", sharded, port,
+  end.adopt.line("if ({0}.adopt<{1}>(lane.{0}){2}{3}) {4}", sharded_, port,
                  ready.empty() ? "" : " && ", ready, run);
-  end.condition = fmt::format("{}.suits_lanes()", sharded);
+  end.condition = fmt::format("{}.suits_lanes()", sharded_);
 }
 
 std::string NodeEmitter::ended(size_t port) const {

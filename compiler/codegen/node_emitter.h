@@ -98,12 +98,14 @@ class NodeEmitter {
   // Pushes into an inbox with `push`, which says when a block is ready; then `run` takes the block.
   // On a port that the node's own cycle feeds, rows wait for the next round instead.
   void feed(size_t port, std::string_view push, std::string_view run);
-  // Lets a lane sort rows for a port of sharded_state(). `run` takes them, if `ready` is empty or
-  // holds.
-  void end_lanes(size_t port, std::string_view sharded, std::string_view run,
-                 std::string_view ready = "");
+  // If its state is sharded, lets a lane sort rows for a port. `run` takes them, if `ready` is
+  // empty or holds.
+  void end_lanes(size_t port, std::string_view run, std::string_view ready = "");
   // A condition: whether everything upstream of the port has ended. For use in its turn.
   std::string ended(size_t port) const;
+
+ private:
+  std::string sharded_;  // The member, if sharded_state() has split one.
 };
 
 // The C++ type of an edge's weights: "hf::One" if it has none.

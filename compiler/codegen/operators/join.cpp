@@ -11,9 +11,9 @@ class JoinEmitter {
 
   void emit() {
     const bool forgets_all = lifetime(0) == Lifetime::Tick && lifetime(1) == Lifetime::Tick;
-    sharded_ = only_adds(0) && only_adds(1) && e_.plan.may_shard(e_.id);
     join_ = e_.sharded_state(
-        sharded_, fmt::format("hf::Join<{}, {}, {}>", keyed_rows(e_, 0).key_type, side(0), side(1)),
+        only_adds(0) && only_adds(1),
+        fmt::format("hf::Join<{}, {}, {}>", keyed_rows(e_, 0).key_type, side(0), side(1)),
         forgets_all ? Keep::Tick : Keep::Forever, e_.site());
     e_.code.pending.push_back(join_ + ".pending()");
     const bool counted = gate_ && is_join(e_.node.op) && has_weight(e_.in(*gate_));
@@ -77,7 +77,7 @@ class JoinEmitter {
 
     const bool waits = probes(port) && !e_.from_own_cycle(port);
     e_.feed(port, waits ? push + " && " + open_ : push, run);
-    if (sharded_) e_.end_lanes(port, join_, run, waits ? open_ : "");
+    e_.end_lanes(port, run, waits ? open_ : "");
     if (gate_ == port) {
       e_.code.gate.line("{}\n{} = true;", run, open_);
     } else if (holds) {
@@ -110,7 +110,6 @@ class JoinEmitter {
 
   NodeEmitter& e_;
   const std::optional<uint32_t> gate_;
-  bool sharded_ = false;
   std::string join_, pairs_, open_;
 };
 

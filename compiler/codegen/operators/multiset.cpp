@@ -17,7 +17,7 @@ void emit_unique(NodeEmitter& e) {
   const std::string run = e.step("run", fmt::format("{}.run({});", set, e.sender()));
   // Even in a cycle it runs as soon as it has a block: a round's duplicates then never pile up.
   e.code.on_item[0].line("if ({}.push(item{})) {}", set, ranked ? ", weight" : "", run);
-  if (!ranked && e.plan.may_shard(e.id)) e.end_lanes(0, set, run);
+  e.end_lanes(0, run);
   e.code.turn.lines(run);
   e.code.pending.push_back(set + ".pending()");
   if (ranked) e.code.restore.line("{}.restore();", set);
