@@ -55,15 +55,21 @@ install_packages() {
   fi
 }
 
-# conda_program PROGRAM PACKAGE: for what Debian 12 lacks. Puts the program on PATH, from conda-forge
-# if need be. Fails if that would take micromamba, and there is none.
+# conda_install FOLDER PROGRAM PACKAGE...: for what Debian 12 lacks. Sees to it that the program is in
+# $build/FOLDER/bin. Fails if that would take micromamba, and there is none.
+conda_install() {
+  local folder=$build/$1 program=$2
+  shift 2
+  [[ -x $folder/bin/$program ]] && return
+  command -v micromamba >/dev/null || return
+  say "installing $* from conda-forge in $folder"
+  locked quietly "installing $*" micromamba create -y -p "$folder" -c conda-forge "$@" || exit
+}
+
+# conda_program PROGRAM PACKAGE: puts the program on PATH, by way of conda_install if need be.
 conda_program() {
   command -v "$1" >/dev/null && return
-  if [[ ! -x $build/$1/bin/$1 ]]; then
-    command -v micromamba >/dev/null || return
-    say "installing $2 from conda-forge in $build/$1"
-    locked quietly "installing $2" micromamba create -y -p "$build/$1" -c conda-forge "$2" || exit
-  fi
+  conda_install "$1" "$1" "$2" || return
   # The package's folder may hold other programs too, which must not hide the system's.
   PATH=$PATH:$build/$1/bin
 }
