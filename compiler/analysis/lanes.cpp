@@ -47,8 +47,7 @@ std::vector<Lane> find_lanes(const Program& program, const Graph& graph,
   const Purity purity(program);
   std::vector<Lane> lanes;
   for (const NodeId id : program.nodes.ids()) {
-    const Op op = program.nodes[id].op;
-    if (op != Op::SourceStream && op != Op::SourceBatch) continue;
+    if (!reads_input(program.nodes[id].op)) continue;
     if (auto lane = lane_from(id, program, graph, purity, can_end))
       lanes.push_back(std::move(*lane));
   }

@@ -10,7 +10,7 @@ namespace {
 
 bool is_read(const Program& program, size_t input) {
   for (const Node& node : program.nodes) {
-    if ((node.op == Op::SourceStream || node.op == Op::SourceBatch) && node.stream == input) {
+    if (reads_input(node.op) && node.stream == input) {
       return true;
     }
   }

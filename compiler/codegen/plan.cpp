@@ -66,7 +66,7 @@ void Plan::choose_names() {
   std::map<std::string, size_t> uses;
   for (const Node& node : program_.nodes) {
     std::string_view label = node.name;
-    if (node.op == Op::SourceStream || node.op == Op::SourceBatch) {
+    if (reads_input(node.op)) {
       label = program_.inputs[node.stream].name;
     }
     if (node.op == Op::DestSink) label = program_.outputs[node.stream].name;
@@ -176,8 +176,7 @@ std::vector<NodeId> Plan::deciders_of_end(Port port) const {
   std::vector<NodeId> found = upstream(program_, program_.nodes[port.node].inputs[port.index].from);
   std::erase_if(found, [&](NodeId id) {
     const Op op = program_.nodes[id].op;
-    return op != Op::SourceStream && op != Op::SourceBatch && op != Op::SourceInterval &&
-           op != Op::Receive && op != Op::DeferTick;
+    return !reads_input(op) && op != Op::SourceInterval && op != Op::Receive && op != Op::DeferTick;
   });
   return found;
 }

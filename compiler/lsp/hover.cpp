@@ -67,7 +67,7 @@ std::vector<NodeId> Document::nodes_at(SourceRange place) const {
     const Node& node = program_.nodes[id];
     if (covers(node.range, place)) here.push_back(id);
     const bool sink = node.op == Op::DestSink;
-    if (sink || node.op == Op::SourceStream || node.op == Op::SourceBatch) {
+    if (sink || reads_input(node.op)) {
       const SourceRange declared =
           sink ? program_.outputs[node.stream].range : program_.inputs[node.stream].range;
       if (named.empty() && covers(declared, defined)) named.push_back(id);

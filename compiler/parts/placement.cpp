@@ -142,8 +142,8 @@ class Placer {
 
   bool touches_outside(NodeId id) const {
     const Op op = node(id).op;
-    return op == Op::SourceStream || op == Op::SourceBatch || op == Op::SourceInterval ||
-           op == Op::DestSink || !purity_.of(node(id)).pure();
+    return reads_input(op) || op == Op::SourceInterval || op == Op::DestSink ||
+           !purity_.of(node(id)).pure();
   }
 
   Home home_of_loop(const Component& unit) {

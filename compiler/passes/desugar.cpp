@@ -59,7 +59,7 @@ void desugar(Program& program) {
       insert_before(program, {id, 0}, Op::Delta);
     } else if (node.op == Op::Inspect && graph.in_cycle(id) && !node.outputs[0].time) {
       move_inspect_aside(program, id);
-    } else if (node.op == Op::SourceStream || node.op == Op::SourceBatch) {
+    } else if (reads_input(node.op)) {
       share_source(program, id, sources);
     } else if (node.op == Op::Tee || (node.op == Op::Union && node.inputs.size() == 1)) {
       bypass(node);
