@@ -31,13 +31,15 @@ hfc_component(interp hfc_analysis hf_runtime)
 hfc_component(report hfc_parts nlohmann_json::nlohmann_json)
 hfc_component(simulate hfc_interp nlohmann_json::nlohmann_json)
 hfc_component(lsp hfc_sema hfc_passes nlohmann_json::nlohmann_json)
+hfc_component(infer hf_runtime)
+target_include_directories(hfc_infer PUBLIC ${PROJECT_SOURCE_DIR})
 
 find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp)
 add_executable(hfc ${sources})
 target_link_libraries(hfc PRIVATE hfc_lsp hfc_sema hfc_passes hfc_codegen hfc_interp hfc_report hfc_simulate
-                                  CLI11::CLI11 Threads::Threads)
+                                  hfc_infer CLI11::CLI11 Threads::Threads)
 target_compile_definitions(hfc PRIVATE HFC_VERSION="${PROJECT_VERSION}"
                                        HFC_PROGRAM_FLAGS="${HF_PROGRAM_FLAGS}"
                                        HFC_RUNTIME_LINK_FLAGS="${HF_RUNTIME_LINK_FLAGS}")

@@ -1,4 +1,4 @@
-// The members with which copies of a flow share out an input under --threads (hf/host/lanes.h).
+// The members with which copies of a flow share out an input under --threads (hf/program/lanes.h).
 #pragma once
 
 #include "compiler/codegen/node_emitter.h"

@@ -2,7 +2,7 @@
 #include <cstdio>
 
 #include "compiler/driver/command.h"
-#include "hf/io/infer.h"
+#include "compiler/infer/infer.h"
 #include "hf/values/error.h"
 
 namespace hfc {

@@ -7,7 +7,7 @@
 #include "compiler/driver/command.h"
 #include "compiler/driver/files.h"
 #include "compiler/report/operator_reference.h"
-#include "hf/host/options.h"
+#include "hf/program/options.h"
 
 namespace hfc {
 namespace {

@@ -14,7 +14,7 @@
 #include "compiler/interp/interp.h"
 #include "compiler/simulate/read_workload.h"
 #include "compiler/simulate/summary.h"
-#include "hf/host/options.h"
+#include "hf/program/options.h"
 #include "hf/values/error.h"
 
 namespace hfc {

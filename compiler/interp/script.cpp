@@ -7,7 +7,7 @@
 #include <random>
 
 #include "compiler/interp/encoding.h"
-#include "hf/host/lanes.h"
+#include "hf/program/lanes.h"
 #include "hf/values/error.h"
 
 namespace hfc::interp {

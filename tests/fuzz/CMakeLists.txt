@@ -14,9 +14,11 @@ function(hf_sanitized_library name sanitizers)
 endfunction()
 
 # A short seeded run, with any compiler. That of the front end is in tests/sema.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${runtime}/hf/io/*.cpp ${runtime}/hf/values/*.cpp ${runtime}/hf/threads/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${runtime}/hf/io/*.cpp ${runtime}/hf/values/*.cpp ${runtime}/hf/threads/*.cpp
+     ${runtime}/hf/formats/*.cpp ${PROJECT_SOURCE_DIR}/compiler/infer/*.cpp)
 hf_sanitized_library(hf_sanitized_readers address,undefined ${sources}
-                     ${runtime}/hf/host/checkpoints.cpp ${runtime}/cluster/protocol/wire.cpp)
+                     ${runtime}/hf/system/system.cpp ${runtime}/hf/system/fingerprint.cpp
+                     ${runtime}/hf/program/checkpoints.cpp ${runtime}/cluster/protocol/wire.cpp)
 add_executable(fuzz_test seeded_test.cpp)
 target_link_libraries(fuzz_test PRIVATE hf_sanitized_readers GTest::gtest_main)
 add_test(NAME fuzz COMMAND fuzz_test)
@@ -37,7 +39,7 @@ function(hf_fuzz_target name source library)
   target_link_libraries(fuzz_${name} PRIVATE ${library})
 endfunction()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${runtime}/hf/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${runtime}/hf/*.cpp ${PROJECT_SOURCE_DIR}/compiler/infer/*.cpp)
 hf_sanitized_library(hf_fuzzed_runtime fuzzer-no-link,address,undefined ${sources}
                      ${runtime}/cluster/protocol/wire.cpp)
 target_compile_definitions(hf_fuzzed_runtime PUBLIC HF_TINY_SIZES)

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "hf/host/checkpoints.h"
-#include "hf/io/infer.h"
+#include "compiler/infer/infer.h"
+#include "hf/program/checkpoints.h"
 #include "hf/values/text.h"
 #include "tests/io/support.h"
 

@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "hf/io/unicode.h"
+#include "hf/formats/text/unicode.h"
 #include "tests/fuzz/readers.h"
 #include "tests/fuzz/wire.h"
 

@@ -1,14 +1,14 @@
 // Whatever JsonCells accepts, the general parser reads as the same item.
-#include "hf/io/json_cells.h"
+#include "hf/formats/json/json_cells.h"
 
 #include <gtest/gtest.h>
 
 #include <cstdlib>
 #include <random>
 
+#include "hf/formats/columns.h"
+#include "hf/formats/json/json_parser.h"
 #include "hf/io/cells.h"
-#include "hf/io/columns.h"
-#include "hf/io/json_parser.h"
 #include "tests/io/support.h"
 
 namespace hf::io::testing {

@@ -8,11 +8,11 @@
 #include <fstream>
 #include <random>
 
-#include "hf/io/csv_scan.h"
-#include "hf/io/fingerprint.h"
-#include "hf/io/infer.h"
-#include "hf/io/table.h"
-#include "hf/io/unicode.h"
+#include "compiler/infer/infer.h"
+#include "hf/formats/csv/csv_scan.h"
+#include "hf/formats/table.h"
+#include "hf/formats/text/unicode.h"
+#include "hf/system/fingerprint.h"
 #include "tests/io/support.h"
 
 namespace hf::io::testing {

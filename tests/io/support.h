@@ -8,10 +8,10 @@
 #include <utility>
 #include <vector>
 
+#include "hf/formats/reader.h"
+#include "hf/formats/writer.h"
 #include "hf/io/cells.h"
 #include "hf/io/json.h"
-#include "hf/io/reader.h"
-#include "hf/io/writer.h"
 #include "hf/values/error.h"
 
 namespace hf::io::testing {

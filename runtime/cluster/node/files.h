@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "hf/io/system.h"
+#include "hf/system/system.h"
 
 namespace hf::cluster {
 

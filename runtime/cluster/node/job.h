@@ -11,7 +11,7 @@
 #include "cluster/protocol/mailbox.h"
 #include "cluster/protocol/wire.h"
 #include "cluster/servers/jetstream.h"
-#include "hf/host/options.h"
+#include "hf/program/options.h"
 
 namespace hf::cluster {
 

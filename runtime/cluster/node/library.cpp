@@ -1,9 +1,9 @@
-// The entry points of libhf_cluster.so; see hf/host/extension.h.
+// The entry points of libhf_cluster.so; see hf/program/extension.h.
 #include "cluster/node/local_cluster.h"
 #include "cluster/node/node.h"
 #include "cluster/node/registry.h"
 #include "cluster/node/subjects.h"
-#include "hf/host/runner.h"
+#include "hf/program/runner.h"
 
 namespace hf::cluster {
 namespace {

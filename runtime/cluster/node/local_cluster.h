@@ -1,7 +1,7 @@
 // --nodes N: etcd, NATS and N nodes as children of this process, on free loopback ports.
 #pragma once
 
-#include "hf/host/options.h"
+#include "hf/program/options.h"
 
 namespace hf::cluster {
 

@@ -4,8 +4,8 @@
 
 #include "cluster/node/files.h"
 #include "cluster/node/subjects.h"
-#include "hf/host/paths.h"
-#include "hf/host/runner.h"
+#include "hf/connectors/paths.h"
+#include "hf/program/runner.h"
 
 namespace hf::cluster {
 namespace {

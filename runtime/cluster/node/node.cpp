@@ -12,7 +12,7 @@
 #include "cluster/node/files.h"
 #include "cluster/node/main_role.h"
 #include "cluster/node/worker_thread.h"
-#include "hf/io/fingerprint.h"
+#include "hf/system/fingerprint.h"
 
 namespace hf::cluster {
 namespace {

@@ -2,7 +2,7 @@
 // is free up to its share, and runs what it holds.
 #pragma once
 
-#include "hf/host/options.h"
+#include "hf/program/options.h"
 
 namespace hf::cluster {
 

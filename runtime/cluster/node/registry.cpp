@@ -7,8 +7,8 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "hf/host/options.h"
-#include "hf/io/unicode.h"
+#include "hf/formats/text/unicode.h"
+#include "hf/program/options.h"
 
 namespace hf::cluster {
 namespace {

@@ -10,8 +10,8 @@
 
 #include "cluster/protocol/mailbox.h"
 #include "cluster/servers/jetstream.h"
-#include "hf/io/system.h"
-#include "hf/io/writer.h"
+#include "hf/formats/writer.h"
+#include "hf/system/system.h"
 
 namespace hf::cluster {
 namespace {

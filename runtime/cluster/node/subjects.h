@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "cluster/servers/access.h"
-#include "hf/host/extension.h"
+#include "hf/program/extension.h"
 
 namespace hf::cluster {
 

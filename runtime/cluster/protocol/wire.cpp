@@ -1,7 +1,7 @@
 #include "cluster/protocol/wire.h"
 
 #include "hf/io/bytes.h"
-#include "hf/io/fingerprint.h"
+#include "hf/system/fingerprint.h"
 #include "hf/values/error.h"
 
 namespace hf::cluster {

@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "hf/host/clock.h"
-#include "hf/host/options.h"
-#include "hf/io/system.h"
+#include "hf/program/clock.h"
+#include "hf/program/options.h"
+#include "hf/system/system.h"
 
 namespace hf::cluster {
 namespace {

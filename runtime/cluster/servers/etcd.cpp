@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
-#include "hf/io/unicode.h"
+#include "hf/formats/text/unicode.h"
 
 namespace hf::cluster {
 namespace {

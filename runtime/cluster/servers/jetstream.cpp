@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <vector>
 
-#include "hf/io/unicode.h"
+#include "hf/formats/text/unicode.h"
 
 namespace hf::cluster {
 namespace {

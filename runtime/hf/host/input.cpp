@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "hf/io/columns.h"
+#include "hf/formats/columns.h"
 
 namespace hf::cells {
 

@@ -3,7 +3,7 @@
 #include <bit>
 #include <cmath>
 
-#include "hf/io/json_parser.h"
+#include "hf/formats/json/json_parser.h"
 
 namespace hf {
 namespace io {

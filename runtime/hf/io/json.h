@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "hf/formats/scalars/scalars.h"
 #include "hf/io/bytes.h"
-#include "hf/io/scalars.h"
 #include "hf/values/shape.h"
 
 namespace hf {

@@ -1,0 +1,35 @@
+// A type as far as the values seen so far reveal it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "hf/formats/formats.h"
+#include "hf/formats/text/text_buffer.h"
+
+namespace hf::io {
+
+struct Guess {
+  // clang-format off
+  enum class Form {
+    Nothing, Bool, Integer, Unsigned, Float, Timestamp, Duration, Text, Tuple, List, Record, Mixed,
+  };
+  // clang-format on
+
+  Form form = Form::Nothing;
+  bool optional = false;
+  std::vector<Guess> parts = {};
+  std::vector<std::string> labels = {};  // Of a record, as the file spells them.
+  std::string advice = {};               // An option that the reader will need, and why.
+};
+
+// Each takes all of a stored text, and the first rows of one that may never end.
+Guess guess_csv(TextBuffer& text, const ReadSettings& settings);
+Guess guess_json_lines(TextBuffer& text, const ReadSettings& settings);
+
+constexpr size_t kRowsOfPipe = 100'000;
+
+// Waits for more text. False at the end.
+bool await_text(TextBuffer& text, const ReadSettings& settings);
+
+}  // namespace hf::io

@@ -1,0 +1,113 @@
+#include "hf/connectors/feed.h"
+
+#include <algorithm>
+
+#include "hf/program/clock.h"
+#include "hf/values/error.h"
+
+namespace hf::host {
+
+Feed::Feed(FeedContext& context, const Definition::Stream& stream, Pace pace)
+    : context_(context), name_(stream.name), pace_(pace), encoder_(stream.shape) {}
+
+void Feed::begin_tick() {
+  quota_ = pace_.batch && !pace_.whole ? pace_.batch : UINT64_MAX;
+  items_before_tick_ = items_;
+  end_asked_ = false;
+}
+
+// True if there is then an item or an error.
+bool Feed::refill(bool may_read) {
+  if (held() > 0 || error_) return true;
+  if (exhausted_) return false;
+  const bool stopping = context_.pulse();
+  if (stopping && !drain_until_) {
+    // What a sender had written before the signal still counts.
+    constexpr int64_t kDrainNanos = 200'000'000;
+    drain_until_ = steady_nanos() + (stored() && !endless() ? 0 : kDrainNanos);
+  }
+  taken_ = 0;
+  try {
+    const Status status = fetch(block_, may_read);
+    exhausted_ = status == Status::End;
+    cut_short_ = stopping && !exhausted_ &&
+                 (status == Status::Items ? steady_nanos() >= drain_until_ : may_read);
+  } catch (const Error&) {
+    error_ = std::current_exception();
+    block_.clear();
+    return true;
+  }
+  if (cut_short_) {
+    if (pace_.whole)
+      throw Error("error: interrupted while reading " + name_ + ", which is needed whole");
+    exhausted_ = true;
+    block_.clear();
+  }
+  if (exhausted_) context_.feed_exhausted();
+  return held() > 0;
+}
+
+bool Feed::ready() { return refill(true); }
+
+bool Feed::await_item() {
+  if (held() > 0) return true;
+  const bool waits = pace_.whole || (pace_.batch && !endless());
+  while (!refill(waits || stored())) {
+    if (!waits || exhausted_) return false;
+    context_.wait_for(*this);
+  }
+  if (!error_) return true;
+  // Where timing decides the ticks anyway, the rows before a bad one get their answer.
+  if (!waits && (endless() || !stored()) && items_ > items_before_tick_) return false;
+  std::rethrow_exception(error_);
+}
+
+void Feed::offer_lanes(io::LaneMaker lanes) {
+  if ((pace_.whole || pace_.batch == 0) && !endless()) lanes_ = std::move(lanes);
+}
+
+Source::Chunk Feed::next_in_any_form() {
+  while (quota_ > 0 && await_item()) {
+    const size_t first = taken_, count = std::min<uint64_t>(quota_, held());
+    taken_ += count;
+    quota_ -= count;
+    items_ += count;
+    if (block_.cells) return {{}, count, block_.cells + first};
+    if (!block_.lane) return {block_.slice(first, count), count};
+    if (!block_.lane->hand_in()) lanes_ = nullptr;
+  }
+  quota_ = 0;
+  return {};
+}
+
+Source::Chunk Feed::next() { return encoder_(next_in_any_form()); }
+
+// The answer holds for the whole tick, whatever arrives meanwhile.
+bool Feed::ended() {
+  if (!end_asked_) end_told_ = !ready() && exhausted_;
+  end_asked_ = true;
+  return end_told_;
+}
+
+bool Feed::skip(uint64_t count) {
+  while (count > 0) {
+    if (fetch(block_, true) != Status::Items) return false;
+    taken_ = std::min<uint64_t>(count, block_.count);
+    count -= taken_;
+  }
+  return true;
+}
+
+void Feed::save(std::string& out) {
+  io::put_bits(out, items_);
+  io::put_bits(out, exhausted_, 1);
+  io::put_bits(out, end_told_, 1);
+}
+
+void Feed::restore(io::ByteReader& in) {
+  items_ = in.bits();
+  exhausted_ = in.bits(1);
+  end_told_ = in.bits(1);
+}
+
+}  // namespace hf::host

@@ -1,0 +1,37 @@
+// Takes regular rows from a text with a BulkParser: on this thread, or on several once the text
+// proves to be a long file.
+#pragma once
+
+#include <optional>
+
+#include "hf/formats/formats.h"
+#include "hf/formats/read_ahead.h"
+
+namespace hf::io {
+
+class BulkReader {
+ public:
+  // The references are kept.
+  BulkReader(std::unique_ptr<BulkParser> parser, TextBuffer& text, const ReadSettings& settings)
+      : parser_(std::move(parser)), text_(text), settings_(settings) {}
+
+  // Fills an empty block, or gives false. Until it has, what the parser refers to must not change.
+  bool take(Block& block);
+
+  // How many rows the general parser should take before take() can do anything.
+  size_t irregular_rows = 0;
+
+ private:
+  const ParsedRows* read_ahead();
+  const ParsedRows* read_here();
+
+  std::unique_ptr<BulkParser> parser_;
+  TextBuffer& text_;
+  const ReadSettings& settings_;
+  ParsedRows parsed_;
+
+  uint64_t ahead_from_ = 2 * ReadAhead::kPieceBytes, ahead_pause_ = ReadAhead::kPieceBytes;
+  std::optional<ReadAhead> ahead_;  // Last, so that its threads end before what they use.
+};
+
+}  // namespace hf::io

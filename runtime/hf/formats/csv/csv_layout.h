@@ -1,0 +1,33 @@
+// Works out from the first rows how a delimited file is laid out: its separator, the title lines
+// and header to pass over, and which cell feeds which column.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hf/formats/columns.h"
+#include "hf/formats/formats.h"
+#include "hf/formats/text/text_buffer.h"
+
+namespace hf::io {
+
+struct CsvLayout {
+  static constexpr size_t kAbsent = static_cast<size_t>(-1);
+
+  char separator = ',';
+  bool padded = false;              // A space follows each separator.
+  size_t preamble = 0;              // Bytes before the first row of data.
+  std::vector<std::string> header;  // Empty if there is none.
+  size_t width = 0;                 // Cells in a row.
+  std::vector<size_t> cell_of;      // For each column. Only an optional one can be absent.
+};
+
+// None if it takes more text to tell. Throws hf::Error if a struct's columns are not there.
+std::optional<CsvLayout> find_csv_layout(const TextBuffer& text, const Shape& shape,
+                                         const ReadSettings& settings);
+
+// The separators to try, likeliest first. Removes a "sep=;" line from `text` and obeys it.
+std::string candidate_separators(std::string_view& text, const ReadSettings& settings);
+
+}  // namespace hf::io

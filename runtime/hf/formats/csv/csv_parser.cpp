@@ -1,0 +1,226 @@
+// CSV and TSV. Runs of regular rows go to the ColumnParser; any other row is read here, one cell
+// at a time. This file alone decides what is a bad row.
+#include <algorithm>
+#include <utility>
+
+#include "hf/formats/bulk_reader.h"
+#include "hf/formats/csv/column_parser.h"
+#include "hf/formats/csv/csv_layout.h"
+#include "hf/formats/csv/csv_record.h"
+#include "hf/formats/row_parser.h"
+#include "hf/formats/text/unicode.h"
+#include "hf/io/cells.h"
+#include "hf/values/text.h"
+
+namespace hf::io {
+namespace {
+
+class CsvParser : public RowParser {
+ public:
+  CsvParser(TextBuffer& text, const Shape& shape, const ReadSettings& settings)
+      : RowParser(text, shape, settings), columns_(columns_of(shape)) {}
+
+  void parse(Block& block) override {
+    if (!layout_ && !start()) return;
+    while (block.count == 0) {
+      drop_rejected();
+      if (bulk_ && bulk_->take(block)) return;
+      size_t left = bulk_ ? bulk_->irregular_rows : kCellRows;
+      while (left > 0 && take_row(block)) --left;
+      if (bulk_) bulk_->irregular_rows = block.count == 0 ? 0 : left;
+      if (left > 0) return;
+    }
+  }
+
+ private:
+  struct Fault {
+    size_t cell;
+    std::string cause;
+  };
+
+  bool start() {
+    layout_ = find_csv_layout(text_, shape_, settings_);
+    if (!layout_) return false;
+    text_.consume(layout_->preamble);
+    Conventions conventions = settings_.conventions;
+    conventions.doubt_points = layout_->separator == ';';
+    conventions_.assign(columns_.size(), conventions);
+    search_from_.assign(columns_.size(), 0);
+    all_optional_ = layout_->width > 1 && std::all_of(columns_.begin(), columns_.end(),
+                                                      [](auto& c) { return c.optional(); });
+    if (settings_.use_cells && !cell_layout(columns_).empty()) {
+      bulk_.emplace(
+          std::make_unique<ColumnParser>(columns_, *layout_, conventions_, settings_.row_limit),
+          text_, settings_);
+    }
+    return true;
+  }
+
+  // False if no progress can be made: the row is not all there, or is bad and must wait its turn.
+  bool take_row(Block& block) {
+    drop_rejected();
+    const std::string_view pending = text_.pending();
+    const CsvRecord::Status status = record_.split(pending.substr(0, settings_.row_limit + 1),
+                                                   layout_->separator, layout_->padded);
+    if (status != CsvRecord::Status::Whole) return block.count == 0 && reject_broken(status);
+
+    const size_t size = record_.size(), size_before = block.bytes.size();
+    // A row of separators is a spreadsheet's blank row, unless it can mean a row of Nones.
+    if (record_.blank() && !(all_optional_ && record_.cells().size() == layout_->width)) {
+      text_.consume(size);
+      return true;
+    }
+    std::optional<Fault> fault = decode_record(pending.substr(0, size));
+    if (!fault) fault = read_record(block.bytes);
+    if (fault) block.bytes.resize(size_before);
+    if (std::exchange(wants_more_text_, false)) return false;
+    if (fault && record_.filled() > 0 && !repeats_header()) {
+      if (block.count > 0) return false;
+      reject(size, 0, fault->cell + 1, std::move(fault->cause));
+      return true;
+    }
+    if (!fault) block.end_item();
+    text_.consume(size);
+    return true;
+  }
+
+  bool reject_broken(CsvRecord::Status status) {
+    const std::string_view pending = text_.pending();
+    const bool over = pending.size() > settings_.row_limit;
+    const size_t cell = record_.cells().size();
+    if (status == CsvRecord::Status::Unfinished) {
+      if (over) reject_line(0, 1, too_long());
+      return over;
+    }
+    const bool open = status == CsvRecord::Status::OpenQuote;
+    if (open && !over && !text_.complete()) return false;
+    const std::string_view rest = pending.substr(record_.size());
+    const std::string shown = excerpt(trim(rest.substr(0, rest.find('\n'))));
+    std::string cause = label(cell) + ": the quote that opens here ";
+    cause += !open  ? "is unclosed, or has text after its closing quote: " + shown
+             : over ? "is unclosed: " + shown + "; " + too_long()
+                    : "is unclosed at the end of the input: " + shown;
+    reject_line(record_.size(), cell + 1, std::move(cause));
+    return true;
+  }
+
+  std::optional<Fault> decode_record(std::string_view raw) {
+    const std::optional<std::string_view> decoded = decode(raw);
+    if (decoded && decoded->data() != raw.data())
+      record_.split(*decoded, layout_->separator, layout_->padded);
+    if (decoded) return std::nullopt;
+    const std::vector<Cell>& cells = record_.cells();
+    size_t cell = 0;
+    while (cell + 1 < cells.size() && text::is_utf8(cells[cell].text)) ++cell;
+    return Fault{cell, label(cell) + ": " + not_utf8(cells[cell].text)};
+  }
+
+  std::optional<Fault> check_width() const {
+    const std::vector<Cell>& cells = record_.cells();
+    size_t least = layout_->width;
+    while (least > columns_.size() && layout_->header[least - 1].empty()) --least;
+    if (cells.size() >= least && record_.filled() <= layout_->width) return std::nullopt;
+    std::string row;
+    for (const Cell& cell : cells) row.append(cell.text) += layout_->separator;
+    row.pop_back();
+    const size_t cell = std::min(cells.size(), layout_->width);
+    return Fault{cell, label(cell) + (cells.size() < least ? " is missing" : " is one too many") +
+                           ": expected " + std::to_string(layout_->width) + " columns, found " +
+                           std::to_string(cells.size()) + " in " + excerpt(row)};
+  }
+
+  std::optional<Fault> read_record(std::string& out) {
+    if (std::optional<Fault> fault = check_width()) return fault;
+    for (size_t i = 0; i < columns_.size(); ++i) {
+      const size_t at = layout_->cell_of[i], size_before = out.size();
+      const Cell cell = at == CsvLayout::kAbsent ? Cell{} : record_.cells()[at];
+      std::string cause;
+      Fit fit = read_cell(columns_[i], cell, conventions_[i], out, cause);
+      if ((fit == Fit::AmbiguousNumber || fit == Fit::AmbiguousDate) && find_evidence(i)) {
+        out.resize(size_before);
+        fit = read_cell(columns_[i], cell, conventions_[i], out, cause);
+      }
+      if (fit == Fit::Yes) continue;
+      if (cause.empty()) cause = explain(fit, cell.text, *columns_[i].declared, settings_.name);
+      if (layout_->header.empty() && text_.line() == 1 && !settings_.header) {
+        cause += "; if this row is a header, use --header " + settings_.name + "=yes";
+      }
+      return Fault{at, label(at) + ": " + cause};
+    }
+    return std::nullopt;
+  }
+
+  // Looks through the buffered rows for a value that has only one reading: in the column itself,
+  // or else in the others, if they agree.
+  bool find_evidence(size_t column) {
+    constexpr size_t kEvidenceBytes = 1 << 16;
+    const std::string_view evidence = text_.pending().substr(0, kEvidenceBytes);
+    if (text_.offset() < search_from_[column]) return false;
+    // In a file, the answer must not depend on where the buffer happens to end.
+    wants_more_text_ = evidence.size() < kEvidenceBytes && text_.stream().stored() &&
+                       !text_.complete() && !text_.stream().grows();
+    if (wants_more_text_) return false;
+    search_from_[column] = text_.offset() + evidence.size() / 2;
+    std::vector<Conventions> found = conventions_;
+    for (Conventions& conventions : found) conventions.doubt_points = true;
+    CsvRecord ahead;
+    std::string ignored, cause;
+    for (std::string_view rest = evidence;
+         ahead.split(rest, layout_->separator) == CsvRecord::Status::Whole;
+         rest.remove_prefix(ahead.size())) {
+      for (size_t i = 0; i < columns_.size() && ahead.cells().size() >= layout_->width; ++i) {
+        const size_t at = layout_->cell_of[i];
+        if (at == CsvLayout::kAbsent || !is_scalar(columns_[i].value->kind)) continue;
+        ignored.clear();
+        read_cell(columns_[i], ahead.cells()[at], found[i], ignored, cause);
+      }
+    }
+    const auto adopt = [&](auto Conventions::*member) {
+      auto choice = found[column].*member;
+      const decltype(choice) unknown{};
+      for (size_t i = 0; i < found.size() && found[column].*member == unknown; ++i) {
+        if (found[i].*member == unknown) continue;
+        if (choice != unknown && choice != found[i].*member) return;
+        choice = found[i].*member;
+      }
+      conventions_[column].*member = choice;
+    };
+    adopt(&Conventions::decimal);
+    adopt(&Conventions::dates);
+    return true;
+  }
+
+  // As where files have been joined end to end.
+  bool repeats_header() const {
+    const std::vector<Cell>& cells = record_.cells();
+    return std::equal(cells.begin(), cells.end(), layout_->header.begin(), layout_->header.end(),
+                      [](Cell cell, const std::string& name) { return trim(cell.text) == name; });
+  }
+
+  std::string label(size_t cell) const {
+    const std::string number = "column " + std::to_string(cell + 1);
+    const std::string name = cell < layout_->header.size() ? printable(layout_->header[cell])
+                             : layout_->header.empty() && cell < columns_.size()
+                                 ? columns_[cell].name
+                                 : "";
+    return name.empty() ? number : number + " (" + name + ")";
+  }
+
+  std::vector<Column> columns_;
+  std::optional<CsvLayout> layout_;
+  std::vector<Conventions> conventions_;  // For each column.
+  std::vector<uint64_t> search_from_;  // The offset before which find_evidence() has nothing new.
+  bool all_optional_ = false;
+  CsvRecord record_;
+  bool wants_more_text_ = false;
+  std::optional<BulkReader> bulk_;  // Last, so that its threads end before what they use.
+};
+
+}  // namespace
+
+std::unique_ptr<RowParser> make_csv_parser(TextBuffer& text, const Shape& shape,
+                                           const ReadSettings& settings) {
+  return std::make_unique<CsvParser>(text, shape, settings);
+}
+
+}  // namespace hf::io

@@ -1,0 +1,59 @@
+// The file formats, and how a reader may be told to read.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "hf/formats/block.h"
+#include "hf/formats/scalars/scalars.h"
+#include "hf/formats/text/text_buffer.h"
+#include "hf/threads/workers.h"
+
+namespace hf::io {
+
+enum class Format : uint8_t { Unknown, Csv, Tsv, JsonLines, Lines, Table };
+
+// By the extension, before any .gz.
+Format format_of_path(std::string_view path);
+// Whether the extension promises something that we cannot write, such as Parquet.
+bool names_foreign_format(std::string_view path);
+
+struct BadRow {
+  std::string_view file;
+  uint64_t line = 0;
+  size_t column = 1;  // The cell in CSV, else the character.
+  std::string cause = {};
+  std::string_view text = {};  // The whole row, as it stands in the file.
+
+  // "file:line:column: SEVERITY: cause"
+  std::string message(std::string_view severity) const;
+};
+
+constexpr size_t kDefaultRowLimit = 16 << 20;
+
+struct CsvLayout;
+
+struct ReadSettings {
+  std::string name;  // Of the input, for messages that suggest an option.
+  Format format = Format::Unknown;
+  Encoding encoding = Encoding::Unknown;
+  char separator = 0;
+  std::optional<bool> header;
+  Conventions conventions;
+  size_t row_limit = kDefaultRowLimit;
+  Workers* workers = nullptr;
+  const LaneMaker* lanes = nullptr;  // While this is set and not empty, threads use its lanes.
+  bool use_cells = true;             // Without it, the general parser takes every row.
+
+  // If set, it gets the layout of a CSV file with a header, for later ones that have none.
+  CsvLayout* lasting_layout = nullptr;
+
+  // If set, it is told of each bad row, which is then skipped.
+  std::function<void(const BadRow&)> on_bad_row;
+  std::function<void(const std::string&)> on_warning;
+};
+
+}  // namespace hf::io

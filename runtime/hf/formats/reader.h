@@ -1,0 +1,39 @@
+// Reads the items of one file, pipe or connection, a block at a time and without ever waiting.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "hf/formats/formats.h"
+#include "hf/formats/row_parser.h"
+#include "hf/formats/text/streams.h"
+#include "hf/formats/text/text_buffer.h"
+
+namespace hf::io {
+
+class Reader {
+ public:
+  enum class Status { Items, NothingYet, End };
+
+  // `shape` must outlive the reader. An unknown format is told from the first line.
+  Reader(Stream stream, std::string name, const Shape& shape, ReadSettings settings);
+  Reader(const Reader&) = delete;
+
+  // Replaces the block, which lasts until the next call. Unless `may_read`, it takes only rows that
+  // are in the buffer already. Throws hf::Error.
+  Status next(Block& block, bool may_read = true);
+
+  const ByteStream& stream() const { return text_.stream(); }
+  // Unknown until there has been a line to tell by.
+  Format format() const { return settings_.format; }
+
+ private:
+  bool choose_parser();
+
+  const Shape& shape_;
+  ReadSettings settings_;
+  TextBuffer text_;
+  std::unique_ptr<RowParser> parser_;
+};
+
+}  // namespace hf::io

@@ -1,0 +1,230 @@
+// The spellings of a time that read_timestamp() takes: ISO 8601 and its relatives, dates with
+// slashes, dots or month names, web-server logs, e-mail dates, and counts since 1970.
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <chrono>
+#include <optional>
+
+#include "hf/formats/scalars/scalars.h"
+#include "hf/formats/text/unicode.h"
+#include "hf/values/scalars.h"
+#include "hf/values/text.h"
+
+namespace hf::io {
+namespace {
+
+using WideNanos = i128;
+
+Fit narrow_time(WideNanos wide, int64_t& nanos) {
+  nanos = static_cast<int64_t>(wide);
+  return nanos == wide ? Fit::Yes : Fit::OutOfRange;
+}
+
+class TimeScanner {
+ public:
+  TimeScanner(std::string_view lowercase_text, Conventions& conventions)
+      : rest_(lowercase_text), conventions_(conventions) {}
+
+  Fit scan(int64_t& nanos) {
+    const std::string_view whole = rest_;
+    if (const Fit fit = epoch(nanos); fit != Fit::No) return fit;
+    rest_ = whole;
+    const Fit date_fit = date();
+    if (date_fit == Fit::No || !time_of_day() || !zone() || !rest_.empty()) return Fit::No;
+    if (date_fit != Fit::Yes) return date_fit;
+    return narrow_time(WideNanos{days_ * 86400 + seconds_} * kNanosPerSecond + fraction_, nanos);
+  }
+
+ private:
+  struct Number {
+    int value = 0;
+    size_t digits = 0;
+  };
+
+  bool eat(std::string_view prefix) {
+    if (!rest_.starts_with(prefix)) return false;
+    rest_.remove_prefix(prefix.size());
+    return true;
+  }
+  void skip(std::string_view characters) {
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(characters), rest_.size()));
+  }
+  void skip_spaces() {
+    while (eat(" ") || eat("\u202f") || eat("\u00a0")) {
+    }
+  }
+  bool at_digit() const { return !rest_.empty() && rest_[0] >= '0' && rest_[0] <= '9'; }
+
+  Number number(size_t most_digits) {
+    Number n;
+    for (; n.digits < most_digits && at_digit(); ++n.digits, rest_.remove_prefix(1)) {
+      n.value = n.value * 10 + (rest_[0] - '0');
+    }
+    return n;
+  }
+
+  // Digits after a decimal mark, in billionths.
+  int64_t billionths() {
+    Number n = number(9);
+    for (; n.digits < 9; ++n.digits) n.value *= 10;
+    skip("0123456789");
+    return n.value;
+  }
+
+  // The position from 1 of the name that comes next, in full or in three letters; or 0.
+  template <size_t N>
+  int name(const std::array<std::string_view, N>& names) {
+    for (size_t i = 0; i < N && !at_digit(); ++i) {
+      if (eat(names[i]) || (names[i] == "september" && eat("sept")) || eat(names[i].substr(0, 3))) {
+        return static_cast<int>(i) + 1;
+      }
+    }
+    return 0;
+  }
+  int month_name() {
+    return name<12>({"january", "february", "march", "april", "may", "june", "july", "august",
+                     "september", "october", "november", "december"});
+  }
+
+  // Without a given unit, only numbers that mean 1973 to 2262 in exactly one unit are taken.
+  Fit epoch(int64_t& nanos) {
+    const bool negative = eat("-");
+    uint64_t count = 0;
+    const auto [end, error] = std::from_chars(rest_.begin(), rest_.end(), count);
+    const size_t digits = end - rest_.begin();
+    rest_.remove_prefix(digits);
+    const int64_t fraction = eat(".") || eat(",") ? billionths() : 0;
+    if (digits == 0 || !rest_.empty()) return Fit::No;
+    if (error != std::errc{}) return Fit::OutOfRange;
+    int64_t unit = conventions_.epoch_unit;
+    if (!unit && digits == 8 && conventions_.dates == DateOrder::Ymd) return Fit::No;
+    for (int64_t guess = 1; !unit && !negative && guess <= kNanosPerSecond; guess *= 1000) {
+      const WideNanos time = WideNanos{count} * guess;
+      const bool usual = time >= 100'000'000 * kNanosPerSecond && time <= INT64_MAX;
+      if (usual || (count == 0 && fraction == 0)) unit = guess;
+    }
+    if (!unit) return Fit::AmbiguousEpoch;
+    const WideNanos time = WideNanos{count} * unit + fraction * unit / kNanosPerSecond;
+    return narrow_time(negative ? -time : time, nanos);
+  }
+
+  bool set_date(Number year, int month, int day) {
+    if (year.digits == 2) year.value += year.value < 69 ? 2000 : 1900;
+    const auto date = std::chrono::year(year.value) / month / day;
+    if ((year.digits != 2 && year.digits != 4) || month > 12 || day > 31 || !date.ok()) {
+      return false;
+    }
+    days_ = std::chrono::sys_days(date).time_since_epoch().count();
+    return true;
+  }
+
+  Fit date() {
+    if (name<7>({"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"})) {
+      skip(", ");
+    }
+    const auto fit = [](bool valid) { return valid ? Fit::Yes : Fit::No; };
+    if (const int month = month_name()) {
+      skip(". ");
+      const Number day = number(2);
+      skip(", ");
+      return fit(set_date(number(4), month, day.value));
+    }
+    const Number first = number(4);
+    if (first.digits == 0 || first.digits == 3 || rest_.empty()) return Fit::No;
+    if (at_digit()) {
+      const Number month = number(2), day = number(2);
+      return fit(day.digits == 2 && set_date(first, month.value, day.value));
+    }
+    const char separator = rest_[0];
+    if (!eat("-") && !eat("/") && !eat(".") && !eat(" ")) return Fit::No;
+    skip(" ");
+    const int named = month_name();
+    const int second = named ? named : number(2).value;
+    if (!eat({&separator, 1}) && !(named && eat(" "))) return Fit::No;
+    skip(" ");
+    if (first.digits == 4) return fit(set_date(first, second, number(2).value));
+    const Number last = number(4);
+    if (named) return fit(set_date(last, second, first.value));
+    return ordered_date(first, second, last, separator);
+  }
+
+  Fit ordered_date(Number first, int second, Number last, char separator) {
+    DateOrder& order = conventions_.dates;
+    if (order == DateOrder::Ymd) return set_date(first, second, last.value) ? Fit::Yes : Fit::No;
+    const bool dmy = set_date(last, second, first.value), mdy = set_date(last, first.value, second);
+    if (!dmy && !mdy) return Fit::No;
+    if (order == DateOrder::Unknown) {
+      if (last.digits == 2) return Fit::AmbiguousDate;
+      if (first.value == second) return Fit::Yes;
+      // Wherever dates are written with dots, the day comes first.
+      if (dmy && mdy && separator != '.') return Fit::AmbiguousDate;
+      order = dmy ? DateOrder::Dmy : DateOrder::Mdy;
+    }
+    const bool valid = order == DateOrder::Dmy ? set_date(last, second, first.value) : mdy;
+    return valid ? Fit::Yes : Fit::OtherDateOrder;
+  }
+
+  bool time_of_day() {
+    const bool announced = eat("t") || eat(":") || eat("_") || eat(",");
+    const size_t before = rest_.size();
+    skip_spaces();
+    if (!at_digit()) return !announced;
+    if (!announced && rest_.size() == before) return false;
+    Number hour = number(2), minute, second;
+    const bool compact = at_digit(), colon = eat(":");
+    if (compact || colon) {
+      if ((minute = number(2)).digits != 2) return false;
+      if (compact ? at_digit() : eat(":")) {
+        if ((second = number(2)).digits != 2) return false;
+        if (eat(".") || eat(",")) {
+          if (!at_digit()) return false;
+          fraction_ = billionths();
+        }
+      }
+    }
+    skip_spaces();
+    if (const bool pm = eat("pm") || eat("p.m."); pm || eat("am") || eat("a.m.")) {
+      if (hour.value < 1 || hour.value > 12) return false;
+      hour.value = hour.value % 12 + 12 * pm;
+    } else if (!compact && !colon) {
+      return false;
+    }
+    seconds_ = hour.value * 3600 + minute.value * 60 + second.value;
+    return hour.value < 24 && minute.value < 60 && second.value < 60;
+  }
+
+  bool zone() {
+    skip_spaces();
+    if (eat("z")) return true;
+    if (!eat("utc")) eat("gmt");
+    const bool east = eat("+");
+    if (!east && !eat("-") && !eat("\u2212")) return true;
+    const Number hours = number(2);
+    const bool colon = eat(":");
+    const Number minutes = number(2);
+    seconds_ -= (east ? 1 : -1) * (hours.value * 3600 + minutes.value * 60);
+    eat(" utc");
+    return hours.digits > 0 && hours.value < 24 && minutes.value < 60 &&
+           (minutes.digits == 2 || (minutes.digits == 0 && !colon));
+  }
+
+  std::string_view rest_;
+  Conventions& conventions_;
+  int64_t days_ = 0, seconds_ = 0, fraction_ = 0;
+};
+
+}  // namespace
+
+Fit read_timestamp(std::string_view text, Conventions& conventions, int64_t& nanos) {
+  if (const std::optional<int64_t> plain = text::parse_timestamp(text)) {
+    nanos = *plain;
+    return Fit::Yes;
+  }
+  Conventions learned = conventions;
+  const Fit fit = TimeScanner(lowercase(text), learned).scan(nanos);
+  if (fit == Fit::Yes) conventions = learned;
+  return fit;
+}
+
+}  // namespace hf::io

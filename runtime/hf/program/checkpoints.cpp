@@ -1,0 +1,185 @@
+#include "hf/program/checkpoints.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <utility>
+
+#include "hf/io/bytes.h"
+#include "hf/system/fingerprint.h"
+#include "hf/values/error.h"
+#include "hf/values/text.h"
+
+namespace hf::host {
+namespace {
+
+constexpr std::string_view kMagic = "hf-state", kFilePrefix = "checkpoint-";
+constexpr uint32_t kFormatVersion = 1;
+constexpr size_t kTrailerBytes = 16;
+
+class CheckpointWriter : public ByteSink {
+ public:
+  explicit CheckpointWriter(const std::string& path)
+      : path_(path), file_(io::open_file(path, O_WRONLY | O_CREAT | O_TRUNC)) {}
+
+  void write(std::string_view bytes) override {
+    if (buffer_.size() + bytes.size() > kBufferBytes) drain();
+    if (bytes.size() >= kBufferBytes / 2 && buffer_.empty()) return send(bytes);
+    buffer_ += bytes;
+  }
+
+  void finish() {
+    drain();
+    written_.result().save(buffer_);
+    io::write_all(file_.get(), buffer_, path_);
+    if (fsync(file_.get()) != 0 || !file_.close()) io::fail_with_errno("cannot write " + path_);
+  }
+
+ private:
+  static constexpr size_t kBufferBytes = 1 << 18;
+
+  void send(std::string_view bytes) {
+    written_.add(bytes);
+    io::write_all(file_.get(), bytes, path_);
+  }
+  void drain() {
+    send(buffer_);
+    buffer_.clear();
+  }
+
+  std::string path_;
+  io::Descriptor file_;
+  io::Fingerprinter written_;
+  std::string buffer_;
+};
+
+// With its parents. Each new entry is made durable, or a crash could take the checkpoints with it.
+void make_folders(const std::string& path) {
+  for (size_t end = 0; end != path.npos;) {
+    end = path.find('/', end + 1);
+    const std::string folder = path.substr(0, end);
+    if (mkdir(folder.c_str(), 0777) == 0) {
+      fsync(io::open_file(folder + "/..", O_RDONLY | O_DIRECTORY).get());
+    } else if (errno != EEXIST) {
+      io::fail_with_errno("cannot make the state folder " + path);
+    }
+  }
+}
+
+// A process that has just been killed may need a moment to let go.
+bool lock_folder(int folder) {
+  for (int attempt = 0; flock(folder, LOCK_EX | LOCK_NB) != 0; ++attempt) {
+    if (errno != EWOULDBLOCK) io::fail_with_errno("cannot lock the state folder");
+    if (attempt == 20) return false;
+    poll(nullptr, 0, 10);
+  }
+  return true;
+}
+
+std::optional<Checkpoint> map_checkpoint(const std::string& path) {
+  const io::Descriptor file = io::open_file(path, O_RDONLY);
+  const off_t size = lseek(file.get(), 0, SEEK_END);
+  if (size <= 0) return std::nullopt;
+  void* const bytes = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
+  if (bytes == MAP_FAILED) io::fail_with_errno("cannot read " + path);
+  const std::shared_ptr<const char> mapping(static_cast<const char*>(bytes),
+                                            [=](const char*) { munmap(bytes, size); });
+  std::optional<Checkpoint> checkpoint =
+      parse_checkpoint({mapping.get(), static_cast<size_t>(size)}, path);
+  if (checkpoint) checkpoint->mapping = mapping;
+  return checkpoint;
+}
+
+}  // namespace
+
+std::optional<Checkpoint> parse_checkpoint(std::string_view bytes, const std::string& path) {
+  if (!bytes.starts_with(kMagic) || bytes.size() < kMagic.size() + 4 + kTrailerBytes)
+    return std::nullopt;
+  io::ByteReader trailer(bytes.substr(bytes.size() - kTrailerBytes));
+  bytes.remove_suffix(kTrailerBytes);
+  io::Fingerprinter content;
+  content.add(bytes);
+  if (content.result() != io::Fingerprint::restore(trailer)) return std::nullopt;
+
+  io::ByteReader in(bytes.substr(kMagic.size()));
+  if (const uint64_t version = in.bits(4); version != kFormatVersion) {
+    throw Error("error: the checkpoint " + path + " has format version " + std::to_string(version) +
+                ", and this program reads version " + std::to_string(kFormatVersion));
+  }
+  return Checkpoint{path, in.text(), in.text(), in.rest(), nullptr};
+}
+
+CheckpointFolder::CheckpointFolder(std::string path) : path_(std::move(path)) {
+  make_folders(path_);
+  folder_ = io::open_file(path_ + "/", O_RDONLY | O_DIRECTORY);
+  if (!lock_folder(folder_.get()))
+    throw Error("error: the state folder " + path_ + " is locked: it is in use by another process");
+  DIR* const listing = opendir(path_.c_str());
+  if (!listing) io::fail_with_errno("cannot read " + path_);
+  while (const dirent* entry = readdir(listing)) {
+    const std::string_view name = entry->d_name;
+    if (!name.starts_with(kFilePrefix)) continue;
+    const auto number = text::parse_unsigned(name.substr(kFilePrefix.size()));
+    if (number && file(*number).ends_with(name)) numbers_.push_back(*number);
+  }
+  closedir(listing);
+  std::sort(numbers_.begin(), numbers_.end());
+}
+
+std::string CheckpointFolder::file(uint64_t number) const {
+  return path_ + "/" + std::string(kFilePrefix) + text::pad(std::to_string(number), 10, '0', '>');
+}
+
+std::optional<Checkpoint> CheckpointFolder::load(
+    const std::function<void(const std::string&)>& warn) {
+  if (numbers_.empty()) return std::nullopt;
+  for (auto number = numbers_.rbegin(); number != numbers_.rend(); ++number) {
+    std::optional<Checkpoint> checkpoint = map_checkpoint(file(*number));
+    if (!checkpoint) continue;
+    if (*number != numbers_.back()) {
+      warn("warning: the checkpoint " + file(numbers_.back()) +
+           " is damaged; resuming from the one before");
+    }
+    last_good_ = *number;
+    return checkpoint;
+  }
+  throw Error(
+      "error: the checkpoint " + file(numbers_.back()) +
+      " is damaged, and there is no whole one before it; remove the state folder to start again");
+}
+
+void CheckpointFolder::save(std::string_view identity, std::string_view host, Flow* flow) {
+  const std::string partial = path_ + "/partial";
+  const uint64_t number = numbers_.empty() ? 1 : numbers_.back() + 1;
+  try {
+    CheckpointWriter writer(partial);
+    std::string head(kMagic);
+    io::put_bits(head, kFormatVersion, 4);
+    io::put_text(head, identity);
+    io::put_text(head, host);
+    writer.write(head);
+    if (flow) flow->save(writer);
+    writer.finish();
+  } catch (...) {
+    unlink(partial.c_str());
+    throw;
+  }
+  if (std::rename(partial.c_str(), file(number).c_str()) != 0 || fsync(folder_.get()) != 0) {
+    io::fail_with_errno("cannot write " + file(number));
+  }
+  for (const uint64_t old : numbers_) {
+    if (old != last_good_) unlink(file(old).c_str());
+  }
+  numbers_ = {last_good_, number};
+  last_good_ = number;
+}
+
+}  // namespace hf::host

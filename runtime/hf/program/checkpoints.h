@@ -1,0 +1,49 @@
+// The folder of --state: checkpoint files that are whole or absent, whenever the process dies.
+// docs/checkpoints.md gives their format.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hf/host/flow.h"
+#include "hf/system/system.h"
+
+namespace hf::host {
+
+struct Checkpoint {
+  std::string path;
+  std::string_view identity, host, flow;
+  std::shared_ptr<const char> mapping;  // Holds the views.
+};
+
+// Checks and splits a checkpoint file's bytes. None if they are damaged; throws hf::Error if they
+// are whole but of a later format.
+std::optional<Checkpoint> parse_checkpoint(std::string_view bytes, const std::string& path);
+
+class CheckpointFolder {
+ public:
+  // Makes the folder and locks it. Throws hf::Error if another process has it.
+  explicit CheckpointFolder(std::string path);
+
+  // The newest whole checkpoint; none if there is no checkpoint. Throws if all are damaged.
+  std::optional<Checkpoint> load(const std::function<void(const std::string&)>& warn);
+  // Adds a checkpoint, and removes all others but the last good one. `flow` may be null.
+  void save(std::string_view identity, std::string_view host, Flow* flow);
+  // The file that save() wrote last.
+  std::string newest() const { return file(last_good_); }
+
+  std::string file(uint64_t number) const;
+
+ private:
+  std::string path_;
+  io::Descriptor folder_;
+  std::vector<uint64_t> numbers_;  // Of the files there, ascending.
+  uint64_t last_good_ = 0;
+};
+
+}  // namespace hf::host

@@ -1,0 +1,109 @@
+#include "hf/program/clock.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <ctime>
+
+#include "hf/values/error.h"
+#include "hf/values/scalars.h"
+
+namespace hf::host {
+namespace {
+
+int64_t read_clock(clockid_t clock) {
+  timespec time;
+  clock_gettime(clock, &time);
+  return time.tv_sec * kNanosPerSecond + time.tv_nsec;
+}
+
+}  // namespace
+
+int64_t steady_nanos() { return read_clock(CLOCK_MONOTONIC); }
+int64_t coarse_nanos() { return read_clock(CLOCK_MONOTONIC_COARSE); }
+
+Clock::Clock(bool scripted) : scripted_(scripted) {
+  if (!scripted) random_ = read_clock(CLOCK_REALTIME) ^ static_cast<uint64_t>(getpid()) << 40;
+}
+
+Timer& Clock::add_timer(int64_t interval, const char* site) {
+  if (interval <= 0) fail(site, "the interval of source_interval must be positive");
+  return timers_.emplace_back(*this, interval, site);
+}
+
+bool Clock::set(int64_t now) {
+  if (known_ && now < now_) return false;
+  now_ = now;
+  known_ = true;
+  return true;
+}
+
+void Clock::begin_tick() {
+  known_ &= scripted_;
+  if (!timers_running()) return;
+  stopped_ = stopping_;
+  if (scripted_ && !known_) return;
+  for (Interval& timer : timers_) {
+    timer.until = now();
+    if (!timer.next) timer.next = timer.until;
+    constexpr i128 kMostFirings = 100'000'000;
+    if ((i128{timer.until} - *timer.next) / timer.period > kMostFirings) {
+      fail(timer.site, "the clock has jumped by more than 100 million of this timer's intervals");
+    }
+  }
+}
+
+int64_t Clock::now() {
+  if (!known_ && !scripted_) {
+    now_ = std::max(now_, read_clock(CLOCK_REALTIME));
+    known_ = true;
+  }
+  return now_;
+}
+
+std::optional<int64_t> Clock::Interval::take() {
+  if (!next || *next > until || *next == INT64_MAX) return std::nullopt;
+  const int64_t fired = *next;
+  if (__builtin_add_overflow(fired, period, &*next)) next = INT64_MAX;
+  return fired;
+}
+
+std::optional<int64_t> Clock::until_next_timer() const {
+  if (scripted_ || !timers_running()) return std::nullopt;
+  int64_t next = INT64_MAX;
+  for (const Interval& timer : timers_) next = std::min(next, timer.next.value_or(0));
+  return std::max<int64_t>(0, next - read_clock(CLOCK_REALTIME));
+}
+
+// SplitMix64: its whole state is the seed.
+double Clock::random() {
+  uint64_t bits = random_ += 0x9e3779b97f4a7c15;
+  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+  return static_cast<double>((bits ^ bits >> 31) >> 11) * 0x1p-53;
+}
+
+void Clock::save(std::string& out) const {
+  io::put_bits(out, now_);
+  io::put_bits(out, random_);
+  io::put_bits(out, known_, 1);
+  io::put_bits(out, stopped_, 1);
+  for (const Interval& timer : timers_) {
+    io::put_bits(out, timer.next.has_value(), 1);
+    io::put_bits(out, timer.next.value_or(0));
+  }
+}
+
+void Clock::restore(io::ByteReader& in) {
+  now_ = in.bits();
+  random_ = in.bits();
+  known_ = in.bits(1);
+  stopping_ = stopped_ = in.bits(1);
+  for (Interval& timer : timers_) {
+    const bool started = in.bits(1);
+    timer.next = in.bits();
+    if (!started) timer.next.reset();
+  }
+}
+
+}  // namespace hf::host

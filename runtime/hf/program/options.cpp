@@ -1,0 +1,409 @@
+#include "hf/program/options.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <initializer_list>
+#include <string_view>
+#include <utility>
+
+#include "hf/connectors/paths.h"
+#include "hf/formats/columns.h"
+#include "hf/formats/text/unicode.h"
+#include "hf/io/json.h"
+#include "hf/values/text.h"
+
+namespace hf::host {
+namespace {
+
+using io::Format;
+using Streams = std::vector<Definition::Stream>;
+
+size_t index_of(const Streams& streams, std::string_view name) {
+  return std::find_if(streams.begin(), streams.end(), [&](auto& s) { return s.name == name; }) -
+         streams.begin();
+}
+
+// One option as it was given, and the Options that it changes.
+struct Argument {
+  const Definition& definition;
+  Options& options;
+  std::string_view flag, value;
+
+  [[noreturn]] void fail(const std::string& cause) const {
+    throw UsageError(std::string(flag) + " " + io::printable(value) + ": " + cause);
+  }
+
+  bool has_name() const { return value.find('=') != value.npos && value.size() > 1; }
+  std::string_view name() const { return value.substr(0, value.find('=')); }
+  std::string_view setting() const {
+    return has_name() ? value.substr(value.find('=') + 1) : value;
+  }
+
+  size_t find(const Streams& streams, const std::string& kind) const {
+    if (const size_t index = index_of(streams, name()); index < streams.size()) return index;
+    std::string known;
+    for (const auto& stream : streams) known.append(known.empty() ? "" : ", ").append(stream.name);
+    fail("there is no " + kind + " " + io::excerpt(name()) + "; the program has " +
+         (known.empty() ? "none" : known));
+  }
+
+  uint64_t count(uint64_t least = 1) const {
+    const std::optional<uint64_t> number = text::parse_unsigned(value);
+    if (!number || *number < least) fail("expected a whole number from " + std::to_string(least));
+    return *number;
+  }
+
+  template <class T>
+  T choose(std::initializer_list<std::pair<std::string_view, T>> choices) const {
+    std::string words;
+    for (const auto& [word, choice] : choices) {
+      if (word == io::lowercase(setting())) return choice;
+      words.append(words.empty() ? "" : ", ").append(word);
+    }
+    fail("expected one of " + words);
+  }
+
+  // For "[NAME=]SETTING" of inputs: without a name it is for all of them.
+  template <class Set>
+  void for_inputs(Set set) const {
+    if (has_name()) return set(options.inputs[find(definition.inputs, "input")].read);
+    for (InputOptions& input : options.inputs) set(input.read);
+  }
+
+  // The output that "NAME=SETTING" names, or null if it names an input.
+  io::WriteSettings* named_output() const {
+    if (!has_name() || index_of(definition.inputs, name()) < definition.inputs.size())
+      return nullptr;
+    Streams all = definition.outputs;
+    all.insert(all.end(), definition.inputs.begin(), definition.inputs.end());
+    return &options.outputs[find(all, "input or output")].write;
+  }
+
+  template <class Bound>
+  void bind(const Streams& streams, std::vector<Bound>& bound, const std::string& kind) const {
+    const bool named = has_name() && name().find_first_of(":/ ") == value.npos;
+    if (!named && streams.size() != 1) fail("expected NAME=PATH");
+    std::string& path = bound[named ? find(streams, kind) : 0].path;
+    if (!path.empty()) fail("this " + kind + " already has a path");
+    path = named ? setting() : value;
+    if (path.empty()) fail("the path is empty");
+    if (path == "exec:") fail("the command is empty");
+  }
+
+  std::string path() const {
+    if (value.empty()) fail("the path is empty");
+    return std::string(value);
+  }
+};
+
+void set_format(const Argument& a) {
+  const Format format = a.choose<Format>({{"csv", Format::Csv},
+                                          {"tsv", Format::Tsv},
+                                          {"jsonl", Format::JsonLines},
+                                          {"lines", Format::Lines},
+                                          {"table", Format::Table}});
+  if (!a.has_name()) {
+    a.options.stdout_format = format;
+  } else if (io::WriteSettings* output = a.named_output()) {
+    output->format = format;
+  } else {
+    if (format == Format::Table) a.fail("a table can be written, but not read");
+    a.for_inputs([&](io::ReadSettings& read) { read.format = format; });
+  }
+}
+
+void set_header(const Argument& a) {
+  const bool header = a.choose<bool>({{"yes", true}, {"no", false}});
+  if (io::WriteSettings* output = a.named_output()) {
+    output->header = header;
+  } else {
+    a.for_inputs([&](io::ReadSettings& read) { read.header = header; });
+  }
+}
+
+void set_separator(const Argument& a) {
+  const bool literal =
+      a.setting().size() == 1 && std::string_view(",;\t|").find(a.setting()[0]) != a.value.npos;
+  const char separator =
+      literal
+          ? a.setting()[0]
+          : a.choose<char>(
+                {{"comma", ','}, {"semicolon", ';'}, {"tab", '\t'}, {"pipe", '|'}, {"space", ' '}});
+  if (io::WriteSettings* output = a.named_output()) {
+    output->separator = separator;
+  } else {
+    a.for_inputs([&](io::ReadSettings& read) { read.separator = separator; });
+  }
+}
+
+void set_encoding(const Argument& a) {
+  using io::Encoding;
+  const auto encoding = a.choose<Encoding>({{"utf-8", Encoding::Utf8},
+                                            {"windows-1252", Encoding::Windows1252},
+                                            {"utf-16", Encoding::Utf16Le},
+                                            {"utf-16be", Encoding::Utf16Be}});
+  a.for_inputs([&](io::ReadSettings& read) { read.encoding = encoding; });
+}
+
+void set_decimal(const Argument& a) {
+  const auto mark =
+      a.choose<io::Decimal>({{"point", io::Decimal::Point}, {"comma", io::Decimal::Comma}});
+  a.for_inputs([&](io::ReadSettings& read) { read.conventions.decimal = mark; });
+}
+
+void set_dates(const Argument& a) {
+  using io::DateOrder;
+  const auto order = a.choose<DateOrder>(
+      {{"dmy", DateOrder::Dmy}, {"mdy", DateOrder::Mdy}, {"ymd", DateOrder::Ymd}});
+  a.for_inputs([&](io::ReadSettings& read) { read.conventions.dates = order; });
+}
+
+void set_epoch(const Argument& a) {
+  const auto unit =
+      a.choose<int64_t>({{"s", 1'000'000'000}, {"ms", 1'000'000}, {"us", 1000}, {"ns", 1}});
+  a.for_inputs([&](io::ReadSettings& read) { read.conventions.epoch_unit = unit; });
+}
+
+void set_row_limit(const Argument& a) {
+  const uint64_t limit = a.count();
+  if (limit > 1 << 30) a.fail("the most is 1073741824");
+  for (InputOptions& input : a.options.inputs) input.read.row_limit = limit;
+}
+
+// A scalar is given as in a CSV cell, and anything else as JSON.
+void set_param(const Argument& a) {
+  if (!a.has_name()) a.fail("expected NAME=VALUE");
+  const size_t index = a.find(a.definition.params, "param");
+  const Shape& shape = a.definition.params[index].shape;
+  if (!text::is_utf8(a.setting())) a.fail("invalid UTF-8");
+  const io::Column column{&shape, shape.kind == Shape::Kind::Option ? &shape.parts[0] : &shape, ""};
+  io::Conventions conventions{.decimal = io::Decimal::Point};
+  std::string encoded, cause;
+  const io::Fit fit = read_cell(column, {a.setting()}, conventions, encoded, cause);
+  if (fit != io::Fit::Yes) {
+    a.fail(cause.empty() ? io::excerpt(a.setting()) + " is not a valid " + spell(shape) : cause);
+  }
+  a.options.params[index] = std::move(encoded);
+}
+
+struct Flag {
+  std::string_view name, value, help;
+  void (*apply)(const Argument&);
+};
+
+using A = const Argument&;
+// clang-format off
+constexpr Flag kFlags[] = {
+  {"--in", "NAME=PATH", "Where an input comes from; a lone one defaults to stdin",
+   [](A a) { a.bind(a.definition.inputs, a.options.inputs, "input"); }},
+  {"--out", "NAME=PATH", "Where an output goes; the default is stdout",
+   [](A a) { a.bind(a.definition.outputs, a.options.outputs, "output"); }},
+  {"--format", "[NAME=]FORMAT", "csv, tsv, jsonl, lines or table; with no name, of stdout",
+   set_format},
+  {"--param", "NAME=VALUE", "Set a param", set_param},
+  {"--batch", "N", "Take N rows of every live input in each tick",
+   [](A a) { a.options.batch = a.count(); }},
+  {"--follow", "NAME", "Read on as the input's file grows or is rotated",
+   [](A a) { a.options.inputs[a.find(a.definition.inputs, "input")].follow = true; }},
+  {"--ticks", "FILE", "Scripted input: a JSON object on each line is one tick",
+   [](A a) { a.options.ticks = a.path(); }},
+  {"--record", "FILE", "Write this run's input as a script for --ticks",
+   [](A a) { a.options.record = a.path(); }},
+  {"--trace", "", "Print every output item with its tick", [](A a) { a.options.trace = true; }},
+  {"--max-ticks", "N", "Stop after N ticks", [](A a) { a.options.max_ticks = a.count(0); }},
+  {"--max-rounds", "N", "Fail a cycle that has not settled after N rounds",
+   [](A a) { a.options.max_rounds = a.count(); }},
+  {"--stats", "", "Report items, state size and time for each operator",
+   [](A a) { a.options.stats = true; }},
+  {"--state", "DIR", "Keep checkpoints there, and resume from them",
+   [](A a) { a.options.state = a.path(); }},
+  {"--checkpoint-every", "N", "Checkpoint every N ticks instead of every few seconds",
+   [](A a) { a.options.checkpoint_every = a.count(); }},
+  {"--threads", "N", "Use up to N cores", [](A a) { a.options.threads = a.count(); }},
+  {"--nodes", "N", "Run on a throw-away cluster of N nodes on this machine",
+   [](A a) { a.options.cluster.nodes = a.count(); }},
+  {"--cluster", "JOB", "Join a cluster, and take whatever parts are free",
+   [](A a) { a.options.cluster.job = a.path(); }},
+  {"--etcd", "URL[,URL]...", "The cluster's etcd", [](A a) { a.options.cluster.etcd = a.path(); }},
+  {"--nats", "URL[,URL]...", "The cluster's NATS", [](A a) { a.options.cluster.nats = a.path(); }},
+  {"--node", "NAME", "This node's name; the default is HOST-PID",
+   [](A a) { a.options.cluster.node = a.path(); }},
+  {"--min-nodes", "N", "Start the job once N nodes have joined",
+   [](A a) { a.options.cluster.min_nodes = a.count(); }},
+  {"--lease", "SECONDS", "How long a silent node keeps its parts; the default is 5",
+   [](A a) { a.options.cluster.lease_seconds = a.count(); }},
+  {"--replicas", "N", "How many NATS servers keep each message",
+   [](A a) { a.options.cluster.replicas = a.count(); }},
+  {"--connect-timeout", "SECONDS", "How long to try a server at the start; the default is 10",
+   [](A a) { a.options.cluster.connect_seconds = a.count(); }},
+  {"--on-bad-row", "fail|skip", "What a malformed row does; the default is fail",
+   [](A a) { a.options.skip_bad_rows = a.choose<bool>({{"fail", false}, {"skip", true}}); }},
+  {"--rejects", "PATH", "Write bad rows there, as JSON Lines, and skip them",
+   [](A a) { a.options.rejects = a.path(); }},
+  {"--header", "[NAME=]yes|no", "Whether a CSV file has a header", set_header},
+  {"--separator", "[NAME=]WORD", "comma, semicolon, tab, pipe or space", set_separator},
+  {"--decimal", "[NAME=]point|comma", "The decimal mark of an input", set_decimal},
+  {"--dates", "[NAME=]dmy|mdy|ymd", "How to read 03/04/2019", set_dates},
+  {"--epoch", "[NAME=]s|ms|us|ns", "The unit of times given as numbers", set_epoch},
+  {"--encoding", "[NAME=]ENCODING", "utf-8, windows-1252, utf-16 or utf-16be", set_encoding},
+  {"--max-row-bytes", "N", "The longest row; the default is 16 MiB", set_row_limit},
+  {"--escape-formulas", "", "Put ' before CSV text that a spreadsheet would run",
+   [](A a) { for (OutputOptions& out : a.options.outputs) out.write.escape_formulas = true; }},
+  {"--help", "", "Show this text", [](A a) { a.options.help = true; }},
+};
+// clang-format on
+
+void check_cluster(const ClusterOptions& cluster) {
+  const int given = !cluster.job.empty() + !cluster.etcd.empty() + !cluster.nats.empty();
+  if (cluster.nodes > 0 && given > 0)
+    throw UsageError(
+        "--nodes starts its own servers; it cannot go with --cluster, --etcd or --nats");
+  if (given % 3 != 0) throw UsageError("--cluster JOB, --etcd URL and --nats URL go together");
+  if (cluster.nodes > 64) throw UsageError("--nodes: the most is 64");
+  if (cluster.replicas > 5) throw UsageError("--replicas: the most is 5");
+  if (std::max(cluster.lease_seconds, cluster.connect_seconds) > 86'400)
+    throw UsageError("--lease and --connect-timeout: the most is 86400");
+}
+
+void settle_inputs(const Definition& definition, Options& options) {
+  const Streams& inputs = definition.inputs;
+  const auto used = std::count_if(inputs.begin(), inputs.end(), [](auto& s) { return s.read; });
+  size_t from_stdin = options.ticks == "-";
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    InputOptions& input = options.inputs[i];
+    const std::string& name = input.read.name = inputs[i].name;
+    if (!inputs[i].read) options.unread_paths.push_back(std::exchange(input, {}).path);
+    if (inputs[i].read && input.path.empty() && options.ticks.empty()) {
+      if (used > 1)
+        throw UsageError("the input " + name + " has no source; use --in " + name + "=PATH");
+      input.path = "-";
+    }
+    if (input.path == "-" && ++from_stdin > 1) throw UsageError("only one input can read stdin");
+    if (input.read.format == Format::Unknown && is_file_path(input.path)) {
+      input.read.format = io::format_of_path(input.path);
+    }
+    if (input.follow && inputs[i].batch) {
+      throw UsageError("--follow " + name + ": source_batch needs all of the input at once");
+    }
+    if (input.follow && (!is_file_path(input.path) || input.path.ends_with(".gz"))) {
+      throw UsageError("--follow " + name +
+                       ": only a plain file, given with --in, can be followed");
+    }
+    const Shape& shape = is_listener(input.path) ? payload_of(inputs[i]) : inputs[i].shape;
+    if (input.read.format == Format::Lines && io::columns_of(shape).size() > 1) {
+      throw UsageError("--format " + name + "=lines: a line is one value, not a " + spell(shape));
+    }
+  }
+}
+
+void settle_outputs(const Definition& definition, Options& options) {
+  std::vector<const OutputOptions*> on_stdout;
+  for (OutputOptions& output : options.outputs) {
+    if (output.path.empty() && !options.trace) output.path = "-";
+    if (output.path == "-" && options.trace) output.path.clear();
+    Format& format = output.write.format;
+    if (output.path == "-") {
+      on_stdout.push_back(&output);
+      if (format == Format::Unknown) format = options.stdout_format;
+      if (format == Format::Unknown && isatty(STDOUT_FILENO)) format = Format::Table;
+    }
+    if (format == Format::Unknown && is_file_path(output.path)) {
+      if (io::names_foreign_format(output.path)) {
+        throw UsageError(io::printable(output.path) +
+                         " would hold plain text, despite its name; convert or pack it with "
+                         "exec:COMMAND, or insist with --format NAME=FORMAT");
+      }
+      format = io::format_of_path(output.path);
+    }
+    if (format == Format::Unknown && !is_listener(output.path)) format = Format::JsonLines;
+  }
+  for (const OutputOptions* output : on_stdout) {
+    const Format format = output->write.format;
+    if (on_stdout.size() > 1 && (format == Format::Csv || format == Format::Tsv)) {
+      throw UsageError(
+          "several outputs cannot share stdout as CSV or TSV; give all but one a file, as in "
+          "--out " +
+          definition.outputs[on_stdout.back() - options.outputs.data()].name + "=PATH");
+    }
+  }
+}
+
+}  // namespace
+
+Options parse_options(const Definition& definition, int argc, const char* const* argv) {
+  Options options;
+  options.inputs.resize(definition.inputs.size());
+  options.outputs.resize(definition.outputs.size());
+  options.params.resize(definition.params.size());
+  for (int i = 1; i < argc && !options.help; ++i) {
+    const std::string_view word = argv[i] == std::string_view("-h") ? "--help" : argv[i];
+    const std::string_view name = word.substr(0, word.find('='));
+    const Flag* flag =
+        std::find_if(std::begin(kFlags), std::end(kFlags), [&](auto& f) { return f.name == name; });
+    if (flag == std::end(kFlags)) {
+      throw UsageError(word.starts_with('-') ? "unknown option " + io::printable(name)
+                                             : "unexpected argument " + io::excerpt(word) +
+                                                   "; an input is given as --in NAME=PATH");
+    }
+    std::string_view value;
+    if (name.size() < word.size()) {
+      if (flag->value.empty()) throw UsageError(std::string(name) + " takes no value");
+      value = word.substr(name.size() + 1);
+    } else if (!flag->value.empty()) {
+      if (++i == argc) throw UsageError(std::string(name) + " needs " + std::string(flag->value));
+      value = argv[i];
+    }
+    flag->apply({definition, options, name, value});
+  }
+  if (options.help) return options;
+
+  if (options.checkpoint_every && options.state.empty() && !options.cluster.wanted())
+    throw UsageError("--checkpoint-every needs --state DIR");
+  check_cluster(options.cluster);
+  if (!options.skip_bad_rows) options.skip_bad_rows = !options.rejects.empty();
+  settle_inputs(definition, options);
+  settle_outputs(definition, options);
+  return options;
+}
+
+std::vector<std::optional<std::string>> parse_params(const Definition& definition,
+                                                     const std::vector<std::string>& settings) {
+  Options options;
+  options.params.resize(definition.params.size());
+  for (const std::string& setting : settings) set_param({definition, options, "--param", setting});
+  return options.params;
+}
+
+std::string help_text(const Definition& definition, const std::string& command) {
+  std::string text = "Usage: " + command + " [OPTION]...\nRuns " + definition.path + ".\n";
+  const auto list = [&](const char* title, const Streams& streams) {
+    if (!streams.empty()) text.append("\n").append(title).append(":\n");
+    for (const Definition::Stream& stream : streams) {
+      const Shape& shape = stream.shape;
+      text.append("  ").append(stream.name).append(": ").append(spell(shape));
+      for (size_t i = 0; shape.kind == Shape::Kind::Struct && i < shape.parts.size(); ++i) {
+        text.append(i ? ", " : " { ")
+            .append(shape.labels[i])
+            .append(": ")
+            .append(spell(shape.parts[i]));
+        if (i + 1 == shape.parts.size()) text += " }";
+      }
+      text += stream.batch ? "  (read whole, in tick 0)\n" : "\n";
+    }
+  };
+  list("Inputs", definition.inputs);
+  list("Outputs", definition.outputs);
+  list("Params", definition.params);
+  text += "\nOptions:\n";
+  for (const Flag& flag : kFlags) {
+    std::string usage = "  " + std::string(flag.name) + " " + std::string(flag.value);
+    usage.resize(32, ' ');
+    text.append(usage).append(flag.help) += '\n';
+  }
+  return text +
+         "\nA PATH is a file, a named pipe, - for stdin or stdout, FILE.gz, a glob, "
+         "exec:COMMAND,\nnats://HOST:PORT/SUBJECT or listen:[HOST:]PORT.\n";
+}
+
+}  // namespace hf::host

@@ -1,0 +1,66 @@
+// The options that every program takes.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hf/formats/formats.h"
+#include "hf/formats/writer.h"
+#include "hf/host/flow.h"
+#include "hf/values/error.h"
+
+namespace hf::host {
+
+// Ends the program with status 2.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
+
+struct InputOptions {
+  std::string path;  // Empty if the input is scripted or unused.
+  io::ReadSettings read;
+  bool follow = false;
+};
+
+struct OutputOptions {
+  std::string path;  // Empty if the output is only traced.
+  io::WriteSettings write{.format = io::Format::Unknown};
+};
+
+struct ClusterOptions {
+  std::string job, etcd, nats, node;
+  uint64_t nodes = 0;  // Of a throw-away cluster on this machine.
+  uint64_t min_nodes = 1, lease_seconds = 5, replicas = 1, connect_seconds = 10;
+
+  bool wanted() const { return nodes > 0 || !job.empty(); }
+};
+
+struct Options {
+  // These three run parallel to the Definition's.
+  std::vector<InputOptions> inputs;
+  std::vector<OutputOptions> outputs;
+  std::vector<std::optional<std::string>> params;  // Encoded.
+
+  std::vector<std::string> unread_paths;  // Given for inputs that the program never reads.
+  io::Format stdout_format = io::Format::Unknown;
+  std::string ticks, record, rejects, state;
+  uint64_t batch = 0, checkpoint_every = 0, threads = 1;
+  uint64_t max_ticks = UINT64_MAX, max_rounds = UINT64_MAX;
+  std::optional<bool> skip_bad_rows;
+  ClusterOptions cluster;
+  bool trace = false, stats = false, help = false;
+};
+
+// Checks the options against the program and fills in the defaults. Throws UsageError.
+Options parse_options(const Definition& definition, int argc, const char* const* argv);
+
+// Options::params for these settings of --param alone. Throws UsageError.
+std::vector<std::optional<std::string>> parse_params(const Definition& definition,
+                                                     const std::vector<std::string>& settings);
+
+std::string help_text(const Definition& definition, const std::string& command);
+
+}  // namespace hf::host

@@ -1,0 +1,172 @@
+#include "hf/program/outputs.h"
+
+#include <algorithm>
+#include <exception>
+#include <utility>
+
+#include "hf/connectors/paths.h"
+#include "hf/io/json.h"
+
+namespace hf::host {
+
+Outputs::Outputs(const Definition& definition, const Options& options, const int64_t& tick)
+    : trace_(options.trace), tick_(tick) {
+  destinations_.emplace_back("-");
+  const auto on_stdout = std::count_if(options.outputs.begin(), options.outputs.end(),
+                                       [](auto& o) { return o.path == "-"; });
+  for (size_t i = 0; i < definition.outputs.size(); ++i) {
+    const OutputOptions& output = options.outputs[i];
+    Port& port = ports_.emplace_back(*this, definition.outputs[i]);
+    if (output.path.empty() || is_listener(output.path) || is_subject(output.path)) continue;
+    port.destination = &add_side_file(output.path);
+    port.shared = output.path == "-" && on_stdout > 1;
+    if (output.write.format == io::Format::Table) {
+      port.columns = io::columns_of(port.stream.shape);
+      port.table.emplace(port.columns);
+      has_tables_ = true;
+    } else if (!port.shared || output.write.format != io::Format::JsonLines) {
+      port.writer.emplace(port.stream.shape, output.write);
+    }
+  }
+}
+
+io::Destination& Outputs::add_side_file(const std::string& path) {
+  return path == "-" ? standard_output() : destinations_.emplace_back(path);
+}
+
+void Outputs::open(const std::optional<std::vector<uint64_t>>& sizes) {
+  if (sizes && sizes->size() != destinations_.size()) io::ByteReader::damaged();
+  // Nothing is cut until all can be opened and are as long as they should be.
+  for (size_t i = 0; i < destinations_.size(); ++i) destinations_[i].open(sizes ? (*sizes)[i] : 0);
+  for (io::Destination& destination : destinations_) destination.start();
+  for (Port& port : ports_) {
+    if (port.writer && !sizes) port.writer->append_header(port.destination->buffer());
+  }
+  commit();
+}
+
+void Outputs::Port::write(std::string_view encoded_items, size_t count) {
+  items += count;
+  io::ByteReader in(encoded_items);
+  if (owner.trace_)
+    write_labelled(owner.standard_output(), "{\"tick\":" + std::to_string(owner.tick_) + ",", in,
+                   count);
+  if (writer) {
+    for (size_t i = 0; i < count; ++i) {
+      writer->append_row(destination->buffer(), in);
+      destination->wrote();
+    }
+  } else if (table) {
+    write_to_table(in, count);
+  } else if (destination) {
+    write_labelled(*destination, "{", in, count);
+  } else if (diverted) {
+    diverted->write(encoded_items, count);
+  }
+}
+
+void Outputs::Port::write_labelled(io::Destination& to, const std::string& prefix,
+                                   io::ByteReader in, size_t count) const {
+  const std::string start = prefix + "\"output\":\"" + stream.name + "\",\"item\":";
+  for (size_t i = 0; i < count; ++i) {
+    io::append_json(to.buffer() += start, stream.shape, in);
+    to.buffer() += "}\n";
+    to.wrote();
+  }
+}
+
+void Outputs::Port::write_to_table(io::ByteReader in, size_t count) {
+  constexpr size_t kMostRowsHeld = 10'000;
+  std::string text;
+  for (size_t i = 0; i < count; ++i) {
+    for (const io::Column& column : columns) {
+      text.clear();
+      io::append_cell(text, column, in);
+      table->add_cell(text);
+    }
+    if (table->rows() < kMostRowsHeld) continue;
+    committed_rows = table->rows();
+    render_table();
+    destination->wrote();
+  }
+}
+
+// The rows count as committed, so they go before whatever the current tick has put in the buffer.
+void Outputs::Port::render_table() {
+  if (committed_rows == 0) return;
+  std::string text;
+  const bool resumes = !shared || std::exchange(owner.last_table_, this) == this;
+  if (!resumes) text.append(owner.any_title_ ? "\n" : "").append(stream.name).append(":\n");
+  owner.any_title_ |= !resumes;
+  table->render(text, std::exchange(committed_rows, 0), !resumes);
+  destination->insert_committed(text);
+}
+
+void Outputs::render_tables() {
+  for (Port& port : ports_) port.render_table();
+}
+
+void Outputs::print(std::string_view line) {
+  constexpr size_t kMostHeld = 1 << 16;
+  printed_.append(line) += '\n';
+  if (printed_.size() < kMostHeld) return;
+  release_printed();
+  standard_output().wrote();
+}
+
+void Outputs::release_printed() {
+  if (printed_.empty()) return;
+  render_tables();
+  standard_output().insert_committed(printed_);
+  printed_.clear();
+}
+
+void Outputs::commit() {
+  release_printed();
+  standard_output().wrote();
+  for (io::Destination& destination : destinations_) destination.commit();
+  if (!has_tables_) return;
+  for (Port& port : ports_) {
+    if (port.table) port.committed_rows = port.table->rows();
+  }
+}
+
+void Outputs::drop_uncommitted() {
+  release_printed();
+  for (io::Destination& destination : destinations_) destination.drop_uncommitted();
+}
+
+bool Outputs::holds_text_for_terminal() const {
+  const auto has_rows = [](const Port& port) { return port.committed_rows > 0; };
+  return destinations_.front().holds_text_for_terminal() ||
+         (has_tables_ && std::any_of(ports_.begin(), ports_.end(), has_rows));
+}
+
+void Outputs::flush() {
+  if (has_tables_) render_tables();
+  for (io::Destination& destination : destinations_) destination.flush();
+}
+
+std::vector<uint64_t> Outputs::sync() {
+  render_tables();
+  std::vector<uint64_t> sizes;
+  for (io::Destination& destination : destinations_) sizes.push_back(destination.sync());
+  return sizes;
+}
+
+void Outputs::close() {
+  render_tables();
+  std::exception_ptr first_error;
+  for (io::Destination& destination : destinations_) {
+    try {
+      destination.close();
+    } catch (const io::ClosedPipe&) {
+      continue;  // Nobody is left to read it.
+    } catch (const Error&) {
+      if (!first_error) first_error = std::current_exception();
+    }
+  }
+  if (first_error) std::rethrow_exception(first_error);
+}
+
+}  // namespace hf::host

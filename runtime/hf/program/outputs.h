@@ -1,0 +1,76 @@
+// Everything that a run writes: its outputs, println!, and side files such as --rejects.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hf/connectors/destination.h"
+#include "hf/formats/table.h"
+#include "hf/formats/writer.h"
+#include "hf/host/flow.h"
+#include "hf/program/options.h"
+
+namespace hf::host {
+
+class Outputs {
+ public:
+  // `tick` is kept, for --trace. No file is touched until open().
+  Outputs(const Definition& definition, const Options& options, const int64_t& tick);
+
+  Sink& sink(size_t index) { return ports_[index]; }
+  uint64_t items(size_t index) const { return ports_[index].items; }
+  // Sends an output to `sink` instead of to a path.
+  void divert(size_t index, Sink& sink) { ports_[index].diverted = &sink; }
+  io::Destination& add_side_file(const std::string& path);
+  // Lines go before the tick's outputs, and are kept if it fails: they may tell why.
+  void print(std::string_view line);
+
+  // Starts the files afresh, or from the sizes that sync() gave an earlier run.
+  void open(const std::optional<std::vector<uint64_t>>& sizes);
+  void commit();
+  void drop_uncommitted();
+  bool holds_text_for_terminal() const;
+  void flush();
+  std::vector<uint64_t> sync();
+  // Closes all, even if one fails.
+  void close();
+
+ private:
+  struct Port : Sink {
+    Port(Outputs& all, const Definition::Stream& output) : owner(all), stream(output) {}
+    void write(std::string_view encoded_items, size_t count) override;
+    void write_labelled(io::Destination& to, const std::string& prefix, io::ByteReader in,
+                        size_t count) const;
+    void write_to_table(io::ByteReader in, size_t count);
+    void render_table();
+
+    Outputs& owner;
+    const Definition::Stream& stream;
+    uint64_t items = 0;
+    Sink* diverted = nullptr;
+    io::Destination* destination = nullptr;
+    bool shared = false;               // With other outputs.
+    std::optional<io::Writer> writer;  // If it is neither a table nor labelled JSON.
+    std::optional<io::TextTable> table;
+    std::vector<io::Column> columns;
+    size_t committed_rows = 0;
+  };
+
+  io::Destination& standard_output() { return destinations_.front(); }
+  void render_tables();
+  void release_printed();
+
+  bool trace_;
+  const int64_t& tick_;
+  std::deque<io::Destination> destinations_;
+  std::deque<Port> ports_;
+  std::string printed_;
+  const Port* last_table_ = nullptr;  // Whose rows stand last on stdout.
+  bool has_tables_ = false, any_title_ = false;
+};
+
+}  // namespace hf::host

@@ -1,0 +1,105 @@
+#include "hf/program/reports.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "hf/formats/table.h"
+#include "hf/formats/text/unicode.h"
+#include "hf/io/json.h"
+#include "hf/program/clock.h"
+#include "hf/values/error.h"
+#include "hf/values/text.h"
+
+namespace hf::host {
+namespace {
+
+std::string spell_bytes(double bytes) {
+  static constexpr const char* kUnits[] = {" B", " KiB", " MiB", " GiB", " TiB"};
+  size_t unit = 0;
+  for (; bytes >= 1024 && unit < 4; ++unit) bytes /= 1024;
+  return text::fixed(bytes, unit > 0) + kUnits[unit];
+}
+
+std::string spell_millis(uint64_t nanos) {
+  return text::fixed(static_cast<double>(nanos) / 1e6, 3) + " ms";
+}
+
+}  // namespace
+
+Progress::Progress() : started_(coarse_nanos()) {
+  const char* terminal = std::getenv("TERM");
+  enabled_ = isatty(STDERR_FILENO) && !(terminal && terminal == std::string_view("dumb"));
+}
+
+void Progress::show(uint64_t done, uint64_t total, int64_t now) {
+  constexpr int64_t kQuietNanos = 500'000'000;
+  if (now - started_ < kQuietNanos || done == 0 || done >= total) return clear();
+  io::write_to_stderr("\r" + progress_line(done, total, now - started_) + "\x1b[K");
+  visible_ = true;
+}
+
+void Progress::clear() {
+  if (std::exchange(visible_, false)) io::write_to_stderr("\r\x1b[K");
+}
+
+std::string progress_line(uint64_t done, uint64_t total, int64_t elapsed_nanos) {
+  constexpr size_t kWidth = 24;
+  const double share = static_cast<double>(done) / static_cast<double>(total);
+  const double rate = static_cast<double>(done) * 1e9 / static_cast<double>(elapsed_nanos);
+  const auto left = static_cast<uint64_t>(static_cast<double>(total - done) / rate + 0.999);
+  std::string bar(static_cast<size_t>(share * kWidth), '#');
+  bar.resize(kWidth, '.');
+  return "[" + bar + "] " + std::to_string(static_cast<int>(share * 100)) + "%  " +
+         spell_bytes(rate) + "/s  " + std::to_string(left / 60) + (left % 60 < 10 ? ":0" : ":") +
+         std::to_string(left % 60) + " left";
+}
+
+std::string BadRows::report(const std::string& input, const io::BadRow& row) {
+  if (rejects_) {
+    const auto quoted = [](std::string_view raw) {
+      std::string json;
+      io::append_json_string(json, text::is_utf8(raw) ? std::string(raw) : io::printable(raw));
+      return json;
+    };
+    rejects_->insert_committed(
+        "{\"input\":" + quoted(input) + ",\"file\":" + quoted(row.file) +
+        ",\"line\":" + std::to_string(row.line) + ",\"column\":" + std::to_string(row.column) +
+        ",\"error\":" + quoted(row.cause) + ",\"row\":" + quoted(row.text) + "}\n");
+    rejects_->wrote();
+  }
+  if (!skip_) throw Error(row.message("error"));
+  constexpr uint64_t kShown = 5;
+  return ++count_ <= kShown ? row.message("warning") + "; the row is skipped" : "";
+}
+
+std::string BadRows::summary() const {
+  if (count_ == 0) return {};
+  return "warning: skipped " + std::to_string(count_) + (count_ == 1 ? " bad row" : " bad rows") +
+         (rejects_ ? "; see " + rejects_->name() : "; --rejects PATH keeps them");
+}
+
+std::string stats_report(const RunStats& stats) {
+  io::TextTable table({{"place"}, {"operator"}, {"items", true}, {"state", true}, {"time", true}});
+  for (const OperatorStats& line : stats.operators) {
+    table.add_cell(line.place);
+    table.add_cell(line.name);
+    table.add_cell(std::to_string(line.items));
+    table.add_cell(line.state_bytes ? spell_bytes(static_cast<double>(line.state_bytes)) : "-");
+    table.add_cell(line.nanos ? spell_millis(line.nanos) : "-");
+  }
+  std::string report;
+  if (table.rows() > 0) table.render(report, table.rows(), true);
+  for (const auto& [stream, items] : stats.streams) {
+    report.append(stream)
+        .append(": ")
+        .append(std::to_string(items))
+        .append(items == 1 ? " item\n" : " items\n");
+  }
+  return report + "ticks: " + std::to_string(stats.ticks) + "; tick 0 took " +
+         spell_millis(stats.first_tick_nanos) + ", the later ones " +
+         spell_millis(stats.later_ticks_nanos) + "\n";
+}
+
+}  // namespace hf::host

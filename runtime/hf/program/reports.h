@@ -1,0 +1,56 @@
+// What a run tells its user on stderr: warnings, bad rows, progress and --stats.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "hf/connectors/destination.h"
+#include "hf/formats/formats.h"
+#include "hf/host/flow.h"
+
+namespace hf::host {
+
+// A bar on the last line of a terminal, once reading has taken more than a moment.
+class Progress {
+ public:
+  Progress();
+  bool enabled() const { return enabled_; }
+  void show(uint64_t done, uint64_t total, int64_t now);
+  // Call before anything else is written to the terminal.
+  void clear();
+
+ private:
+  bool enabled_, visible_ = false;
+  int64_t started_;
+};
+
+std::string progress_line(uint64_t done, uint64_t total, int64_t elapsed_nanos);
+
+class BadRows {
+ public:
+  // `rejects` may be null.
+  BadRows(bool skip, io::Destination* rejects) : skip_(skip), rejects_(rejects) {}
+
+  // Throws unless bad rows are skipped. Gives a warning for the first few, and then nothing.
+  std::string report(const std::string& input, const io::BadRow& row);
+  // Empty if none was skipped.
+  std::string summary() const;
+
+ private:
+  bool skip_;
+  io::Destination* rejects_;
+  uint64_t count_ = 0;
+};
+
+struct RunStats {
+  std::vector<OperatorStats> operators;
+  std::vector<std::pair<std::string, uint64_t>> streams;  // "input x", and its items.
+  int64_t ticks = 0, first_tick_nanos = 0, later_ticks_nanos = 0;
+};
+
+std::string stats_report(const RunStats& stats);
+
+}  // namespace hf::host

@@ -1,0 +1,41 @@
+// hf::run: turns the outcome of a run into a message and an exit status.
+#include <cstdio>
+#include <new>
+#include <string>
+
+#include "hf/host/flow.h"
+#include "hf/program/extension.h"
+#include "hf/program/options.h"
+#include "hf/program/runner.h"
+
+namespace hf {
+
+int run(const Definition& definition, int argc, const char* const* argv) {
+  const std::string command = argc > 0 ? argv[0] : "program";
+  try {
+    const host::Options options = host::parse_options(definition, argc, argv);
+    if (options.help) {
+      std::fputs(host::help_text(definition, command).c_str(), stdout);
+    } else if (host::needs_cluster_library(options)) {
+      return host::load_cluster_library().run(definition, options);
+    } else {
+      host::Runner(definition, options).run();
+    }
+    return 0;
+  } catch (const host::UsageError& error) {
+    std::fprintf(stderr, "error: %s\nSee `%s --help`.\n", error.what(), command.c_str());
+    return 2;
+  } catch (const host::Interrupted& interrupted) {
+    std::fputs("error: interrupted; defer_tick() still held items\n", stderr);
+    return 128 + interrupted.signal;
+  } catch (const Error& error) {
+    io::write_to_stderr(std::string(error.what()) + "\n");
+  } catch (const std::bad_alloc&) {
+    std::fprintf(stderr, "%s: error: out of memory\n", definition.path.c_str());
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s: error: %s\n", definition.path.c_str(), error.what());
+  }
+  return 1;
+}
+
+}  // namespace hf
