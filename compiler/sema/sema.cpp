@@ -17,11 +17,11 @@ Definitions check_definitions(const std::deque<Module>& modules, Context& contex
   for (const Module& module : modules) {
     for (const ast::Constant& constant : module.file.constants) {
       if (&module == &main || constant.is_param)
-        checked.globals.push_back(context.checker.global({&constant, &module}));
+        checked.globals.push_back(context.checker.constants().global({&constant, &module}));
     }
   }
   for (const ast::Function& function : main.file.functions) {
-    const Routine* const routine = context.checker.standalone({&function, &main});
+    const Routine* const routine = context.checker.functions().standalone({&function, &main});
     if (routine == nullptr) continue;
     checked.functions.push_back(routine);
     context.reporter.mark_used(function.name.range);
@@ -68,8 +68,11 @@ std::string check_program(SourceFile main, const SemaOptions& options, Program& 
 
   Solver solver(reporter);
   TypeNames types(solver, reporter);
-  Checker checker(solver, types, reporter);
-  Context context{program, reporter, solver, types, checker, modules.front(), is_trial};
+  TermBuilder terms(solver, reporter);
+  Names names(terms, types);
+  Checker checker(terms, names);
+  Context context{program, reporter, solver,          types,   terms,
+                  names,   checker,  modules.front(), is_trial};
   declare_streams(context);
   declare_parts(context);
   const Definitions definitions = check_definitions(modules, context);

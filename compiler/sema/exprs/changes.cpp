@@ -1,6 +1,6 @@
-// What may be changed. Everything is a value, so a change that Rust would make through a reference
-// reaches only a copy here, and is refused.
-#include "compiler/sema/exprs/checker.h"
+#include "compiler/sema/exprs/changes.h"
+
+#include <fmt/core.h>
 
 namespace hfc::sema {
 namespace {
@@ -78,13 +78,19 @@ void check_copy(const Term* place, const Variable& changed, Reporter& reporter) 
 
 }  // namespace
 
-void Checker::note_change(const Term* place, const Term* call) {
-  solver_.finally([this, place, call] {
+void note_change(Solver& solver, Reporter& reporter, const Term* place, const Term* call) {
+  solver.finally([&reporter, place, call] {
     Variable* const changed = place_root(place)->variable;
-    if (changed == nullptr) return check_temporary(place, call, reporter_);
+    if (changed == nullptr) return check_temporary(place, call, reporter);
     changed->mutated = true;
-    if (!changed->is_accumulator) check_copy(place, *changed, reporter_);
+    if (!changed->is_accumulator) check_copy(place, *changed, reporter);
   });
+}
+
+void set_in_place(Routine& step) {
+  step.in_place = true;
+  each_variable(*step.params.front(),
+                [](Variable* each) { each->is_accumulator = each->mutated = true; });
 }
 
 }  // namespace hfc::sema

@@ -1,16 +1,16 @@
-// format! and the macros that are built on it.
+#include "compiler/sema/exprs/macros.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
 
-#include "compiler/sema/exprs/checker.h"
 #include "compiler/support/utf8.h"
 
 namespace hfc::sema {
 
 // `{name:fill align + 0 width .precision ?}`, and the text before it.
-struct Checker::FormatField {
+struct Macros::FormatField {
   std::string before = {};
   std::string name = {};
   char32_t fill = U' ';
@@ -71,42 +71,45 @@ struct Checker::FormatField {
   }
 };
 
-Term* Checker::format_field(Term* value, const FormatField& field, SourceRange at) {
-  Ty string = simple(TypeKind::String);
-  Term* text = make(field.debug ? Builtin::Debug : Builtin::ToString, string, at, {value});
+Term* Macros::format_field(Term* value, const FormatField& field, SourceRange at) {
+  Ty string = solver_.make(TypeKind::String);
+  Term* text = terms_.make(field.debug ? Builtin::Debug : Builtin::ToString, string, at, {value});
   if (field.precision) {
-    solver_.expect(simple(TypeKind::F64), value->type, value->range);
-    text = make(Builtin::Fixed, string, at, {value, literal(TypeKind::I64, *field.precision, at)});
+    solver_.expect(solver_.make(TypeKind::F64), value->type, value->range);
+    text = terms_.make(Builtin::Fixed, string, at,
+                       {value, terms_.literal(TypeKind::I64, *field.precision, at)});
   }
   if (field.signs) {
-    text = expand(R"(fn signed(text) { if text.starts_with("-") { text } else { "+" + text } })",
-                  {{text}}, at, {});
+    text = functions_.expand(
+        R"(fn signed(text) { if text.starts_with("-") { text } else { "+" + text } })", {{text}},
+        at, {});
   }
   if (field.width == 0) return text;
-  Term* align = literal(TypeKind::Char, int64_t{field.align}, at);
+  Term* align = terms_.literal(TypeKind::Char, int64_t{field.align}, at);
   if (field.align == 0) {
     solver_.finally([align, type = value->type] {
       align->literal = int64_t{is_number(Solver::kind(type)) ? '>' : '<'};
     });
   }
-  return make(
+  return terms_.make(
       Builtin::Pad, string, at,
-      {text, literal(TypeKind::I64, field.width, at),
-       literal(TypeKind::Char, int64_t{field.align == '0' ? U'0' : field.fill}, at), align});
+      {text, terms_.literal(TypeKind::I64, field.width, at),
+       terms_.literal(TypeKind::Char, int64_t{field.align == '0' ? U'0' : field.fill}, at), align});
 }
 
-Term* Checker::check_format(std::span<const ast::Expr> args, SourceRange at, const Scope& scope) {
-  if (args.empty()) return literal(TypeKind::String, std::string(), at);
+Term* Macros::check_format(std::span<const ast::Expr> args, SourceRange at, const Scope& scope) {
+  if (args.empty()) return terms_.literal(TypeKind::String, std::string(), at);
   const ast::Expr& format = args.front();
   if (format.kind != ast::Expr::Kind::Literal ||
       format.literal.kind != ast::Literal::Kind::String) {
-    return error(diag::kBadFormat, format.range, "a format is a string literal",
-                 "put \"{}\" before this argument");
+    return terms_.error(diag::kBadFormat, format.range, "a format is a string literal",
+                        "put \"{}\" before this argument");
   }
   const auto fields = FormatField::parse_all(format.literal.text);
   if (!fields) {
-    return error(diag::kBadFormat, format.range, "this format is not understood",
-                 "fields are like {}, {name}, {0}, {:?}, {:.2}, {:>8} and {:03}; `{{` is a brace");
+    return terms_.error(
+        diag::kBadFormat, format.range, "this format is not understood",
+        "fields are like {}, {name}, {0}, {:?}, {:.2}, {:>8} and {:03}; `{{` is a brace");
   }
   // Unless each argument is shown once and in order, each is first given a name.
   const bool in_order = std::ranges::all_of(*fields, [](const FormatField& field) {
@@ -118,52 +121,59 @@ Term* Checker::check_format(std::span<const ast::Expr> args, SourceRange at, con
   for (const ast::Expr& arg : args.subspan(1)) {
     if (arg.op.text == "=" && arg.args[0].kind == ast::Expr::Kind::Path) {
       const ast::Name& name = arg.args[0].path.last();
-      Term* value = local(name_value(name.text, check(arg.args[1], scope), steps), arg.range);
-      named.names = bind(name, {value}, named.names);
+      Term* value = terms_.local(
+          terms_.name_value(name.text, inner_.check(arg.args[1], scope), steps), arg.range);
+      named.names = names_.bind(name, {value}, named.names);
     } else {
-      Term* value = check(arg, scope);
-      values.push_back(in_order ? value : local(name_value("shown", value, steps), arg.range));
+      Term* value = inner_.check(arg, scope);
+      values.push_back(
+          in_order ? value : terms_.local(terms_.name_value("shown", value, steps), arg.range));
     }
   }
   std::vector<bool> shown(values.size());
   std::vector<Term*> pieces;
   size_t next = 0;
   for (const FormatField& field : *fields) {
-    if (!field.before.empty()) pieces.push_back(literal(TypeKind::String, field.before, at));
+    if (!field.before.empty()) pieces.push_back(terms_.literal(TypeKind::String, field.before, at));
     if (&field == &fields->back()) break;
     size_t index = field.name.empty() ? next++ : 0;
     if (!field.name.empty() && !llvm::to_integer(field.name, index, 10)) {
-      Term* value = check_path({{{field.name, format.range}}}, format.range, named);
+      const ast::Expr name{.kind = ast::Expr::Kind::Path,
+                           .range = format.range,
+                           .path = {{{field.name, format.range}}}};
+      Term* value = inner_.check(name, named);
       pieces.push_back(format_field(value, field, at));
     } else if (index < values.size()) {
       shown[index] = true;
       pieces.push_back(format_field(values[index], field, at));
     } else {
-      return error(
+      return terms_.error(
           diag::kBadFormat, format.range,
           fmt::format("this format needs more than {}", count_of(values.size(), "argument")));
     }
   }
   if (const auto unused = std::find(shown.begin(), shown.end(), false); unused != shown.end()) {
-    return error(diag::kBadFormat, values[static_cast<size_t>(unused - shown.begin())]->range,
-                 "the format has no field for this argument", "add a `{}`");
+    return terms_.error(diag::kBadFormat,
+                        values[static_cast<size_t>(unused - shown.begin())]->range,
+                        "the format has no field for this argument", "add a `{}`");
   }
-  if (pieces.empty()) pieces.push_back(literal(TypeKind::String, std::string(), at));
-  steps.push_back(pieces.size() == 1 ? pieces.front()
-                                     : make(Builtin::Concat, simple(TypeKind::String), at, pieces));
-  return sequence(std::move(steps), at);
+  if (pieces.empty()) pieces.push_back(terms_.literal(TypeKind::String, std::string(), at));
+  steps.push_back(pieces.size() == 1
+                      ? pieces.front()
+                      : terms_.make(Builtin::Concat, solver_.make(TypeKind::String), at, pieces));
+  return terms_.sequence(std::move(steps), at);
 }
 
-Term* Checker::check_macro(const ast::Expr& expr, const Scope& scope) {
+Term* Macros::check_macro(const ast::Expr& expr, const Scope& scope) {
   const ast::Name& name = expr.path.last();
   const SourceRange at = expr.range;
   const std::span<const ast::Expr> args = expr.args;
   if (name.text == "format") return check_format(args, at, scope);
   if (name.text == "println")
-    return make(Builtin::Print, solver_.unit(), at, {check_format(args, at, scope)});
+    return terms_.make(Builtin::Print, solver_.unit(), at, {check_format(args, at, scope)});
 
   const auto failure = [&](const char* message, std::span<const ast::Expr> format) {
-    Term* term = panic(message, at);
+    Term* term = terms_.panic(message, at);
     if (!format.empty()) term->args = {check_format(format, at, scope)};
     return term;
   };
@@ -172,20 +182,24 @@ Term* Checker::check_macro(const ast::Expr& expr, const Scope& scope) {
   if (name.text == "unimplemented" || name.text == "todo") return failure("not implemented", args);
   const bool compares = name.text == "assert_eq" || name.text == "assert_ne";
   if (!compares && name.text != "assert") {
-    return error(diag::kUnknownName, name.range, fmt::format("there is no macro `{}!`", name.text),
-                 suggest(name.text, {"format", "println", "vec", "panic", "assert", "matches"},
-                         "there are format!, println!, vec!, matches!, panic! and assert!"));
+    return terms_.error(
+        diag::kUnknownName, name.range, fmt::format("there is no macro `{}!`", name.text),
+        suggest(name.text, {"format", "println", "vec", "panic", "assert", "matches"},
+                "there are format!, println!, vec!, matches!, panic! and assert!"));
   }
   const size_t needed = compares ? 2 : 1;
-  if (args.size() < needed && !require_count(needed, args.size(), name)) return placeholder(at);
-  Term* holds = check(args[0], scope, compares ? solver_.unknown() : simple(TypeKind::Bool));
+  if (args.size() < needed && !terms_.require_count(needed, args.size(), name))
+    return terms_.placeholder(at);
+  Term* holds =
+      inner_.check(args[0], scope, compares ? solver_.unknown() : solver_.make(TypeKind::Bool));
   if (compares) {
-    holds = make(name.text == "assert_eq" ? Builtin::Eq : Builtin::Ne, simple(TypeKind::Bool), at,
-                 {holds, check(args[1], scope, holds->type)});
+    holds = terms_.make(name.text == "assert_eq" ? Builtin::Eq : Builtin::Ne,
+                        solver_.make(TypeKind::Bool), at,
+                        {holds, inner_.check(args[1], scope, holds->type)});
   }
   Term* fails = failure("assertion failed", args.subspan(needed));
   fails->type = solver_.unit();
-  return make(ExprKind::If, solver_.unit(), at, {holds, unit(at), fails});
+  return terms_.make(ExprKind::If, solver_.unit(), at, {holds, terms_.unit(at), fails});
 }
 
 }  // namespace hfc::sema

@@ -1,7 +1,9 @@
-// Unary and binary operators, assignments and casts.
+#include "compiler/sema/exprs/operators.h"
+
+#include <algorithm>
 #include <array>
 
-#include "compiler/sema/exprs/checker.h"
+#include "compiler/sema/exprs/changes.h"
 
 namespace hfc::sema {
 namespace {
@@ -27,11 +29,11 @@ bool has_bare_variants(Ty type) {
 
 }  // namespace
 
-void Checker::require_integer(Ty type, SourceRange at) {
+void Operators::require_integer(Ty type, SourceRange at) {
   solver_.expect(solver_.some_integer(), type, at);
 }
 
-void Checker::refuse_operands(const Term* term, const std::string& op) {
+void Operators::refuse_operands(const Term* term, const std::string& op) {
   Ty left = term->args.front()->type;
   Ty right = term->args.back()->type;
   std::string fix = Solver::conversion_advice(left, right);
@@ -42,29 +44,26 @@ void Checker::refuse_operands(const Term* term, const std::string& op) {
   } else if (Solver::is(left, TypeKind::Option)) {
     fix = "take the value out with `match`, `unwrap_or` or `unwrap`";
   }
-  error(diag::kInvalidOperand, term->range,
-        term->args.size() == 1 || !Solver::known(right)
-            ? fmt::format("`{}` does not apply to `{}`", op, Solver::spell(left))
-            : fmt::format("`{}` does not apply to `{}` and `{}`", op, Solver::spell(left),
-                          Solver::spell(right)),
-        fix);
+  terms_.error(diag::kInvalidOperand, term->range,
+               term->args.size() == 1 || !Solver::known(right)
+                   ? fmt::format("`{}` does not apply to `{}`", op, Solver::spell(left))
+                   : fmt::format("`{}` does not apply to `{}` and `{}`", op, Solver::spell(left),
+                                 Solver::spell(right)),
+               fix);
 }
 
-Term* Checker::check_unary(const ast::Expr& expr, const Scope& scope) {
-  Term* operand = check(expr.args[0], scope);
-  const std::string& op = expr.op.text;
-  if (op == "?") return check_try(operand, expr.range, scope);
+Term* Operators::unary(const std::string& op, Term* operand, SourceRange at) {
   if (op == "*" || op == "&mut") {
     (op == "*" ? operand->dereferenced : operand->borrowed) = true;
     return operand;
   }
-  Term* term = make(op == "-" ? Builtin::Neg : Builtin::Not, operand->type, expr.range, {operand});
+  Term* term = terms_.make(op == "-" ? Builtin::Neg : Builtin::Not, operand->type, at, {operand});
   solver_.when_known(term->type, operand->range, [] {});
   solver_.finally([this, term, op] {
     const TypeKind kind = Solver::kind(term->type);
     if (op == "-" && kind == TypeKind::Duration) {
       term->builtin = Builtin::Sub;
-      term->args.insert(term->args.begin(), literal(kind, int64_t{0}, term->range));
+      term->args.insert(term->args.begin(), terms_.literal(kind, int64_t{0}, term->range));
     } else if (op == "-" ? !is_signed(kind) && kind != TypeKind::F64
                          : !is_integer(kind) && kind != TypeKind::Bool) {
       refuse_operands(term, op);
@@ -73,18 +72,12 @@ Term* Checker::check_unary(const ast::Expr& expr, const Scope& scope) {
   return term;
 }
 
-Term* Checker::check_binary(const ast::Expr& expr, const Scope& scope) {
-  const std::string& op = expr.op.text;
-  const SourceRange at = expr.range;
-  if (op == "=" && expr.args[0].kind == ast::Expr::Kind::Tuple)
-    return check_tuple_assignment(expr, scope);
-  Term* left = check(expr.args[0], scope);
-  Term* right = check(expr.args[1], scope);
+Term* Operators::binary(const std::string& op, Term* left, Term* right, SourceRange at) {
   const std::optional<Builtin> builtin = binary_builtin(op);
   if (!builtin) {
-    note_change(left);
-    Term* term =
-        make(op == "=" ? ExprKind::Assign : ExprKind::Update, solver_.unit(), at, {left, right});
+    note_change(solver_, reporter_, left);
+    Term* term = terms_.make(op == "=" ? ExprKind::Assign : ExprKind::Update, solver_.unit(), at,
+                             {left, right});
     if (op == "=") {
       solver_.expect(left->type, right->type, right->range);
     } else {
@@ -93,7 +86,7 @@ Term* Checker::check_binary(const ast::Expr& expr, const Scope& scope) {
     }
     return term;
   }
-  Term* term = make(*builtin, simple(TypeKind::Bool), at, {left, right});
+  Term* term = terms_.make(*builtin, solver_.make(TypeKind::Bool), at, {left, right});
   if (*builtin == Builtin::And || *builtin == Builtin::Or) {
     solver_.expect(term->type, left->type, left->range);
     solver_.expect(term->type, right->type, right->range);
@@ -110,22 +103,7 @@ Term* Checker::check_binary(const ast::Expr& expr, const Scope& scope) {
   return term;
 }
 
-Term* Checker::check_tuple_assignment(const ast::Expr& expr, const Scope& scope) {
-  const SourceRange at = expr.range;
-  const Term* const places = check(expr.args[0], scope);
-  std::vector<Term*> steps;
-  Variable* values = name_value("values", check(expr.args[1], scope, places->type), steps);
-  values->type = places->type;
-  for (size_t i = 0; i < places->args.size(); ++i) {
-    note_change(places->args[i]);
-    steps.push_back(make(ExprKind::Assign, solver_.unit(), at,
-                         {places->args[i], field(local(values, at), i, at)}));
-  }
-  steps.push_back(unit(at));
-  return sequence(std::move(steps), at);
-}
-
-void Checker::check_arithmetic(Term* term, Ty result, const std::string& op) {
+void Operators::check_arithmetic(Term* term, Ty result, const std::string& op) {
   Ty left = term->args[0]->type;
   Ty right = term->args[1]->type;
   const SourceRange at = term->range;
@@ -166,7 +144,7 @@ void Checker::check_arithmetic(Term* term, Ty result, const std::string& op) {
 
 // Here the right operand decides too: `t - t` is a Duration and `t - d` a Timestamp, and `2 * x`
 // is a Duration if x is one.
-void Checker::check_time_arithmetic(Term* term, Ty result, const std::string& op) {
+void Operators::check_time_arithmetic(Term* term, Ty result, const std::string& op) {
   using enum TypeKind;
   Ty left = term->args[0]->type;
   Ty right = term->args[1]->type;
@@ -176,14 +154,14 @@ void Checker::check_time_arithmetic(Term* term, Ty result, const std::string& op
   const bool shifts = builtin == Builtin::Add || builtin == Builtin::Sub;
   const TypeKind from = Solver::kind(left);
   solver_.guess(Solver::Guess::Operand, right,
-                from == Timestamp && builtin == Builtin::Add ? simple(Duration)
-                : from == Duration && scales                 ? simple(I64)
+                from == Timestamp && builtin == Builtin::Add ? solver_.make(Duration)
+                : from == Duration && scales                 ? solver_.make(I64)
                                                              : left,
                 at);
   solver_.when_known(right, term->args[1]->range, [=, this] {
     const TypeKind by = Solver::kind(right);
     const auto gives = [&](Ty type) { solver_.expect(result, type, at); };
-    const auto is_i64 = [&](Ty type) { return solver_.unify(simple(I64), type, at); };
+    const auto is_i64 = [&](Ty type) { return solver_.unify(solver_.make(I64), type, at); };
     const bool swaps = term->kind == ExprKind::Builtin &&
                        ((is_integer(from) && by == Duration && is_i64(left)) ||
                         (from == Duration && by == Timestamp && builtin == Builtin::Add));
@@ -195,29 +173,29 @@ void Checker::check_time_arithmetic(Term* term, Ty result, const std::string& op
                    : (shifts && by == Duration) || (scales && from == Duration && is_i64(right))) {
       gives(left);
     } else if (from == Timestamp && by == Timestamp && builtin == Builtin::Sub) {
-      gives(simple(Duration));
+      gives(solver_.make(Duration));
     } else if (from == Duration && by == Duration && builtin == Builtin::Div) {
-      gives(simple(I64));
+      gives(solver_.make(I64));
     } else {
       refuse_operands(term, op);
     }
   });
 }
 
-Term* Checker::variant_number(Term* choice) {
+Term* Operators::variant_number(Term* choice) {
   const SourceRange at = choice->range;
   std::vector<Term*> arms;
   for (uint32_t i = 0; i < Solver::member_count(choice->type); ++i) {
-    Pat* tested = make(PatternKind::Variant, choice->type, at,
-                       {make(PatternKind::Wildcard, solver_.unit(), at)});
+    Pat* tested = terms_.make(PatternKind::Variant, choice->type, at,
+                              {terms_.make(PatternKind::Wildcard, solver_.unit(), at)});
     tested->index = i;
-    arms.push_back(arm(tested, literal(TypeKind::I64, int64_t{i}, at)));
+    arms.push_back(terms_.arm(tested, terms_.literal(TypeKind::I64, int64_t{i}, at)));
   }
-  return match(choice, arms, at);
+  return terms_.match(choice, arms, at);
 }
 
-Term* Checker::check_cast(Term* value, Ty target, SourceRange at) {
-  Term* term = make(Builtin::Cast, target, at, {value});
+Term* Operators::cast(Term* value, Ty target, SourceRange at) {
+  Term* term = terms_.make(Builtin::Cast, target, at, {value});
   solver_.guess(Solver::Guess::Step, value->type, target, at);
   solver_.when_known(value->type, value->range, [=, this] {
     if (!Solver::known(target)) return;
@@ -233,15 +211,48 @@ Term* Checker::check_cast(Term* value, Ty target, SourceRange at) {
       return;
     }
     const bool timed = from == TypeKind::Timestamp || from == TypeKind::Duration;
-    error(diag::kInvalidCast, at,
-          fmt::format("`{}` cannot be cast to `{}`", Solver::spell(value->type),
-                      Solver::spell(target)),
-          to == TypeKind::String      ? "write `.to_string()`"
-          : from == TypeKind::String  ? fmt::format("write `.parse::<{}>()`", Solver::spell(target))
-          : timed                     ? "write `.to_millis()`"
-          : to == TypeKind::Timestamp ? "write `Timestamp::from_millis(...)`"
-          : to == TypeKind::Bool      ? "compare it: `!= 0`"
-                                      : "");
+    terms_.error(diag::kInvalidCast, at,
+                 fmt::format("`{}` cannot be cast to `{}`", Solver::spell(value->type),
+                             Solver::spell(target)),
+                 to == TypeKind::String ? "write `.to_string()`"
+                 : from == TypeKind::String
+                     ? fmt::format("write `.parse::<{}>()`", Solver::spell(target))
+                 : timed                     ? "write `.to_millis()`"
+                 : to == TypeKind::Timestamp ? "write `Timestamp::from_millis(...)`"
+                 : to == TypeKind::Bool      ? "compare it: `!= 0`"
+                                             : "");
+  });
+  return term;
+}
+
+Term* Operators::field(Term* record, const ast::Name& label, SourceRange at) {
+  Term* term = terms_.make(ExprKind::Field, solver_.unknown(), at, {record});
+  solver_.when_known(record->type, record->range, [this, term, record, label] {
+    if (const std::optional<uint32_t> index = names_.find_field(record->type, label)) {
+      term->index = *index;
+      solver_.expect(term->type, solver_.member(record->type, *index), term->range);
+    }
+  });
+  return term;
+}
+
+Term* Operators::index(Term* all, Term* key, SourceRange at) {
+  Term* term = terms_.make(Builtin::Index, solver_.unknown(), at, {all, key});
+  solver_.when_known(all->type, all->range, [this, term, all, key] {
+    const bool map = Solver::is(all->type, TypeKind::Map);
+    if (!map && !Solver::is(all->type, TypeKind::Vec)) {
+      terms_.error(diag::kInvalidOperand, term->range,
+                   fmt::format("`{}` cannot be indexed", Solver::spell(all->type)),
+                   Solver::is(all->type, TypeKind::String)
+                       ? "index its `.chars()`, or take bytes with `[i..j]`"
+                   : Solver::is(all->type, TypeKind::Tuple)
+                       ? "a tuple's fields are `.0`, `.1` and so on"
+                       : "");
+      return;
+    }
+    solver_.expect(map ? Solver::arg(all->type, 0) : solver_.make(TypeKind::I64), key->type,
+                   key->range);
+    solver_.expect(term->type, Solver::arg(all->type, map ? 1 : 0), term->range);
   });
   return term;
 }

@@ -1,5 +1,8 @@
-// The checker's ways to make terms and patterns.
-#include "compiler/sema/exprs/checker.h"
+#include "compiler/sema/exprs/terms.h"
+
+#include <fmt/core.h>
+
+#include "compiler/sema/exprs/changes.h"
 
 namespace hfc::sema {
 
@@ -9,52 +12,60 @@ void expands_too_far(Reporter& reporter, SourceRange at) {
                                      kMaxTerms, kMaxExpansionDepth));
 }
 
-Term* Checker::make(ExprKind kind, Ty type, SourceRange at, std::vector<Term*> args) {
+Term* TermBuilder::make(ExprKind kind, Ty type, SourceRange at, std::vector<Term*> args) {
   if (terms_.size() == kMaxTerms) expands_too_far(reporter_, at);
   return &terms_.emplace_back(Term{kind, type, at, std::move(args)});
 }
 
-Term* Checker::make(Builtin builtin, Ty type, SourceRange at, std::vector<Term*> args) {
+Term* TermBuilder::make(Builtin builtin, Ty type, SourceRange at, std::vector<Term*> args) {
   Term* term = make(ExprKind::Builtin, type, at, std::move(args));
   term->builtin = builtin;
-  if (builtin_effect(builtin) == Effect::Mutates) note_change(term->args.front(), term);
+  if (builtin_effect(builtin) == Effect::Mutates)
+    note_change(solver_, reporter_, term->args.front(), term);
   return term;
 }
 
+Pat* TermBuilder::make(PatternKind kind, Ty type, SourceRange at, std::vector<Pat*> parts) {
+  if (patterns_.size() == kMaxTerms) expands_too_far(reporter_, at);
+  Pat* made = &patterns_.emplace_back(Pat{kind, type, at});
+  made->parts = std::move(parts);
+  return made;
+}
+
 // A placeholder becomes a Block around its value, through which a place is still a place.
-void Checker::fill(Term* placeholder, Term* value) {
+void TermBuilder::fill(Term* placeholder, Term* value) {
   placeholder->args = {value};
   placeholder->prepares_place = true;
   solver_.expect(placeholder->type, value->type, placeholder->range);
 }
 
-Term* Checker::literal(TypeKind kind, Literal value, SourceRange at) {
-  Term* term = make(ExprKind::Literal, simple(kind), at);
+Term* TermBuilder::literal(TypeKind kind, Literal value, SourceRange at) {
+  Term* term = make(ExprKind::Literal, solver_.make(kind), at);
   term->literal = std::move(value);
   return term;
 }
 
-Term* Checker::panic(std::string message, SourceRange at) {
+Term* TermBuilder::panic(std::string message, SourceRange at) {
   Term* term = make(Builtin::Panic, solver_.unknown(), at,
                     {literal(TypeKind::String, std::move(message), at)});
   term->diverges = true;
   return term;
 }
 
-Term* Checker::variant(Ty type, uint32_t index, Term* payload, SourceRange at) {
+Term* TermBuilder::variant(Ty type, uint32_t index, Term* payload, SourceRange at) {
   Term* term = make(ExprKind::Variant, type, at);
   term->index = index;
   if (payload != nullptr) term->args = {payload};
   return term;
 }
 
-Term* Checker::field(Term* record, size_t index, SourceRange at) {
+Term* TermBuilder::field(Term* record, size_t index, SourceRange at) {
   Term* term = make(ExprKind::Field, solver_.member(record->type, index), at, {record});
   term->index = static_cast<uint32_t>(index);
   return term;
 }
 
-Term* Checker::sequence(std::vector<Term*> steps, SourceRange at) {
+Term* TermBuilder::sequence(std::vector<Term*> steps, SourceRange at) {
   if (steps.size() == 1) return steps.front();
   Term* block = make(ExprKind::Block, steps.back()->type, at);
   block->diverges = steps.back()->diverges;
@@ -62,14 +73,14 @@ Term* Checker::sequence(std::vector<Term*> steps, SourceRange at) {
   return block;
 }
 
-Term* Checker::arm(Pat* pattern, Term* body, Term* guard) {
+Term* TermBuilder::arm(Pat* pattern, Term* body, Term* guard) {
   if (guard == nullptr) guard = literal(TypeKind::Bool, int64_t{1}, body->range);
   Term* term = make(ExprKind::Arm, body->type, pattern->range, {guard, body});
   term->patterns = {pattern};
   return term;
 }
 
-Term* Checker::match(Term* subject, const std::vector<Term*>& arms, SourceRange at) {
+Term* TermBuilder::match(Term* subject, const std::vector<Term*>& arms, SourceRange at) {
   Term* term = make(ExprKind::Match, solver_.unknown(), at, {subject});
   term->diverges = true;
   for (Term* each : arms) {
@@ -80,50 +91,98 @@ Term* Checker::match(Term* subject, const std::vector<Term*>& arms, SourceRange 
   return term;
 }
 
-Term* Checker::let(Pat* pattern, Term* value) {
+Term* TermBuilder::let(Pat* pattern, Term* value) {
   Term* term = make(ExprKind::Let, solver_.unit(), pattern->range, {value});
   term->patterns = {pattern};
   each_variable(*pattern, [&](Variable* each) { each->let = term; });
   return term;
 }
 
-Term* Checker::local(Variable* variable, SourceRange at) {
+Term* TermBuilder::local(Variable* variable, SourceRange at) {
   Term* term = make(ExprKind::Local, variable->type, at);
   term->variable = variable;
   return term;
 }
 
-Term* Checker::convert(Term* collection, Ty target) {
+Term* TermBuilder::convert(Term* collection, Ty target) {
   return make(Builtin::Convert, target, collection->range, {collection});
 }
 
-Variable* Checker::variable(std::string name, Ty type, SourceRange at) {
+Variable* TermBuilder::variable(std::string name, Ty type, SourceRange at) {
   return &variables_.emplace_back(Variable{std::move(name), type, at});
 }
 
-Variable* Checker::name_value(std::string name, Term* value, std::vector<Term*>& steps) {
+Variable* TermBuilder::name_value(std::string name, Term* value, std::vector<Term*>& steps) {
   Variable* named = variable(std::move(name), value->type, value->range);
   steps.push_back(let(binder(named), value));
   steps.back()->is_argument = true;
   return named;
 }
 
-Pat* Checker::make(PatternKind kind, Ty type, SourceRange at, std::vector<Pat*> parts) {
-  if (patterns_.size() == kMaxTerms) expands_too_far(reporter_, at);
-  Pat* made = &patterns_.emplace_back(Pat{kind, type, at});
-  made->parts = std::move(parts);
-  return made;
-}
-
-Pat* Checker::binder(Variable* variable) {
+Pat* TermBuilder::binder(Variable* variable) {
   Pat* made = make(PatternKind::Bind, variable->type, variable->range);
   made->variable = variable;
   return made;
 }
 
-Term* Checker::error(DiagnosticKind kind, SourceRange at, std::string message, std::string fix) {
+Term* TermBuilder::error(DiagnosticKind kind, SourceRange at, std::string message,
+                         std::string fix) {
   reporter_.report(kind, at, std::move(message)).help(std::move(fix));
   return placeholder(at);
+}
+
+Ty TermBuilder::element(Ty collection, SourceRange at) {
+  Ty item = solver_.unknown();
+  solver_.when_known(collection, at, [this, collection, item, at] {
+    const TypeKind kind = Solver::kind(collection);
+    if (!is_iterable(kind)) {
+      error(diag::kTypeMismatch, at,
+            fmt::format("expected a collection, found `{}`", Solver::spell(collection)),
+            kind == TypeKind::String ? "iterate over its `.chars()` or `.split(...)`"
+            : is_lattice_kind(kind)  ? "`.reveal()` gives a lattice's value"
+                                     : "a collection is a Vec, Set, Map, Option or range");
+      return;
+    }
+    solver_.expect(item,
+                   kind == TypeKind::Map
+                       ? solver_.make(TypeKind::Tuple, Solver::resolve(collection)->args)
+                       : Solver::arg(collection, 0),
+                   at);
+  });
+  return item;
+}
+
+// Gives `items` as a `target`. Unless something asks for another type, that is their own.
+Term* TermBuilder::collect(Term* items, Ty target, SourceRange at) {
+  Ty item = element(items->type, items->range);
+  solver_.guess(Solver::Guess::Collection, target, items->type, at);
+  solver_.when_known(target, at, [=, this] {
+    const TypeKind kind = Solver::kind(target);
+    if (kind == TypeKind::String) {
+      solver_.when_known(item, at, [=, this] {
+        if (!Solver::is(item, TypeKind::Char)) solver_.expect(target, item, at);
+      });
+    } else if (is_collection(kind)) {
+      solver_.expect(element(target, at), item, at);
+    } else {
+      solver_.expect(target, items->type, at);
+    }
+  });
+  Term* term = convert(items, target);
+  term->range = at;
+  return term;
+}
+
+bool TermBuilder::require_count(size_t wanted, size_t given, const ast::Name& name) {
+  if (wanted == given) return true;
+  error(diag::kArgumentCount, name.range,
+        fmt::format("`{}` takes {}, not {}", name.text, count_of(wanted, "argument"), given));
+  return false;
+}
+
+Override<size_t> TermBuilder::nest(SourceRange at, size_t levels) {
+  if (depth_ + levels > kMaxExpansionDepth) expands_too_far(reporter_, at);
+  return {depth_, depth_ + levels};
 }
 
 }  // namespace hfc::sema

@@ -41,6 +41,8 @@ struct Context {
   Reporter& reporter;
   Solver& solver;
   TypeNames& types;
+  TermBuilder& terms;
+  Names& names;
   Checker& checker;
   const Module& main;
   bool is_trial = false;  // The program has been given uses of what it leaves unused.

@@ -306,18 +306,18 @@ class Expander {
                            params.empty() ? "" : "it takes " + list_of(params)))
       return;
 
-    Checker& checker = context_.checker;
-    Surroundings inside{{flow.module, checker.instantiate(flow->generics, stage.path, here.scope)},
+    Names& names = context_.names;
+    Surroundings inside{{flow.module, names.instantiate(flow->generics, stage.path, here.scope)},
                         &here,
                         flow.decl,
                         here.depth + 1,
                         std::move(model)};
     if (!inside.model.flow_use.file) inside.model.flow_use = name.range;
     for (size_t i = 0; i < params.size(); ++i) {
-      Argument argument = checker.unchecked(stage.args[i], here.scope);
+      Argument argument = names.unchecked(stage.args[i], here.scope);
       if (flow->params[i].type.range.file)
-        argument.declared = checker.type(flow->params[i].type, inside.scope);
-      inside.scope.names = checker.bind(flow->params[i].name, argument, inside.scope.names);
+        argument.declared = names.type(flow->params[i].type, inside.scope);
+      inside.scope.names = names.bind(flow->params[i].name, argument, inside.scope.names);
     }
     element.kind = Element::Kind::Flow;
     element.flow = flow.decl;
@@ -337,7 +337,7 @@ class Expander {
                                inside.model, nullptr, inside);
     DraftNode& draft = context_.draft.nodes[id];
     draft.label = fmt::format("port [{}] of `{}`", port.name.text, inside.flow->name.text);
-    draft.declared = context_.checker.type(port.type, inside.scope);
+    draft.declared = context_.names.type(port.type, inside.scope);
     draft.wrote_static = lifetime == Lifetime::Static;
     Element* element = new_element(nullptr, port.name.range);
     element->kind = Element::Kind::Operator;

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cctype>
 
+#include "compiler/sema/exprs/changes.h"
 #include "compiler/sema/graph/draft.h"
+#include "compiler/sema/types/lattices.h"
 
 namespace hfc::sema {
 namespace {
@@ -44,7 +46,8 @@ class GraphTyper {
   explicit GraphTyper(Context& context)
       : context_(context),
         solver_(context.solver),
-        checker_(context.checker),
+        names_(context.names),
+        functions_(context.checker.functions()),
         reporter_(context.reporter),
         nodes_(context.program.nodes),
         drafts_(context.draft.nodes) {}
@@ -76,7 +79,7 @@ class GraphTyper {
     if (!text.starts_with('[')) return solver_.from_table(text, letters);
     Ty collection = solver_.unknown();
     solver_.unify(solver_.from_table(text.substr(1, text.size() - 2), letters),
-                  checker_.element(collection, at), at);
+                  context_.terms.element(collection, at), at);
     return collection;
   }
 
@@ -127,7 +130,7 @@ class GraphTyper {
       return;
     }
     for (size_t i = 0; i < written.size(); ++i) {
-      solver_.expect(letters[order[i]], checker_.type(written[i], draft.scope), written[i].range);
+      solver_.expect(letters[order[i]], names_.type(written[i], draft.scope), written[i].range);
     }
   }
 
@@ -164,10 +167,10 @@ class GraphTyper {
     const Op op = nodes_[id].op;
     const std::vector<ArgumentInfo>& wanted = info(op).arguments;
     for (size_t i = 0; i < wanted.size() && wanted[i].kind != ArgumentKind::Stream; ++i) {
-      const Argument argument = checker_.unchecked(draft.stage->args[i], draft.scope);
+      const Argument argument = names_.unchecked(draft.stage->args[i], draft.scope);
       const std::string_view text = wanted[i].type;
       if (wanted[i].kind == ArgumentKind::Constant) {
-        Routine* value = draft.routines.emplace_back(checker_.constant(argument));
+        Routine* value = draft.routines.emplace_back(functions_.constant(argument));
         solver_.expect(table_type(text, letters, value->range), value->result, value->range);
         continue;
       }
@@ -184,7 +187,9 @@ class GraphTyper {
         if (std::isupper(c) != 0) params.push_back(solver_.from_table({&c, 1}, letters));
       }
       const bool aggregates = wanted[i].kind == ArgumentKind::Aggregation;
-      Routine* closure = checker_.closure(argument, params, aggregates);
+      Routine* closure = functions_.closure(
+          argument, params,
+          {.aggregates = aggregates ? Scope::Aggregates::Allowed : Scope::Aggregates::NotAllowed});
       (aggregates ? draft.aggregation : draft.routines.emplace_back()) = closure;
       Ty result = table_type(text.substr(end + 2), letters, closure->body->range);
       const bool scans = op == Op::Scan || op == Op::ScanKeyed;
@@ -192,7 +197,7 @@ class GraphTyper {
         type_step(*closure, result);
         continue;
       }
-      if (params.size() == 2) checker_.set_in_place(*closure);
+      if (params.size() == 2) set_in_place(*closure);
       solver_.expect(result, closure->result, closure->body->range);
     }
   }
@@ -203,10 +208,9 @@ class GraphTyper {
     solver_.guess(Solver::Guess::Step, step.result, accumulator, at);
     Solver::prefer(step.result, accumulator);
     solver_.when_known(
-        step.result, at,
-        [&step, accumulator, at, &checker = checker_, &solver = solver_, &reporter = reporter_] {
+        step.result, at, [&step, accumulator, at, &solver = solver_, &reporter = reporter_] {
           if (Solver::is_unit(step.result)) {
-            checker.set_in_place(step);
+            set_in_place(step);
           } else if (!solver.unify(accumulator, step.result, at)) {
             const std::string advice = Solver::conversion_advice(accumulator, step.result);
             const bool numbers =
@@ -226,7 +230,7 @@ class GraphTyper {
   void require_kinds(NodeId id, Letters& letters) {
     const Node& node = nodes_[id];
     DraftNode& draft = drafts_[id];
-    if (letters.contains('L')) checker_.require_lattice(letters['L'], node.range);
+    if (letters.contains('L')) require_lattice(solver_, reporter_, letters['L'], node.range);
     if (node.op == Op::Demux) type_demux(node, draft);
     if (node.op == Op::Timeline && draft.time != nullptr &&
         !solver_.unify(draft.time, letters['C'], node.range)) {
@@ -296,7 +300,8 @@ class GraphTyper {
 
   Context& context_;
   Solver& solver_;
-  Checker& checker_;
+  Names& names_;
+  Functions& functions_;
   Reporter& reporter_;
   const Store<Node>& nodes_;
   Store<DraftNode, Node>& drafts_;

@@ -73,6 +73,7 @@ class Solver {
   Ty some_integer() { return &nodes_.emplace_back(TypeNode{TypeNode::State::SomeInteger}); }
   Ty make(TypeKind kind, std::vector<Ty> args = {}, const Nominal* nominal = nullptr);
   Ty unit() { return make(TypeKind::Tuple); }
+  Ty option(Ty inner) { return make(TypeKind::Option, {inner}); }
   Ty from_table(std::string_view text, Letters& letters);
   Ty substitute(Ty type, std::span<const Ty> parameters, std::span<const Ty> arguments);
 

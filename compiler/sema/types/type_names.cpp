@@ -3,7 +3,6 @@
 #include "compiler/sema/advice.h"
 
 namespace hfc::sema {
-namespace {
 
 std::optional<TypeKind> built_in_type(std::string_view name) {
   if (name == "usize" || name == "isize") return TypeKind::I64;
@@ -13,8 +12,6 @@ std::optional<TypeKind> built_in_type(std::string_view name) {
   if (name == "VecDeque") return TypeKind::Vec;
   return find_type_kind(name);
 }
-
-}  // namespace
 
 Ty TypeNames::resolve(const ast::Type& type, const Module& module, const Generics* generics) {
   if (type.kind == ast::Type::Kind::Inferred) return solver_.unknown();

@@ -13,6 +13,9 @@ namespace hfc::sema {
 
 using Generics = std::map<std::string, Ty, std::less<>>;
 
+// Also by the names that Rust has for it, such as `usize` and `HashMap`.
+std::optional<TypeKind> built_in_type(std::string_view name);
+
 class TypeNames {
  public:
   TypeNames(Solver& solver, Reporter& reporter) : solver_(solver), reporter_(reporter) {}

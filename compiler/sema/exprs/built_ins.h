@@ -1,0 +1,42 @@
+// The built-in functions: free ones, those that belong to a type, and the aggregates.
+#pragma once
+
+#include "compiler/sema/exprs/methods.h"
+#include "compiler/sema/exprs/operators.h"
+
+namespace hfc::sema {
+
+class BuiltIns {
+ public:
+  BuiltIns(TermBuilder& terms, Names& names, Operators& operators, Subexpressions& inner,
+           Constants& constants, Methods& methods)
+      : solver_(terms.solver()),
+        terms_(terms),
+        names_(names),
+        operators_(operators),
+        inner_(inner),
+        constants_(constants),
+        methods_(methods) {}
+
+  // Null if `path` names none.
+  Term* call_built_in(const ast::Path& path, const Arguments& args, SourceRange at,
+                      const Scope& scope);
+  // `Owner::name(args)`.
+  Term* call_associated(Ty owner, const ast::Path& path, const Arguments& args, SourceRange at,
+                        const Scope& scope);
+
+ private:
+  Term* timestamp_literal(const Arguments& args, const ast::Name& name, SourceRange at);
+  Term* check_aggregate(AggregateKind kind, const ast::Name& name, const Arguments& args,
+                        SourceRange at);
+
+  Solver& solver_;
+  TermBuilder& terms_;
+  Names& names_;
+  Operators& operators_;
+  Subexpressions& inner_;
+  Constants& constants_;
+  Methods& methods_;
+};
+
+}  // namespace hfc::sema

@@ -1,0 +1,247 @@
+#include "compiler/sema/exprs/checker.h"
+
+#include <algorithm>
+
+namespace hfc::sema {
+
+Checker::Checker(TermBuilder& terms, Names& names)
+    : Subexpressions(terms, names),
+      operators_(terms, names),
+      constants_(terms, names, *this),
+      patterns_(terms, names, constants_),
+      statements_(terms, names, *this, patterns_),
+      functions_(terms, names, *this, patterns_),
+      macros_(terms, names, *this, functions_),
+      methods_(terms, names, *this, functions_),
+      built_ins_(terms, names, operators_, *this, constants_, methods_) {}
+
+Term* Checker::check_by_kind(const ast::Expr& expr, const Scope& scope) {
+  using enum ast::Expr::Kind;
+  switch (expr.kind) {
+    case Literal:
+      return constants_.check_literal(expr.literal, expr.range);
+    case Path:
+      return check_path(expr.path, expr.range, scope);
+    case Call:
+      return check_call(expr, scope);
+    case Method:
+      return methods_.check_method(expr, scope);
+    case Macro:
+      return macros_.check_macro(expr, scope);
+    case Field:
+      return operators_.field(check(expr.args[0], scope), expr.op, expr.range);
+    case Index: {
+      Term* all = check(expr.args[0], scope);
+      return operators_.index(all, check(expr.args[1], scope), expr.range);
+    }
+    case Slice:
+      return check_slice(expr, scope);
+    case Repeat:
+      return functions_.expand(kRepeatSource, check_arguments(expr.args, scope), expr.range, scope);
+    case Unary:
+      return check_unary(expr, scope);
+    case Binary:
+      return check_binary(expr, scope);
+    case Cast:
+      return operators_.cast(check(expr.args[0], scope), names_.type(expr.type, scope), expr.range);
+    case Tuple:
+    case List:
+      return check_items(expr, scope);
+    case Struct:
+      return check_struct(expr, scope);
+    case Block:
+      return statements_.check_block(expr.args, expr.has_value, expr.range, scope);
+    case If:
+      return statements_.check_if(expr, scope);
+    case Match:
+      return statements_.check_match(expr, scope);
+    case For:
+    case While:
+    case Loop:
+      return statements_.check_loop(expr, scope);
+    case Break:
+    case Continue:
+    case Return:
+      return statements_.check_jump(expr, scope);
+    case Closure:
+    case Let:
+    case Arm:
+      break;
+  }
+  return value_of({.text = &expr, .callable = true});
+}
+
+Term* Checker::check_unary(const ast::Expr& expr, const Scope& scope) {
+  Term* operand = check(expr.args[0], scope);
+  if (expr.op.text == "?") return statements_.check_try(operand, expr.range, scope);
+  return operators_.unary(expr.op.text, operand, expr.range);
+}
+
+Term* Checker::check_binary(const ast::Expr& expr, const Scope& scope) {
+  if (expr.op.text == "=" && expr.args[0].kind == ast::Expr::Kind::Tuple)
+    return statements_.check_tuple_assignment(expr, scope);
+  Term* left = check(expr.args[0], scope);
+  return operators_.binary(expr.op.text, left, check(expr.args[1], scope), expr.range);
+}
+
+Term* Checker::check_path(const ast::Path& path, SourceRange at, const Scope& scope) {
+  if (const Binding* binding = names_.find_binding(path, scope, false)) {
+    if (binding->variable != nullptr) return terms_.local(binding->variable, at);
+    if (!binding->argument.callable) return value_of(binding->argument);
+  } else if (const auto constant = names_.find_item(&Module::constants, path, scope)) {
+    const GlobalValue* const value = constants_.global(constant);
+    Term* term = terms_.make(ExprKind::Global, value->value->result, at);
+    term->global = value;
+    return term;
+  } else if (const auto constructor = names_.find_constructor(path, scope)) {
+    return construct(*constructor, path.last(), {}, at);
+  } else if (!names_.find_item(&Module::functions, path, scope)) {
+    Ty owner = names_.owner_of(path, scope);
+    Term* known =
+        owner != nullptr ? constants_.associated_constant(owner, path.last(), at) : nullptr;
+    return known != nullptr ? known : names_.report_unknown(path, scope, "value");
+  }
+  return terms_.error(
+      diag::kMisplacedClosure, at,
+      fmt::format("`{}` is a function, but a value is needed here", path.last().text),
+      fmt::format("call it: `{}(...)`", path.last().text));
+}
+
+Term* Checker::check_slice(const ast::Expr& expr, const Scope& scope) {
+  Arguments args = check_arguments(expr.args, scope);
+  Term* whole = value_of(args[0]);
+  args[0] = {whole};
+  Term* term = terms_.placeholder(expr.range);
+  solver_.when_known(whole->type, whole->range, [=, this, &expr] {
+    const bool of_text = Solver::is(whole->type, TypeKind::String);
+    if (!of_text && !Solver::is(whole->type, TypeKind::Vec)) {
+      terms_.error(
+          diag::kInvalidOperand, expr.range,
+          fmt::format("only a Vec or String can be sliced, not `{}`", Solver::spell(whole->type)));
+      return;
+    }
+    const std::string_view source = slice_source(args.size() == 3, expr.op.text == "..=", of_text);
+    terms_.fill(term, functions_.expand(source, args, expr.range, scope));
+  });
+  return term;
+}
+
+Term* Checker::check_items(const ast::Expr& expr, const Scope& scope) {
+  const bool list = expr.kind == ast::Expr::Kind::List;
+  std::vector<Ty> parts;
+  if (list) parts.push_back(solver_.unknown());
+  std::vector<Term*> items;
+  for (const ast::Expr& item : expr.args) {
+    items.push_back(list ? check(item, scope, parts.front()) : check(item, scope));
+    if (!list) parts.push_back(items.back()->type);
+  }
+  return terms_.make(list ? ExprKind::List : ExprKind::Record,
+                     solver_.make(list ? TypeKind::Vec : TypeKind::Tuple, std::move(parts)),
+                     expr.range, std::move(items));
+}
+
+Term* Checker::check_struct(const ast::Expr& expr, const Scope& scope) {
+  const std::optional<Constructor> constructor = names_.find_constructor(expr.path, scope);
+  if (!constructor) return names_.report_unknown(expr.path, scope, "struct");
+  if (constructor->arity != Nominal::kBraced) {
+    return terms_.error(diag::kUnknownField, expr.range,
+                        fmt::format("`{}` has no named fields", expr.path.last().text));
+  }
+  require_distinct(terms_.reporter(), expr.labels);
+  Ty record = constructor->payload;
+  const Nominal& nominal = *Solver::resolve(record)->nominal;
+  std::vector<Term*> fields(nominal.members.size());
+  std::vector<uint32_t> written;
+  for (size_t i = 0; i < expr.labels.size(); ++i) {
+    const std::optional<uint32_t> index = names_.find_field(record, expr.labels[i]);
+    if (!index) return terms_.placeholder(expr.range);
+    fields[*index] = check(expr.args[i], scope, solver_.member(record, *index));
+    written.push_back(*index);
+  }
+  // Fields are evaluated as they are written, which matters only if one of them does something.
+  std::vector<Term*> steps;
+  const auto acts = [](const ast::Expr& value) {
+    using enum ast::Expr::Kind;
+    return value.kind != Path && value.kind != Literal && value.kind != Field;
+  };
+  if (!std::ranges::is_sorted(written) && std::ranges::any_of(expr.args, acts)) {
+    for (const uint32_t index : written) {
+      fields[index] =
+          terms_.local(terms_.name_value(nominal.labels[index], fields[index], steps), expr.range);
+    }
+  }
+  Variable* base = expr.args.size() > expr.labels.size()
+                       ? terms_.name_value("base", check(expr.args.back(), scope, record), steps)
+                       : nullptr;
+  std::vector<std::string> missing;
+  for (size_t i = 0; i < fields.size(); ++i) {
+    if (fields[i] == nullptr && base != nullptr)
+      fields[i] = terms_.field(terms_.local(base, expr.range), i, expr.range);
+    if (fields[i] == nullptr) missing.push_back(nominal.labels[i]);
+  }
+  if (!missing.empty()) {
+    return terms_.error(diag::kMissingField, expr.path.last().range,
+                        fmt::format("this `{}` lacks {}", expr.path.last().text, list_of(missing)));
+  }
+  Term* value = terms_.make(ExprKind::Record, record, expr.range, std::move(fields));
+  steps.push_back(constructor->variant
+                      ? terms_.variant(constructor->type, *constructor->variant, value, expr.range)
+                      : value);
+  return terms_.sequence(std::move(steps), expr.range);
+}
+
+Term* Checker::check_call(const ast::Expr& expr, const Scope& scope) {
+  Scope inner = scope;
+  if (scope.aggregates == Scope::Aggregates::Allowed &&
+      find_aggregate(expr.path, expr.args.size()) &&
+      names_.find_binding(expr.path, scope, true) == nullptr &&
+      !names_.find_item(&Module::functions, expr.path, scope)) {
+    inner.aggregates = Scope::Aggregates::InsideOne;
+  }
+  return call(expr.path, check_arguments(expr.args, inner), expr.range, scope);
+}
+
+Term* Checker::call(const ast::Path& path, const Arguments& args, SourceRange at,
+                    const Scope& scope) {
+  if (const Binding* binding = names_.find_binding(path, scope, true)) {
+    return functions_.call_argument(binding->argument, args, at, scope);
+  }
+  if (const auto function = names_.find_item(&Module::functions, path, scope)) {
+    return functions_.call_function(function, path, args, at, scope);
+  }
+  if (const auto constructor = names_.find_constructor(path, scope)) {
+    return construct(*constructor, path.last(), args, at);
+  }
+  if (Ty owner = names_.owner_of(path, scope))
+    return built_ins_.call_associated(owner, path, args, at, scope);
+  if (Term* term = built_ins_.call_built_in(path, args, at, scope)) return term;
+  if (const Binding* binding = names_.find_binding(path, scope, false)) {
+    const Argument& given = binding->argument;
+    const bool passed = given.text != nullptr || given.value != nullptr;
+    return terms_.error(diag::kMisplacedClosure, passed ? given.range() : path.last().range,
+                        fmt::format("`{}` is called, but it is not a closure", path.last().text));
+  }
+  return names_.report_unknown(path, scope, "function");
+}
+
+Term* Checker::construct(const Constructor& constructor, const ast::Name& name,
+                         const Arguments& args, SourceRange at) {
+  if (constructor.arity == Nominal::kBraced) {
+    return terms_.error(diag::kMissingField, at, fmt::format("`{}` has named fields", name.text),
+                        fmt::format("write `{} {{ field: value }}`", name.text));
+  }
+  if (!terms_.require_count(constructor.arity, args.size(), name)) return terms_.placeholder(at);
+  if (constructor.payload == nullptr) return terms_.variant(constructor.type, 0, nullptr, at);
+  const bool bare = constructor.variant && args.size() == 1;
+  Term* payload = terms_.make(ExprKind::Record, constructor.payload, at);
+  for (size_t i = 0; i < args.size(); ++i) {
+    Term* value = payload->args.emplace_back(value_of(args[i]));
+    solver_.expect(bare ? payload->type : solver_.member(payload->type, i), value->type,
+                   value->range);
+  }
+  if (!constructor.variant) return payload;
+  return terms_.variant(constructor.type, *constructor.variant, bare ? payload->args[0] : payload,
+                        at);
+}
+
+}  // namespace hfc::sema

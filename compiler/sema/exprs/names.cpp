@@ -1,0 +1,176 @@
+#include "compiler/sema/exprs/names.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "compiler/sema/advice.h"
+#include "compiler/sema/exprs/library.h"
+
+namespace hfc::sema {
+
+const Binding* Names::bind(const ast::Name& name, Variable* variable, const Binding* outer) {
+  return &bindings_.emplace_back(Binding{name, outer, variable});
+}
+
+const Binding* Names::bind(const ast::Name& name, const Argument& argument, const Binding* outer) {
+  return &bindings_.emplace_back(Binding{name, outer, nullptr, argument});
+}
+
+const Generics* Names::instantiate(const std::vector<ast::Name>& names, const ast::Path& use,
+                                   const Scope& scope) {
+  if (use.types.size() > names.size()) {
+    terms_.error(diag::kArgumentCount, use.last().range,
+                 fmt::format("`{}` takes {}, not {}", use.last().text,
+                             count_of(names.size(), "type argument"), use.types.size()));
+  }
+  if (names.empty()) return nullptr;
+  Generics& made = generics_.emplace_back();
+  for (size_t i = 0; i < names.size(); ++i) {
+    made[names[i].text] = i < use.types.size() ? type(use.types[i], scope) : solver_.unknown();
+  }
+  return &made;
+}
+
+Ty Names::type(const ast::Type& written, const Scope& scope) {
+  return types_.resolve(written, *scope.module, scope.generics);
+}
+
+// A name that is called skips the values called so: after `let count = count();` both remain.
+const Binding* Names::find_binding(const ast::Path& path, const Scope& scope, bool callable) {
+  if (path.names.size() != 1) return nullptr;
+  for (const Binding* binding = scope.names; binding != nullptr; binding = binding->outer) {
+    if (binding->name.text == path.last().text && (!callable || binding->argument.callable)) {
+      reporter_.refer(path.last().range, binding->name.range);
+      return binding;
+    }
+  }
+  return nullptr;
+}
+
+Ty Names::owner_of(const ast::Path& path, const Scope& scope) {
+  if (path.names.size() < 2) return nullptr;
+  const auto owner = path.names.end() - (path.names.end()[-2].text == "consts" ? 3 : 2);
+  if (owner < path.names.begin()) return nullptr;
+  return types_.find(*owner, path.types, *scope.module, scope.generics);
+}
+
+std::optional<Constructor> Names::find_constructor(const ast::Path& path, const Scope& scope) {
+  const ast::Name& name = path.last();
+  Ty owner = owner_of(path, scope);
+  if ((name.text == "Some" || name.text == "None") &&
+      (owner == nullptr || Solver::is(owner, TypeKind::Option))) {
+    if (owner == nullptr)
+      owner = types_.find({"Option", name.range}, path.types, *scope.module, scope.generics);
+    const uint32_t some = name.text == "Some" ? 1 : 0;
+    if (!Solver::is(owner, TypeKind::Option)) return std::nullopt;
+    return Constructor{owner, some != 0 ? Solver::arg(owner, 0) : nullptr, some, some};
+  }
+  if (owner != nullptr) {
+    if (!Solver::is(owner, TypeKind::Enum)) return std::nullopt;
+    const Nominal& choice = *Solver::resolve(owner)->nominal;
+    const auto at = choice.index.find(name.text);
+    if (at == choice.index.end()) return std::nullopt;
+    reporter_.refer(name.range, choice.label_ranges[at->second]);
+    return Constructor{owner, solver_.member(owner, at->second), at->second,
+                       choice.arities[at->second]};
+  }
+  const auto decl = find_item(&Module::types, path, scope);
+  if (!decl) return std::nullopt;
+  const Module& module = path.names.size() == 1 ? *scope.module : *decl.module;
+  Ty record = types_.find(name, path.types, module, scope.generics);
+  if (!Solver::is(record, TypeKind::Struct)) return std::nullopt;
+  const Nominal& nominal = *Solver::resolve(record)->nominal;
+  return Constructor{
+      record, record, {}, nominal.positional ? nominal.members.size() : Nominal::kBraced};
+}
+
+Term* Names::report_unknown(const ast::Path& path, const Scope& scope, std::string_view what) {
+  const ast::Name& name = path.last();
+  if (path.names.size() > 1) {
+    Ty owner = owner_of(path, scope);
+    const ast::Name& qualifier = path.names.end()[-2];
+    if (owner == nullptr && find_module(*scope.module, qualifier.text) == nullptr) {
+      types_.report_unknown(qualifier, *scope.module);
+      return terms_.placeholder(name.range);
+    }
+    std::vector<std::string> members;
+    if (owner != nullptr && Solver::known(owner)) {
+      members = Solver::is(owner, TypeKind::Enum) ? Solver::resolve(owner)->nominal->labels
+                                                  : method_names(Solver::kind(owner), true);
+    }
+    return terms_.error(
+        diag::kUnknownName, name.range, fmt::format("`{}` has no `{}`", qualifier.text, name.text),
+        suggest(name.text, members, members.empty() ? "" : "it has " + list_of(members)));
+  }
+  std::vector<std::string> names = free_function_names();
+  for (const Binding* binding = scope.names; binding != nullptr; binding = binding->outer) {
+    names.push_back(binding->name.text);
+  }
+  add_visible_names(*scope.module, &Module::constants, names);
+  add_visible_names(*scope.module, &Module::functions, names);
+  add_visible_names(*scope.module, &Module::types, names);
+  std::string fix = advise(*scope.module, name.text, names);
+  for (const TypeKind owner : {TypeKind::F64, TypeKind::String}) {
+    if (what == "function" && find_method(owner, name.text, false, std::nullopt) != nullptr)
+      fix = fmt::format("it is a method: `x.{}(...)`", name.text);
+  }
+  for (const ast::TypeDecl& decl : scope.module->file.types) {
+    for (const ast::Variant& each : decl.variants) {
+      if (each.name.text == name.text)
+        fix = fmt::format("write `{}::{}`", decl.name.text, name.text);
+    }
+  }
+  for (const ast::Stream& input : scope.module->file.inputs) {
+    if (input.name.text == name.text) fix = "a stream is not a value: reach its items by a join";
+  }
+  return terms_.error(diag::kUnknownName, name.range,
+                      fmt::format("there is no {} `{}`", what, name.text), fix);
+}
+
+std::optional<uint32_t> Names::find_field(Ty record, const ast::Name& label) {
+  std::string fix;
+  if (Solver::is(record, TypeKind::Struct)) {
+    const Nominal& nominal = *Solver::resolve(record)->nominal;
+    if (const auto at = nominal.index.find(label.text); at != nominal.index.end()) {
+      reporter_.refer(label.range, nominal.label_ranges[at->second]);
+      return at->second;
+    }
+    fix = suggest(label.text, nominal.labels, "its fields are " + list_of(nominal.labels));
+  } else if (Solver::is(record, TypeKind::Tuple)) {
+    const size_t count = Solver::member_count(record);
+    uint32_t index = 0;
+    if (llvm::to_integer(label.text, index, 10) && index < count) return index;
+    if (count != 0) fix = fmt::format("its fields are `.0` to `.{}`", count - 1);
+  } else if (std::ranges::count(method_names(Solver::kind(record), false), label.text) != 0) {
+    fix = fmt::format("call the method: `.{}()`", label.text);
+  } else if (Solver::is(record, TypeKind::Option)) {
+    fix = "take the value out with `match`, `map` or `unwrap`";
+  }
+  terms_.error(diag::kUnknownField, label.range,
+               fmt::format("`{}` has no field `{}`", Solver::spell(record), label.text), fix);
+  return std::nullopt;
+}
+
+bool Names::is_callable(const ast::Expr& expr, const Scope& scope) {
+  if (expr.kind != ast::Expr::Kind::Path) return expr.kind == ast::Expr::Kind::Closure;
+  const ast::Path& path = expr.path;
+  if (const Binding* binding = find_binding(path, scope, false)) return binding->argument.callable;
+  if (find_item(&Module::constants, path, scope)) return false;
+  if (find_item(&Module::functions, path, scope)) return true;
+  if (const auto constructor = find_constructor(path, scope)) return constructor->arity != 0;
+  const std::string& name = path.last().text;
+  if (path.names.size() > 1) return std::islower(static_cast<unsigned char>(name.front())) != 0;
+  return is_free_function(name);
+}
+
+Argument Names::unchecked(const ast::Expr& expr, const Scope& scope) {
+  if (expr.kind == ast::Expr::Kind::Path) {
+    const Binding* const binding = find_binding(expr.path, scope, false);
+    if (binding != nullptr && binding->argument.text != nullptr) return binding->argument;
+  }
+  return {.text = &expr, .scope = scope, .callable = is_callable(expr, scope)};
+}
+
+}  // namespace hfc::sema

@@ -1,0 +1,42 @@
+// Patterns, and the variables that they bind.
+#pragma once
+
+#include <vector>
+
+#include "compiler/sema/exprs/constants.h"
+
+namespace hfc::sema {
+
+class Patterns {
+ public:
+  Patterns(TermBuilder& terms, Names& names, Constants& constants)
+      : solver_(terms.solver()),
+        reporter_(terms.reporter()),
+        terms_(terms),
+        names_(names),
+        constants_(constants) {}
+
+  // Adds the variables to `scope`. `origin` is the value that is matched, if there is one.
+  Pat* check_pattern(const ast::Pattern& written, Ty type, const Term* origin, Scope& scope);
+
+ private:
+  using Bound = std::vector<Variable*>;
+
+  Pat* pattern(const ast::Pattern& written, Ty type, const Scope& scope, Bound& bound);
+  Pat* name_pattern(const ast::Pattern& written, Ty type, const Scope& scope, Bound& bound);
+  Pat* literal_pattern(Term* value, Ty type, SourceRange at);
+  Pat* range_pattern(const ast::Pattern& written, Ty type, const Scope& scope, Bound& bound);
+  Pat* tuple_pattern(const ast::Pattern& written, Ty type, const Scope& scope, Bound& bound);
+  Pat* struct_pattern(const ast::Pattern& written, Ty type, const Scope& scope, Bound& bound);
+  Pat* constructor_pattern(const ast::Pattern& written, Ty type, const Scope& scope, Bound& bound);
+  Pat* or_pattern(const ast::Pattern& written, Ty type, const Scope& scope, Bound& bound);
+  Pat* bad_pattern(const ast::Pattern& written, Ty type, const Scope& scope, Bound& bound);
+
+  Solver& solver_;
+  Reporter& reporter_;
+  TermBuilder& terms_;
+  Names& names_;
+  Constants& constants_;
+};
+
+}  // namespace hfc::sema

@@ -1,0 +1,39 @@
+#include "compiler/sema/exprs/subexpressions.h"
+
+namespace hfc::sema {
+
+Term* Subexpressions::check(const ast::Expr& expr, const Scope& scope) {
+  const auto deeper = terms_.nest(expr.range);
+  return check_by_kind(expr, scope);
+}
+
+Term* Subexpressions::check(const ast::Expr& expr, const Scope& scope, Ty expected) {
+  Term* term = check(expr, scope);
+  const bool has_tail = expr.kind == ast::Expr::Kind::Block && expr.has_value;
+  solver_.expect(expected, term->type, has_tail ? expr.args.back().range : expr.range);
+  return term;
+}
+
+Arguments Subexpressions::check_arguments(std::span<const ast::Expr> exprs, const Scope& scope) {
+  Arguments args;
+  args.reserve(exprs.size());
+  for (const ast::Expr& expr : exprs) {
+    args.push_back(names_.is_callable(expr, scope) ? names_.unchecked(expr, scope)
+                                                   : Argument{check(expr, scope)});
+  }
+  return args;
+}
+
+Term* Subexpressions::value_of(const Argument& argument) {
+  if (argument.value != nullptr) return argument.value;
+  if (!argument.callable) {
+    return argument.declared != nullptr ? check(*argument.text, argument.scope, argument.declared)
+                                        : check(*argument.text, argument.scope);
+  }
+  if (argument.text->kind == ast::Expr::Kind::Path) return check(*argument.text, argument.scope);
+  return terms_.error(
+      diag::kMisplacedClosure, argument.range(), "a closure is not a value",
+      "a closure can be called, or passed to an operator, flow, method or function");
+}
+
+}  // namespace hfc::sema

@@ -1,0 +1,38 @@
+// The way back from a part of the checker to the whole. Expressions nest, so a part that has one
+// inside what it checks asks for it here, and need not know the other parts.
+#pragma once
+
+#include <span>
+
+#include "compiler/sema/exprs/names.h"
+
+namespace hfc::sema {
+
+class Subexpressions {
+ public:
+  Subexpressions(const Subexpressions&) = delete;
+  Subexpressions& operator=(const Subexpressions&) = delete;
+
+  Term* check(const ast::Expr& expr, const Scope& scope);
+  Term* check(const ast::Expr& expr, const Scope& scope, Ty expected);
+  // Closures are left unchecked.
+  Arguments check_arguments(std::span<const ast::Expr> exprs, const Scope& scope);
+  Term* value_of(const Argument& argument);
+  // Calls whatever `path` names.
+  virtual Term* call(const ast::Path& path, const Arguments& args, SourceRange at,
+                     const Scope& scope) = 0;
+
+ protected:
+  Subexpressions(TermBuilder& terms, Names& names)
+      : solver_(terms.solver()), terms_(terms), names_(names) {}
+  ~Subexpressions() = default;
+
+  Solver& solver_;
+  TermBuilder& terms_;
+  Names& names_;
+
+ private:
+  virtual Term* check_by_kind(const ast::Expr& expr, const Scope& scope) = 0;
+};
+
+}  // namespace hfc::sema
