@@ -1,39 +1,26 @@
-// Operators that differ only in whether they have a key, or in how they treat duplicates.
+// Common questions about an operator, answered from the table.
 #pragma once
 
 #include "compiler/ir/operators.h"
 
 namespace hfc {
 
-constexpr bool is_cross_join(Op op) { return op == Op::CrossJoin || op == Op::CrossJoinMultiset; }
-constexpr bool is_set_join(Op op) { return op == Op::Join || op == Op::CrossJoin; }
-constexpr bool is_join(Op op) {
-  return op == Op::Join || op == Op::JoinMultiset || is_cross_join(op);
-}
-constexpr bool is_negation(Op op) { return op == Op::Difference || op == Op::AntiJoin; }
-constexpr bool is_merge(Op op) { return op == Op::LatticeMerge || op == Op::LatticeMergeKeyed; }
-constexpr bool is_grow(Op op) { return op == Op::Grow || op == Op::GrowKeyed; }
-constexpr bool is_aggregate(Op op) { return op == Op::Aggregate || op == Op::AggregateKeyed; }
-
-constexpr bool is_keyed_reduction(Op op) {
-  return op == Op::FoldKeyed || op == Op::ReduceKeyed || op == Op::AggregateKeyed ||
-         op == Op::LatticeMergeKeyed;
-}
-// Gives one item for all of its input, or for each key.
-constexpr bool is_reduction(Op op) {
-  return op == Op::Fold || op == Op::Reduce || op == Op::Aggregate || op == Op::LatticeMerge ||
-         is_keyed_reduction(op);
-}
-
 // Whether the items on its first port are (key, value) pairs.
-constexpr bool is_keyed(Op op) {
-  return is_keyed_reduction(op) || op == Op::Join || op == Op::JoinMultiset || op == Op::AntiJoin ||
-         op == Op::GrowKeyed || op == Op::ScanKeyed || op == Op::Upsert;
-}
+inline bool is_keyed(Op op) { return info(op).has(kKeyed); }
 
-// Its results for a prefix of its input are a prefix of its results.
-constexpr bool is_running(Op op) {
-  return op == Op::Enumerate || op == Op::Scan || op == Op::ScanKeyed || op == Op::Rolling;
+// These four are about joins as written.
+inline bool is_negation(Op op) { return info(op).has(kNegates); }
+inline bool is_join(Op op) {
+  return family(op) == Family::Join && info(op).has(kSugar) && !is_negation(op);
 }
+inline bool is_set_join(Op op) { return info(op).has(kSetInputs); }
+inline bool is_cross_join(Op op) { return is_join(op) && !is_keyed(op); }
+
+inline bool is_reduction(Op op) { return family(op) == Family::Reduction; }
+inline bool is_keyed_reduction(Op op) { return is_reduction(op) && is_keyed(op); }
+inline bool is_merge(Op op) { return info(op).has(kMerges); }
+inline bool is_aggregate(Op op) { return op == Op::Aggregate || op == Op::AggregateKeyed; }
+inline bool is_grow(Op op) { return family(op) == Family::Grow; }
+inline bool is_running(Op op) { return family(op) == Family::Running; }
 
 }  // namespace hfc

@@ -1,5 +1,8 @@
-// The one table of operators: their names, ports, arguments and traits. The checker, the verifier
-// and the reference in docs/ all read it.
+// The one table of operators: their names, ports, arguments, families and traits. The checker, the
+// analyses, the planner and the reference in docs/ all read it.
+//
+// Code that treats operators differently asks for a trait, or switches over a family with no
+// `default:`, so that the C++ compiler finds every place that a new family must reach.
 #pragma once
 
 #include <cstdint>
@@ -24,7 +27,8 @@ enum class Op : uint8_t {
   Aggregate, AggregateKeyed, Rolling, Tumbling, Hopping, Sessions, Align, AsofJoin,
   Timeline, AsOf,
   // Made only by passes.
-  Added, Replay, Diff, Weigh, Enter, Leave, Sieve, MultiJoin, Grow, GrowKeyed, Send, Receive,
+  Project, Equijoin, Added, Replay, Diff, Weigh, Enter, Leave, Sieve, MultiJoin, Grow, GrowKeyed,
+  Send, Receive,
 };
 // clang-format on
 
@@ -58,15 +62,70 @@ struct ArgumentInfo {
   std::string_view type;
 };
 
-// Traits, as bits.
-enum OpTrait : uint8_t {
-  kStateless = 1,      // Each item is handled on its own.
-  kOnTimeline = 2,     // May stand inside a timeline region.
-  kManyInputs = 4,     // Any number of inputs like the one listed.
-  kManyOutputs = 8,    // Outputs by number or variant, like the one listed.
-  kWaitsForEnd = 16,   // Acts when what is upstream has ended (for timeline: its frontier).
-  kDefaultPorts = 32,  // The first input and output need not be named.
-  kInternal = 64,      // Not for programs to write.
+enum class Family : uint8_t {
+  Source,
+  Sink,
+  Stateless,   // Handles each item on its own; see PerItem.
+  Chain,       // One input after the other.
+  Persist,     // Changes only whether items stay: persist, added.
+  Difference,  // Adds up a tick's changes: unpersist, changes, diff, enter.
+  Unique,
+  Join,  // With negation.
+  Sieve,
+  Reduction,  // One item for all of its input, or for each key.
+  Grow,       // Each successive value of a merge.
+  Delta,
+  Running,  // Its results for a prefix of its input are a prefix of its results.
+  Sort,
+  Zip,
+  Defer,
+  Replay,  // Gives all that its input means: replay, seal.
+  Integrate,
+  Upsert,
+  Expire,
+  Window,
+  Align,
+  AsofJoin,
+  Timeline,
+  AsOf,
+};
+
+// What a stateless operator does with its subject: its closure's result, or else the item.
+enum class PerItem : uint8_t {
+  Give,
+  GiveEach,        // Every element of it.
+  GiveAtoms,       // Every atom of a lattice value.
+  KeepIf,          // The item, if it is true.
+  Require,         // The item; it is an error if it is false.
+  Ignore,          // The item.
+  RouteByNumber,   // The item, to the output of that number.
+  RouteByVariant,  // Its payload, to the output of its variant.
+};
+
+enum OpTrait : uint32_t {
+  kStateless = 1 << 0,      // Each item is handled on its own.
+  kOnTimeline = 1 << 1,     // May stand inside a timeline region.
+  kManyInputs = 1 << 2,     // Any number of inputs like the one listed.
+  kManyOutputs = 1 << 3,    // Outputs by number or variant, like the one listed.
+  kWaitsForEnd = 1 << 4,    // Acts when what is upstream has ended (for timeline: its frontier).
+  kDefaultPorts = 1 << 5,   // The first input and output need not be named.
+  kInternal = 1 << 6,       // Not for programs to write.
+  kSugar = 1 << 7,          // The pass `desugar` spells it with other operators.
+  kKeyed = 1 << 8,          // The items on its first port are (key, value) pairs.
+  kSetInputs = 1 << 9,      // A join that takes each side as a set.
+  kNegates = 1 << 10,       // A join that gives the rows of [pos] without a partner.
+  kMerges = 1 << 11,        // A reduction that merges lattice values.
+  kGivesOne = 1 << 12,      // At most one item in a tick.
+  kGivesSet = 1 << 13,      // Never two equal items in a tick.
+  kKeepsSet = 1 << 14,      // Two equal items only if its first input has two.
+  kLastsAsInput = 1 << 15,  // Keeps its state for as long as its input's delivery requires.
+  // The only delivery that it takes or gives, once deliveries are chosen.
+  kTakesItems = 1 << 16,
+  kTakesAdded = 1 << 17,
+  kTakesSigned = 1 << 18,
+  kGivesItems = 1 << 19,
+  kGivesAdded = 1 << 20,
+  kGivesSigned = 1 << 21,
 };
 
 struct OpInfo {
@@ -77,10 +136,12 @@ struct OpInfo {
   std::vector<ArgumentInfo> arguments;
   std::vector<PortInfo> inputs;
   std::vector<PortInfo> outputs;
+  Family family;
   StaticMeans static_means;
   OutputOrder order;
-  unsigned traits;
+  uint32_t traits;
   std::string_view summary;
+  PerItem per_item = PerItem::Give;  // For the family Stateless.
 
   bool has(OpTrait trait) const { return (traits & trait) != 0; }
   const PortInfo& input(size_t port) const { return inputs[has(kManyInputs) ? 0 : port]; }
@@ -88,6 +149,7 @@ struct OpInfo {
 
 std::span<const OpInfo> all_operators();
 const OpInfo& info(Op op);
+inline Family family(Op op) { return info(op).family; }
 std::optional<Op> find_operator(std::string_view name_or_alias);
 
 }  // namespace hfc

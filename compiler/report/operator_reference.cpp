@@ -43,7 +43,7 @@ constexpr std::array<std::pair<Op, std::string_view>, 12> kReferenceSections = {
     {Op::LatticeMerge, "Lattices"},
     {Op::Aggregate, "Aggregates and windows"},
     {Op::Timeline, "Timelines"},
-    {Op::Added, "Made by the compiler, and seen only in the IR"},
+    {Op::Project, "Made by the compiler, and seen only in the IR"},
 }};
 
 std::string table_code(std::string_view text) {
