@@ -8,6 +8,8 @@ target_include_directories(hf_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_S
 
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
+find_path(HF_ASIO_HEADERS asio/io_context.hpp REQUIRED)
+target_include_directories(hf_runtime SYSTEM PRIVATE ${HF_ASIO_HEADERS})
 target_link_libraries(hf_runtime PUBLIC Threads::Threads PRIVATE ZLIB::ZLIB)
 
 add_subdirectory(cluster)

@@ -3,6 +3,7 @@
 
 #include "compiler/driver/command.h"
 #include "compiler/infer/infer.h"
+#include "hf/connectors/file/files.h"
 #include "hf/values/error.h"
 
 namespace hfc {

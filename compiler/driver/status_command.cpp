@@ -1,7 +1,7 @@
 // hfc status: a cluster's nodes, claims and progress, as etcd has them.
 #include "compiler/driver/command.h"
 #include "compiler/driver/files.h"
-#include "hf/program/extension.h"
+#include "hf/program/cluster_library.h"
 
 namespace hfc {
 namespace {

@@ -1,5 +1,5 @@
 # libhf_cluster.so, which programs load for --cluster, --nodes and nats://. It holds its own copy
-# of the runtime, and exports one symbol.
+# of the runtime, and exports only its entry points.
 file(GLOB sources CONFIGURE_DEPENDS protocol/*.cpp)
 add_library(hf_cluster_protocol STATIC ${sources})
 target_link_libraries(hf_cluster_protocol PUBLIC hf_runtime)
@@ -14,7 +14,7 @@ if(NOT CURL_FOUND OR NOT HF_NATS_LIBRARY)
 endif()
 
 # What is left mostly waits for servers, and its JSON is slow to optimise.
-file(GLOB sources CONFIGURE_DEPENDS servers/*.cpp node/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS servers/*.cpp subjects/*.cpp node/*.cpp)
 add_library(hf_cluster MODULE ${sources})
 target_compile_options(hf_cluster PRIVATE -O0)
 target_link_libraries(hf_cluster PRIVATE hf_cluster_protocol CURL::libcurl ${HF_NATS_LIBRARY}

@@ -9,6 +9,7 @@
 #include <random>
 
 #include "compiler/infer/infer.h"
+#include "hf/connectors/file/files.h"
 #include "hf/formats/csv/csv_scan.h"
 #include "hf/formats/table.h"
 #include "hf/formats/text/unicode.h"

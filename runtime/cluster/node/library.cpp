@@ -1,19 +1,16 @@
-// The entry points of libhf_cluster.so; see hf/program/extension.h.
+// The entry points of libhf_cluster.so; see hf/program/cluster_library.h.
 #include "cluster/node/local_cluster.h"
 #include "cluster/node/node.h"
 #include "cluster/node/registry.h"
-#include "cluster/node/subjects.h"
-#include "hf/program/runner.h"
+#include "cluster/subjects/subjects.h"
+#include "hf/program/cluster_library.h"
 
 namespace hf::cluster {
 namespace {
 
 int run_program(const Definition& definition, const host::Options& options) {
   if (options.cluster.nodes > 0) return run_local_cluster(definition, options);
-  if (options.cluster.wanted()) return run_node(definition, options, /*quiet=*/false);
-  Subjects subjects(options.cluster.connect_seconds);
-  host::Runner(definition, options, &subjects).run();
-  return 0;
+  return run_node(definition, options, /*quiet=*/false);
 }
 
 std::string job_status(const std::string& job, const std::string& etcd_url, bool as_json) {
@@ -28,3 +25,6 @@ std::string job_status(const std::string& job, const std::string& etcd_url, bool
 
 extern "C" [[gnu::visibility("default")]] const hf::host::ClusterLibrary hf_cluster_library = {
     hf::host::ClusterLibrary::kStamp, hf::cluster::run_program, hf::cluster::job_status};
+
+extern "C" [[gnu::visibility("default")]] const hf::host::ConnectorEntry hf_nats_connector = {
+    hf::host::ConnectorEntry::kStamp, hf::cluster::connect_to_subjects};

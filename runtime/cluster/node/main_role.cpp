@@ -3,18 +3,16 @@
 #include <filesystem>
 
 #include "cluster/node/files.h"
-#include "cluster/node/subjects.h"
-#include "hf/connectors/paths.h"
+#include "hf/connectors/registry.h"
 #include "hf/program/runner.h"
 
 namespace hf::cluster {
 namespace {
 
-class MainRole final : Subjects {
+class MainRole final : host::RunHooks {
  public:
   MainRole(Job& job, const Tenure& tenure, Headway& headway)
-      : Subjects(job.options.cluster.connect_seconds),
-        job_(job),
+      : job_(job),
         tenure_(tenure),
         headway_(headway),
         epoch_(tenure.view.epoch()),
@@ -67,7 +65,7 @@ class MainRole final : Subjects {
       warn_of_streams();
     }
     reopen_stdin(job_.stdin_start);
-    host::Runner(definition, options, this).run();
+    host::Runner(definition, options, *this).run();
   }
 
   // The last owner may only be paused, and wake in the middle of a write.
@@ -88,9 +86,9 @@ class MainRole final : Subjects {
         "warning: main has moved and gone back to tick " + std::to_string(headway_.ticks) + "; ";
     for (size_t i = 0; i < definition.inputs.size() && !tenure_.view.checkpoint; ++i) {
       const std::string& path = job_.options.inputs[i].path;
-      const bool piped = path == "-"
-                             ? !job_.stdin_start
-                             : std::filesystem::is_fifo(path, ignored) || host::is_listener(path);
+      const bool piped =
+          path == "-" ? !job_.stdin_start
+                      : std::filesystem::is_fifo(path, ignored) || host::scheme_of(path).row_shape;
       if (piped)
         tell(lead + "what the input " + definition.inputs[i].name + " gave since then is lost");
     }
@@ -104,9 +102,8 @@ class MainRole final : Subjects {
   void check() override { check_owner(); }
   int descriptor() const override { return tenure_.descriptor; }
 
-  void commit() override {
+  void tick_succeeded() override {
     check_owner();
-    Subjects::commit();
     headway_.ticks = host_->tick() + 1;
   }
 

@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "hf/program/clock.h"
-#include "hf/program/options.h"
+#include "hf/connectors/stream_options.h"
 #include "hf/system/system.h"
+#include "hf/system/time.h"
 
 namespace hf::cluster {
 namespace {

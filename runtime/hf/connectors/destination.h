@@ -1,28 +1,28 @@
-// Where output text goes: a file, a pipe, stdout or a command.
+// The text of an output, on its way to a file, a pipe, stdout or a command.
 //
 // Text is buffered, and what has not been committed can still be dropped: so a tick that fails
 // leaves nothing behind, unless it had already made more than the buffer holds.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 
-#include "hf/system/system.h"
+#include "hf/connectors/connector.h"
 
 namespace hf::io {
 
 class Destination {
  public:
-  explicit Destination(std::string path);
-  ~Destination();
+  // `on_abandoned` is called once if the reader goes away, and may throw. Later text is dropped.
+  Destination(std::string path, std::function<void()> on_abandoned);
 
-  // Opens it without changing it. A regular file must hold at least `keep` bytes.
+  // Opens it without changing it. `keep` is 0, or what sync() gave an earlier run.
   void open(uint64_t keep);
   // Cuts a regular file to those bytes, and goes on from there. Stdout is left as it is.
-  void start();
+  void start() { outlet_->start(); }
 
   // Append whole lines, then call wrote().
   std::string& buffer() { return buffer_; }
@@ -48,28 +48,27 @@ class Destination {
   void close();
 
   const std::string& name() const { return name_; }
-  bool holds_text_for_terminal() const { return terminal_ && committed_ > 0; }
+  bool holds_text_for_terminal() const {
+    return committed_ > 0 && is_open() && outlet_->is_terminal();
+  }
+  bool confirms_at_close() const { return is_open() && outlet_->confirms_at_close(); }
+  bool abandoned() const { return abandoned_; }
 
  private:
   static constexpr size_t kWriteBytes = 1 << 16, kHeldBytes = 1 << 20;
-  class Gzip;
 
-  int descriptor() const { return command_ ? command_->pipe() : file_.get(); }
+  bool is_open() const { return outlet_ && !abandoned_; }
   void spill();
-  void send(size_t size, int gzip_mode);
+  void send(size_t size);
+  template <class Use>
+  void with_outlet(Use use);
 
   std::string path_, name_;
-  uint64_t keep_ = 0;
-  bool terminal_ = false;
-  Descriptor file_;
-  bool owned_file_ = false;  // A regular file that we were given by name.
-  std::optional<Command> command_;
-  std::unique_ptr<Gzip> gzip_;
+  std::function<void()> on_abandoned_;
+  std::unique_ptr<host::Outlet> outlet_;
+  bool abandoned_ = false;
   std::string buffer_;
   size_t committed_ = 0, spill_at_ = kWriteBytes;
 };
-
-// The command of an "exec:" path.
-std::optional<std::string> command_of(std::string_view path);
 
 }  // namespace hf::io

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "hf/program/clock.h"
+#include "hf/system/time.h"
 #include "hf/values/error.h"
 
 namespace hf::host {

@@ -37,7 +37,7 @@ class Feed : public Source {
 
   Feed(FeedContext& context, const Definition::Stream& stream, Pace pace);
 
-  // After restore(). They are used if a tick takes whole files, for as long as they pay.
+  // After resume(). They are used if a tick takes whole files, for as long as they pay.
   void offer_lanes(io::LaneMaker lanes);
 
   void begin_tick();
@@ -66,9 +66,14 @@ class Feed : public Source {
   virtual uint64_t bytes_read() const { return 0; }
   virtual uint64_t bytes_in_all() const { return 0; }
 
-  // Between ticks. restore() throws hf::Error if the input is not as it was.
+  // Between ticks: where it stands. What save() writes is a released layout, so whatever else a
+  // feed needs to remember goes in its addendum, which is empty in older checkpoints.
   virtual void save(std::string& out);
+  virtual void save_addendum(std::string& /*out*/) {}
+  // Takes back what save() wrote, and does not act on it yet.
   virtual void restore(io::ByteReader& in);
+  // After restore(): goes to that position. Throws hf::Error if the input is not as it was.
+  virtual void resume(io::ByteReader /*addendum*/) {}
 
  protected:
   // As io::Reader::next().

@@ -182,4 +182,9 @@ void CheckpointFolder::save(std::string_view identity, std::string_view host, Fl
   last_good_ = number;
 }
 
+void CheckpointFolder::take_back_newest() {
+  if (unlink(newest().c_str()) != 0 || fsync(folder_.get()) != 0)
+    io::fail_with_errno("cannot remove " + newest());
+}
+
 }  // namespace hf::host

@@ -34,6 +34,8 @@ class CheckpointFolder {
   std::optional<Checkpoint> load(const std::function<void(const std::string&)>& warn);
   // Adds a checkpoint, and removes all others but the last good one. `flow` may be null.
   void save(std::string_view identity, std::string_view host, Flow* flow);
+  // Removes what save() wrote last, so that the one before counts again. Call nothing afterwards.
+  void take_back_newest();
   // The file that save() wrote last.
   std::string newest() const { return file(last_good_); }
 

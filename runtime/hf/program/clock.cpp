@@ -3,24 +3,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <ctime>
 
+#include "hf/system/time.h"
 #include "hf/values/error.h"
 #include "hf/values/scalars.h"
 
 namespace hf::host {
-namespace {
-
-int64_t read_clock(clockid_t clock) {
-  timespec time;
-  clock_gettime(clock, &time);
-  return time.tv_sec * kNanosPerSecond + time.tv_nsec;
-}
-
-}  // namespace
-
-int64_t steady_nanos() { return read_clock(CLOCK_MONOTONIC); }
-int64_t coarse_nanos() { return read_clock(CLOCK_MONOTONIC_COARSE); }
 
 Clock::Clock(bool scripted) : scripted_(scripted) {
   if (!scripted) random_ = read_clock(CLOCK_REALTIME) ^ static_cast<uint64_t>(getpid()) << 40;

@@ -11,10 +11,6 @@
 
 namespace hf::host {
 
-// For our own deadlines. The coarse one is a few milliseconds behind, and far cheaper.
-int64_t steady_nanos();
-int64_t coarse_nanos();
-
 class Clock {
  public:
   // A scripted clock stands at 1970, with its timers not started, until it is set.
@@ -30,6 +26,7 @@ class Clock {
   // Constant until the next tick begins.
   int64_t now();
 
+  bool has_timers() const { return !timers_.empty(); }
   bool timers_running() const { return !timers_.empty() && !stopped_; }
   // Timers fire no more after the next tick's time, and count as ended from that tick.
   void stop_timers() { stopping_ = true; }

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <utility>
 
-#include "hf/connectors/paths.h"
+#include "hf/connectors/registry.h"
 #include "hf/formats/columns.h"
 #include "hf/formats/text/unicode.h"
 #include "hf/io/json.h"
@@ -88,7 +88,32 @@ struct Argument {
     if (!path.empty()) fail("this " + kind + " already has a path");
     path = named ? setting() : value;
     if (path.empty()) fail("the path is empty");
-    if (path == "exec:") fail("the command is empty");
+    check_scheme(path);
+  }
+
+  void check_scheme(const std::string& path) const {
+    if (const Scheme& scheme = scheme_of(path); path == scheme.prefix)
+      fail("the " + io::lowercase(scheme.usage.substr(path.size())) + " is empty");
+    const std::string advice = "; a PATH is " + describe_paths() + "; for a file, put ./ before it";
+    switch (unknown_scheme(path)) {
+      case UnknownScheme::Url:
+        // The rest of a URL may hold a password.
+        throw UsageError(std::string(flag) + ": unknown scheme " + path.substr(0, path.find(':')) +
+                         "://" + advice);
+      case UnknownScheme::Address:
+        return options.warnings.push_back("warning: " + io::printable(path) +
+                                          " is taken for the name of a file" + advice);
+      case UnknownScheme::None:
+        return;
+    }
+  }
+
+  // For an option that names text to read or write, and not a stream of items.
+  std::string text_path() const {
+    std::string given = path();
+    check_scheme(given);
+    if (scheme_of(given).connect) fail("expected a file, a pipe or a command");
+    return given;
   }
 
   std::string path() const {
@@ -207,9 +232,9 @@ constexpr Flag kFlags[] = {
   {"--follow", "NAME", "Read on as the input's file grows or is rotated",
    [](A a) { a.options.inputs[a.find(a.definition.inputs, "input")].follow = true; }},
   {"--ticks", "FILE", "Scripted input: a JSON object on each line is one tick",
-   [](A a) { a.options.ticks = a.path(); }},
+   [](A a) { a.options.ticks = a.text_path(); }},
   {"--record", "FILE", "Write this run's input as a script for --ticks",
-   [](A a) { a.options.record = a.path(); }},
+   [](A a) { a.options.record = a.text_path(); }},
   {"--trace", "", "Print every output item with its tick", [](A a) { a.options.trace = true; }},
   {"--max-ticks", "N", "Stop after N ticks", [](A a) { a.options.max_ticks = a.count(0); }},
   {"--max-rounds", "N", "Fail a cycle that has not settled after N rounds",
@@ -240,7 +265,7 @@ constexpr Flag kFlags[] = {
   {"--on-bad-row", "fail|skip", "What a malformed row does; the default is fail",
    [](A a) { a.options.skip_bad_rows = a.choose<bool>({{"fail", false}, {"skip", true}}); }},
   {"--rejects", "PATH", "Write bad rows there, as JSON Lines, and skip them",
-   [](A a) { a.options.rejects = a.path(); }},
+   [](A a) { a.options.rejects = a.text_path(); }},
   {"--header", "[NAME=]yes|no", "Whether a CSV file has a header", set_header},
   {"--separator", "[NAME=]WORD", "comma, semicolon, tab, pipe or space", set_separator},
   {"--decimal", "[NAME=]point|comma", "The decimal mark of an input", set_decimal},
@@ -290,7 +315,7 @@ void settle_inputs(const Definition& definition, Options& options) {
       throw UsageError("--follow " + name +
                        ": only a plain file, given with --in, can be followed");
     }
-    const Shape& shape = is_listener(input.path) ? payload_of(inputs[i]) : inputs[i].shape;
+    const Shape& shape = row_shape(input.path, inputs[i]);
     if (input.read.format == Format::Lines && io::columns_of(shape).size() > 1) {
       throw UsageError("--format " + name + "=lines: a line is one value, not a " + spell(shape));
     }
@@ -316,7 +341,7 @@ void settle_outputs(const Definition& definition, Options& options) {
       }
       format = io::format_of_path(output.path);
     }
-    if (format == Format::Unknown && !is_listener(output.path)) format = Format::JsonLines;
+    if (format == Format::Unknown && !scheme_of(output.path).row_shape) format = Format::JsonLines;
   }
   for (const OutputOptions* output : on_stdout) {
     const Format format = output->write.format;
@@ -401,9 +426,7 @@ std::string help_text(const Definition& definition, const std::string& command) 
     usage.resize(32, ' ');
     text.append(usage).append(flag.help) += '\n';
   }
-  return text +
-         "\nA PATH is a file, a named pipe, - for stdin or stdout, FILE.gz, a glob, "
-         "exec:COMMAND,\nnats://HOST:PORT/SUBJECT or listen:[HOST:]PORT.\n";
+  return text + "\nA PATH is " + describe_paths() + ".\n";
 }
 
 }  // namespace hf::host

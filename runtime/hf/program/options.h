@@ -6,29 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "hf/formats/formats.h"
-#include "hf/formats/writer.h"
+#include "hf/connectors/stream_options.h"
 #include "hf/host/flow.h"
-#include "hf/values/error.h"
 
 namespace hf::host {
-
-// Ends the program with status 2.
-class UsageError : public Error {
- public:
-  using Error::Error;
-};
-
-struct InputOptions {
-  std::string path;  // Empty if the input is scripted or unused.
-  io::ReadSettings read;
-  bool follow = false;
-};
-
-struct OutputOptions {
-  std::string path;  // Empty if the output is only traced.
-  io::WriteSettings write{.format = io::Format::Unknown};
-};
 
 struct ClusterOptions {
   std::string job, etcd, nats, node;
@@ -45,6 +26,7 @@ struct Options {
   std::vector<std::optional<std::string>> params;  // Encoded.
 
   std::vector<std::string> unread_paths;  // Given for inputs that the program never reads.
+  std::vector<std::string> warnings;      // About options that are valid, and may be mistakes.
   io::Format stdout_format = io::Format::Unknown;
   std::string ticks, record, rejects, state;
   uint64_t batch = 0, checkpoint_every = 0, threads = 1;

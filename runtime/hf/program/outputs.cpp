@@ -4,20 +4,21 @@
 #include <exception>
 #include <utility>
 
-#include "hf/connectors/paths.h"
+#include "hf/connectors/registry.h"
 #include "hf/io/json.h"
+#include "hf/system/system.h"
 
 namespace hf::host {
 
 Outputs::Outputs(const Definition& definition, const Options& options, const int64_t& tick)
     : trace_(options.trace), tick_(tick) {
-  destinations_.emplace_back("-");
+  add_destination("-");
   const auto on_stdout = std::count_if(options.outputs.begin(), options.outputs.end(),
                                        [](auto& o) { return o.path == "-"; });
   for (size_t i = 0; i < definition.outputs.size(); ++i) {
     const OutputOptions& output = options.outputs[i];
     Port& port = ports_.emplace_back(*this, definition.outputs[i]);
-    if (output.path.empty() || is_listener(output.path) || is_subject(output.path)) continue;
+    if (output.path.empty() || scheme_of(output.path).connect) continue;
     port.destination = &add_side_file(output.path);
     port.shared = output.path == "-" && on_stdout > 1;
     if (output.write.format == io::Format::Table) {
@@ -31,16 +32,39 @@ Outputs::Outputs(const Definition& definition, const Options& options, const int
 }
 
 io::Destination& Outputs::add_side_file(const std::string& path) {
-  return path == "-" ? standard_output() : destinations_.emplace_back(path);
+  return path == "-" ? standard_output() : add_destination(path);
 }
 
-void Outputs::open(const std::optional<std::vector<uint64_t>>& sizes) {
-  if (sizes && sizes->size() != destinations_.size()) io::ByteReader::damaged();
+io::Destination& Outputs::add_destination(const std::string& path) {
+  const size_t index = destinations_.size();
+  return destinations_.emplace_back(path, [this, index] { lose_reader(destinations_[index]); });
+}
+
+void Outputs::lose_reader(const io::Destination& abandoned) const {
+  if (closing_) return;
+  const auto left = std::ranges::find_if(ports_, [](const Port& port) {
+    return port.diverted || (port.destination && !port.destination->abandoned());
+  });
+  if (left == ports_.end()) throw io::ClosedPipe{};
+  if (outlives_readers_) return;
+  throw Error("error: the reader of " + abandoned.name() +
+              " has gone, so the run stops, and the output " + left->stream.name +
+              " is incomplete");
+}
+
+void Outputs::resume_from(std::vector<uint64_t> sizes) {
+  if (sizes.size() != destinations_.size()) io::ByteReader::damaged();
+  resumed_sizes_ = std::move(sizes);
+}
+
+void Outputs::open() {
+  const bool resumed = !resumed_sizes_.empty();
   // Nothing is cut until all can be opened and are as long as they should be.
-  for (size_t i = 0; i < destinations_.size(); ++i) destinations_[i].open(sizes ? (*sizes)[i] : 0);
+  for (size_t i = 0; i < destinations_.size(); ++i)
+    destinations_[i].open(resumed ? resumed_sizes_[i] : 0);
   for (io::Destination& destination : destinations_) destination.start();
   for (Port& port : ports_) {
-    if (port.writer && !sizes) port.writer->append_header(port.destination->buffer());
+    if (port.writer && !resumed) port.writer->append_header(port.destination->buffer());
   }
   commit();
 }
@@ -154,14 +178,24 @@ std::vector<uint64_t> Outputs::sync() {
   return sizes;
 }
 
+bool Outputs::needs_confirming() const {
+  return std::ranges::any_of(destinations_, &io::Destination::confirms_at_close);
+}
+
+void Outputs::confirm() {
+  render_tables();
+  for (io::Destination& destination : destinations_) {
+    if (destination.confirms_at_close()) destination.close();
+  }
+}
+
 void Outputs::close() {
+  closing_ = true;
   render_tables();
   std::exception_ptr first_error;
   for (io::Destination& destination : destinations_) {
     try {
       destination.close();
-    } catch (const io::ClosedPipe&) {
-      continue;  // Nobody is left to read it.
     } catch (const Error&) {
       if (!first_error) first_error = std::current_exception();
     }

@@ -29,8 +29,9 @@ class Outputs {
   // Lines go before the tick's outputs, and are kept if it fails: they may tell why.
   void print(std::string_view line);
 
-  // Starts the files afresh, or from the sizes that sync() gave an earlier run.
-  void open(const std::optional<std::vector<uint64_t>>& sizes);
+  // Has open() go on from the sizes that sync() gave an earlier run, and not start afresh.
+  void resume_from(std::vector<uint64_t> sizes);
+  void open();
   void commit();
   void drop_uncommitted();
   bool holds_text_for_terminal() const;
@@ -38,6 +39,15 @@ class Outputs {
   std::vector<uint64_t> sync();
   // Closes all, even if one fails.
   void close();
+
+  // Whether the text of some output cannot be counted on before confirm(): a command may yet fail.
+  bool needs_confirming() const;
+  // Closes those outputs. Throws if one has failed.
+  void confirm();
+
+  // When the reader of an output goes away, and with it that of the last, io::ClosedPipe ends the
+  // run quietly. If other outputs are left, that is an error, unless this has been called.
+  void outlive_readers() { outlives_readers_ = true; }
 
  private:
   struct Port : Sink {
@@ -61,6 +71,8 @@ class Outputs {
   };
 
   io::Destination& standard_output() { return destinations_.front(); }
+  io::Destination& add_destination(const std::string& path);
+  void lose_reader(const io::Destination& abandoned) const;
   void render_tables();
   void release_printed();
 
@@ -68,9 +80,11 @@ class Outputs {
   const int64_t& tick_;
   std::deque<io::Destination> destinations_;
   std::deque<Port> ports_;
+  std::vector<uint64_t> resumed_sizes_;
   std::string printed_;
   const Port* last_table_ = nullptr;  // Whose rows stand last on stdout.
   bool has_tables_ = false, any_title_ = false;
+  bool outlives_readers_ = false, closing_ = false;
 };
 
 }  // namespace hf::host

@@ -8,7 +8,8 @@
 #include "hf/formats/table.h"
 #include "hf/formats/text/unicode.h"
 #include "hf/io/json.h"
-#include "hf/program/clock.h"
+#include "hf/system/system.h"
+#include "hf/system/time.h"
 #include "hf/values/error.h"
 #include "hf/values/text.h"
 
@@ -28,20 +29,29 @@ std::string spell_millis(uint64_t nanos) {
 
 }  // namespace
 
-Progress::Progress() : started_(coarse_nanos()) {
-  const char* terminal = std::getenv("TERM");
-  enabled_ = isatty(STDERR_FILENO) && !(terminal && terminal == std::string_view("dumb"));
+Console::Console() : started_(coarse_nanos()), next_bar_(started_ + 500 * kNanosPerMilli) {
+  const char* kind = std::getenv("TERM");
+  terminal_ = isatty(STDERR_FILENO) && !(kind && kind == std::string_view("dumb"));
 }
 
-void Progress::show(uint64_t done, uint64_t total, int64_t now) {
-  constexpr int64_t kQuietNanos = 500'000'000;
-  if (now - started_ < kQuietNanos || done == 0 || done >= total) return clear();
+void Console::say(const std::string& line) {
+  if (line.empty()) return;
+  clear_progress();
+  io::write_to_stderr(line + "\n");
+}
+
+bool Console::wants_progress() const { return terminal_ && coarse_nanos() >= next_bar_; }
+
+void Console::show_progress(uint64_t done, uint64_t total) {
+  const int64_t now = coarse_nanos();
+  next_bar_ = now + 100 * kNanosPerMilli;
+  if (done == 0 || done >= total) return clear_progress();
   io::write_to_stderr("\r" + progress_line(done, total, now - started_) + "\x1b[K");
-  visible_ = true;
+  bar_visible_ = true;
 }
 
-void Progress::clear() {
-  if (std::exchange(visible_, false)) io::write_to_stderr("\r\x1b[K");
+void Console::clear_progress() {
+  if (std::exchange(bar_visible_, false)) io::write_to_stderr("\r\x1b[K");
 }
 
 std::string progress_line(uint64_t done, uint64_t total, int64_t elapsed_nanos) {

@@ -13,18 +13,24 @@
 
 namespace hf::host {
 
-// A bar on the last line of a terminal, once reading has taken more than a moment.
-class Progress {
+// Stderr: messages, and below them on a terminal a progress bar, once reading has taken more than a
+// moment.
+class Console {
  public:
-  Progress();
-  bool enabled() const { return enabled_; }
-  void show(uint64_t done, uint64_t total, int64_t now);
+  Console();
+
+  // Writes a line, unless it is empty.
+  void say(const std::string& line);
+
+  // False unless stderr is a terminal and the bar is due to be drawn again.
+  bool wants_progress() const;
+  void show_progress(uint64_t done, uint64_t total);
   // Call before anything else is written to the terminal.
-  void clear();
+  void clear_progress();
 
  private:
-  bool enabled_, visible_ = false;
-  int64_t started_;
+  bool terminal_, bar_visible_ = false;
+  int64_t started_, next_bar_;
 };
 
 std::string progress_line(uint64_t done, uint64_t total, int64_t elapsed_nanos);

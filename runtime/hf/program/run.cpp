@@ -4,7 +4,7 @@
 #include <string>
 
 #include "hf/host/flow.h"
-#include "hf/program/extension.h"
+#include "hf/program/cluster_library.h"
 #include "hf/program/options.h"
 #include "hf/program/runner.h"
 
@@ -14,12 +14,14 @@ int run(const Definition& definition, int argc, const char* const* argv) {
   const std::string command = argc > 0 ? argv[0] : "program";
   try {
     const host::Options options = host::parse_options(definition, argc, argv);
+    for (const std::string& warning : options.warnings) io::write_to_stderr(warning + "\n");
     if (options.help) {
       std::fputs(host::help_text(definition, command).c_str(), stdout);
-    } else if (host::needs_cluster_library(options)) {
+    } else if (options.cluster.wanted()) {
       return host::load_cluster_library().run(definition, options);
     } else {
-      host::Runner(definition, options).run();
+      host::RunHooks none;
+      host::Runner(definition, options, none).run();
     }
     return 0;
   } catch (const host::UsageError& error) {

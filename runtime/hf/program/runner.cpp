@@ -1,54 +1,59 @@
 #include "hf/program/runner.h"
 
-#include <poll.h>
-
-#include <algorithm>
-
-#include "hf/values/scalars.h"
-
 namespace hf::host {
 
-std::optional<std::string_view> Runner::param(size_t index) {
-  const std::optional<std::string>& given = options_.params[index];
-  return given ? std::optional<std::string_view>(*given) : std::nullopt;
-}
-
-// Shards would cut small ticks into pieces too small for their cache misses to overlap.
-Threads Runner::threads() {
-  const bool small_ticks = options_.batch != 0 && options_.batch < kRowsWorthThreads;
-  return {small_ticks ? nullptr : &workers_};
-}
-
-void Runner::say(const std::string& line) {
-  if (line.empty()) return;
-  progress_.clear();
-  io::write_to_stderr(line + "\n");
-}
-
-void Runner::warn(const char* site, std::string_view message) {
-  say((site && *site ? std::string(site) + ": warning: " : "warning: ").append(message));
+Runner::Runner(const Definition& definition, const Options& options, RunHooks& hooks)
+    : definition_(definition),
+      options_(options),
+      hooks_(hooks),
+      workers_(options.threads),
+      clock_(!options.ticks.empty()),
+      outputs_(definition, options, position_.tick),
+      checkpointer_(options.state.empty() ? std::nullopt
+                                          : std::optional<Checkpointer>(std::in_place, definition,
+                                                                        options, console_, hooks)),
+      shutdown_(checkpointer_.has_value()),
+      connections_({.say = [this](const std::string& line) { console_.say(line); },
+                    .check = [this] { hooks_.check(); },
+                    .stop_requested = [this] { return shutdown_.requested(); },
+                    .connect_seconds = options.cluster.connect_seconds}),
+      waiter_(outputs_, connections_, console_, shutdown_, hooks),
+      inputs_(definition, options, clock_, outputs_, connections_, console_, shutdown_, waiter_,
+              workers_),
+      host_state_(definition, options, clock_, inputs_, outputs_, connections_),
+      host_(options, position_.tick, clock_, inputs_, outputs_, console_, workers_) {
+  for (size_t i = 0; i < definition.outputs.size(); ++i) {
+    if (Connector* connector = connections_.connector_for(options.outputs[i].path))
+      outputs_.divert(i, connector->make_sink(definition.outputs[i], options.outputs[i]));
+  }
 }
 
 void Runner::run() {
-  flow_ = definition_.make(*this);
-  const std::optional<std::vector<uint64_t>> sizes = folder_ ? resume() : std::nullopt;
-  if (finished_)
-    return say("note: the run in " + options_.state + " had finished; there is nothing to do");
-  if (extension_) extension_->check();
-  offer_lanes();
-  outputs_.open(sizes);
-  signals_.set_orderly(anything_live());
+  flow_ = definition_.make(host_);
+  if (checkpointer_) position_ = checkpointer_->resume(host_state_, *flow_);
+  if (position_.finished) {
+    return console_.say("note: the run in " + options_.state +
+                        " had finished; there is nothing to do");
+  }
+  hooks_.check();
+  inputs_.offer_lanes(*flow_, host_);
+  // A checkpoint would count the dropped text as written, and a live run would never end.
+  if (!checkpointer_ && inputs_.all_stored()) outputs_.outlive_readers();
+  outputs_.open();
+  // A command that fails may have lost all that it was given. If the inputs can be read again, no
+  // checkpoint may count on it sooner, so that the next run gives it everything.
+  saves_once_ = outputs_.needs_confirming() && inputs_.all_stored();
+  shutdown_.signals().set_orderly(inputs_.anything_live());
   try {
     run_ticks();
+    finish();
   } catch (const io::ClosedPipe&) {
-    outputs_.drop_uncommitted();
-    return close();
+    return abort();
   } catch (...) {
-    outputs_.drop_uncommitted();
     try {
-      close();
+      abort();
     } catch (const Error& error) {
-      say(error.what());
+      console_.say(error.what());
     }
     throw;
   }
@@ -57,190 +62,105 @@ void Runner::run() {
 }
 
 void Runner::run_ticks() {
-  const auto may_go_on = [&] { return static_cast<uint64_t>(tick_) < options_.max_ticks; };
-  if (tick_ == 0 && may_go_on()) {
-    await_first_rows();
+  const auto may_go_on = [&] { return static_cast<uint64_t>(position_.tick) < options_.max_ticks; };
+  if (position_.tick == 0 && may_go_on()) {
+    inputs_.await_first_rows();
     run_tick();
   }
-  while (may_go_on()) {
-    if (!await_tick()) {
-      finished_ = true;
-      break;
-    }
-    run_tick();
-  }
-  progress_.clear();
-  flow_->finish();
-  outputs_.commit();
-  if (extension_) extension_->flush();
-  if (folder_ && !stopping_ && tick_ > 0) checkpoint();
-}
-
-// In `producer | program`, tick 0 should not be empty just because we were the quicker to start.
-void Runner::await_first_rows() {
-  constexpr int64_t kGraceNanos = 100'000'000;
-  const int64_t deadline = steady_nanos() + kGraceNanos;
-  for (const auto& feed : feeds_) {
-    while (!feed->ready() && !feed->exhausted() && !feed->endless() && steady_nanos() < deadline) {
-      sleep({feed->descriptor()}, deadline - steady_nanos());
+  while (may_go_on() && !position_.finished) {
+    if (await_tick()) {
+      run_tick();
+    } else {
+      position_.finished = true;
     }
   }
 }
 
 void Runner::run_tick() {
   const int64_t started = options_.stats ? steady_nanos() : 0;
-  if (script_) script_->begin_tick();
-  for (const auto& feed : feeds_) feed->begin_tick();
-  const bool timers_end = clock_.timers_end_next();
-  clock_.begin_tick();
-
-  const std::optional<uint64_t> seed = tick_ == 0 ? std::optional(clock_.seed()) : std::nullopt;
-  const auto record = [&](bool open) {
-    if (recorder_) recorder_->end_tick(clock_, seed, timers_end, open);
-  };
+  const bool first = position_.tick == 0;
+  inputs_.begin_tick(first);
   try {
     flow_->run_tick();
-    for (Source* source : sources_) {
-      while (source->next_in_any_form().count > 0) {
-      }
-      if (definition_.waits_for_end) source->ended();
-    }
+    inputs_.drain();
   } catch (const Error&) {
-    record(true);
+    inputs_.record_tick(/*open=*/true);
     throw;
   }
   outputs_.commit();
-  for (auto& [address, server] : servers_) server.commit();
-  if (extension_) extension_->commit();
-  record(static_cast<uint64_t>(tick_) + 1 == options_.max_ticks);
+  hooks_.tick_succeeded();
+  connections_.commit();
+  inputs_.record_tick(static_cast<uint64_t>(position_.tick) + 1 == options_.max_ticks);
   if (options_.stats)
-    (tick_ == 0 ? stats_.first_tick_nanos : stats_.later_ticks_nanos) += steady_nanos() - started;
-  ++tick_;
-}
-
-bool Runner::anything_live() const {
-  return (clock_.timers_running() && !script_) ||
-         std::any_of(feeds_.begin(), feeds_.end(), [](auto& feed) { return !feed->exhausted(); });
+    (first ? stats_.first_tick_nanos : stats_.later_ticks_nanos) += steady_nanos() - started;
+  ++position_.tick;
 }
 
 // False when there can be no other tick.
 bool Runner::await_tick() {
   for (;;) {
-    if (signals_.received() && !give_up_at_) {
-      // What follows happens only because the run is stopping, so a resumed run must not keep it.
-      if (folder_ && !stopping_) checkpoint();
-      constexpr int64_t kWindDownNanos = 5'000'000'000;
-      give_up_at_ = coarse_nanos() + kWindDownNanos;
-      stopping_ = true;
-      clock_.stop_timers();
-    }
-    if (give_up_at_ && coarse_nanos() > give_up_at_ && !anything_live() && flow_->has_deferred()) {
-      throw Interrupted{signals_.received()};
-    }
-    if (checkpoint_is_due()) checkpoint();
+    if (shutdown_.requested() && !shutdown_.winding_down()) start_winding_down();
+    const bool deferred = flow_->has_deferred();
+    if (deferred && shutdown_.overdue() && !inputs_.anything_live())
+      throw Interrupted{shutdown_.signals().received()};
+    if (checkpoints_as_it_goes() && checkpointer_->is_due(position_.tick)) checkpoint();
     // Before looking for more, or under steady traffic no client would ever be let go.
-    for (auto& [address, server] : servers_) {
-      if (!flow_->has_deferred()) server.release_finished();
-    }
-    if (tick_is_due()) {
-      if (coarse_nanos() >= next_flush_) flush();
+    if (!deferred) connections_.answered();
+    if (inputs_.have_news() || deferred) {
+      waiter_.flush_if_due();
       return true;
     }
-    if (!anything_live() ||
-        (clock_.timers_end_next() &&
-         std::all_of(feeds_.begin(), feeds_.end(), [](auto& feed) { return feed->exhausted(); }))) {
+    if (!inputs_.anything_live() || (clock_.timers_end_next() && inputs_.all_exhausted()))
       return false;
-    }
-
-    std::vector<int> descriptors;
-    int64_t nanos =
-        clock_.timers_end_next() ? kForever : clock_.until_next_timer().value_or(kForever);
-    for (const auto& feed : feeds_) {
-      if (feed->exhausted()) continue;
-      descriptors.push_back(feed->descriptor());
-      if (feed->endless() && feed->stored()) nanos = std::min(nanos, kRetryNanos);
-    }
-    if (folder_ && !options_.checkpoint_every && checkpointed_tick_ != tick_) {
-      nanos = std::min(nanos, std::max(next_checkpoint_ - coarse_nanos(), 10 * kNanosPerMilli));
-    }
-    for (auto& [address, server] : servers_) server.release_finished();
-    sleep(std::move(descriptors), nanos);
+    connections_.answered();
+    inputs_.await_news(checkpoints_as_it_goes() ? checkpointer_->nanos_until_due(position_.tick)
+                                                : kForever);
   }
 }
 
-bool Runner::tick_is_due() {
-  bool due = flow_->has_deferred() || (script_ && script_->has_more());
-  // Every feed is asked, since that is also when it reads.
-  for (const auto& feed : feeds_) {
-    due |= feed->ready() || (definition_.waits_for_end && feed->exhausted() && !feed->end_told());
+void Runner::start_winding_down() {
+  if (checkpointer_ && !shutdown_.under_way()) {
+    checkpoint();
+    saved_unconfirmed_ = saves_once_;
   }
-  if (clock_.timers_end_next()) return due || definition_.waits_for_end;
-  return due || clock_.until_next_timer() == 0;
+  shutdown_.start_winding_down();
+  clock_.stop_timers();
 }
 
-void Runner::sleep(std::vector<int> descriptors, int64_t nanos) {
-  flush();
-  if (signals_.received()) nanos = std::min(nanos, kNanosPerMilli);
-  for (const auto& [address, server] : servers_) {
-    if (!server.has_input()) descriptors.push_back(server.descriptor());
-  }
-  descriptors.push_back(signals_.descriptor());
-  if (extension_) descriptors.push_back(extension_->descriptor());
-  std::vector<pollfd> watched;
-  watched.reserve(descriptors.size());
-  for (const int descriptor : descriptors) watched.push_back({descriptor, POLLIN, 0});
-  const timespec timeout{nanos / kNanosPerSecond, std::max<int64_t>(nanos, 0) % kNanosPerSecond};
-  ppoll(watched.data(), watched.size(), nanos == kForever ? nullptr : &timeout, nullptr);
-  if (extension_) extension_->check();
-  for (auto& [address, server] : servers_) {
-    if (!server.has_input()) server.serve();
-  }
+bool Runner::checkpoints_as_it_goes() const {
+  return checkpointer_ && !saves_once_ && !shutdown_.under_way();
 }
 
-bool Runner::pulse() {
-  if (progress_.enabled() && coarse_nanos() >= next_progress_) {
-    uint64_t done = 0, total = 0;
-    for (const auto& feed : feeds_) {
-      done += std::min(feed->bytes_read(), feed->bytes_in_all());
-      total += feed->bytes_in_all();
-    }
-    next_progress_ = coarse_nanos() + kFlushNanos;
-    progress_.show(done, total, coarse_nanos());
-  }
-  if (stopping_ || !signals_.received()) return stopping_;
-  // A tick that ends soon by itself is let be, since only then can it be checkpointed.
-  if (!signal_seen_at_) signal_seen_at_ = coarse_nanos();
-  return stopping_ = !folder_ || coarse_nanos() - signal_seen_at_ > kNanosPerSecond;
+void Runner::finish() {
+  console_.clear_progress();
+  flow_->finish();
+  outputs_.commit();
+  connections_.flush();
+  outputs_.confirm();
+  saved_unconfirmed_ = false;
+  if (checkpointer_ && !shutdown_.under_way() && position_.tick > 0) checkpoint();
 }
 
-void Runner::flush() {
-  if (outputs_.holds_text_for_terminal()) progress_.clear();
-  outputs_.flush();
-  if (extension_) extension_->flush();
-  next_flush_ = coarse_nanos() + kFlushNanos;
+// Ends a run that has failed, or has no reader left.
+void Runner::abort() {
+  outputs_.drop_uncommitted();
+  if (saved_unconfirmed_) checkpointer_->take_back();
+  close();
 }
 
 void Runner::close() {
-  progress_.clear();
-  for (auto& [address, server] : servers_) server.close();
+  console_.clear_progress();
+  connections_.close();
   outputs_.close();
 }
 
 void Runner::report_end() {
-  for (const auto& feed : feeds_) {
-    if (feed->cut_short() && feed->stored() && !feed->endless()) {
-      say("warning: interrupted after " + std::to_string(feed->items()) + " rows of " +
-          feed->name() + "; the rest was not read");
-    }
-    stats_.streams.emplace_back("input " + feed->name(), feed->items());
-  }
-  say(bad_rows_.summary());
+  inputs_.report(stats_);
   if (!options_.stats) return;
-  for (size_t i = 0; i < definition_.outputs.size(); ++i) {
+  for (size_t i = 0; i < definition_.outputs.size(); ++i)
     stats_.streams.emplace_back("output " + definition_.outputs[i].name, outputs_.items(i));
-  }
   stats_.operators = flow_->stats();
-  stats_.ticks = tick_;
+  stats_.ticks = position_.tick;
   io::write_to_stderr(stats_report(stats_));
 }
 

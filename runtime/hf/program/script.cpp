@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "hf/connectors/registry.h"
 #include "hf/formats/text/unicode.h"
 #include "hf/io/json.h"
 
@@ -22,7 +23,8 @@ Script::Script(const Definition& definition, const Options& options, Clock& cloc
       options_(options),
       clock_(clock),
       wait_(std::move(wait)),
-      text_(io::read_file(options.ticks), options.ticks == "-" ? "<stdin>" : options.ticks),
+      text_(scheme_of(options.ticks).read(options.ticks),
+            options.ticks == "-" ? "<stdin>" : options.ticks),
       sources_(definition.inputs.size()) {
   for (size_t i = 0; i < sources_.size(); ++i) sources_[i].open = !definition.inputs[i].batch;
   if (!options.state.empty() && text_.stream().stored())

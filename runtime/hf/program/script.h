@@ -20,6 +20,7 @@
 #include "hf/host/flow.h"
 #include "hf/program/clock.h"
 #include "hf/program/options.h"
+#include "hf/system/fingerprint.h"
 
 namespace hf::host {
 
@@ -40,6 +41,7 @@ class Script {
          std::function<bool(int)> wait);
 
   Source& input(size_t index) { return sources_[index]; }
+  bool stored() const { return text_.stream().stored(); }
   bool has_more() { return !lines_.empty() || read_line(); }
   // Takes the next line, if there is one.
   void begin_tick();

@@ -7,7 +7,7 @@
 #include <atomic>
 #include <cerrno>
 
-#include "hf/program/clock.h"
+#include "hf/system/time.h"
 
 namespace hf::host {
 namespace {

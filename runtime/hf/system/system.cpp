@@ -2,15 +2,14 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
+#include <memory>
 
 #include "hf/values/error.h"
 
@@ -54,68 +53,32 @@ void write_all(int fd, std::string_view bytes, const std::string& name) {
 
 void write_to_stderr(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
-Command::Command(std::string text, Role role) : text_(std::move(text)), role_(role) {
-  int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0) fail_with_errno("cannot run `" + text_ + "`");
-  const bool producer = role == Role::Producer;
-  pipe_ = Descriptor(ends[producer ? 0 : 1]);
-  const Descriptor theirs(ends[producer ? 1 : 0]);
+void widen_pipe(int fd) { fcntl(fd, F_SETPIPE_SZ, 1 << 20); }
 
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, theirs.get(), producer ? STDOUT_FILENO : STDIN_FILENO);
-  if (producer) posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-
-  // In a group of its own, Ctrl-C does not reach the command: a consumer lives to take the held
-  // results, and a producer's whole pipeline can be ended at once.
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t defaults;
-  sigemptyset(&defaults);
-  sigaddset(&defaults, SIGPIPE);
-  sigaddset(&defaults, SIGXFSZ);
-  posix_spawnattr_setsigdefault(&attributes, &defaults);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
-
-  const char* const words[] = {"sh", "-c", text_.c_str(), nullptr};
-  const int error =
-      posix_spawn(&pid_, "/bin/sh", &actions, &attributes, const_cast<char**>(words), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  posix_spawnattr_destroy(&attributes);
-  errno = error;
-  if (error) fail_with_errno("cannot run `" + text_ + "`");
+std::optional<size_t> read_some(int fd, char* to, size_t room, const std::string& name) {
+  const ssize_t got = read(fd, to, room);
+  if (got >= 0) return got;
+  if (errno == EAGAIN || errno == EINTR) return std::nullopt;
+  fail_with_errno("cannot read " + name);
 }
 
-Command::~Command() {
-  if (!pid_) return;
-  if (role_ == Role::Producer) {
-    kill(-pid_, SIGTERM);
-    constexpr int kGraceMillis = 1000;
-    for (int waited = 0; waited < kGraceMillis; ++waited) {
-      if (waitpid(pid_, nullptr, WNOHANG) != 0) return;
-      poll(nullptr, 0, 1);
-    }
-    kill(-pid_, SIGKILL);
-  }
-  wait();
+// It polls, because stdin is shared and must stay blocking, and because a named pipe that has had
+// no writer yet would read as ended.
+std::optional<size_t> read_arrived(int fd, char* to, size_t room, const std::string& name) {
+  pollfd readable{fd, POLLIN, 0};
+  if (poll(&readable, 1, 0) <= 0) return std::nullopt;
+  return read_some(fd, to, room, name);
 }
 
-int Command::wait() {
-  pipe_.close();
-  int status = 0;
-  while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
-  }
-  pid_ = 0;
-  return status;
-}
-
-void Command::finish() {
-  if (!pid_) return;
-  const int status = wait();
-  if (status == 0) return;
-  throw Error("error: the command `" + text_ + "` failed: " +
-              (WIFEXITED(status) ? "exit status " + std::to_string(WEXITSTATUS(status))
-                                 : std::string(strsignal(WTERMSIG(status)))));
+void sync_folder_of(const std::string& path) {
+  const std::unique_ptr<char, void (*)(void*)> real(realpath(path.c_str(), nullptr), std::free);
+  if (!real) return;  // It has been moved away, and is now the mover's to sync.
+  const std::string_view file = real.get();
+  const std::string name(file.substr(0, file.rfind('/') + 1));
+  // A folder may be writable without being readable, and some file systems cannot sync one.
+  const Descriptor folder(open(name.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (folder && fsync(folder.get()) != 0 && errno != EINVAL)
+    fail_with_errno("cannot write " + name);
 }
 
 }  // namespace hf::io

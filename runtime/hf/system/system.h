@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -35,34 +36,22 @@ class Descriptor {
 Descriptor open_file(const std::string& path, int flags);
 bool is_regular(int fd);
 
-// Whoever read our output has gone. That ends a run quietly.
+// A larger pipe lets a fast writer run ahead, with fewer switches between the two processes.
+void widen_pipe(int fd);
+
+// How many bytes were read: 0 at the end, none if more may come later. read_arrived() never waits,
+// even on a blocking descriptor.
+std::optional<size_t> read_some(int fd, char* to, size_t room, const std::string& name);
+std::optional<size_t> read_arrived(int fd, char* to, size_t room, const std::string& name);
+
+// Makes a file's name durable. Syncing the file itself does not.
+void sync_folder_of(const std::string& path);
+
+// Whoever read our output has gone.
 struct ClosedPipe {};
 
 // Throws ClosedPipe or hf::Error.
 void write_all(int fd, std::string_view bytes, const std::string& name);
 void write_to_stderr(std::string_view text);
-
-// A shell command with a pipe to its stdin or from its stdout.
-class Command {
- public:
-  enum class Role { Producer, Consumer };
-
-  Command(std::string text, Role role);
-  Command(const Command&) = delete;
-  // Ends the command if finish() has not waited for it.
-  ~Command();
-
-  int pipe() const { return pipe_.get(); }
-  // Closes the pipe and waits. Throws if the command failed.
-  void finish();
-
- private:
-  int wait();
-
-  std::string text_;
-  Role role_;
-  Descriptor pipe_;
-  pid_t pid_ = 0;
-};
 
 }  // namespace hf::io

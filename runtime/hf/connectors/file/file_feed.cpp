@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "hf/connectors/destination.h"
-#include "hf/connectors/paths.h"
+#include "hf/connectors/registry.h"
 
 namespace hf::host {
 
@@ -42,19 +41,20 @@ FileFeed::FileFeed(FeedContext& context, const Definition::Stream& stream, Pace 
 }
 
 void FileFeed::open(size_t index) {
+  index_ = index;
   const std::string& path = paths_[index];
-  const auto command = io::command_of(path);
-  io::Stream stream = command              ? io::read_command(*command)
-                      : is_followed(index) ? io::follow_file(path)
-                                           : io::read_file(path);
+  if (is_followed(index)) return open_log(path, io::LogFile::Kind::Live, 0);
+  start_reader(scheme_of(path).read(path), path == "-" ? "<stdin>" : path);
+}
+
+void FileFeed::start_reader(io::Stream stream, const std::string& name) {
   io::ReadSettings settings = options_.read;
   settings.lanes = lanes();
-  if (is_followed(index)) settings.lasting_layout = &followed_layout_;
-  if (settings.format == io::Format::Unknown && is_file_path(path))
-    settings.format = io::format_of_path(path);
+  if (is_followed(index_)) settings.lasting_layout = &followed_layout_;
+  if (settings.format == io::Format::Unknown && is_file_path(paths_[index_]))
+    settings.format = io::format_of_path(paths_[index_]);
   if (reader_) bytes_before_ = bytes_read();
-  reader_.emplace(std::move(stream), path == "-" ? "<stdin>" : path, shape_, std::move(settings));
-  index_ = index;
+  reader_.emplace(std::move(stream), name, shape_, std::move(settings));
   fetched_ = bad_rows_ = known_bad_rows_ = 0;
 }
 
@@ -62,13 +62,16 @@ Feed::Status FileFeed::fetch(io::Block& block, bool may_read) {
   for (;;) {
     const Status status = reader_->next(block, may_read);
     fetched_ += block.count;
-    if (status != Status::End || (index_ + 1 == paths_.size() && !options_.follow)) return status;
-    open(std::min(index_ + 1, paths_.size() - 1));
+    if (log_ && status != Status::Items && (status == Status::End || log_->cut_off())) {
+      if (!open_next_log()) return Status::NothingYet;
+    } else if (status == Status::End && index_ + 1 < paths_.size()) {
+      open(index_ + 1);
+    } else {
+      return status;
+    }
   }
 }
 
-// The position is a count of items, not an offset: parsing up to it again also brings back the
-// header, the line number and the conventions learned, through gzip and UTF-16 alike.
 void FileFeed::save(std::string& out) {
   Feed::save(out);
   io::put_bits(out, paths_.size());
@@ -77,7 +80,7 @@ void FileFeed::save(std::string& out) {
   io::put_bits(out, stored(), 1);
   io::put_bits(out, fetched_ - held());
   io::put_bits(out, std::max(bad_rows_, known_bad_rows_));
-  if (is_followed(index_)) reader_->stream().fingerprint().save(out);
+  if (log_) log_->fingerprint().save(out);
 }
 
 void FileFeed::restore(io::ByteReader& in) {
@@ -86,17 +89,18 @@ void FileFeed::restore(io::ByteReader& in) {
   for (size_t i = 0; i < paths_.size(); ++i) {
     if (io::Fingerprint::restore(in) != fingerprints_[i]) refuse_change(paths_[i]);
   }
-  const size_t index = in.bits();
-  if (index >= paths_.size()) io::ByteReader::damaged();
-  if (index != index_) open(index);
-  const bool was_stored = in.bits(1);
-  const uint64_t items = in.bits(), bad_rows = in.bits();
-  if (was_stored != stored()) refuse_change(paths_[index]);
-  if (is_followed(index)) {
-    const io::Fingerprint read_before = io::Fingerprint::restore(in);
-    if (io::fingerprint_file(paths_[index], read_before.size) != read_before)
-      refuse_change(paths_[index]);
-  }
+  restored_.index = in.bits();
+  if (restored_.index >= paths_.size()) io::ByteReader::damaged();
+  restored_.stored = in.bits(1);
+  restored_.items = in.bits();
+  restored_.bad_rows = in.bits();
+  if (is_followed(restored_.index)) restored_.read = io::Fingerprint::restore(in);
+}
+
+void FileFeed::resume(io::ByteReader addendum) {
+  if (restored_.index != index_) open(restored_.index);
+  if (restored_.stored != stored()) refuse_change(paths_[index_]);
+  if (log_ && !resume_log(addendum)) return;
   if (!stored()) {
     if (!exhausted()) {
       options_.read.on_warning(
@@ -105,11 +109,11 @@ void FileFeed::restore(io::ByteReader& in) {
     }
     return;
   }
-  fetched_ = items;
-  known_bad_rows_ = bad_rows;
+  fetched_ = restored_.items;
+  known_bad_rows_ = restored_.bad_rows;
   if (exhausted()) return;
   fetched_ = 0;
-  if (!skip(items)) refuse_change(paths_[index]);
+  if (!skip(restored_.items)) refuse_change(paths_[index_]);
 }
 
 void FileFeed::refuse_change(const std::string& what) const {

@@ -1,14 +1,15 @@
-// An input from files, a pipe or a command.
+// An input from a connector of text: files, a pipe or a command.
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "hf/connectors/feed.h"
+#include "hf/connectors/file/log_file.h"
+#include "hf/connectors/stream_options.h"
 #include "hf/formats/csv/csv_layout.h"
-#include "hf/program/options.h"
-#include "hf/system/fingerprint.h"
 
 namespace hf::host {
 
@@ -25,26 +26,47 @@ class FileFeed : public Feed {
   uint64_t bytes_in_all() const override { return bytes_in_all_; }
 
   void save(std::string& out) override;
+  void save_addendum(std::string& out) override;
   void restore(io::ByteReader& in) override;
+  void resume(io::ByteReader addendum) override;
 
  private:
+  // The position is a count of items, not an offset: parsing up to it again also brings back the
+  // header, the line number and the conventions learned, through gzip and UTF-16 alike.
+  struct Position {
+    size_t index = 0;
+    bool stored = false;
+    uint64_t items = 0, bad_rows = 0;
+    io::Fingerprint read;  // Of a followed file.
+  };
+
   Status fetch(io::Block& block, bool may_read) override;
   void open(size_t index);
+  void start_reader(io::Stream stream, const std::string& name);
   bool is_followed(size_t index) const { return options_.follow && index + 1 == paths_.size(); }
   [[noreturn]] void refuse_change(const std::string& what) const;
+
+  // following.cpp
+  void open_log(const std::string& path, io::LogFile::Kind kind, uint64_t skip);
+  bool open_next_log();
+  bool resume_log(io::ByteReader addendum);
+  bool is_row(const std::string& line) const;
 
   const Shape& shape_;
   InputOptions options_;
   std::vector<std::string> paths_;
   std::vector<io::Fingerprint> fingerprints_;  // Of each path, if resumable.
   uint64_t bytes_before_ = 0, bytes_in_all_ = 0;
-
-  io::CsvLayout followed_layout_;
+  Position restored_;
 
   size_t index_ = 0;  // The open file, and what has been met in it.
   std::optional<io::Reader> reader_;
   uint64_t fetched_ = 0, bad_rows_ = 0;
   uint64_t known_bad_rows_ = 0;  // Reported by an earlier run.
+
+  io::LogFile* log_ = nullptr;       // What the reader reads, if that is followed.
+  std::deque<std::string> rotated_;  // Files to read before the followed path again.
+  io::CsvLayout followed_layout_;
 };
 
 }  // namespace hf::host

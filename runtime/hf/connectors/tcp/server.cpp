@@ -1,86 +1,32 @@
 #include "hf/connectors/tcp/server.h"
 
 #include <fcntl.h>
-#include <netdb.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <poll.h>
-#include <sys/epoll.h>
-#include <sys/socket.h>
+#include <sys/resource.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <utility>
 
-#include "hf/connectors/paths.h"
-#include "hf/program/clock.h"
-#include "hf/values/text.h"
-
-namespace hf::host {
+namespace hf::host::tcp {
 namespace {
 
 constexpr size_t kMostClients = 4096;
 constexpr size_t kClientRowLimit = 1 << 20;
-constexpr size_t kMostQueued = 8 << 20;
-constexpr uint64_t kListenerEvent = UINT64_MAX;
 
-io::Descriptor listen_on(const std::string& path) {
-  const std::string address = path.substr(path.find(':') + 1);
-  const size_t colon = address.rfind(':');
-  std::string host = colon == address.npos || colon == 0 ? "127.0.0.1" : address.substr(0, colon);
-  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
-  const std::string port = address.substr(colon + 1);
-  if (text::parse_unsigned(port).value_or(UINT64_MAX) > 65535) {
-    throw UsageError(path + ": expected listen:[HOST:]PORT, with a port up to 65535");
-  }
-  addrinfo wanted{}, *found = nullptr;
-  wanted.ai_socktype = SOCK_STREAM;
-  if (const int error = getaddrinfo(host.c_str(), port.c_str(), &wanted, &found)) {
-    throw Error("error: cannot listen on " + address + ": " + gai_strerror(error));
-  }
-  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found, freeaddrinfo);
-  for (const addrinfo* other = found; other; other = other->ai_next) {
-    if (other->ai_family == AF_INET && found->ai_family != AF_INET)
-      found = const_cast<addrinfo*>(other);
-  }
-  io::Descriptor listener(socket(found->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-  const int yes = 1;
-  setsockopt(listener.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
-  if (!listener || bind(listener.get(), found->ai_addr, found->ai_addrlen) != 0 ||
-      listen(listener.get(), SOMAXCONN) != 0) {
-    io::fail_with_errno("cannot listen on " + address);
-  }
-  return listener;
+// Raises the limit on open files as far as a server can use it, and gives how many clients then fit
+// beside the files that the rest of the run needs.
+size_t make_room_for_clients() {
+  constexpr rlim_t kOtherFiles = 48;
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  const rlim_t before = files.rlim_cur;
+  if (before < files.rlim_max) files.rlim_cur += std::min(kMostClients, files.rlim_max - before);
+  if (setrlimit(RLIMIT_NOFILE, &files) != 0) files.rlim_cur = before;
+  return std::clamp(files.rlim_cur, kOtherFiles + 1, kOtherFiles + kMostClients) - kOtherFiles;
 }
 
-std::string local_address(int socket) {
-  sockaddr_storage address;
-  socklen_t size = sizeof address;
-  char host[NI_MAXHOST] = "", port[NI_MAXSERV] = "";
-  getsockname(socket, reinterpret_cast<sockaddr*>(&address), &size);
-  getnameinfo(reinterpret_cast<sockaddr*>(&address), size, host, sizeof host, port, sizeof port,
-              NI_NUMERICHOST | NI_NUMERICSERV);
-  return std::string(host) + ":" + port;
+std::string spell_address(const asio::ip::tcp::endpoint& address) {
+  return address.address().to_string() + ":" + std::to_string(address.port());
 }
-
-// Reads once for each time that it is allowed to, so that no client keeps the others waiting.
-class SocketStream : public io::ByteStream {
- public:
-  SocketStream(int socket, bool& allowed) : socket_(socket), allowed_(allowed) {}
-
-  std::optional<size_t> read(char* to, size_t room) override {
-    if (!std::exchange(allowed_, false)) return std::nullopt;
-    const ssize_t got = recv(socket_, to, room, 0);
-    if (got >= 0) return got;
-    if (errno == EAGAIN || errno == EINTR) return std::nullopt;
-    io::fail_with_errno("the connection is lost");
-  }
-  bool stored() const override { return false; }
-
- private:
-  int socket_;
-  bool& allowed_;
-};
 
 // Text is a line each, so that people can type it; anything else is JSON.
 io::Format client_format(io::Format given, const Shape& shape) {
@@ -90,22 +36,22 @@ io::Format client_format(io::Format given, const Shape& shape) {
 
 }  // namespace
 
-struct Server::Client {
-  io::Descriptor socket;
-  std::optional<io::Reader> reader;
-  bool may_read = false, listening = true;
-  bool leaving = false;  // It is closed once its queue is empty.
-  uint32_t events = 0;
-  std::string queue, farewell;
-  size_t committed = 0;  // The part of the queue that finished ticks wrote.
-};
+const Shape& payload_of(const Definition::Stream& stream) {
+  const Shape& shape = stream.shape;
+  if (!io::is_record(shape.kind) || shape.parts.size() != 2 ||
+      !io::is_integer(shape.parts[0].kind) || io::width_of(shape.parts[0].kind) != 8) {
+    throw UsageError("on listen:, items are (connection number, T) with an i64 number, but " +
+                     stream.name + " carries " + io::spell(shape));
+  }
+  return shape.parts[1];
+}
 
-class Server::ClientFeed : public Feed {
+class Server::ClientFeed final : public Feed {
  public:
   ClientFeed(Server& server, FeedContext& context, const Definition::Stream& stream, Pace pace)
       : Feed(context, stream, pace), server_(server) {}
 
-  int descriptor() const override { return server_.descriptor(); }
+  int descriptor() const override { return -1; }
   bool stored() const override { return false; }
   bool endless() const override { return true; }
   bool holds_items() const { return held() > 0; }
@@ -126,44 +72,47 @@ class Server::ClientFeed : public Feed {
   Server& server_;
 };
 
-struct Server::ClientSink : Sink {
-  ClientSink(Server& owner, const Shape& shape, io::WriteSettings settings)
-      : server(owner), writer(shape, settings) {}
+class Server::ClientSink final : public Sink {
+ public:
+  ClientSink(Server& server, const Shape& shape, io::WriteSettings settings)
+      : server_(server), writer_(shape, settings) {}
 
   void write(std::string_view encoded_items, size_t count) override {
-    io::ByteReader in(encoded_items);
-    for (size_t i = 0; i < count; ++i) {
-      const auto found = server.clients_.find(in.bits());
-      std::string unsent;
-      if (found == server.clients_.end()) {
-        writer.append_row(unsent, in);
+    for (io::ByteReader in(encoded_items); count > 0; --count) {
+      const uint64_t number = in.bits();
+      const std::shared_ptr<Client> client = server_.find(number);
+      if (!client || client->is_leaving()) {
+        std::string unsent;
+        writer_.append_row(unsent, in);
         continue;
       }
-      Client& client = *found->second;
-      if (client.queue.size() == client.committed) server.written_.push_back(found->first);
-      writer.append_row(client.queue, in);
-      if (client.queue.size() <= kMostQueued) continue;
-      client.committed = client.queue.size();
-      if (server.send_queued(found->first, client) && client.queue.size() > kMostQueued / 2) {
-        server.drop(found->first, "it reads too slowly");
-      }
+      if (!client->has_uncommitted()) server_.written_.push_back(number);
+      writer_.append_row(client->queue(), in);
+      client->wrote();
     }
   }
 
-  Server& server;
-  io::Writer writer;
+ private:
+  Server& server_;
+  io::Writer writer_;
 };
 
-Server::Server(const std::string& path, Warn warn)
-    : warn_(std::move(warn)),
-      listener_(listen_on(path)),
-      events_(epoll_create1(EPOLL_CLOEXEC)),
-      spare_(io::open_file("/dev/null", O_RDONLY)) {
-  name_ = local_address(listener_.get());
-  epoll_event event{EPOLLIN, {.u64 = kListenerEvent}};
-  if (epoll_ctl(events_.get(), EPOLL_CTL_ADD, listener_.get(), &event) != 0)
-    io::fail_with_errno("cannot listen on " + name_);
-  warn_("listening on " + name_);
+Server::Server(EventLoop& loop, const asio::ip::tcp::endpoint& address, Say say)
+    : loop_(loop),
+      say_(std::move(say)),
+      acceptor_(loop.context()),
+      accept_pause_(loop.context()),
+      most_clients_(make_room_for_clients()) {
+  try {
+    acceptor_ = asio::ip::tcp::acceptor(loop.context(), address);
+  } catch (const std::system_error& error) {
+    throw Error("error: cannot listen on " + spell_address(address) + ": " +
+                error.code().message());
+  }
+  fcntl(acceptor_.native_handle(), F_SETFD, FD_CLOEXEC);
+  name_ = spell_address(acceptor_.local_endpoint());
+  say_("listening on " + name_);
+  accept_next();
 }
 
 Server::~Server() = default;
@@ -190,87 +139,75 @@ Sink& Server::make_sink(const Definition::Stream& stream, const OutputOptions& o
   return *sinks_.emplace_back(std::make_unique<ClientSink>(*this, payload_of(stream), settings));
 }
 
-void Server::accept_clients() {
-  for (int i = 0; i < 64; ++i) {
-    io::Descriptor socket(accept4(listener_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
-    if (!socket && (errno == EMFILE || errno == ENFILE)) {
-      // Left in the backlog, it would wake us for ever. The spare descriptor lets us turn it away.
-      spare_.close();
-      io::Descriptor(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC)).close();
-      spare_ = io::Descriptor(open("/dev/null", O_RDONLY | O_CLOEXEC));
+void Server::accept_next() {
+  acceptor_.async_accept([this](std::error_code error, asio::ip::tcp::socket socket) {
+    if (!acceptor_.is_open()) return;
+    if (!error) {
+      admit(std::move(socket));
+      return accept_next();
     }
-    if (!socket) return;
-    if (clients_.size() >= kMostClients) continue;
-    const int yes = 1;
-    setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &yes, sizeof yes);
-    setsockopt(socket.get(), SOL_SOCKET, SO_KEEPALIVE, &yes, sizeof yes);
-    const uint64_t number = next_number_++;
-    Client& client = *(clients_[number] = std::make_unique<Client>());
-    client.socket = std::move(socket);
-    client.listening = input_shape_ != nullptr;
-    if (input_shape_) {
-      client.reader.emplace(std::make_unique<SocketStream>(client.socket.get(), client.may_read),
-                            "connection " + std::to_string(number), *input_shape_, input_settings_);
-    }
-    epoll_event event{0, {.u64 = number}};
-    epoll_ctl(events_.get(), EPOLL_CTL_ADD, client.socket.get(), &event);
-    watch(number, client);
-  }
+    // Such as a lack of descriptors. The client stays in the backlog meanwhile.
+    if (!std::exchange(warned_of_crowd_, true))
+      say_("warning: " + name_ + " cannot take a client just now: " + error.message());
+    accept_pause_.expires_after(std::chrono::milliseconds(100));
+    accept_pause_.async_wait([this](std::error_code) { accept_next(); });
+  });
 }
 
-void Server::watch(uint64_t number, Client& client) {
-  epoll_event event{(client.listening ? EPOLLIN : 0u) | (client.committed ? EPOLLOUT : 0u),
-                    {.u64 = number}};
-  if (client.events == event.events) return;
-  client.events = event.events;
-  epoll_ctl(events_.get(), EPOLL_CTL_MOD, client.socket.get(), &event);
+void Server::admit(asio::ip::tcp::socket socket) {
+  if (peers_.size() >= most_clients_) {
+    if (std::exchange(warned_of_crowd_, true)) return;
+    return say_(
+        "warning: " + name_ + " has " + std::to_string(most_clients_) +
+        " clients, and turns more away" +
+        (most_clients_ < kMostClients ? "; raise the hard limit on open files (ulimit -Hn)" : ""));
+  }
+  const uint64_t number = next_number_++;
+  const auto readable = [this, number] {
+    readable_.push_back(number);
+    loop_.note_input();
+  };
+  const auto gone = [this, number](const std::string& why) {
+    if (!why.empty())
+      say_("warning: " + name_ + " drops connection " + std::to_string(number) + ": " + why);
+    peers_.erase(number);
+  };
+  Peer& peer = peers_[number];
+  peer.client = std::make_shared<Client>(std::move(socket), Client::Events{readable, gone});
+  if (!input_shape_) return peer.client->ignore_input();
+  peer.reader = std::make_unique<io::Reader>(
+      peer.client->input(), "connection " + std::to_string(number), *input_shape_, input_settings_);
+  peer.client->await_input();
 }
 
-void Server::serve() {
-  epoll_event events[256];
-  const int count = epoll_wait(events_.get(), events, std::size(events), 0);
-  for (int i = 0; i < count; ++i) {
-    const uint64_t number = events[i].data.u64;
-    if (number == kListenerEvent) {
-      accept_clients();
-      continue;
-    }
-    Client& client = *clients_.at(number);
-    if (client.listening && (events[i].events & (EPOLLIN | EPOLLHUP | EPOLLERR))) {
-      if (!std::exchange(client.may_read, true)) readable_.push_back(number);
-    } else if (events[i].events & (EPOLLHUP | EPOLLERR)) {
-      clients_.erase(number);
-      continue;
-    }
-    if (events[i].events & EPOLLOUT) send_queued(number, client);
-  }
+std::shared_ptr<Client> Server::find(uint64_t number) const {
+  const auto found = peers_.find(number);
+  return found == peers_.end() ? nullptr : found->second.client;
 }
 
 Feed::Status Server::fetch(io::Block& block, bool may_read) {
   block.clear();
-  if (may_read && readable_.empty()) serve();
-  while (!readable_.empty()) {
-    const auto found = clients_.find(readable_.front());
-    if (found != clients_.end() && read_client(found->first, *found->second, block))
+  if (may_read && readable_.empty()) loop_.poll();
+  for (; !readable_.empty(); readable_.pop_front()) {
+    const auto found = peers_.find(readable_.front());
+    if (found != peers_.end() && read_rows(found->first, found->second, block))
       return Feed::Status::Items;
-    readable_.erase(readable_.begin());
   }
   return Feed::Status::NothingYet;
 }
 
-bool Server::read_client(uint64_t number, Client& client, io::Block& block) {
-  if (!client.listening) return false;
+bool Server::read_rows(uint64_t number, Peer& peer, io::Block& block) {
   Feed::Status status = Feed::Status::End;
   try {
-    status = client.reader->next(payloads_);
+    status = peer.reader->next(payloads_);
   } catch (const Error& error) {
-    warn_("warning: " + name_ + " drops a client: " + error.what());
-    client.farewell = std::string(error.what()) + "\n";
+    say_("warning: " + name_ + " drops a client: " + error.what());
+    peer.farewell = std::string(error.what()) + "\n";
   }
+  if (status == Feed::Status::NothingYet) peer.client->await_input();
   if (status == Feed::Status::End) {
-    client.listening = false;
-    client.reader.reset();
-    watch(number, client);
+    peer.reader.reset();
+    peer.client->ignore_input();
     finished_.push_back(number);
   }
   if (status != Feed::Status::Items) return false;
@@ -283,73 +220,30 @@ bool Server::read_client(uint64_t number, Client& client, io::Block& block) {
   return true;
 }
 
-// False if the client is gone.
-bool Server::send_queued(uint64_t number, Client& client) {
-  const ssize_t sent = client.committed ? send(client.socket.get(), client.queue.data(),
-                                               client.committed, MSG_NOSIGNAL)
-                                        : 0;
-  if (sent > 0) {
-    client.queue.erase(0, sent);
-    client.committed -= sent;
-  } else if (sent < 0 && errno != EAGAIN && errno != EINTR) {
-    // Rows that it sent before it went still count.
-    client.queue.clear();
-    client.committed = 0;
-  }
-  if (client.leaving && client.queue.empty()) {
-    clients_.erase(number);
-    return false;
-  }
-  watch(number, client);
-  return true;
-}
-
-void Server::drop(uint64_t number, const std::string& reason) {
-  warn_("warning: " + name_ + " drops connection " + std::to_string(number) + ": " + reason);
-  clients_.erase(number);
-}
-
 void Server::commit() {
   unanswered_ = feed_ && feed_->holds_items();
   for (const uint64_t number : std::exchange(written_, {})) {
-    const auto found = clients_.find(number);
-    if (found == clients_.end()) continue;
-    Client& client = *found->second;
-    const bool blocked = client.committed > 0;
-    client.committed = client.queue.size();
-    if (!blocked) send_queued(number, client);
+    if (const std::shared_ptr<Client> client = find(number)) client->commit();
   }
+  // With no feed to run the loop, a run that never sleeps would take no clients.
+  if (!feed_) loop_.poll();
 }
 
 void Server::release_finished() {
   if (unanswered_) return;
   for (const uint64_t number : std::exchange(finished_, {})) {
-    const auto found = clients_.find(number);
-    if (found == clients_.end()) continue;
-    Client& client = *found->second;
-    client.leaving = true;
-    client.committed = (client.queue += client.farewell).size();
-    send_queued(number, client);
+    if (const std::shared_ptr<Client> client = find(number))
+      client->leave(std::exchange(peers_.at(number).farewell, {}));
   }
 }
 
 void Server::close() {
-  constexpr int64_t kLingerNanos = 1'000'000'000;
-  listener_.close();
+  acceptor_.close();
   unanswered_ = false;
-  finished_.clear();
-  for (const auto& [number, client] : clients_) {
-    client->listening = false;
-    client->queue.resize(client->committed);
-    finished_.push_back(number);
-  }
   release_finished();
-  for (const int64_t deadline = steady_nanos() + kLingerNanos;
-       !clients_.empty() && steady_nanos() < deadline;) {
-    pollfd events{events_.get(), POLLIN, 0};
-    poll(&events, 1, 50);
-    serve();
-  }
+  std::vector<std::shared_ptr<Client>> clients;
+  for (const auto& [number, peer] : peers_) clients.push_back(peer.client);
+  for (const std::shared_ptr<Client>& client : clients) client->leave_now();
 }
 
-}  // namespace hf::host
+}  // namespace hf::host::tcp

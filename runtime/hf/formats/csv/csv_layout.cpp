@@ -269,6 +269,27 @@ class LayoutFinder {
 
 }  // namespace
 
+void CsvLayout::save(std::string& out) const {
+  put_bits(out, header.size(), 4);
+  if (header.empty()) return;
+  for (const std::string& name : header) put_text(out, name);
+  put_bits(out, separator, 1);
+  put_bits(out, padded, 1);
+  for (const size_t cell : cell_of) put_bits(out, cell);
+}
+
+void CsvLayout::restore(ByteReader& in, const std::vector<Column>& columns) {
+  *this = {};
+  for (width = in.bits(4); header.size() < width;) header.emplace_back(in.text());
+  if (header.empty()) return;
+  separator = static_cast<char>(in.bits(1));
+  padded = in.bits(1);
+  for (const Column& column : columns) {
+    const size_t cell = cell_of.emplace_back(in.bits());
+    if (cell >= width && !(cell == kAbsent && column.optional())) ByteReader::damaged();
+  }
+}
+
 std::string candidate_separators(std::string_view& text, const ReadSettings& settings) {
   char separator = settings.separator;
   if (text.starts_with("sep=") && text.size() > 5 && text[4] != '"' && text[4] != '\n' &&

@@ -21,6 +21,10 @@ struct CsvLayout {
   std::vector<std::string> header;  // Empty if there is none.
   size_t width = 0;                 // Cells in a row.
   std::vector<size_t> cell_of;      // For each column. Only an optional one can be absent.
+
+  // For a checkpoint. restore() throws hf::Error unless what it reads can be a layout of `columns`.
+  void save(std::string& out) const;
+  void restore(ByteReader& in, const std::vector<Column>& columns);
 };
 
 // None if it takes more text to tell. Throws hf::Error if a struct's columns are not there.

@@ -17,7 +17,6 @@ class Decoder : public ByteStream {
   bool stored() const override { return inner_->stored(); }
   bool grows() const override { return inner_->grows(); }
   uint64_t position() const override { return inner_->position(); }
-  Fingerprint fingerprint() const override { return inner_->fingerprint(); }
 
   std::optional<size_t> read(char* to, size_t room) override {
     for (;;) {

@@ -8,8 +8,6 @@
 #include <string>
 #include <string_view>
 
-#include "hf/system/fingerprint.h"
-
 namespace hf::io {
 
 class ByteStream {
@@ -29,17 +27,10 @@ class ByteStream {
   virtual bool seekable() const { return false; }
   // If so: where the next read() starts.
   virtual void seek(uint64_t) {}
-  // Of the bytes taken. Only a followed file keeps it.
-  virtual Fingerprint fingerprint() const { return {}; }
 };
 
 using Stream = std::unique_ptr<ByteStream>;
 
-// A file, named pipe or device; "-" is stdin. Gzip data is unpacked if the name ends in .gz.
-Stream read_file(const std::string& path);
-// A file that may grow. It ends once it has been replaced or truncated; open it again to go on.
-Stream follow_file(const std::string& path);
-Stream read_command(const std::string& command);
 // `bytes` must outlive the stream.
 Stream read_memory(std::string_view bytes);
 

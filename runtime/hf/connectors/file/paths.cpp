@@ -1,5 +1,4 @@
-#include "hf/connectors/paths.h"
-
+// Globs, and paths that name the same file.
 #include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,9 +8,8 @@
 #include <optional>
 #include <tuple>
 
-#include "hf/connectors/destination.h"
-#include "hf/formats/scalars/scalars.h"
-#include "hf/program/options.h"
+#include "hf/connectors/file/files.h"
+#include "hf/connectors/registry.h"
 
 namespace hf::host {
 namespace {
@@ -32,25 +30,6 @@ std::optional<FileIdentity> identify(const std::string& path, int standard_strea
 }
 
 }  // namespace
-
-bool is_listener(std::string_view path) { return path.starts_with("listen:"); }
-
-bool is_subject(std::string_view path) { return path.starts_with("nats://"); }
-
-bool is_file_path(std::string_view path) {
-  return !path.empty() && path != "-" && !is_listener(path) && !is_subject(path) &&
-         !io::command_of(path);
-}
-
-const Shape& payload_of(const Definition::Stream& stream) {
-  const Shape& shape = stream.shape;
-  if (!io::is_record(shape.kind) || shape.parts.size() != 2 ||
-      !io::is_integer(shape.parts[0].kind) || io::width_of(shape.parts[0].kind) != 8) {
-    throw UsageError("on listen:, items are (connection number, T) with an i64 number, but " +
-                     stream.name + " carries " + io::spell(shape));
-  }
-  return shape.parts[1];
-}
 
 std::vector<std::string> expand_path(const std::string& path) {
   if (!is_file_path(path) || path.find_first_of("*?[") == path.npos ||

@@ -1,4 +1,4 @@
-#include "cluster/node/subjects.h"
+#include "cluster/subjects/subjects.h"
 
 #include <sys/eventfd.h>
 
@@ -146,10 +146,13 @@ class SubjectFeed final : public host::Feed {
   void restore(io::ByteReader& in) override {
     Feed::restore(in);
     bundle_.sequence = anchor_ = in.bits();
-    const uint64_t rows = in.bits();
+    restored_rows_ = in.bits();
+  }
+
+  void resume(io::ByteReader) override {
     if (!from_.stream) return;
     restoring_ = true;
-    if (!skip(rows))
+    if (!skip(restored_rows_))
       throw Error("error: " + from_.subject + ", the input " + name() +
                   ", has lost messages since the checkpoint");
     restoring_ = false;
@@ -201,13 +204,11 @@ class SubjectFeed final : public host::Feed {
   Inflow::Bundle bundle_;
   std::string_view unread_;
   io::Reader reader_;
-  uint64_t anchor_ = 0, rows_ = 0;
+  uint64_t anchor_ = 0, rows_ = 0, restored_rows_ = 0;
   bool restoring_ = false;
 };
 
-}  // namespace
-
-class Subjects::SubjectSink final : public Sink {
+class SubjectSink final : public Sink {
  public:
   SubjectSink(const Definition::Stream& stream, const host::OutputOptions& options,
               uint64_t connect_seconds, const Check& check)
@@ -255,34 +256,44 @@ class Subjects::SubjectSink final : public Sink {
   bool unflushed_ = false;
 };
 
-Subjects::Subjects(uint64_t connect_seconds) : connect_seconds_(connect_seconds) {}
-Subjects::~Subjects() = default;
+class Subjects final : public host::Connector {
+ public:
+  explicit Subjects(host::ConnectorContext run) : run_(std::move(run)) {}
 
-std::unique_ptr<host::Feed> Subjects::make_feed(host::FeedContext& context,
-                                                const Definition::Stream& stream,
-                                                host::Feed::Pace pace,
-                                                const host::InputOptions& options) {
-  if (pace.whole)
-    throw host::UsageError("--in " + stream.name +
-                           ": source_batch needs all of the input, and a subject never ends");
-  return std::make_unique<SubjectFeed>(context, stream, pace, options, connect_seconds_,
-                                       [this] { check(); });
-}
+  std::unique_ptr<host::Feed> make_feed(host::FeedContext& context,
+                                        const Definition::Stream& stream, host::Feed::Pace pace,
+                                        const host::InputOptions& options) override {
+    if (pace.whole)
+      throw host::UsageError("--in " + stream.name +
+                             ": source_batch needs all of the input, and a subject never ends");
+    return std::make_unique<SubjectFeed>(context, stream, pace, options, run_.connect_seconds,
+                                         run_.check);
+  }
 
-Sink& Subjects::make_sink(const Definition::Stream& stream, const host::OutputOptions& options) {
-  if (options.write.format == io::Format::Table)
-    throw host::UsageError("--format " + stream.name +
-                           "=table: a table cannot be sent as messages");
-  return *sinks_.emplace_back(
-      std::make_unique<SubjectSink>(stream, options, connect_seconds_, [this] { check(); }));
-}
+  Sink& make_sink(const Definition::Stream& stream, const host::OutputOptions& options) override {
+    if (options.write.format == io::Format::Table)
+      throw host::UsageError("--format " + stream.name +
+                             "=table: a table cannot be sent as messages");
+    return *sinks_.emplace_back(
+        std::make_unique<SubjectSink>(stream, options, run_.connect_seconds, run_.check));
+  }
 
-void Subjects::commit() {
-  for (const auto& sink : sinks_) sink->commit();
-}
+  void commit() override {
+    for (const auto& sink : sinks_) sink->commit();
+  }
+  void flush() override {
+    for (const auto& sink : sinks_) sink->flush();
+  }
 
-void Subjects::flush() {
-  for (const auto& sink : sinks_) sink->flush();
+ private:
+  const host::ConnectorContext run_;
+  std::vector<std::unique_ptr<SubjectSink>> sinks_;
+};
+
+}  // namespace
+
+std::unique_ptr<host::Connector> connect_to_subjects(const host::ConnectorContext& context) {
+  return std::make_unique<Subjects>(context);
 }
 
 }  // namespace hf::cluster

@@ -1,0 +1,65 @@
+#include "hf/program/checkpointer.h"
+
+#include <algorithm>
+
+namespace hf::host {
+namespace {
+
+constexpr int64_t kCheckpointNanos = 3 * kNanosPerSecond;
+// However large the state, the run works this many times as long as it spends saving.
+constexpr int64_t kWorkPerCheckpoint = 10;
+
+const std::string& state_folder(const Definition& definition, const Options& options) {
+  if (definition.identity.empty())
+    throw UsageError("--state: the state of this program cannot be saved");
+  return options.state;
+}
+
+}  // namespace
+
+Checkpointer::Checkpointer(const Definition& definition, const Options& options, Console& console,
+                           RunHooks& hooks)
+    : definition_(definition),
+      options_(options),
+      console_(console),
+      hooks_(hooks),
+      folder_(state_folder(definition, options)) {}
+
+RunPosition Checkpointer::resume(HostState& host, Flow& flow) {
+  due_at_ = coarse_nanos() + kCheckpointNanos;
+  const std::optional<Checkpoint> saved =
+      folder_.load([this](const std::string& line) { console_.say(line); });
+  if (!saved) return {};
+  if (saved->identity != definition_.identity) {
+    throw Error("error: the state in " + options_.state +
+                " belongs to another program, or to this one before a change; use another folder, "
+                "or remove this one to start again");
+  }
+  const RunPosition position = host.restore(saved->host);
+  if (!position.finished) flow.restore(saved->flow);
+  saved_tick_ = position.tick;
+  return position;
+}
+
+bool Checkpointer::is_due(int64_t tick) const {
+  if (tick == saved_tick_) return false;
+  if (options_.checkpoint_every) return tick % options_.checkpoint_every == 0;
+  return coarse_nanos() >= due_at_;
+}
+
+int64_t Checkpointer::nanos_until_due(int64_t tick) const {
+  if (tick == saved_tick_ || options_.checkpoint_every) return kForever;
+  return std::max(due_at_ - coarse_nanos(), 10 * kNanosPerMilli);
+}
+
+void Checkpointer::save(RunPosition position, HostState& host, Flow& flow) {
+  const int64_t started = coarse_nanos();
+  // No tick follows the last, so a finished run needs nothing of the flow.
+  folder_.save(definition_.identity, host.save(position), position.finished ? nullptr : &flow);
+  hooks_.checkpointed(folder_.newest(), position.finished);
+  const int64_t ended = coarse_nanos();
+  due_at_ = ended + std::max(kCheckpointNanos, kWorkPerCheckpoint * (ended - started));
+  saved_tick_ = position.tick;
+}
+
+}  // namespace hf::host

@@ -1,0 +1,28 @@
+// What needs etcd lives in libhf_cluster.so, which a program loads only when its options ask for a
+// cluster. The library holds its own copy of the runtime, and runs the program with that.
+#pragma once
+
+#include <string>
+
+#include "hf/program/options.h"
+#include "hf/system/library.h"
+
+namespace hf::host {
+
+struct ClusterLibrary {
+  // Changes whenever a type that crosses this boundary does.
+  static constexpr size_t kStamp = sizeof(Options) << 32 | sizeof(Definition) << 16 | 2;
+
+  size_t stamp;
+  // Gives the exit status. Throws as Runner::run() does.
+  int (*run)(const Definition& definition, const Options& options);
+  // What `hfc status` prints. Throws hf::Error.
+  std::string (*status)(const std::string& job, const std::string& etcd_url, bool as_json);
+};
+
+// Throws hf::Error.
+inline const ClusterLibrary& load_cluster_library() {
+  return load_entry<ClusterLibrary>(kClusterLibrary, "hf_cluster_library");
+}
+
+}  // namespace hf::host

@@ -1,0 +1,52 @@
+// A run as its flow sees it.
+#pragma once
+
+#include "hf/program/inputs.h"
+
+namespace hf::host {
+
+class FlowHost final : public Host {
+ public:
+  FlowHost(const Options& options, const int64_t& tick, Clock& clock, Inputs& inputs,
+           Outputs& outputs, Console& console, Workers& workers)
+      : options_(options),
+        tick_(tick),
+        clock_(clock),
+        inputs_(inputs),
+        outputs_(outputs),
+        console_(console),
+        workers_(workers) {}
+
+  Source& input(size_t index) override { return inputs_.source(index); }
+  Sink& output(size_t index) override { return outputs_.sink(index); }
+  std::optional<std::string_view> param(size_t index) override { return options_.params[index]; }
+  Timer& add_timer(int64_t interval, const char* site) override {
+    return clock_.add_timer(interval, site);
+  }
+  int64_t tick() const override { return tick_; }
+  int64_t now() override { return clock_.now(); }
+  double random() override { return clock_.random(); }
+  void print(std::string_view line) override { outputs_.print(line); }
+  void warn(const char* site, std::string_view message) override {
+    console_.say((site && *site ? std::string(site) + ": warning: " : "warning: ").append(message));
+  }
+  uint64_t max_rounds() const override { return options_.max_rounds; }
+  bool wants_stats() const override { return options_.stats; }
+
+  // Shards would cut small ticks into pieces too small for their cache misses to overlap.
+  Threads threads() override {
+    const bool small_ticks = options_.batch != 0 && options_.batch < kRowsWorthThreads;
+    return {small_ticks ? nullptr : &workers_};
+  }
+
+ private:
+  const Options& options_;
+  const int64_t& tick_;
+  Clock& clock_;
+  Inputs& inputs_;
+  Outputs& outputs_;
+  Console& console_;
+  Workers& workers_;
+};
+
+}  // namespace hf::host

@@ -1,0 +1,191 @@
+#include "hf/program/inputs.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "hf/connectors/file/file_feed.h"
+#include "hf/connectors/file/files.h"
+#include "hf/program/lanes.h"
+
+namespace hf::host {
+namespace {
+
+// Gives the files of each input, having checked that no output would overwrite one.
+std::vector<std::vector<std::string>> find_input_files(const Definition& definition,
+                                                       const Options& options) {
+  std::vector<std::vector<std::string>> files;
+  std::vector<std::string> read = {options.ticks, definition.path == "-" ? "" : definition.path};
+  read.insert(read.end(), options.unread_paths.begin(), options.unread_paths.end());
+  for (const InputOptions& input : options.inputs) {
+    const std::vector<std::string>& paths = files.emplace_back(expand_path(input.path));
+    read.insert(read.end(), paths.begin(), paths.end());
+  }
+  std::vector<std::string> written = {"-"};
+  const auto add_written = [&](const std::string& path) {
+    if (path != "-" && path != "/dev/stdout") written.push_back(path);
+  };
+  for (const OutputOptions& output : options.outputs) add_written(output.path);
+  add_written(options.rejects);
+  add_written(options.record);
+  check_overwrites(read, written);
+  return files;
+}
+
+}  // namespace
+
+Inputs::Inputs(const Definition& definition, const Options& options, Clock& clock, Outputs& outputs,
+               Connections& connections, Console& console, Shutdown& shutdown, Waiter& waiter,
+               Workers& workers)
+    : definition_(definition),
+      options_(options),
+      clock_(clock),
+      console_(console),
+      shutdown_(shutdown),
+      waiter_(waiter),
+      workers_(workers),
+      bad_rows_(*options.skip_bad_rows,
+                options.rejects.empty() ? nullptr : &outputs.add_side_file(options.rejects)) {
+  std::vector<std::vector<std::string>> files = find_input_files(definition, options);
+  if (!options.ticks.empty()) {
+    script_.emplace(definition, options, clock, [this](int descriptor) {
+      if (!pulse()) waiter_.sleep({descriptor}, kForever);
+      return !pulse();
+    });
+  }
+  if (!options.record.empty()) recorder_.emplace(definition, outputs.add_side_file(options.record));
+  for (size_t i = 0; i < definition.inputs.size(); ++i) {
+    Source* source = script_ ? &script_->input(i) : &no_items_;
+    if (!options.inputs[i].path.empty())
+      source = feeds_.emplace_back(open_feed(i, std::move(files[i]), connections)).get();
+    sources_.push_back(recorder_ ? &recorder_->watch(*source) : source);
+  }
+}
+
+std::unique_ptr<Feed> Inputs::open_feed(size_t index, std::vector<std::string> files,
+                                        Connections& connections) {
+  const Definition::Stream& stream = definition_.inputs[index];
+  InputOptions input = options_.inputs[index];
+  input.read.workers = &workers_;
+  input.read.on_warning = [this](const std::string& warning) { console_.say(warning); };
+  input.read.on_bad_row = [this, &stream](const io::BadRow& row) {
+    console_.say(bad_rows_.report(stream.name, row));
+  };
+  const Feed::Pace pace{stream.batch, options_.batch};
+  FeedContext& context = *this;
+  if (Connector* connector = connections.connector_for(input.path))
+    return connector->make_feed(context, stream, pace, input);
+  return std::make_unique<FileFeed>(context, stream, pace, input, std::move(files),
+                                    !options_.state.empty());
+}
+
+void Inputs::offer_lanes(Flow& flow, Host& host) {
+  for (size_t i = 0; i < sources_.size(); ++i) {
+    for (const auto& feed : feeds_) {
+      if (feed.get() == sources_[i] && flow.has_lane(i))
+        feed->offer_lanes(lanes_for(definition_, i, flow, host));
+    }
+  }
+}
+
+bool Inputs::all_exhausted() const { return std::ranges::all_of(feeds_, &Feed::exhausted); }
+
+bool Inputs::anything_live() const {
+  return (clock_.timers_running() && !script_) || !all_exhausted();
+}
+
+bool Inputs::all_stored() const {
+  return (script_ ? script_->stored() : !clock_.has_timers()) &&
+         std::ranges::all_of(feeds_, [](auto& feed) { return feed->stored() && !feed->endless(); });
+}
+
+bool Inputs::have_news() {
+  bool news = script_ && script_->has_more();
+  // Every feed is asked, since that is also when it reads.
+  for (const auto& feed : feeds_)
+    news |= feed->ready() || (definition_.waits_for_end && feed->exhausted() && !feed->end_told());
+  if (clock_.timers_end_next()) return news || definition_.waits_for_end;
+  return news || clock_.until_next_timer() == 0;
+}
+
+void Inputs::await_news(int64_t nanos) {
+  if (!clock_.timers_end_next())
+    nanos = std::min(nanos, clock_.until_next_timer().value_or(kForever));
+  std::vector<int> descriptors;
+  for (const auto& feed : feeds_) {
+    if (feed->exhausted()) continue;
+    descriptors.push_back(feed->descriptor());
+    // Not every file system announces changes.
+    if (feed->endless() && feed->stored()) nanos = std::min(nanos, kNanosPerSecond);
+  }
+  waiter_.sleep(std::move(descriptors), nanos);
+}
+
+void Inputs::await_first_rows() {
+  constexpr int64_t kGraceNanos = 100 * kNanosPerMilli;
+  const int64_t deadline = steady_nanos() + kGraceNanos;
+  for (const auto& feed : feeds_) {
+    while (!feed->ready() && !feed->exhausted() && !feed->endless() && steady_nanos() < deadline)
+      waiter_.sleep({feed->descriptor()}, deadline - steady_nanos());
+  }
+}
+
+void Inputs::begin_tick(bool first) {
+  if (script_) script_->begin_tick();
+  for (const auto& feed : feeds_) feed->begin_tick();
+  timers_end_ = clock_.timers_end_next();
+  clock_.begin_tick();
+  seed_ = first ? std::optional(clock_.seed()) : std::nullopt;
+}
+
+void Inputs::drain() {
+  for (Source* source : sources_) {
+    while (source->next_in_any_form().count > 0) {
+    }
+    if (definition_.waits_for_end) source->ended();
+  }
+}
+
+void Inputs::record_tick(bool open) {
+  if (recorder_) recorder_->end_tick(clock_, seed_, timers_end_, open);
+}
+
+bool Inputs::pulse() {
+  if (console_.wants_progress()) {
+    uint64_t done = 0, total = 0;
+    for (const auto& feed : feeds_) {
+      done += std::min(feed->bytes_read(), feed->bytes_in_all());
+      total += feed->bytes_in_all();
+    }
+    console_.show_progress(done, total);
+  }
+  return shutdown_.interrupts_tick();
+}
+
+void Inputs::save(std::string& out) {
+  if (script_) script_->save(out);
+  for (const auto& feed : feeds_) feed->save(out);
+  for (const auto& feed : feeds_) {
+    std::string addendum;
+    feed->save_addendum(addendum);
+    io::put_text(out, addendum);
+  }
+}
+
+void Inputs::restore(io::ByteReader& in) {
+  if (script_) script_->restore(in);
+  for (const auto& feed : feeds_) feed->restore(in);
+  for (const auto& feed : feeds_) feed->resume(io::ByteReader(in.rest().empty() ? "" : in.text()));
+}
+
+void Inputs::report(RunStats& stats) {
+  for (const auto& feed : feeds_) {
+    if (feed->cut_short() && feed->stored() && !feed->endless()) {
+      console_.say("warning: interrupted after " + std::to_string(feed->items()) + " rows of " +
+                   feed->name() + "; the rest was not read");
+    }
+    stats.streams.emplace_back("input " + feed->name(), feed->items());
+  }
+  console_.say(bad_rows_.summary());
+}
+
+}  // namespace hf::host

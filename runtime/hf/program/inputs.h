@@ -1,0 +1,78 @@
+// Everything that a run reads: a feed for each input with a path, and the script of --ticks.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hf/program/script.h"
+#include "hf/program/waiter.h"
+
+namespace hf::host {
+
+class Inputs final : FeedContext {
+ public:
+  // Opens them, and adds --rejects and --record to the outputs. The references are kept.
+  Inputs(const Definition& definition, const Options& options, Clock& clock, Outputs& outputs,
+         Connections& connections, Console& console, Shutdown& shutdown, Waiter& waiter,
+         Workers& workers);
+
+  Source& source(size_t index) { return *sources_[index]; }
+  // Lets the feeds run the flow's first operators on other threads. After any restore().
+  void offer_lanes(Flow& flow, Host& host);
+
+  // Whether a feed or a timer can still start a tick.
+  bool anything_live() const;
+  bool all_exhausted() const;
+  // Whether they are all regular files or a script in one, so that they end, and can be read again.
+  bool all_stored() const;
+  // Whether there is something for a tick. It reads, but never waits.
+  bool have_news();
+  // Sleeps until they may have news, or for `nanos`.
+  void await_news(int64_t nanos);
+  // In `producer | program`, tick 0 should not be empty just because we were the quicker to start.
+  void await_first_rows();
+
+  // Begins the tick for the clock too.
+  void begin_tick(bool first);
+  // Takes what the flow has left of the tick's items.
+  void drain();
+  // Writes the tick for --record. `open` if the run stops here although inputs may not have ended.
+  void record_tick(bool open);
+
+  // Between ticks: where they stand.
+  void save(std::string& out);
+  void restore(io::ByteReader& in);
+
+  // At the end: warns of rows that were skipped or not read, and adds each input's count.
+  void report(RunStats& stats);
+
+ private:
+  void wait_for(Feed& feed) override { waiter_.sleep({feed.descriptor()}, kForever); }
+  bool pulse() override;
+  void feed_exhausted() override { shutdown_.signals().set_orderly(anything_live()); }
+
+  std::unique_ptr<Feed> open_feed(size_t index, std::vector<std::string> files,
+                                  Connections& connections);
+
+  const Definition& definition_;
+  const Options& options_;
+  Clock& clock_;
+  Console& console_;
+  Shutdown& shutdown_;
+  Waiter& waiter_;
+  Workers& workers_;
+
+  BadRows bad_rows_;
+  std::optional<Script> script_;
+  std::vector<std::unique_ptr<Feed>> feeds_;
+  HeldSource no_items_;
+  std::optional<Recorder> recorder_;
+  std::vector<Source*> sources_;
+
+  std::optional<uint64_t> seed_;  // Of the current tick, for the recorder.
+  bool timers_end_ = false;
+};
+
+}  // namespace hf::host
