@@ -183,14 +183,25 @@ class FlowEmitter {
 
   void write_checkpoints() {
     out_.blank();
-    out_.open("[[gnu::cold]] void archive(hf::Archive archive)");
-    for (const NodeCode& code : codes_) {
-      if (!code.saved.empty()) out_.line("archive({});", fmt::join(code.saved, ", "));
+    out_.open("[[gnu::cold]] void checkpoint(hf::Stores& stores) override");
+    for (const NodeId id : program_.nodes.ids()) {
+      for (const std::string& member : codes_[id].saved) write_stores(id, member);
     }
-    out_.line("archive.finish();");
     out_.close();
-    out_.line("void save(hf::ByteSink& sink) override {{ archive(hf::Archive(sink)); }}");
-    out_.line("void restore(std::string_view stored) override {{ archive(hf::Archive(stored)); }}");
+  }
+
+  // Each side of a join is a store of its own, as is the frontier of each timeline in a region.
+  void write_stores(NodeId id, const std::string& member) {
+    const Node& node = program_.nodes[id];
+    const std::string name = member.substr(0, member.size() - 1);
+    const bool joins = family(node.op) == Family::Join || family(node.op) == Family::Sieve;
+    if (!joins) out_.line("stores.add(\"{0}\", \"{0}\", {1});", name, member);
+    const bool frontiers = name.ends_with("_region") && node.inputs[1].from;
+    const size_t sides = joins ? node.inputs.size() : frontiers ? plan_.timelines(id).size() : 0;
+    for (size_t side = 0; side < sides; ++side) {
+      out_.line("stores.add<{0}>(\"{1}_{0}\", \"{1}_{0}\", {2}{3});", side, name, member,
+                node.op == Op::MultiJoin ? fmt::format(", {}_rules()", name) : "");
+    }
   }
 
   const Program& program_;

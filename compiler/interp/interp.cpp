@@ -8,11 +8,11 @@
 
 #include "compiler/analysis/signature.h"
 #include "compiler/interp/encoding.h"
+#include "compiler/interp/identity.h"
 #include "compiler/interp/schedule.h"
 #include "compiler/interp/step.h"
 #include "compiler/interp/timeline.h"
-#include "compiler/ir/printer.h"
-#include "hf/values/text.h"
+#include "hf/state/stores.h"
 
 namespace hfc {
 namespace interp {
@@ -37,10 +37,11 @@ uint64_t bytes_in(const Memory& memory) {
 
 class Interpreter final : public hf::Flow {
  public:
-  Interpreter(const Program& program, std::shared_ptr<const Schedule> schedule, size_t max_items,
-              hf::Host& host)
+  Interpreter(const Program& program, std::shared_ptr<const Schedule> schedule,
+              std::shared_ptr<const Identities> identities, size_t max_items, hf::Host& host)
       : program_(program),
         schedule_(std::move(schedule)),
+        identities_(std::move(identities)),
         max_items_(max_items),
         host_(host),
         evaluator_(program, host),
@@ -119,13 +120,14 @@ class Interpreter final : public hf::Flow {
     return lines;
   }
 
-  void save(hf::ByteSink& out) override {
-    for (const State& state : states_) out.write(save_memory(state.memory));
-  }
-
-  void restore(std::string_view bytes) override {
-    hf::io::ByteReader in(bytes);
-    for (State& state : states_) state.memory = restore_memory(in);
+  void checkpoint(hf::Stores& stores) override {
+    Types types = program_.types;
+    for (const NodeIdentity& each : identities_->nodes) {
+      const Node& node = program_.nodes[each.node];
+      const std::string name = fmt::format("{}_line_{}", info(node.op).name, node.range.line);
+      stores.select(name.c_str(), each.identity.c_str());
+      checkpoint_memory(stores, program_, types, node, states_[each.node].memory);
+    }
   }
 
  private:
@@ -294,6 +296,7 @@ class Interpreter final : public hf::Flow {
 
   const Program& program_;
   std::shared_ptr<const Schedule> schedule_;
+  std::shared_ptr<const Identities> identities_;
   size_t max_items_;
   hf::Host& host_;
   Evaluator evaluator_;
@@ -325,11 +328,11 @@ hf::Definition interpret(const Program& program, size_t max_items) {
     definition.params.push_back({global.name, shape(program.functions[global.value].result)});
   }
   definition.waits_for_end = waits_for_end(program);
-  definition.identity =
-      fmt::format("interpreted {:016x}", hf::text::stable_hash(print_ir(program)));
-  definition.make = [&program, max_items,
+  const auto identities = std::make_shared<const interp::Identities>(interp::identify(program));
+  definition.identity = std::string(hf::kInterpretedPrefix) + identities->whole;
+  definition.make = [&program, max_items, identities,
                      schedule = std::make_shared<interp::Schedule>(program)](hf::Host& host) {
-    return std::make_unique<interp::Interpreter>(program, schedule, max_items, host);
+    return std::make_unique<interp::Interpreter>(program, schedule, identities, max_items, host);
   };
   return definition;
 }

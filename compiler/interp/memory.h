@@ -3,11 +3,11 @@
 
 #include <map>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "compiler/interp/value.h"
-#include "hf/io/bytes.h"
+#include "compiler/ir/program.h"
+#include "hf/host/flow.h"
 
 namespace hfc::interp {
 
@@ -21,7 +21,10 @@ struct Memory {
   int64_t count = 0;
 };
 
-std::string save_memory(const Memory& memory);
-Memory restore_memory(hf::io::ByteReader& in);
+// Saves or loads the fields that the node uses, as parts of the store that has been selected.
+// Loading throws hf::Error unless the rows have the types that the node's operator relies on.
+// `types` is a copy of the program's, to which those of the rows are added.
+void checkpoint_memory(hf::Stores& stores, const Program& program, Types& types, const Node& node,
+                       Memory& memory);
 
 }  // namespace hfc::interp

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "compiler/interp/encoding.h"
+#include "hf/checkpoint/state.h"
 #include "hf/program/lanes.h"
 #include "hf/values/error.h"
 
@@ -74,12 +75,6 @@ struct CollectingSink final : hf::Sink {
   Items items;
 };
 
-struct Checkpoint final : hf::ByteSink {
-  void write(std::string_view more) override { bytes += more; }
-
-  std::string bytes;
-};
-
 class ScriptedHost final : public hf::Host {
  public:
   ScriptedHost(const Program& program, Script script)
@@ -93,10 +88,9 @@ class ScriptedHost final : public hf::Host {
       std::unique_ptr<hf::Flow> flow = definition.make(*this);
       for (; tick_ < script_.max_ticks && !trace_.rested; ++tick_) {
         if (script_.restarts && tick_ > 0) {
-          Checkpoint checkpoint;
-          flow->save(checkpoint);
+          const std::string saved = hf::checkpoint::save_to_bytes(*flow);
           flow = definition.make(*this);
-          flow->restore(checkpoint.bytes);
+          hf::checkpoint::load_from_bytes(*flow, saved);
         }
         for (size_t i = 0; i < sources_.size(); ++i) {
           load(i, definition.inputs[i].batch);

@@ -53,7 +53,7 @@ class ProbedFlow : public hf::Flow {
     flow_->finish();
   }
   bool has_deferred() const override { return flow_->has_deferred(); }
-  void save(hf::ByteSink& sink) override { flow_->save(sink); }
+  void checkpoint(hf::Stores& stores) override { flow_->checkpoint(stores); }
   bool has_lane(size_t input) const override { return flow_->has_lane(input); }
   size_t adopt_lane(size_t input, Flow& copy) override { return flow_->adopt_lane(input, copy); }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "compiler/infer/infer.h"
-#include "hf/program/checkpoints.h"
+#include "hf/checkpoint/file.h"
 #include "hf/values/text.h"
 #include "tests/io/support.h"
 
@@ -87,22 +87,19 @@ inline std::string check_checkpoint(std::string_view bytes) {
   Fingerprinter content;
   content.add(sealed);
   content.result().save(sealed);
-  for (const std::string_view file : {bytes, std::string_view(sealed)}) {
+  const auto is_whole = [](std::string_view file) {
     try {
-      const auto parsed = host::parse_checkpoint(file, "f");
-      constexpr size_t kFraming = 36;
-      if (parsed &&
-          parsed->identity.size() + parsed->host.size() + parsed->flow.size() + kFraming !=
-              file.size()) {
-        return "the sections do not add up to the file";
-      }
+      const auto parsed = checkpoint::parse(file, "f");
+      return parsed && !parsed->cut_short;
     } catch (const Error&) {
-      continue;
+      return false;
     }
-  }
+  };
+  is_whole(bytes);
+  if (!is_whole(sealed)) return "";
   const uint64_t bit = content.result().checksum % (8 * sealed.size());
   sealed[bit / 8] = static_cast<char>(sealed[bit / 8] ^ 1 << bit % 8);
-  return host::parse_checkpoint(sealed, "f") ? "damage goes unnoticed" : "";
+  return is_whole(sealed) ? "damage goes unnoticed" : "";
 }
 
 // Texts for mutation to start from, without the first byte.

@@ -28,7 +28,17 @@ void mutate_and_check(const std::vector<std::string>& seeds, std::string (*check
 TEST(Mutations, Csv) { mutate_and_check(fuzz_seeds(false), check_csv, 1000); }
 TEST(Mutations, Json) { mutate_and_check(fuzz_seeds(true), check_json, 2000); }
 TEST(Mutations, Checkpoint) {
-  mutate_and_check({std::string("\0\0\0\1\0\0\0a\2\0\0\0bcflow", 18)}, check_checkpoint, 2000);
+  std::string file;
+  checkpoint::Writer writer([&](std::string_view bytes) { file += bytes; }, {"a", "b", "c"});
+  writer.begin_layer({{"entry", "x"}});
+  writer.begin_section({"name", "identity", "{item: u8}", 1, {{1, "k"}}, {{2, "rs"}}});
+  writer.end_section({{1, 2}});
+  writer.end_layer();
+  // The check puts the magic and the checksum round it.
+  const size_t start = checkpoint::kMagic.size();
+  mutate_and_check(
+      {file.substr(start, file.size() - start - 16)},
+      [](std::string_view bytes) { return check_checkpoint(bytes.substr(1)); }, 2000);
 }
 
 TEST(Mutations, Wire) {

@@ -134,12 +134,10 @@ struct Flow final : hf::Flow, Functions {
     return profile_.report(kOperators, items_, bytes);
   }
 
-  [[gnu::cold]] void archive(hf::Archive archive) {
-    archive(rest_anti_join_);
-    archive.finish();
+  [[gnu::cold]] void checkpoint(hf::Stores& stores) override {
+    stores.add<0>("rest_anti_join_0", "rest_anti_join_0", rest_anti_join_);
+    stores.add<1>("rest_anti_join_1", "rest_anti_join_1", rest_anti_join_);
   }
-  void save(hf::ByteSink& sink) override { archive(hf::Archive(sink)); }
-  void restore(std::string_view stored) override { archive(hf::Archive(stored)); }
 };
 
 inline hf::Definition definition() {

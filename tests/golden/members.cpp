@@ -207,14 +207,11 @@ struct Flow final : hf::Flow, Functions {
     return profile_.report(kOperators, items_, bytes);
   }
 
-  [[gnu::cold]] void archive(hf::Archive archive) {
-    archive(all_lattice_merge_);
-    archive(all_lattice_merge2_);
-    archive(line7_delta_);
-    archive.finish();
+  [[gnu::cold]] void checkpoint(hf::Stores& stores) override {
+    stores.add("all_lattice_merge", "all_lattice_merge", all_lattice_merge_);
+    stores.add("all_lattice_merge2", "all_lattice_merge2", all_lattice_merge2_);
+    stores.add("line7_delta", "line7_delta", line7_delta_);
   }
-  void save(hf::ByteSink& sink) override { archive(hf::Archive(sink)); }
-  void restore(std::string_view stored) override { archive(hf::Archive(stored)); }
 };
 
 inline hf::Definition definition() {

@@ -139,12 +139,10 @@ struct Flow final : hf::Flow, Functions {
     return profile_.report(kOperators, items_, bytes);
   }
 
-  [[gnu::cold]] void archive(hf::Archive archive) {
-    archive(step_join_multiset_);
-    archive.finish();
+  [[gnu::cold]] void checkpoint(hf::Stores& stores) override {
+    stores.add<0>("step_join_multiset_0", "step_join_multiset_0", step_join_multiset_);
+    stores.add<1>("step_join_multiset_1", "step_join_multiset_1", step_join_multiset_);
   }
-  void save(hf::ByteSink& sink) override { archive(hf::Archive(sink)); }
-  void restore(std::string_view stored) override { archive(hf::Archive(stored)); }
 };
 
 inline hf::Definition definition() {

@@ -158,13 +158,10 @@ struct Flow final : hf::Flow, Functions {
     return profile_.report(kOperators, items_, bytes);
   }
 
-  [[gnu::cold]] void archive(hf::Archive archive) {
-    archive(line9_aggregate_keyed_);
-    archive(line10_seal_fired_);
-    archive.finish();
+  [[gnu::cold]] void checkpoint(hf::Stores& stores) override {
+    stores.add("line9_aggregate_keyed", "line9_aggregate_keyed", line9_aggregate_keyed_);
+    stores.add("line10_seal_fired", "line10_seal_fired", line10_seal_fired_);
   }
-  void save(hf::ByteSink& sink) override { archive(hf::Archive(sink)); }
-  void restore(std::string_view stored) override { archive(hf::Archive(stored)); }
 };
 
 inline hf::Definition definition() {

@@ -13,6 +13,7 @@
 #include "cluster/protocol/roles.h"
 #include "compiler/analysis/verdicts/properties.h"
 #include "hf/io/bytes.h"
+#include "hf/state/stores.h"
 
 namespace hfc::random {
 namespace {
@@ -127,22 +128,11 @@ class ClusterFlow final : public hf::Flow {
     conductor_->finish();
   }
 
-  void save(hf::ByteSink& sink) override {
-    struct Collector final : hf::ByteSink {
-      void write(std::string_view more) override { bytes += more; }
-      std::string bytes;
-    } own;
-    conductor_->save(own);
+  void checkpoint(hf::Stores& stores) override {
+    conductor_->checkpoint(stores);
     const std::lock_guard lock(mutex_);
-    std::string all;
-    for (const std::string& state : saved_) hf::io::put_text(all, state);
-    sink.write(all + own.bytes);
-  }
-
-  void restore(std::string_view stored) override {
-    hf::io::ByteReader in(stored);
-    for (std::string& state : restored_) state = in.text();
-    conductor_->restore(in.rest());
+    stores.select("worker", "worker");
+    for (std::string& state : stores.loading() ? restored_ : saved_) stores.bytes("", state);
   }
 
  private:

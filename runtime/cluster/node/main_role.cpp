@@ -54,7 +54,7 @@ class MainRole final : host::RunHooks {
                                              : job_.layout.definition().make(host);
     };
     if (const auto& checkpoint = tenure_.view.checkpoint) {
-      NewFile file(host::CheckpointFolder(scratch.path()).file(1));
+      NewFile file(hf::checkpoint::Folder(scratch.path()).file(1));
       file.write(job_.load_state(*checkpoint, 0, tenure_.check));
       file.install();
       headway_.ticks = checkpoint->tick;

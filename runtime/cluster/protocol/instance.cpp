@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "hf/state/stores.h"
+
 namespace hf::cluster {
 
 // Merges the senders in an order that timing cannot change: by position, or one after another.
@@ -180,7 +182,7 @@ void Instance::run_tick() {
   if (sent_unsealed_) exchange_.flush();
 }
 
-bool Instance::needs_tick() const {
+bool Instance::has_deferred() const {
   return sent_unsealed_ || std::any_of(fragments_.begin(), fragments_.end(),
                                        [](const auto& flow) { return flow->has_deferred(); });
 }
@@ -200,28 +202,18 @@ std::vector<OperatorStats> Instance::stats() const {
   return all;
 }
 
-std::string Instance::save() {
-  struct Collector final : ByteSink {
-    void write(std::string_view more) override { bytes += more; }
-    std::string bytes;
-  } out;
-  exchange_.save(out.bytes);
-  for (const auto& each : outlets_) io::put_bits(out.bytes, each->end_told, 1);
-  for (const auto& fragment : fragments_) {
-    io::put_bits(out.bytes, 0);
-    const size_t start = out.bytes.size();
-    fragment->save(out);
-    const uint64_t size = out.bytes.size() - start;
-    std::memcpy(&out.bytes[start - sizeof size], &size, sizeof size);
+void Instance::checkpoint(Stores& stores) {
+  std::string channels;
+  exchange_.save(channels);
+  for (const auto& each : outlets_) io::put_bits(channels, each->end_told, 1);
+  stores.select("channels", "channels");
+  stores.bytes("", channels);
+  if (stores.loading()) {
+    io::ByteReader in(channels);
+    exchange_.restore(in);
+    for (const auto& each : outlets_) each->end_told = in.bits(1) != 0;
   }
-  return std::move(out.bytes);
-}
-
-void Instance::restore(std::string_view state) {
-  io::ByteReader in(state);
-  exchange_.restore(in);
-  for (const auto& each : outlets_) each->end_told = in.bits(1) != 0;
-  for (const auto& fragment : fragments_) fragment->restore(in.take(in.bits()));
+  for (const auto& fragment : fragments_) fragment->checkpoint(stores);
 }
 
 }  // namespace hf::cluster

@@ -8,21 +8,21 @@
 
 namespace hf::cluster {
 
-class Instance final : PartHost {
+class Instance final : public Flow, PartHost {
  public:
   // All that is not a channel goes to `outside`.
   Instance(Exchange& exchange, Host& outside);
   ~Instance() override;
 
   // Takes each fragment through the exchange's current step.
-  void run_tick();
+  void run_tick() override;
   // Whether a defer_tick() holds items, or some are on their way along an unsealed channel.
-  bool needs_tick() const;
-  void finish();
-  std::vector<OperatorStats> stats() const;
+  bool has_deferred() const override;
+  void finish() override;
+  std::vector<OperatorStats> stats() const override;
 
-  std::string save();
-  void restore(std::string_view state);
+  // The stores of the fragments, and what is on its way between them.
+  void checkpoint(Stores& stores) override;
 
  private:
   class SealedInlet;

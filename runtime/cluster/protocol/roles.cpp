@@ -4,6 +4,8 @@
 #include <stdexcept>
 
 #include "cluster/protocol/instance.h"
+#include "hf/checkpoint/state.h"
+#include "hf/state/stores.h"
 #include "hf/values/error.h"
 
 namespace hf::cluster {
@@ -53,7 +55,7 @@ class Conductor final : public Flow {
     command(FrameKind::Tick);
     instance_.run_tick();
     needs_tick_ = collect_reports();
-    needs_tick_ |= instance_.needs_tick();
+    needs_tick_ |= instance_.has_deferred();
   }
   bool has_deferred() const override { return needs_tick_; }
 
@@ -65,19 +67,15 @@ class Conductor final : public Flow {
   }
   std::vector<OperatorStats> stats() const override { return stats_; }
 
-  void save(ByteSink& sink) override {
-    command(FrameKind::Save);
-    exchange_.send_posted();
-    sink.write(needs_tick_ ? "1" : "0");
-    sink.write(instance_.save());
-    collect_reports();
-    headway_.saved_step = exchange_.step();
-  }
-
-  void restore(std::string_view stored) override {
-    io::ByteReader in(stored);
-    needs_tick_ = in.take(1) == "1";
-    instance_.restore(in.rest());
+  // While it saves its own state, each worker saves its.
+  void checkpoint(Stores& stores) override {
+    if (!stores.loading()) {
+      command(FrameKind::Save);
+      exchange_.send_posted();
+    }
+    stores.add("needs_tick", "needs_tick", needs_tick_);
+    instance_.checkpoint(stores);
+    if (!stores.loading()) collect_reports();
     headway_.saved_step = exchange_.step();
   }
 
@@ -125,7 +123,8 @@ class Worker final : Host {
         instance_(exchange_, *this) {}
 
   void restore(std::string_view state) {
-    instance_.restore(state);
+    checkpoint::load_from_bytes(instance_, state,
+                                "of " + exchange_.layout().name(exchange_.self()));
     headway_.saved_step = exchange_.step();
   }
 
@@ -154,14 +153,14 @@ class Worker final : Host {
       instance_.run_tick();
       headway_.ticks = command.count + 1;
     } else if (command.kind == FrameKind::Save) {
-      settings_.store(command.step, instance_.save());
+      settings_.store(command.step, checkpoint::save_to_bytes(instance_));
       headway_.saved_step = command.step;
     } else {
       instance_.finish();
       if (settings_.stats) remarks_.stats = instance_.stats();
     }
     exchange_.post(0, {.kind = FrameKind::Report,
-                       .flag = instance_.needs_tick(),
+                       .flag = instance_.has_deferred(),
                        .payload = std::exchange(remarks_, {}).encode()});
     exchange_.send_posted();
   }

@@ -17,6 +17,18 @@ void Median::merge(const Median& other) {
   append(unsorted_, other.unsorted_);
 }
 
+void Median::encode(Bytes& out) const {
+  out.put(static_cast<u32>(lower_.items.size() + upper_.items.size() + unsorted_.size()));
+  for (const Vec<f64>* part : {&lower_.items, &upper_.items, &unsorted_}) {
+    for (const f64 x : *part) hf::encode(out, x);
+  }
+}
+
+void Median::decode(Reader& in) {
+  *this = {};
+  unsorted_.decode(in);
+}
+
 void Median::halve_all() const {
   Vec<f64> all = std::move(unsorted_);
   append(all, lower_.items);

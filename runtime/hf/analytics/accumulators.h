@@ -3,6 +3,10 @@
 // Each has add(x), result(), and merge(other), which joins the states of two spans of time or two
 // stretches of a file. Each is a record, all zeros when it has seen nothing. result() gives an
 // Option where there is no value on nothing.
+//
+// A checkpoint holds an accumulator's fields. One whose fields must agree with each other, or say
+// where something lies, instead has an encode(), decode() and shape() for the values that it stands
+// for. Counts wrap around, since any may have been loaded.
 #pragma once
 
 #include "hf/values/builtins.h"
@@ -32,11 +36,11 @@ struct Count {
   i64 rows;
   HF_FIELDS(rows)
 
-  void add() { ++rows; }
+  void add() { rows = wrapping_add(rows, 1); }
   void add(i64 weight, Site site) {
     if (__builtin_add_overflow(rows, weight, &rows)) fail(site, "overflow in the count of rows");
   }
-  void merge(const Count& other) { rows += other.rows; }
+  void merge(const Count& other) { rows = wrapping_add(rows, other.rows); }
   i64 result() const { return rows; }
 };
 
@@ -70,9 +74,9 @@ struct Mean {
   i64 rows;
   HF_FIELDS(total, rows)
 
-  void add(auto x) { total.add(x), ++rows; }
-  void add(auto x, i64 weight) { total.add(x, weight), rows += weight; }
-  void merge(const Mean& other) { total.merge(other.total), rows += other.rows; }
+  void add(auto x) { total.add(x), rows = wrapping_add(rows, 1); }
+  void add(auto x, i64 weight) { total.add(x, weight), rows = wrapping_add(rows, weight); }
+  void merge(const Mean& other) { total.merge(other.total), rows = wrapping_add(rows, other.rows); }
   Option<f64> result() const { return rows ? some(total.real() / as_real(rows)) : Option<f64>(); }
 };
 
@@ -135,8 +139,8 @@ struct Witnesses {
   i64 rows;
   HF_FIELDS(rows)
 
-  void add(bool x, i64 weight = 1) { rows += x == kCounted ? weight : 0; }
-  void merge(const Witnesses& other) { rows += other.rows; }
+  void add(bool x, i64 weight = 1) { rows = wrapping_add(rows, x == kCounted ? weight : 0); }
+  void merge(const Witnesses& other) { rows = wrapping_add(rows, other.rows); }
   bool result() const { return (rows > 0) == kCounted; }
 };
 using Any = Witnesses<true>;
@@ -215,7 +219,13 @@ struct CollectByArrival {
 template <class T, class End>
 struct Pile {
   Vec<T> items;
-  HF_FIELDS(items)
+
+  void encode(Bytes& out) const { items.encode(out); }
+  void decode(Reader& in) {
+    items = {};
+    for (const T& x : decoded<Vec<T>>(in)) push(x);
+  }
+  static Shape shape() { return shape_of<Vec<T>>(); }
 
   void push(const T& x) {
     items.push(x);
@@ -270,11 +280,13 @@ inline f64 midpoint(f64 low, f64 high) { return low == high ? low : low / 2 + hi
 // many, so one answer at the end costs O(n) and an answer after every row O(log n).
 class Median {
  public:
-  HF_FIELDS(lower_, upper_, unsorted_)
-
   void add(auto x) { unsorted_.push(as_real(x)); }
   void merge(const Median& other);
   Option<f64> result() const;
+
+  void encode(Bytes& out) const;
+  void decode(Reader& in);
+  static Shape shape() { return shape_of<Vec<f64>>(); }
 
  private:
   void halve_all() const;
@@ -302,12 +314,17 @@ class CountDistinct {
   void merge(const CountDistinct& other) { add_all(other.slots_); }
   i64 result() const { return static_cast<i64>(count_); }
 
-  // Adding the items afresh keeps a checkpoint independent of the hash function.
-  void encode(Bytes& out) const { hf::encode(out, slots_); }
+  void encode(Bytes& out) const {
+    out.put(static_cast<u32>(count_));
+    for (const Option<T>& slot : slots_) {
+      if (slot.has_value()) hf::encode(out, *slot);
+    }
+  }
   void decode(Reader& in) {
     *this = {};
-    add_all(decoded<Vec<Option<T>>>(in));
+    for (const T& x : decoded<Vec<T>>(in)) add(x);
   }
+  static Shape shape() { return shape_of<Vec<T>>(); }
 
  private:
   void add_all(const Vec<Option<T>>& slots) {

@@ -26,7 +26,17 @@ class Align {
   }
 
   size_t bytes() const { return (waiting_[0].size() + waiting_[1].size()) * sizeof(Pair<Time, T>); }
-  void archive(Archive& archive) { archive(waiting_[0], waiting_[1]); }
+  void checkpoint(Stores& stores) {
+    const auto list = [&](auto put) {
+      for (const bool right : {false, true}) {
+        for (const Pair<Time, T>& entry : waiting_[right]) put(right, entry._0, entry._1);
+      }
+    };
+    stores.rows("", Schema<bool, Time, T>{"right, time, item"}, list,
+                [&](bool right, const Time& time, const T& item) {
+                  waiting_[right].push({time, item});
+                });
+  }
 
  private:
   template <class Emit>
@@ -76,7 +86,16 @@ class AsofIndex {
     }
     return histories_.bytes() + items * sizeof(Entry);
   }
-  void archive(Archive& archive) { archive(histories_); }
+  void checkpoint(Stores& stores) {
+    const auto list = [&](auto put) {
+      for (const Pair<K, History>& key : histories_.entries()) {
+        for (const Entry& entry : key._1.in_order) put(key._0, entry._0, entry._1);
+        for (const Entry& entry : key._1.stragglers) put(key._0, entry._0, entry._1);
+      }
+    };
+    stores.rows("", Schema<K, Time, T>{"key, time, value"}, list,
+                [&](const auto&... row) { push(row...); });
+  }
 
  private:
   using Entry = Pair<Time, T>;
@@ -86,7 +105,6 @@ class AsofIndex {
   struct History {
     Vec<Entry> in_order;
     Map<Time, T> stragglers;
-    HF_FIELDS(in_order, stragglers)
   };
 
   Table<K, History> histories_;

@@ -1,7 +1,6 @@
-// A double-ended queue that is a record, and so may be part of a group's state.
+// A double-ended queue that may be part of a group's state.
 #pragma once
 
-#include "hf/values/tuple.h"
 #include "hf/values/vec.h"
 
 namespace hf {
@@ -9,11 +8,10 @@ namespace hf {
 template <class T>
 class Deque {
  public:
-  HF_FIELDS(items_, head_)
-
   size_t size() const { return items_.size() - head_; }
   bool empty() const { return size() == 0; }
   const T* begin() const { return items_.begin() + head_; }
+  const T* end() const { return items_.end(); }
   const T& front() const { return items_[head_]; }
   const T& back() const { return *items_.last(); }
 

@@ -8,6 +8,8 @@ namespace hf::agg {
 namespace {
 
 constexpr int kDigitBits = 32;
+// The square of any f64, times two counts, lies well within 2^±(32 × kReach).
+constexpr i64 kReach = 80;
 
 // A finite float as odd × 2^power, or zero.
 struct Dyadic {
@@ -101,9 +103,6 @@ class Columns {
   }
 
  private:
-  // The square of any f64, times two counts, lies well within 2^±(32 × kReach).
-  static constexpr i64 kReach = 80;
-
   i32 digit(i64 power) const { return static_cast<i32>(columns_[power + kReach]); }
   i128& at(i64 power) {
     if (power < from_ || power >= to_) widen(power);
@@ -144,6 +143,14 @@ void ExactNumber::add(i128 term, int power, i64 weight) {
   all.store(*this);
 }
 
+void ExactNumber::decode(Reader& in) {
+  fields([&](auto&... parts) { (hf::decode(in, parts), ...); });
+  if (std::abs(i64{exponent}) > kReach * kDigitBits || lowest < -kReach ||
+      lowest + static_cast<i64>(digits.size()) > kReach) {
+    fail_decoding("an exact sum is out of range");
+  }
+}
+
 f64 ExactNumber::rounded() const {
   const Scaled near = digits.empty() ? Scaled{static_cast<f64>(mantissa.get()), exponent}
                                      : Columns(*this).rounded();
@@ -156,8 +163,8 @@ void ExactSum::add(f64 x, i64 weight) {
     finite.add(parts.odd, parts.power, weight);
     return;
   }
-  if (!(x < 0)) plus_infinities += weight;
-  if (!(x > 0)) minus_infinities += weight;
+  if (!(x < 0)) plus_infinities = wrapping_add(plus_infinities, weight);
+  if (!(x > 0)) minus_infinities = wrapping_add(minus_infinities, weight);
 }
 
 f64 ExactSum::real() const {
@@ -166,7 +173,7 @@ f64 ExactSum::real() const {
 }
 
 void ExactVariance::add_real(f64 x, i64 weight) {
-  rows += weight;
+  rows = wrapping_add(rows, weight);
   sum.add(x, weight);
   if (!std::isfinite(x)) return;
   const Dyadic parts = dyadic_of(x);

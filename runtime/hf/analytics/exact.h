@@ -17,6 +17,8 @@ struct ExactNumber {
   // Adds term × 2^power × weight.
   void add(i128 term, int power, i64 weight);
   f64 rounded() const;
+  // Refuses powers that no sum of floats or of their squares has.
+  void decode(Reader& in);
 };
 
 struct ExactSum {

@@ -25,7 +25,6 @@ template <class T>
 class Multiset {
  public:
   using Entry = Pair<T, i64>;
-  HF_FIELDS(runs_, distinct_)
 
   i64 distinct() const { return distinct_; }
   const Entry* first() const { return runs_.empty() ? nullptr : runs_[0].entries.first(); }
@@ -57,12 +56,26 @@ class Multiset {
       entries.insert(at.index, {value, weight});
       ++distinct_;
       if (entries.size() == kLongestRun) split(at.run);
-    } else if ((entries.edit()[at.index]._1 += weight) == 0) {
+    } else if (i64& count = entries.edit()[at.index]._1;
+               (count = wrapping_add(count, weight)) == 0) {
       entries.remove(at.index);
       --distinct_;
       if (entries.size() < kShortestRun) dissolve(at.run);
     }
   }
+
+  // As a map from each value to its count.
+  void encode(Bytes& out) const {
+    out.put(static_cast<u32>(distinct_));
+    for (const Run& run : runs_) {
+      for (const Entry& entry : run.entries) hf::encode(out, entry);
+    }
+  }
+  void decode(Reader& in) {
+    *this = {};
+    for (const Entry& entry : decoded<Vec<Entry>>(in)) add(entry._0, entry._1);
+  }
+  static Shape shape() { return make_shape(Shape::Kind::Map, {&shape_of<T>, &shape_of<i64>}); }
 
  private:
   static constexpr size_t kLongestRun = tuned(128, 4);
@@ -71,7 +84,6 @@ class Multiset {
   struct Run {
     T from;  // At most its own values, and above those of earlier runs. Unused in the first.
     Vec<Entry> entries;
-    HF_FIELDS(from, entries)
   };
   struct Place {
     size_t run;

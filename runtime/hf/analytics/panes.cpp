@@ -37,10 +37,13 @@ void Panes::look_up(i64 time) {
   const i128 earliest_open = std::max(earliest, first_open_);
   if (earliest_open > latest) return;
   check_window(earliest_open, latest + width_, site_);
-  if (!slots_.contains(recent_from_)) {
-    slots_.insert(recent_from_, vacant_.empty() ? static_cast<u32>(slots_.size()) : *vacant_.pop());
-  }
-  recent_.slot = *slots_.get(recent_from_);
+  recent_.slot = slot_of(recent_from_);
+}
+
+u32 Panes::slot_of(i64 start) {
+  if (!slots_.contains(start))
+    slots_.insert(start, vacant_.empty() ? static_cast<u32>(slots_.size()) : *vacant_.pop());
+  return *slots_.get(start);
 }
 
 bool Panes::close_next(const Option<Timestamp>& time, Closed& closed) {
@@ -66,16 +69,9 @@ bool Panes::close_next(const Option<Timestamp>& time, Closed& closed) {
   return true;
 }
 
-void Panes::archive(Archive& archive) {
-  archive(first_open_, slots_, vacant_);
-  first_unsent_ = first_open_;
-  recent_from_ = recent_to_ = 0;
-  const auto is_slot = [&](u32 slot) { return slot < slot_count(); };
-  bool sound = std::all_of(vacant_.begin(), vacant_.end(), is_slot);
-  for (const Pair<i64, u32>& pane : slots_) sound &= is_slot(pane._1);
-  if (!sound || first_open_ < kBeforeAllTime || first_open_ > kAfterAllTime) {
-    fail_decoding("the panes of a window make no sense");
-  }
+void Panes::checkpoint(Stores& stores) {
+  stores.wide_value("first_open", first_open_);
+  if (stores.loading()) first_unsent_ = first_open_;
 }
 
 }  // namespace hf

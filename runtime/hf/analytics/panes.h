@@ -6,7 +6,7 @@
 #pragma once
 
 #include "hf/analytics/watermark.h"
-#include "hf/state/archive.h"
+#include "hf/state/stores.h"
 #include "hf/values/collections.h"
 
 namespace hf {
@@ -39,8 +39,12 @@ class Panes {
   // Call it until it gives false.
   bool close_next(const Option<Timestamp>& time, Closed& closed);
 
-  size_t slot_count() const { return slots_.size() + vacant_.size(); }
-  void archive(Archive& archive);
+  // By the pane's start.
+  const Map<i64, u32>& slots() const { return slots_; }
+  // Makes the pane if need be. A new slot is one that was freed, or else the next number.
+  u32 slot_of(i64 start);
+  // Saves or loads how far windows have closed.
+  void checkpoint(Stores& stores);
 
  private:
   void look_up(i64 time);
@@ -51,7 +55,7 @@ class Panes {
   Site site_;
   i128 first_open_ = kBeforeAllTime;  // The start of the first window the watermark has not passed.
   i128 first_unsent_ = kBeforeAllTime;  // Likewise, but further on while windows are closing.
-  Map<i64, u32> slots_;                 // By the pane's start.
+  Map<i64, u32> slots_;
   Vec<u32> vacant_;
 
   // The answer for the pane of the last row, which the next usually shares.

@@ -39,11 +39,14 @@ struct MovingMedian {
   i64 rows;
   f64 middle;  // The value of row number (rows - 1) / 2.
   i64 rows_below;
-  HF_FIELDS(values, rows, middle, rows_below)
 
   void add(auto x, i64 weight) { add_real(as_real(x), weight); }
   void add_real(f64 x, i64 weight);
   Option<f64> result() const;
+
+  void encode(Bytes& out) const { values.encode(out); }
+  void decode(Reader& in);
+  static Shape shape() { return Multiset<f64>::shape(); }
 };
 
 }  // namespace hf::agg

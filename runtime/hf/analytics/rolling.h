@@ -15,7 +15,6 @@ namespace agg {
 template <class T, class End>
 struct SlidingBest {
   Deque<T> candidates;
-  HF_FIELDS(candidates)
 
   void add(const T& x, i64 weight) {
     if (weight > 0) {
@@ -31,7 +30,6 @@ struct SlidingBest {
 template <class T>
 struct SlidingRows {
   Deque<T> rows;
-  HF_FIELDS(rows)
 
   void add(const T& x, i64 weight) { weight > 0 ? rows.push(x) : rows.pop_front(); }
   Option<T> first() const { return option_of(rows.empty() ? nullptr : &rows.front()); }
@@ -54,6 +52,8 @@ class Rolling {
   template <class Add>
   const State& push(const K& key, Measured measured, const Add& add) {
     Group& group = groups_[groups_.add(key).id];
+    if (group.loaded) [[unlikely]]
+      add_loaded(group, add);
     if (group.rows.size() == length_) {
       add(group.state, group.rows.front(), -1);
       group.rows.pop_front();
@@ -69,14 +69,35 @@ class Rolling {
     for (const auto& entry : groups_.entries()) total += entry._1.rows.size() * sizeof(Measured);
     return total;
   }
-  void archive(Archive& archive) { archive(groups_); }
+
+  // Only the rows are saved. A key's accumulators are made again when its next row comes.
+  void checkpoint(Stores& stores) {
+    const auto list = [&](auto put) {
+      for (const Pair<K, Group>& entry : groups_.entries()) {
+        for (const Measured& measured : entry._1.rows) put(entry._0, measured);
+      }
+    };
+    stores.rows("", Schema<K, Measured>{"key, arguments"}, list,
+                [&](const K& key, const Measured& measured) {
+                  Group& group = groups_[groups_.add(key).id];
+                  if (group.rows.size() == length_) fail_decoding("a key has too many rows");
+                  group.rows.push(measured);
+                  group.loaded = true;
+                });
+  }
 
  private:
   struct Group {
     Deque<Measured> rows;
     State state;
-    HF_FIELDS(rows, state)
+    bool loaded;  // Whether `state` has yet to see the rows.
   };
+
+  template <class Add>
+  [[gnu::cold, gnu::noinline]] static void add_loaded(Group& group, const Add& add) {
+    for (const Measured& measured : group.rows) add(group.state, measured, 1);
+    group.loaded = false;
+  }
 
   size_t length_;
   Table<K, Group> groups_;

@@ -21,11 +21,7 @@ class Hopping {
   template <class Add>
   bool push(const K& key, Timestamp time, const Add& add) {
     const Panes::Placement place = panes_.place(time);
-    if (place.slot != Panes::kNoSlot) {
-      if (place.slot == groups_.size()) groups_.extend(1);
-      Groups& groups = groups_[place.slot];
-      add(groups[groups.add(key).id]);
-    }
+    if (place.slot != Panes::kNoSlot) add(state_of(place.slot, key));
     return !place.late;
   }
   template <class Emit>
@@ -42,13 +38,28 @@ class Hopping {
     for (const Groups& groups : groups_) total += groups.bytes();
     return total;
   }
-  void archive(Archive& archive) {
-    archive(panes_, groups_);
-    if (groups_.size() != panes_.slot_count()) fail_decoding("a window lacks some of its panes");
+  void checkpoint(Stores& stores) {
+    const auto list = [&](auto put) {
+      for (const Pair<i64, u32>& pane : panes_.slots()) {
+        for (const Pair<K, State>& group : groups_[pane._1].entries())
+          put(Timestamp{pane._0}, group._0, group._1);
+      }
+    };
+    stores.rows("", Schema<Timestamp, K, State>{"pane, key, state"}, list,
+                [&](Timestamp pane, const K& key, State& state) {
+                  state_of(panes_.slot_of(pane.nanos), key) = std::move(state);
+                });
+    panes_.checkpoint(stores);
   }
 
  private:
   using Groups = Table<K, State>;
+
+  State& state_of(u32 slot, const K& key) {
+    if (slot == groups_.size()) groups_.extend(1);
+    Groups& groups = groups_[slot];
+    return groups[groups.add(key).id];
+  }
 
   template <class Emit>
   [[gnu::noinline]] void close(const Option<Timestamp>& time, const Emit& emit) {
@@ -116,7 +127,21 @@ class Sessions {
   }
 
   size_t bytes() const { return open_.bytes() + due_.bytes() + open_.size() * sizeof(Session); }
-  void archive(Archive& archive) { archive(watermark_, open_, due_); }
+  void checkpoint(Stores& stores) {
+    const auto list = [&](auto put) {
+      for (const Pair<K, Open>& key : open_.entries()) {
+        for (const auto& [start, session] : key._1)
+          put(key._0, Timestamp{start}, Timestamp{session.end}, session.rows, session.state);
+      }
+    };
+    stores.rows("", Schema<K, Timestamp, Timestamp, u64, State>{"key, start, end, rows, state"},
+                list,
+                [&](const K& key, Timestamp start, Timestamp end, u64 rows, const State& state) {
+                  open_[open_.add(key).id].insert(start.nanos, {end.nanos, rows, state});
+                });
+    due_.checkpoint(stores, "due");
+    stores.wide_value("watermark", watermark_);
+  }
 
  private:
   struct Session {

@@ -77,12 +77,7 @@ struct OperatorStats {
   uint64_t nanos = 0;  // Operators fused into another's loop are counted there.
 };
 
-// Where a checkpoint's bytes go. It buffers, so small writes are cheap.
-class ByteSink {
- public:
-  virtual ~ByteSink() = default;
-  virtual void write(std::string_view bytes) = 0;
-};
+class Stores;
 
 class Flow {
  public:
@@ -102,14 +97,15 @@ class Flow {
   // While the input is being read: moves here what a copy holds. Gives the number of its groups.
   virtual size_t adopt_lane(size_t /*input*/, Flow& /*copy*/) { return 0; }
 
-  // Between ticks: writes all that later ticks depend on. Needed if Definition::identity is set.
-  virtual void save(ByteSink&) {}
-  // Before a newly made flow's first tick: takes back what save() wrote. The bytes have passed a
-  // checksum and last only for the call. Throws hf::Error.
-  virtual void restore(std::string_view) {}
+  // Names all that later ticks depend on, which saves it between ticks, or loads it before a new
+  // flow's first; see hf/state/stores.h. Needed if Definition::identity is set.
+  virtual void checkpoint(Stores&) {}
 };
 
 struct Wiring;
+
+// How the identity of an interpreted program starts. Its stores are not those of a compiled one.
+inline constexpr std::string_view kInterpretedPrefix = "interpreted ";
 
 struct Definition {
   struct Stream {
@@ -126,6 +122,10 @@ struct Definition {
   bool waits_for_end = false;  // Whether an end that is learned late needs one more tick.
   // Equal for two programs only if one can restore the other's state. Empty if it cannot be saved.
   std::string identity;
+  // For a later compiler that would give the same source another identity: the digest of that
+  // source, and the text of the plan. Both go in checkpoints.
+  std::string source_digest;
+  std::string_view plan;
   std::function<std::unique_ptr<Flow>(Host&)> make;
   const Wiring* wiring = nullptr;  // How it runs on a cluster, if it has parts; see parts.h.
 };

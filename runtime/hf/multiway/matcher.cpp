@@ -240,19 +240,29 @@ size_t Matcher::bytes() const {
   return total;
 }
 
-// The slots are not stored, so a checkpoint does not depend on the hash function.
-void Matcher::archive(Archive& archive) {
-  for (Relation& relation : relations_) {
-    archive(relation.values, relation.vacant);
-    for (Column& column : relation.columns) archive(column.lists, column.entries, column.places);
-    if (!archive.loading()) continue;
-    const size_t count = relation.values.size() / relation.arity();
-    relation.slots = Slots();
-    relation.slots.reserve(count + 1);
-    for (u32 tuple = 0; tuple < count; ++tuple) {
-      if (relation.read(tuple, values_))
-        relation.slots.place(Slots::make(relation.hash(values_), tuple));
+void Matcher::checkpoint_order(Stores& stores, u32 index) {
+  Relation& relation = relations_[index];
+  if (relation.arity() == 1) return;
+  for (size_t i = 0; i < relation.arity(); ++i) {
+    const Array<u32>& places = relation.columns[i].places;
+    Array<u32> of_tuples;
+    for (size_t tuple = 0; tuple < places.size(); ++tuple) {
+      if (relation.values[tuple * relation.arity()] != kMissing) of_tuples.push(places[tuple]);
     }
+    const Span<u32> stored = stores.hint({of_tuples.begin(), of_tuples.size()});
+    if (stored.size == places.size() && relation.vacant.empty()) relation.rearrange(i, stored);
+  }
+}
+
+// Each swap puts a tuple in its place, and leaves the lists sound whatever the places are.
+void Matcher::Relation::rearrange(size_t index, Span<u32> places) {
+  Column& column = columns[index];
+  for (size_t tuple = 0; tuple < places.size; ++tuple) {
+    const Span<Pair<u32, u32>> list = column.entries[column.lists[values[tuple * arity() + index]]];
+    const u32 from = column.places[tuple], to = places[tuple];
+    if (to >= list.size) continue;
+    std::swap(column.places[tuple], column.places[list[to]._0]);
+    std::swap(list[from], list[to]);
   }
 }
 

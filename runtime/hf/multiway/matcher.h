@@ -52,7 +52,9 @@ class Matcher {
   // How many candidates all searches have looked at.
   u64 work() const { return work_; }
   size_t bytes() const;
-  void archive(Archive& archive);
+  // Removals shuffle the lists of candidates. This saves their order, or restores it once the
+  // relation's tuples have been added again in the order of their numbers.
+  void checkpoint_order(Stores& stores, u32 relation);
 
  private:
   // The tuples of a relation, by the value of one of its variables.
@@ -77,6 +79,7 @@ class Matcher {
     u64* slot_of(const Values& of, u64 hash) const;
     bool read(u32 tuple, Values& into) const;
     u32 insert(const Values& of);
+    void rearrange(size_t column, Span<u32> places);
   };
 
   // What must be looked up and tested when the bound variables grow; each a set of bits.

@@ -146,10 +146,24 @@ class MultiJoin<Tuple<Variables...>, Relations...> {
       return (... + (all.heads.bytes() + all.side.bytes()));
     });
   }
-  void archive(Archive& archive) {
-    archive(matcher_);
-    detail::each_field(domains_, [&](u32, auto& domain) { archive(domain.uses); });
-    detail::each_field(ports_, [&](u32, auto& port) { archive(port.heads, port.side); });
+
+  template <int P>
+  void checkpoint(Stores& stores, const auto& rules) {
+    using Side = typename PortAt<P>::Side;
+    if constexpr (Side::kStores) {
+      auto& port = detail::field_of<P>(ports_);
+      const auto list = [&](auto put) {
+        for (const List head : port.heads) port.side.for_each_stored(head, put);
+      };
+      loading_ = true;
+      stores.rows("", Schema<typename Side::Value, typename Side::Weight>{"item, weight"}, list,
+                  [&](const auto& row, auto weight) {
+                    if (port.inbox.push(row, Unit{}, weight)) take_inbox<P>(rules);
+                  });
+      take_inbox<P>(rules);
+      loading_ = false;
+      if constexpr (PortAt<P>::kCounts) matcher_.checkpoint_order(stores, P);
+    }
   }
 
  private:
@@ -225,8 +239,10 @@ class MultiJoin<Tuple<Variables...>, Relations...> {
           each_variable<P>([&](u32 v, auto& domain) { ++domain.uses[tuples_[i][v]]; });
         port.side.apply(port.heads[found[i].id], rows[i].key, rows[i].weight, site_,
                         [&](auto change) {
-                          if constexpr (!kProbed)
-                            search<P>(tuples_[i], rows[i].key, times(1, change, site_), rules);
+                          if constexpr (!kProbed) {
+                            if (!loading_)
+                              search<P>(tuples_[i], rows[i].key, times(1, change, site_), rules);
+                          }
                         });
       }
       for (size_t i = 0; i < rows.size && PortAt<P>::kCounts; ++i) {
@@ -299,6 +315,7 @@ class MultiJoin<Tuple<Variables...>, Relations...> {
   Matcher matcher_;
   Tuple<Domain<Variables>...> domains_;
   Ports ports_;
+  bool loading_ = false;            // Rows from a checkpoint have made their matches already.
   Matcher::Values tuples_[kBlock];  // Of the block of rows under way.
 };
 

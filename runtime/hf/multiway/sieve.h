@@ -51,7 +51,28 @@ class Sieve {
   [[gnu::noinline]] size_t bytes() const {
     return keys_.bytes() + waiting_.bytes() + rows_.bytes();
   }
-  void archive(Archive& archive) { archive(keys_, waiting_, rows_); }
+
+  // Side 0 is the rows that wait, and side 1 the keys.
+  template <int Side>
+  void checkpoint(Stores& stores) {
+    if constexpr (Side == 0) {
+      const auto list = [&](auto put) {
+        for (const Pair<K, List>& key : waiting_.entries()) {
+          for (const auto& row : rows_[key._1]) put(key._0, row._0, row._1);
+        }
+      };
+      stores.rows("", Schema<K, T, Count<RowWeight>>{"key, value, weight"}, list,
+                  [&](const K& key, const T& row, [[maybe_unused]] Count<RowWeight> count) {
+                    RowUpdate update = {key, row};
+                    if constexpr (kCounts<RowWeight>) update.weight = count;
+                    hold(update);
+                  });
+    } else {
+      stores.rows(
+          "", Schema<K, Count<KeyWeight>>{"key, weight"}, [&](auto put) { keys_.for_each(put); },
+          [&](const K& key, Count<KeyWeight> count) { keys_[keys_.add(key).id] = count; });
+    }
+  }
 
  private:
   template <class Weight>
@@ -123,12 +144,7 @@ class Sieve {
   }
 
   void release(u32 id) {
-    for (const auto& held : rows_[waiting_[id]]) {
-      if constexpr (kCounts<RowWeight>) {
-        if (held._1 == 0) continue;
-      }
-      passed_.push(held);
-    }
+    for (const auto& held : rows_[waiting_[id]]) passed_.push(held);
     rows_.release(waiting_[id]);
     waiting_.erase(waiting_.key(id));
   }

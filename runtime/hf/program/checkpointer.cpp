@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "hf/checkpoint/state.h"
+
 namespace hf::host {
 namespace {
 
@@ -27,16 +29,16 @@ Checkpointer::Checkpointer(const Definition& definition, const Options& options,
 
 RunPosition Checkpointer::resume(HostState& host, Flow& flow) {
   due_at_ = coarse_nanos() + kCheckpointNanos;
-  const std::optional<Checkpoint> saved =
+  const std::optional<checkpoint::Checkpoint> saved =
       folder_.load([this](const std::string& line) { console_.say(line); });
   if (!saved) return {};
-  if (saved->identity != definition_.identity) {
+  if (saved->header.identity != definition_.identity) {
     throw Error("error: the state in " + options_.state +
                 " belongs to another program, or to this one before a change; use another folder, "
                 "or remove this one to start again");
   }
   const RunPosition position = host.restore(saved->host);
-  if (!position.finished) flow.restore(saved->flow);
+  if (!position.finished) checkpoint::load_stores(flow, *saved);
   saved_tick_ = position.tick;
   return position;
 }
@@ -55,7 +57,8 @@ int64_t Checkpointer::nanos_until_due(int64_t tick) const {
 void Checkpointer::save(RunPosition position, HostState& host, Flow& flow) {
   const int64_t started = coarse_nanos();
   // No tick follows the last, so a finished run needs nothing of the flow.
-  folder_.save(definition_.identity, host.save(position), position.finished ? nullptr : &flow);
+  folder_.save({definition_.identity, definition_.source_digest, definition_.plan},
+               host.save(position), position.finished ? nullptr : &flow);
   hooks_.checkpointed(folder_.newest(), position.finished);
   const int64_t ended = coarse_nanos();
   due_at_ = ended + std::max(kCheckpointNanos, kWorkPerCheckpoint * (ended - started));

@@ -2,7 +2,7 @@
 // what goes into one. The host's part is opaque here (host_state.h).
 #pragma once
 
-#include "hf/program/checkpoints.h"
+#include "hf/checkpoint/folder.h"
 #include "hf/program/host_state.h"
 
 namespace hf::host {
@@ -30,7 +30,7 @@ class Checkpointer {
   const Options& options_;
   Console& console_;
   RunHooks& hooks_;
-  CheckpointFolder folder_;
+  checkpoint::Folder folder_;
   int64_t saved_tick_ = 0, due_at_ = 0;
 };
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <vector>
 
 #include "hf/system/time.h"
 #include "hf/values/error.h"
@@ -76,21 +77,32 @@ void Clock::save(std::string& out) const {
   io::put_bits(out, random_);
   io::put_bits(out, known_, 1);
   io::put_bits(out, stopped_, 1);
+  io::put_bits(out, timers_.size(), 4);
   for (const Interval& timer : timers_) {
+    io::put_bits(out, timer.period);
     io::put_bits(out, timer.next.has_value(), 1);
     io::put_bits(out, timer.next.value_or(0));
   }
 }
 
-void Clock::restore(io::ByteReader& in) {
+void Clock::restore(io::ByteReader in) {
   now_ = in.bits();
   random_ = in.bits();
   known_ = in.bits(1);
   stopping_ = stopped_ = in.bits(1);
-  for (Interval& timer : timers_) {
+  // Timers may have changed places, but those of one period are alike. Zero stands for any.
+  std::vector<Interval*> left;
+  for (Interval& timer : timers_) left.push_back(&timer);
+  if (in.bits(4) != left.size()) io::ByteReader::damaged();
+  while (!left.empty()) {
+    const auto period = static_cast<int64_t>(in.bits());
+    const auto timer =
+        period == 0 ? left.begin() : std::ranges::find(left, period, &Interval::period);
+    if (timer == left.end()) io::ByteReader::damaged();
     const bool started = in.bits(1);
-    timer.next = in.bits();
-    if (!started) timer.next.reset();
+    (*timer)->next = in.bits();
+    if (!started) (*timer)->next.reset();
+    left.erase(timer);
   }
 }
 

@@ -39,7 +39,7 @@ class Clock {
   double random();
 
   void save(std::string& out) const;
-  void restore(io::ByteReader& in);
+  void restore(io::ByteReader in);
 
  private:
   struct Interval : Timer {

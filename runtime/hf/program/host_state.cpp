@@ -7,10 +7,28 @@
 #include "hf/io/json.h"
 
 namespace hf::host {
+namespace {
+
+// By what they are about, whether it was given or not. Any --batch will do.
+std::vector<std::string_view> sorted_settings(std::string_view text) {
+  std::vector<std::string_view> lines;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    if (!line.starts_with("--batch ")) lines.push_back(line);
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+  std::ranges::sort(lines, {}, [](std::string_view line) {
+    line.remove_prefix(line.starts_with("no ") ? 3 : 0);
+    return std::pair(line.starts_with("--format "), line.substr(0, line.find('=')));
+  });
+  return lines;
+}
+
+}  // namespace
 
 // The options that decide what a run writes, a line each. Paths may change; their kinds may not.
 std::string HostState::describe_settings() const {
-  std::string text = "--batch " + std::to_string(options_.batch) + "\n";
+  std::string text;
   const auto add = [&](const std::string& option, bool given) {
     text.append(given ? "" : "no ").append(option) += '\n';
   };
@@ -44,39 +62,36 @@ std::string HostState::describe_settings() const {
 
 void HostState::check_settings(std::string_view before) const {
   const std::string settings = describe_settings();
-  if (before == settings) return;
-  const size_t at = std::ranges::mismatch(before, settings).in1 - before.begin();
-  const auto line = [&](std::string_view all) {
-    all.remove_prefix(all.substr(0, at).rfind('\n') + 1);
-    return io::printable(all.substr(0, all.find('\n')));
+  const std::vector<std::string_view> then = sorted_settings(before),
+                                      now = sorted_settings(settings);
+  if (then == now) return;
+  const size_t at = std::ranges::mismatch(then, now).in1 - then.begin();
+  const auto line = [&](const std::vector<std::string_view>& all) {
+    return at < all.size() ? io::printable(all[at]) : "";
   };
-  throw Error("error: the state in " + options_.state + " was saved with `" + line(before) +
-              "`, but this run has `" + line(settings) + "`");
+  throw Error("error: the state in " + options_.state + " was saved with `" + line(then) +
+              "`, but this run has `" + line(now) + "`");
 }
 
-std::string HostState::save(RunPosition position) {
-  std::string out;
-  io::put_text(out, describe_settings());
-  io::put_bits(out, position.tick);
-  io::put_bits(out, position.finished, 1);
-  const std::vector<uint64_t> sizes = outputs_.sync();
+checkpoint::HostPart HostState::save(RunPosition position) {
+  checkpoint::HostPart saved = {{"settings", describe_settings()}};
+  io::put_bits(saved["position"], position.tick);
+  io::put_bits(saved["position"], position.finished, 1);
+  outputs_.sync(saved);
   connections_.flush();
-  io::put_bits(out, sizes.size());
-  for (const uint64_t size : sizes) io::put_bits(out, size);
-  clock_.save(out);
-  inputs_.save(out);
-  return out;
+  clock_.save(saved["clock"]);
+  inputs_.save(saved);
+  return saved;
 }
 
-RunPosition HostState::restore(std::string_view bytes) {
-  io::ByteReader in(bytes);
-  check_settings(in.text());
+RunPosition HostState::restore(const checkpoint::HostPart& saved) {
+  check_settings(checkpoint::entry(saved, "settings").rest());
+  io::ByteReader in = checkpoint::entry(saved, "position");
   const RunPosition position{static_cast<int64_t>(in.bits()), in.bits(1) != 0};
-  std::vector<uint64_t> sizes;
-  for (size_t count = in.bits(); count > 0; --count) sizes.push_back(in.bits());
-  outputs_.resume_from(std::move(sizes));
-  clock_.restore(in);
-  inputs_.restore(in);
+  if (position.tick < 0 || position.tick > INT64_MAX / 2) io::ByteReader::damaged();
+  outputs_.resume_from(saved);
+  clock_.restore(checkpoint::entry(saved, "clock"));
+  inputs_.restore(saved);
   return position;
 }
 

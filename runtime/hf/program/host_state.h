@@ -1,6 +1,6 @@
 // The host's part of a checkpoint: the options that must not change, and where the run stands in
-// its clock, its inputs and its outputs. docs/checkpoints.md gives the layout, which is released:
-// it may only grow at its end.
+// its clock, its inputs and its outputs. Its entries go by the names of the streams, never by
+// their order. docs/checkpoints.md gives the layout of each, which may only grow at its end.
 #pragma once
 
 #include <string>
@@ -28,10 +28,10 @@ class HostState {
         connections_(connections) {}
 
   // Between ticks. It first makes the outputs durable, since the checkpoint will count on them.
-  std::string save(RunPosition position);
+  checkpoint::HostPart save(RunPosition position);
   // After the flow is made, and before the outputs are opened. It changes nothing on disk. Throws
   // hf::Error if this run cannot go on from there.
-  RunPosition restore(std::string_view bytes);
+  RunPosition restore(const checkpoint::HostPart& saved);
 
  private:
   std::string describe_settings() const;

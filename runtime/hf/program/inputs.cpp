@@ -43,8 +43,9 @@ Inputs::Inputs(const Definition& definition, const Options& options, Clock& cloc
       shutdown_(shutdown),
       waiter_(waiter),
       workers_(workers),
-      bad_rows_(*options.skip_bad_rows,
-                options.rejects.empty() ? nullptr : &outputs.add_side_file(options.rejects)) {
+      bad_rows_(*options.skip_bad_rows, options.rejects.empty()
+                                            ? nullptr
+                                            : &outputs.add_side_file(options.rejects, "rejects")) {
   std::vector<std::vector<std::string>> files = find_input_files(definition, options);
   if (!options.ticks.empty()) {
     script_.emplace(definition, options, clock, [this](int descriptor) {
@@ -52,7 +53,8 @@ Inputs::Inputs(const Definition& definition, const Options& options, Clock& cloc
       return !pulse();
     });
   }
-  if (!options.record.empty()) recorder_.emplace(definition, outputs.add_side_file(options.record));
+  if (!options.record.empty())
+    recorder_.emplace(definition, outputs.add_side_file(options.record, "record"));
   for (size_t i = 0; i < definition.inputs.size(); ++i) {
     Source* source = script_ ? &script_->input(i) : &no_items_;
     if (!options.inputs[i].path.empty())
@@ -161,20 +163,22 @@ bool Inputs::pulse() {
   return shutdown_.interrupts_tick();
 }
 
-void Inputs::save(std::string& out) {
-  if (script_) script_->save(out);
-  for (const auto& feed : feeds_) feed->save(out);
+void Inputs::save(checkpoint::HostPart& saved) {
+  if (script_) script_->save(saved);
   for (const auto& feed : feeds_) {
-    std::string addendum;
-    feed->save_addendum(addendum);
-    io::put_text(out, addendum);
+    std::string& out = saved["input " + feed->name()];
+    feed->save(out);
+    feed->save_addendum(out);
   }
 }
 
-void Inputs::restore(io::ByteReader& in) {
-  if (script_) script_->restore(in);
-  for (const auto& feed : feeds_) feed->restore(in);
-  for (const auto& feed : feeds_) feed->resume(io::ByteReader(in.rest().empty() ? "" : in.text()));
+void Inputs::restore(const checkpoint::HostPart& saved) {
+  if (script_) script_->restore(saved);
+  for (const auto& feed : feeds_) {
+    io::ByteReader in = checkpoint::entry(saved, "input " + feed->name());
+    feed->restore(in);
+    feed->resume(in);
+  }
 }
 
 void Inputs::report(RunStats& stats) {

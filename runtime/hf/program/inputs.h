@@ -42,8 +42,8 @@ class Inputs final : FeedContext {
   void record_tick(bool open);
 
   // Between ticks: where they stand.
-  void save(std::string& out);
-  void restore(io::ByteReader& in);
+  void save(checkpoint::HostPart& saved);
+  void restore(const checkpoint::HostPart& saved);
 
   // At the end: warns of rows that were skipped or not read, and adds each input's count.
   void report(RunStats& stats);

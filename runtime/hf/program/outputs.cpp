@@ -12,14 +12,14 @@ namespace hf::host {
 
 Outputs::Outputs(const Definition& definition, const Options& options, const int64_t& tick)
     : trace_(options.trace), tick_(tick) {
-  add_destination("-");
+  add_destination("-", "stdout");
   const auto on_stdout = std::count_if(options.outputs.begin(), options.outputs.end(),
                                        [](auto& o) { return o.path == "-"; });
   for (size_t i = 0; i < definition.outputs.size(); ++i) {
     const OutputOptions& output = options.outputs[i];
     Port& port = ports_.emplace_back(*this, definition.outputs[i]);
     if (output.path.empty() || scheme_of(output.path).connect) continue;
-    port.destination = &add_side_file(output.path);
+    port.destination = &add_side_file(output.path, "output " + port.stream.name);
     port.shared = output.path == "-" && on_stdout > 1;
     if (output.write.format == io::Format::Table) {
       port.columns = io::columns_of(port.stream.shape);
@@ -31,11 +31,12 @@ Outputs::Outputs(const Definition& definition, const Options& options, const int
   }
 }
 
-io::Destination& Outputs::add_side_file(const std::string& path) {
-  return path == "-" ? standard_output() : add_destination(path);
+io::Destination& Outputs::add_side_file(const std::string& path, const std::string& role) {
+  return path == "-" ? standard_output() : add_destination(path, role);
 }
 
-io::Destination& Outputs::add_destination(const std::string& path) {
+io::Destination& Outputs::add_destination(const std::string& path, const std::string& role) {
+  roles_.push_back(role);
   const size_t index = destinations_.size();
   return destinations_.emplace_back(path, [this, index] { lose_reader(destinations_[index]); });
 }
@@ -52,9 +53,9 @@ void Outputs::lose_reader(const io::Destination& abandoned) const {
               " is incomplete");
 }
 
-void Outputs::resume_from(std::vector<uint64_t> sizes) {
-  if (sizes.size() != destinations_.size()) io::ByteReader::damaged();
-  resumed_sizes_ = std::move(sizes);
+void Outputs::resume_from(const checkpoint::HostPart& saved) {
+  for (const std::string& role : roles_)
+    resumed_sizes_.push_back(checkpoint::entry(saved, "size of " + role).bits());
 }
 
 void Outputs::open() {
@@ -171,11 +172,10 @@ void Outputs::flush() {
   for (io::Destination& destination : destinations_) destination.flush();
 }
 
-std::vector<uint64_t> Outputs::sync() {
+void Outputs::sync(checkpoint::HostPart& saved) {
   render_tables();
-  std::vector<uint64_t> sizes;
-  for (io::Destination& destination : destinations_) sizes.push_back(destination.sync());
-  return sizes;
+  for (size_t i = 0; i < destinations_.size(); ++i)
+    io::put_bits(saved["size of " + roles_[i]], destinations_[i].sync());
 }
 
 bool Outputs::needs_confirming() const {

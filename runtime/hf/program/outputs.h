@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "hf/checkpoint/file.h"
 #include "hf/connectors/destination.h"
 #include "hf/formats/table.h"
 #include "hf/formats/writer.h"
@@ -25,18 +26,19 @@ class Outputs {
   uint64_t items(size_t index) const { return ports_[index].items; }
   // Sends an output to `sink` instead of to a path.
   void divert(size_t index, Sink& sink) { ports_[index].diverted = &sink; }
-  io::Destination& add_side_file(const std::string& path);
+  // `role` names it in a checkpoint.
+  io::Destination& add_side_file(const std::string& path, const std::string& role);
   // Lines go before the tick's outputs, and are kept if it fails: they may tell why.
   void print(std::string_view line);
 
-  // Has open() go on from the sizes that sync() gave an earlier run, and not start afresh.
-  void resume_from(std::vector<uint64_t> sizes);
+  // Has open() go on from the sizes that sync() noted in an earlier run, and not start afresh.
+  void resume_from(const checkpoint::HostPart& saved);
   void open();
   void commit();
   void drop_uncommitted();
   bool holds_text_for_terminal() const;
   void flush();
-  std::vector<uint64_t> sync();
+  void sync(checkpoint::HostPart& saved);
   // Closes all, even if one fails.
   void close();
 
@@ -71,7 +73,7 @@ class Outputs {
   };
 
   io::Destination& standard_output() { return destinations_.front(); }
-  io::Destination& add_destination(const std::string& path);
+  io::Destination& add_destination(const std::string& path, const std::string& role);
   void lose_reader(const io::Destination& abandoned) const;
   void render_tables();
   void release_printed();
@@ -79,6 +81,7 @@ class Outputs {
   bool trace_;
   const int64_t& tick_;
   std::deque<io::Destination> destinations_;
+  std::vector<std::string> roles_;  // Of each destination.
   std::deque<Port> ports_;
   std::vector<uint64_t> resumed_sizes_;
   std::string printed_;

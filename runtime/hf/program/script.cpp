@@ -131,13 +131,16 @@ void Script::parse_member(std::string_view key, io::JsonParser& parser, Pass pas
   }
 }
 
-void Script::save(std::string& out) const {
+void Script::save(checkpoint::HostPart& saved) const {
+  std::string& out = saved["script"];
   fingerprint_.save(out);
   io::put_bits(out, lines_taken_);
-  for (const HeldSource& source : sources_) io::put_bits(out, source.open, 1);
+  for (size_t i = 0; i < sources_.size(); ++i)
+    io::put_bits(saved["script leaves open " + definition_.inputs[i].name], sources_[i].open, 1);
 }
 
-void Script::restore(io::ByteReader& in) {
+void Script::restore(const checkpoint::HostPart& saved) {
+  io::ByteReader in = checkpoint::entry(saved, "script");
   if (io::Fingerprint::restore(in) != fingerprint_) {
     throw Error(
         "error: " + text_.name() +
@@ -145,7 +148,9 @@ void Script::restore(io::ByteReader& in) {
   }
   lines_taken_ = in.bits();
   for (uint64_t i = 0; i < lines_taken_ && read_line(); ++i) lines_.pop_front();
-  for (HeldSource& source : sources_) source.open = in.bits(1);
+  for (size_t i = 0; i < sources_.size(); ++i)
+    sources_[i].open =
+        checkpoint::entry(saved, "script leaves open " + definition_.inputs[i].name).bits(1);
   first_tick_ = false;
 }
 

@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "hf/checkpoint/file.h"
 #include "hf/connectors/destination.h"
 #include "hf/formats/json/json_parser.h"
 #include "hf/formats/text/text_buffer.h"
@@ -46,8 +47,8 @@ class Script {
   // Takes the next line, if there is one.
   void begin_tick();
 
-  void save(std::string& out) const;
-  void restore(io::ByteReader& in);
+  void save(checkpoint::HostPart& saved) const;
+  void restore(const checkpoint::HostPart& saved);
 
  private:
   struct Line {

@@ -4,7 +4,7 @@
 
 #include <new>
 
-#include "hf/state/archive.h"
+#include "hf/values/generic.h"
 
 namespace hf {
 
@@ -117,20 +117,6 @@ class Array {
   void swap(Array& other) {
     block_.swap(other.block_);
     std::swap(size_, other.size_);
-  }
-
-  void archive(Archive& archive) {
-    constexpr bool kPlain = std::is_trivially_copyable_v<T>;
-    const size_t size = archive.length(size_, kPlain ? sizeof(T) : 1);
-    if (archive.loading()) {
-      truncate(0);
-      extend(size);
-    }
-    if constexpr (kPlain) {
-      archive.raw(begin(), bytes());
-    } else {
-      for (T& item : *this) archive(item);
-    }
   }
 
  private:

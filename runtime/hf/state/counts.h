@@ -60,7 +60,13 @@ class Counts {
 
   void clear() { counts_.clear(); }
   size_t bytes() const { return counts_.bytes(); }
-  void archive(Archive& archive) { archive(counts_); }
+  void checkpoint(Stores& stores) {
+    absorb();
+    stores.rows(
+        "", Schema<T, i64>{"item, count"}, [&](auto put) { counts_.for_each(put); },
+        [&](const T& item, i64 count) { counts_[counts_.add(item).id] = count; });
+    counts_.checkpoint_gaps(stores);
+  }
 
  private:
   using Update = Row<T, Unit, i64>;

@@ -5,6 +5,14 @@
 
 namespace hf {
 
+template <class T>
+void checkpoint_items(Stores& stores, Array<T>& items) {
+  const auto list = [&](auto put) {
+    for (const T& item : items) put(item);
+  };
+  stores.rows("", Schema<T>{"item"}, list, [&](T& item) { items.push(std::move(item)); });
+}
+
 // Every item so far, in order.
 template <class T>
 class Log {
@@ -21,7 +29,7 @@ class Log {
 
   void clear() { items_.clear(); }
   size_t bytes() const { return items_.bytes(); }
-  void archive(Archive& archive) { archive(items_); }
+  void checkpoint(Stores& stores) { checkpoint_items(stores, items_); }
 
  private:
   Array<T> items_;
@@ -49,7 +57,10 @@ class Deferred {
   // Whether the next tick gets any item.
   bool holds() const { return holds_; }
   size_t bytes() const { return next_.bytes(); }
-  void archive(Archive& archive) { archive(next_, holds_); }
+  void checkpoint(Stores& stores) {
+    checkpoint_items(stores, next_);
+    stores.value("holds", holds_);
+  }
 
  private:
   Array<T> due_, next_;
@@ -75,9 +86,9 @@ class DeferredChanges {
 
   bool holds() const { return total_ > 0; }
   size_t bytes() const { return next_.bytes(); }
-  void archive(Archive& archive) {
-    next_.absorb();
-    archive(next_, total_);
+  void checkpoint(Stores& stores) {
+    next_.checkpoint(stores);
+    stores.wide_value("total", total_);
   }
 
  private:

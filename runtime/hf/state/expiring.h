@@ -27,7 +27,10 @@ class Expiring {
   }
 
   size_t bytes() const { return kept_.bytes(); }
-  void archive(Archive& archive) { archive(kept_, clock_); }
+  void checkpoint(Stores& stores) {
+    kept_.checkpoint(stores, "");
+    stores.value("clock", clock_);
+  }
 
  private:
   bool expired(const Time& time) const { return clock_.has_value() && !hf::less(*clock_, time); }

@@ -2,9 +2,8 @@
 // whose items are a join's keys needs no table of its own.
 #pragma once
 
-#include "hf/state/array.h"
+#include "hf/state/stores.h"
 #include "hf/state/weights.h"
-#include "hf/values/tuple.h"
 
 namespace hf {
 
@@ -30,12 +29,16 @@ struct Marks : KeysOnly<bool, One> {
   }
   static bool shows_rows(bool seen) { return seen; }
   static bool vacant(bool seen) { return !seen; }
+
+  static void for_each_stored(bool seen, const auto& visit) { for_each(seen, visit); }
+  static void checkpoint(Stores&) {}
 };
 
 struct Fact {
   u64 rank;  // Zero unless it stands.
   i64 derivations;
   i64 support;  // Derivations of lower rank.
+  HF_FIELDS(rank, derivations, support)
 };
 
 // Counting derivations is not enough under deletions: a loop of facts would keep itself alive. So
@@ -57,7 +60,10 @@ class Facts : public KeysOnly<Fact, Ranked> {
       fact.support = fact.derivations;
       ++standing_;
       changed(Ranked{1, fact.rank});
-    } else if ((fact.support += weight.rank < fact.rank ? weight.diff : 0) == 0) {
+      return;
+    }
+    fact.support = wrapping_add(fact.support, weight.rank < fact.rank ? weight.diff : 0);
+    if (fact.support == 0) {
       --standing_;
       changed(Ranked{-1, std::exchange(fact.rank, 0)});
     }
@@ -68,6 +74,17 @@ class Facts : public KeysOnly<Fact, Ranked> {
   static bool shows_rows(const Fact& fact) { return fact.rank != 0; }
   static bool vacant(const Fact& fact) { return fact.derivations == 0; }
   bool blank() const { return standing_ == 0; }
+
+  // Facts are saved as they are, since their derivations are not kept.
+  template <class K>
+  void checkpoint(Stores& stores, const auto& list, const auto& place_of) {
+    stores.rows("", Schema<K, Fact>{"item, fact"}, list, [&](const K& item, const Fact& fact) {
+      if (vacant(fact)) fail_decoding("a fact has no derivations");
+      place_of(item) = fact;
+      standing_ += fact.rank != 0;
+    });
+    stores.value("highest", highest_);
+  }
 
  private:
   u64 highest_ = 0;  // No derivation ranks above this.

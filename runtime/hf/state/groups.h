@@ -48,7 +48,16 @@ class Groups {
 
   void clear() { groups_.clear(); }
   size_t bytes() const { return groups_.bytes(); }
-  void archive(Archive& archive) { archive(groups_); }
+
+  static constexpr Schema<K, State> kSchema = {"key, state"};
+  void load_row(const K& key, State& state) { groups_[groups_.add(key).id] = std::move(state); }
+  void checkpoint_gaps(Stores& stores) { groups_.checkpoint_gaps(stores); }
+  void checkpoint(Stores& stores) {
+    stores.rows(
+        "", kSchema, [&](auto put) { for_each(put); },
+        [&](const K& key, State& state) { load_row(key, state); });
+    checkpoint_gaps(stores);
+  }
 
  protected:
   template <class Merge>
@@ -112,10 +121,9 @@ class TrackedGroups : public Groups<K, V, W, State> {
 
   template <class Start>
   void seed(const Start& start) {
-    Base::seed([&](State& state) {
-      start(state);
-      if (mark(0)) touched_.push(u32{0});
-    });
+    if (!this->groups_.empty()) return;
+    Base::seed(start);
+    if (const u32 id = this->groups_.find({}); mark(id)) touched_.push(id);
   }
 
   // Calls changed(key, before, after) for each group whose result is not what it was last time.

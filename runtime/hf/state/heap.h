@@ -1,8 +1,7 @@
 // A priority queue.
 #pragma once
 
-#include "hf/state/array.h"
-#include "hf/values/tuple.h"
+#include "hf/state/stores.h"
 
 namespace hf {
 
@@ -35,7 +34,14 @@ class Heap {
   }
 
   size_t bytes() const { return entries_.bytes(); }
-  void archive(Archive& archive) { archive(entries_); }
+  // Pushed in the order in which they lie, entries come to lie as they did, ties included.
+  void checkpoint(Stores& stores, const char* part) {
+    const auto list = [&](auto put) {
+      for (const Pair<Priority, T>& entry : entries_) put(entry._0, entry._1);
+    };
+    stores.rows(part, Schema<Priority, T>{"time, item"}, list,
+                [&](const Priority& priority, const T& item) { push(priority, item); });
+  }
 
  private:
   bool before(size_t a, size_t b) const { return hf::less(entries_[a]._0, entries_[b]._0); }

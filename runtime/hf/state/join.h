@@ -112,7 +112,52 @@ class Join {
     ports_._1.side.clear();
   }
   size_t bytes() const { return keys_.bytes() + ports_._0.side.bytes() + ports_._1.side.bytes(); }
-  void archive(Archive& archive) { archive(keys_, ports_._0.side, ports_._1.side); }
+
+  template <int P>
+  static constexpr Schema<K, typename Side<P>::Value, typename Side<P>::Weight> kSchema = {
+      "key, value, weight"};
+  // A place that is vacant has no rows.
+  template <int P>
+  void list_rows(const auto& put) const {
+    const Side<P>& side = half<P>(ports_).side;
+    const Span<Pair<K, Heads>> entries = keys_.entries();
+    for (size_t i = 0; i < entries.size; ++i) {
+      if (i + kAhead < entries.size) side.prefetch(half<P>(entries[i + kAhead]._1));
+      side.for_each_stored(half<P>(entries[i]._1), [&](const auto& value, const auto& weight) {
+        put(entries[i]._0, value, weight);
+      });
+    }
+  }
+  // Gives the rows that wait at a port to their side, and makes no pairs.
+  template <int P>
+  [[gnu::noinline]] void load_pushed() {
+    half<P>(ports_).inbox.drain([&](Span<Update<P>> rows) {
+      Heads* heads[kBlock];
+      Change<P> changes[kBlock];
+      store<P>(rows, heads, changes);
+    });
+  }
+  template <int P>
+  void checkpoint(Stores& stores) {
+    Side<P>& side = half<P>(ports_).side;
+    if constexpr (std::is_same_v<Side<P>, Facts>) {
+      const auto list = [&](auto put) {
+        for (const Pair<K, Heads>& entry : keys_.entries()) {
+          if (!Facts::vacant(half<P>(entry._1))) put(entry._0, half<P>(entry._1));
+        }
+      };
+      side.template checkpoint<K>(
+          stores, list, [&](const K& key) -> Fact& { return half<P>(keys_[keys_.add(key).id]); });
+    } else if constexpr (Side<P>::kStores) {
+      stores.rows(
+          "", kSchema<P>, [&](auto put) { list_rows<P>(put); },
+          [&](const auto&... row) {
+            if (push<P>(row...)) load_pushed<P>();
+          });
+      load_pushed<P>();
+      side.checkpoint(stores);
+    }
+  }
 
  private:
   using Heads = Pair<typename Left::Head, typename Right::Head>;

@@ -8,6 +8,8 @@
 //   shows_rows(head)                 False only if for_each would call nothing.
 //   vacant(head)                     Whether nothing is stored under the key.
 //   blank()                          Whether no row is visible under any key.
+//   for_each_stored(head, f)         Calls f(value, weight) such that applying those restores it.
+//   checkpoint(stores)               Saves or loads whatever else it has, after its rows.
 #pragma once
 
 #include "hf/state/lists.h"
@@ -47,7 +49,7 @@ class ListedRows {
   void release(List& list) { lists_.release(list); }
   void clear() { lists_.clear(); }
   size_t bytes() const { return lists_.bytes(); }
-  void archive(Archive& archive) { archive(lists_, count_); }
+  static void checkpoint(Stores&) {}
 
  protected:
   // Adds to a row's count, and gives the count as it was.
@@ -85,6 +87,7 @@ class Rows : public ListedRows<V, Unit> {
   void for_each(List list, const auto& visit) const {
     for (const auto& row : this->lists_[list]) visit(row._0, One{});
   }
+  void for_each_stored(List list, const auto& visit) const { for_each(list, visit); }
   void prefetch(List list, const V& value) const { this->lists_.prefetch(list, value); }
 };
 
@@ -107,6 +110,9 @@ class CountedRows : public ListedRows<V, i64> {
       if (row._1 > 0) visit(row._0, visible<Distinct>(row._1));
     }
   }
+  void for_each_stored(List list, const auto& visit) const {
+    for (const auto& row : this->lists_[list]) visit(row._0, row._1);
+  }
   void for_each_negative(List list, const auto& visit) const {
     for (const auto& row : this->lists_[list]) {
       if (row._1 < 0) visit(row._0, row._1);
@@ -115,7 +121,6 @@ class CountedRows : public ListedRows<V, i64> {
   void prefetch(List list, const V& value) const { this->lists_.prefetch(list, value); }
   bool may_be_negative() const { return went_negative_; }
   static Phase phase_of(Phase sign) { return sign; }
-  void archive(Archive& archive) { archive(this->lists_, this->count_, went_negative_); }
 
  private:
   bool went_negative_ = false;
@@ -133,10 +138,9 @@ class RankedRows : public ListedRows<Pair<V, u64>, i64> {
     changed(weight);
   }
   void for_each(List list, const auto& visit) const {
-    for (const auto& row : this->lists_[list]) {
-      if (row._1 != 0) visit(row._0._0, Ranked{row._1, row._0._1});
-    }
+    for (const auto& row : this->lists_[list]) visit(row._0._0, Ranked{row._1, row._0._1});
   }
+  void for_each_stored(List list, const auto& visit) const { for_each(list, visit); }
   void prefetch(List list, const auto&...) const { this->lists_.prefetch(list); }
 };
 
@@ -154,6 +158,10 @@ struct Absence {
   static void for_each(i64 count, const auto& visit) {
     if (count <= 0) visit(Unit{}, i64{1});
   }
+  static void for_each_stored(i64 count, const auto& visit) {
+    if (count != 0) visit(Unit{}, count);
+  }
+  static void checkpoint(Stores&) {}
   static bool may_be_negative() { return true; }
   static void for_each_negative(i64 count, const auto& visit) {
     if (count < 0) visit(Unit{}, count);

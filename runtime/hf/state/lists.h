@@ -2,7 +2,9 @@
 //
 // A list's rows are contiguous, in a block whose size is the next power of two; blocks that are
 // given up are reused. A list that is searched and has grown long becomes a table of its own, so
-// one key with a million values costs no more than a million keys.
+// one key with a million values costs no more than a million keys. Either way a new row
+// goes last, and the last takes the place of one that is removed, so adding a list's rows in their
+// order gives a list that behaves in the same way.
 #pragma once
 
 #include "hf/state/table.h"
@@ -21,7 +23,6 @@ class Lists {
  public:
   using Entry = Pair<V, C>;
 
-  // A long list may have vacant places, whose C is the default.
   Span<Entry> operator[](List list) const {
     if (list.size == kLong) [[unlikely]]
       return long_[list.at].entries();
@@ -57,8 +58,8 @@ class Lists {
   void remove(List& list, Entry& row) {
     if (list.size == kLong) [[unlikely]] {
       Table<V, C>& table = long_[list.at];
-      table.erase(row._0);
-      table.empty() ? release(list) : table.compact();
+      table.erase_and_fill(row);
+      table.empty() ? release(list) : table.shrink();
       return;
     }
     Entry& last = rows_[list.at + list.size - 1];
@@ -93,11 +94,6 @@ class Lists {
     size_t total = rows_.bytes();
     for (const Table<V, C>& table : long_) total += table.bytes();
     return total;
-  }
-
-  void archive(Archive& archive) {
-    archive(rows_, long_, unused_long_);
-    for (Array<u32>& blocks : unused_) archive(blocks);
   }
 
  private:

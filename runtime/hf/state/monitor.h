@@ -2,6 +2,7 @@
 // nowhere to go, and counts that end below zero.
 #pragma once
 
+#include "hf/host/flow.h"
 #include "hf/state/array.h"
 #include "hf/values/error.h"
 

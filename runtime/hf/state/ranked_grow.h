@@ -46,9 +46,7 @@ class RankedGrow {
       Group& group = groups_[id];
       group.weakened = false;
       Option<L> all;
-      for (const auto& row : contributions_[group.contributions]) {
-        if (row._1 != 0) merge_into(all, some(row._0._0));
-      }
+      for (const auto& row : contributions_[group.contributions]) merge_into(all, some(row._0._0));
       if (!all.has_value()) {
         groups_.erase(groups_.key(id));
       } else if (group.versions.empty() || !hf::equal(*all, group.versions.back()._0)) {
@@ -60,7 +58,29 @@ class RankedGrow {
   }
 
   size_t bytes() const { return groups_.bytes() + contributions_.bytes(); }
-  void archive(Archive& archive) { archive(groups_, contributions_, highest_); }
+
+  void checkpoint(Stores& stores) {
+    const auto list_contributions = [&](auto put) {
+      for (const Pair<K, Group>& entry : groups_.entries()) {
+        for (const auto& row : contributions_[entry._1.contributions])
+          put(entry._0, row._0._0, Ranked{row._1, row._0._1});
+      }
+    };
+    stores.rows("", Schema<K, L, Ranked>{"key, value, weight"}, list_contributions,
+                [&](const K& key, const L& value, Ranked weight) {
+                  contribute(groups_[groups_.add(key).id], value, weight);
+                });
+    const auto list_versions = [&](auto put) {
+      for (const Pair<K, Group>& entry : groups_.entries()) {
+        for (const Version& version : entry._1.versions) put(entry._0, version._0, version._1);
+      }
+    };
+    stores.rows("versions", Schema<K, L, u64>{"key, value, rank"}, list_versions,
+                [&](const K& key, const L& value, u64 rank) {
+                  groups_[groups_.add(key).id].versions.push(value, rank);
+                });
+    stores.value("highest", highest_);
+  }
 
  private:
   using Contribution = Row<K, L, Ranked>;
@@ -72,17 +92,21 @@ class RankedGrow {
     List contributions;
     Touch touch;
     bool weakened;
-
-    void archive(Archive& archive) { archive(versions, contributions); }
   };
+
+  // Gives whether no such contribution is left.
+  bool contribute(Group& group, const L& value, Ranked weight) {
+    auto& entry = contributions_.find_or_add(group.contributions, {value, weight.rank}).row;
+    entry._1 = add_counts(entry._1, weight.diff, site_);
+    if (entry._1 != 0) return false;
+    contributions_.remove(group.contributions, entry);
+    return true;
+  }
 
   void take(u32 id, const Contribution& row) {
     Group& group = groups_[id];
     const u64 rank = row.weight.rank;
-    auto& entry = contributions_.find_or_add(group.contributions, {row.value, rank}).row;
-    entry._1 = add_counts(entry._1, row.weight.diff, site_);
-    const bool gone = entry._1 == 0;
-    if (gone) contributions_.remove(group.contributions, entry);
+    const bool gone = contribute(group, row.value, row.weight);
     if (row.weight.diff < 0) {
       if (gone && (group.versions.empty() || rank < group.versions.back()._1)) {
         touch(id, Touch::Reduced);
@@ -119,7 +143,7 @@ class RankedGrow {
     for (const auto& row : contributions_[group.contributions]) {
       size_t first = versions.size();
       while (first > 0 && versions[first - 1]._1 > row._0._1) --first;
-      if (row._1 != 0 && first < versions.size()) merge_into(arrivals[first], some(row._0._0));
+      if (first < versions.size()) merge_into(arrivals[first], some(row._0._0));
     }
     Option<L> support;
     size_t kept = 0;

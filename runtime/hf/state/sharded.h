@@ -1,4 +1,5 @@
-// Sharded<Operator> is used as the operator is, and splits it into shards (shards.h).
+// Sharded<Operator> is used as the operator is, and splits it into shards (shards.h). A
+// checkpoint has the rows of one operator, shard after shard, and loading shares them out again.
 #pragma once
 
 #include "hf/state/groups.h"
@@ -19,6 +20,15 @@ class Sharded<Unique<T>> : public StreamingShards<Unique<T>, Tuple<T>> {
   using StreamingShards<Unique<T>, Tuple<T>>::StreamingShards;
 
   bool push(const T& item) { return this->template route<0>(kPush, item); }
+
+  void checkpoint(Stores& stores) {
+    const auto list = [&](auto put) {
+      for (const auto& shard : this->shards_) shard.part.list_rows(put);
+    };
+    stores.rows("", Unique<T>::kSchema, list,
+                [&](const T& item) { this->part_for(item).load_row(item); });
+    this->checkpoint_pace(stores);
+  }
 };
 
 // For sides that only add rows, or only look them up.
@@ -33,6 +43,22 @@ class Sharded<Join<K, Left, Right>>
   bool push(const K& key, const typename std::conditional_t<P == 0, Left, Right>::Value& value) {
     return this->template route<P>(
         [](auto& part, const auto&... row) { return part.template push<P>(row...); }, key, value);
+  }
+
+  template <int P>
+  void checkpoint(Stores& stores) {
+    if constexpr (std::conditional_t<P == 0, Left, Right>::kStores) {
+      const auto list = [&](auto put) {
+        for (const auto& shard : this->shards_) shard.part.template list_rows<P>(put);
+      };
+      stores.rows("", Join<K, Left, Right>::template kSchema<P>, list,
+                  [&](const K& key, const auto& value, One) {
+                    auto& part = this->part_for(key);
+                    if (part.template push<P>(key, value)) part.template load_pushed<P>();
+                  });
+      for (auto& shard : this->shards_) shard.part.template load_pushed<P>();
+      this->checkpoint_pace(stores);
+    }
   }
 };
 
@@ -65,6 +91,14 @@ class Sharded : public Shards<Part> {
   }
   void for_each(const auto& visit) const {
     for (const auto& shard : this->shards_) shard.part.for_each(visit);
+  }
+
+  void checkpoint(Stores& stores) {
+    stores.rows(
+        "", Part::kSchema, [&](auto put) { for_each(put); },
+        [&](const auto& key, auto& state) { this->part_for(key).load_row(key, state); });
+    for (auto& shard : this->shards_) shard.part.checkpoint_gaps(stores);
+    this->checkpoint_pace(stores);
   }
 };
 

@@ -22,8 +22,14 @@ inline size_t shards_for(Threads threads) {
 template <class Operator>
 class Shards {
  public:
-  Shards(Threads threads, size_t count, Site site) : threads_(threads), site_(site) {
-    resize(count);
+  Shards(Threads threads, size_t count, Site site) : threads_(threads), several_(count > 1) {
+    while (shards_.size() < count) {
+      if constexpr (std::is_default_constructible_v<Operator>) {
+        shards_.push();
+      } else {
+        shards_.push(Operator(site));
+      }
+    }
   }
 
   bool pending() const {
@@ -38,11 +44,6 @@ class Shards {
     size_t total = 0;
     for (const Shard& shard : shards_) total += shard.part.bytes();
     return total;
-  }
-  // Stored state keeps its number of shards, however many threads there are now.
-  void archive(Archive& archive) {
-    resize(archive.length(shards_.size(), 1));
-    for (Shard& shard : shards_) archive(shard.part);
   }
 
  protected:
@@ -73,8 +74,17 @@ class Shards {
            !threads_.workers->busy();
   }
 
+  // When rows are run decides the order of the results.
+  void checkpoint_pace(Stores& stores) {
+    u32 pace[] = {static_cast<u32>(runs_), batch_ == kShardBatch};
+    const Span<u32> stored = stores.hint({pace, 2});
+    if (stored.size != 2) return;
+    runs_ = stored[0];
+    batch_ = stored[1] != 0 ? kShardBatch : kBlock;
+  }
+
   Threads threads_;
-  bool several_ = false, running_ = false;
+  bool several_, running_ = false;
   size_t waiting_[2] = {}, batch_ = kBlock;
 
   // Padded, so that no two threads write to one cache line.
@@ -94,20 +104,6 @@ class Shards {
     return count_waiting(P, 1);
   }
 
-  void resize(size_t count) {
-    if (count == 0) fail_decoding("an operator has no shards");
-    if (count < shards_.size()) shards_.truncate(count);
-    while (shards_.size() < count) {
-      if constexpr (std::is_default_constructible_v<Operator>) {
-        shards_.push();
-      } else {
-        shards_.push(Operator(site_));
-      }
-    }
-    several_ = count > 1;
-  }
-
-  Site site_;
   size_t runs_ = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <vector>
 
 #include "hf/values/error.h"
 
@@ -38,6 +39,13 @@ void Slots::vacate(u64* slot) {
   *slot = 0;
 }
 
+void Slots::renumber(u64 hash, u32 id, u32 new_id) {
+  const View slots = view();
+  u64* slot = slots.home(hash);
+  while (*slot != make(hash, id)) slot = slots.next(slot);
+  *slot = make(hash, new_id);
+}
+
 void Slots::clear(size_t used) {
   if (mask_ > 64 * (used + kFewestSlots)) {
     *this = Slots();
@@ -66,6 +74,33 @@ void Slots::grow(size_t count) {
       used += slot != 0;
     }
     for (const u64 slot : Span<u64>{packed, used}) place(slot);
+  }
+}
+
+bool are_places(Span<u32> places, size_t count) {
+  std::vector<bool> taken(count);
+  for (const u32 place : places) {
+    if (place >= count || taken[place]) return false;
+    taken[place] = true;
+  }
+  return true;
+}
+
+void open_gaps(Span<u32> gaps, Span<char> entries, size_t entry_bytes, Slots& slots) {
+  std::vector<bool> is_gap(entries.size / entry_bytes);
+  for (const u32 gap : gaps) is_gap[gap] = true;
+  std::vector<u32> new_ids(is_gap.size() - gaps.size);
+  for (size_t to = is_gap.size(), from = new_ids.size(); to-- > 0;) {
+    char* const place = &entries[to * entry_bytes];
+    if (is_gap[to]) {
+      std::memset(place, 0, entry_bytes);
+    } else {
+      new_ids[--from] = static_cast<u32>(to);
+      std::memmove(place, &entries[from * entry_bytes], entry_bytes);
+    }
+  }
+  for (u64& slot : Span<u64>{slots.view().slots, slots.bytes() / sizeof(u64)}) {
+    if (slot != 0) slot = Slots::make(slot, new_ids[Slots::id_in(slot)]);
   }
 }
 

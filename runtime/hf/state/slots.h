@@ -39,6 +39,8 @@ class Slots {
   View view() const { return {reinterpret_cast<u64*>(block_.data()), mask_, shift_}; }
   void place(u64 slot);
   void vacate(u64* slot);
+  // Gives an entry another number.
+  void renumber(u64 hash, u32 id, u32 new_id);
 
   // Empties every slot, at a cost that follows `used`, the number that were full.
   void clear(size_t used);
@@ -49,5 +51,12 @@ class Slots {
   Block block_;
   size_t mask_ = 0, shift_ = 0, limit_ = 0;
 };
+
+// Whether these are different places among so many.
+bool are_places(Span<u32> places, size_t count);
+
+// Spreads out the entries, of which the last gaps.size are zeros, so that those come to lie at the
+// gaps, which must be places.
+void open_gaps(Span<u32> gaps, Span<char> entries, size_t entry_bytes, Slots& slots);
 
 }  // namespace hf

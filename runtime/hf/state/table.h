@@ -6,6 +6,7 @@
 #pragma once
 
 #include "hf/state/slots.h"
+#include "hf/state/stores.h"
 #include "hf/values/tuning.h"
 #include "hf/values/tuple.h"
 
@@ -52,6 +53,11 @@ class Table {
   // References last until the next addition.
   const K& key(u32 id) const { return entries_[id]._0; }
   V& operator[](u32 id) const { return entries_[id]._1; }
+  // Of a key that lies in this table.
+  u32 id_of(const K& own) const {
+    return (reinterpret_cast<const char*>(&own) - reinterpret_cast<char*>(entries_.begin())) /
+           sizeof(Entry);
+  }
   // Vacant places included: those hold default keys and values.
   Span<Entry> entries() const { return {entries_.begin(), entries_.size()}; }
 
@@ -98,6 +104,16 @@ class Table {
     slots_.vacate(slot);
   }
 
+  // For a table that has no vacant places, and is to have none: the last entry takes this one's.
+  [[gnu::noinline]] void erase_and_fill(Entry& entry) {
+    const u32 id = id_of(entry._0);
+    const u32 last = static_cast<u32>(entries_.size() - 1);
+    slots_.vacate(slot_of(entry._0, hf::hash(entry._0)));
+    if (id != last) slots_.renumber(hf::hash(key(last)), last, id);
+    std::swap(entry, entries_.back());
+    entries_.truncate(last);
+  }
+
   void clear() {
     if (entries_.empty()) return;
     slots_.clear(entries_.size());
@@ -118,29 +134,31 @@ class Table {
 
   // Closes the gaps once they are most of the table. That renumbers the entries.
   void compact() {
-    if (vacant_.size() < 3 * size() + kBlock) return;
+    if (vacant_.size() >= 3 * size() + kBlock) rebuild();
+  }
+  // Gives memory back once most of the index is empty.
+  void shrink() {
+    if (slots_.bytes() / sizeof(u64) > 32 * (size() + kBlock)) rebuild();
+  }
+
+  // For a table whose order shows, after its rows: later keys then take the places that they would
+  // have taken.
+  void checkpoint_gaps(Stores& stores) {
+    const Span<u32> gaps = stores.hint({vacant_.begin(), vacant_.size()});
+    if (gaps.size == 0 || !are_places(gaps, entries_.size() + gaps.size)) return;
+    entries_.extend(gaps.size);
+    open_gaps(gaps, {reinterpret_cast<char*>(entries_.begin()), entries_.bytes()}, sizeof(Entry),
+              slots_);
+    for (const u32 gap : gaps) vacant_.push(gap);
+  }
+
+ private:
+  void rebuild() {
     Table dense;
     for_each([&](const K& key, V& value) { dense[dense.add(key).id] = std::move(value); });
     *this = std::move(dense);
   }
 
-  // The slots are not stored, so a checkpoint does not depend on the hash function.
-  void archive(Archive& archive) {
-    archive(entries_, vacant_);
-    if (!archive.loading()) return;
-    for (const u32 id : vacant_) {
-      if (id >= entries_.size()) fail_decoding("a table is damaged");
-    }
-    slots_ = Slots();
-    slots_.reserve(size());
-    for_each([&](const K& key, const V&) {
-      const size_t offset =
-          reinterpret_cast<const char*>(&key) - reinterpret_cast<const char*>(entries_.begin());
-      slots_.place(Slots::make(hf::hash(key), static_cast<u32>(offset / sizeof(Entry))));
-    });
-  }
-
- private:
   // Each key passes three stages, kAhead keys apart: its slot is fetched, then the entry that the
   // slot names, and then the keys are compared. `absent` is for a key with no slot, and `collided`
   // for the rare one whose slot belongs to another.

@@ -31,7 +31,16 @@ class Unique {
 
   void clear() { seen_.clear(); }
   size_t bytes() const { return seen_.bytes(); }
-  void archive(Archive& archive) { archive(seen_); }
+
+  static constexpr Schema<T> kSchema = {"item"};
+  void list_rows(const auto& put) const {
+    for (const Pair<T, Unit>& entry : seen_.entries()) put(entry._0);
+  }
+  void load_row(const T& item) { seen_.add(item); }
+  void checkpoint(Stores& stores) {
+    stores.rows(
+        "", kSchema, [&](auto put) { list_rows(put); }, [&](const T& item) { load_row(item); });
+  }
 
  private:
   Inbox<Row<T>> inbox_;
@@ -72,7 +81,11 @@ class RankedUnique {
   }
 
   size_t bytes() const { return facts_.bytes(); }
-  void archive(Archive& archive) { archive(facts_, rules_); }
+  void checkpoint(Stores& stores) {
+    rules_.checkpoint<T>(
+        stores, [&](auto put) { facts_.for_each(put); },
+        [&](const T& item) -> Fact& { return facts_[facts_.add(item).id]; });
+  }
 
  private:
   Site site_;

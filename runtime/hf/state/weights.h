@@ -2,17 +2,20 @@
 #pragma once
 
 #include "hf/values/error.h"
-#include "hf/values/scalars.h"
+#include "hf/values/tuple.h"
 
 namespace hf {
 
-struct One {};
+struct One {
+  HF_FIELDS()
+};
 
 // Inside a cycle with deletions. A fact's rank is above that of a derivation that supports it, and
 // a derivation's is the greatest among its facts, so support never runs in a circle.
 struct Ranked {
   i64 diff;
   u64 rank;
+  HF_FIELDS(diff, rank)
 };
 
 // A cycle, like a join, takes a tick's deletions before its insertions. Each item that then arises

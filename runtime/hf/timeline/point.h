@@ -6,6 +6,9 @@
 
 namespace hf {
 
+// A tuple of so many i64.
+Shape point_shape(size_t coordinates);
+
 // As a value it is ordered lexicographically, which puts each time after all that precede it.
 template <size_t N>
 struct Point {
@@ -44,6 +47,14 @@ struct Point {
     for (const i64 coordinate : at) seed = mix(mix(seed, coordinate), 0);
     return seed;
   }
+  void encode(Bytes& out) const { out.put(*this); }
+  void decode(Reader& in) {
+    for (i64& coordinate : at) {
+      coordinate = in.get<i64>();
+      if (coordinate < 0) fail_decoding("a time is negative");
+    }
+  }
+  static Shape shape() { return point_shape(N); }
 };
 
 // The weight of an item on a timeline: its count changes by `diff` at `time`.
@@ -51,6 +62,7 @@ template <size_t N>
 struct Timed {
   Point<N> time;
   i64 diff;
+  HF_FIELDS(time, diff)
 };
 
 template <size_t N>

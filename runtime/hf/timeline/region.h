@@ -93,7 +93,13 @@ class Region {
 
   void start_tick() { moved_ = false; }
   size_t bytes() const { return failures_.bytes(); }
-  void archive(Archive& archive) { archive(held_, frontier_, failures_); }
+  void checkpoint(Stores& stores) { failures_.checkpoint(stores); }
+  // The frontier of one timeline() is a store of its own.
+  template <int Timeline>
+  void checkpoint(Stores& stores) {
+    stores.value("frontier", held_[Timeline]);
+    if (stores.loading()) gather();
+  }
 
  private:
   static bool covers(const Vec<Time>& capabilities, const Point<N>& time, Site site) {

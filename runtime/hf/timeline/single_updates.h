@@ -4,6 +4,7 @@
 
 #include "hf/state/inbox.h"
 #include "hf/timeline/point.h"
+#include "hf/values/option.h"
 
 namespace hf {
 
@@ -51,9 +52,20 @@ class SingleUpdates {
   void forget(const T& item) { times_.erase(item); }
 
   size_t bytes() const { return times_.bytes() + stages_.bytes(); }
-  void archive(Archive& archive) {
-    archive(times_, stages_);
-    if (stages_.size() != times_.entries().size) fail_decoding("a timeline is damaged");
+  // An item that has been passed on has no time. Loading calls passed(item) for those.
+  void checkpoint(Stores& stores, const auto& passed) {
+    const auto list = [&](auto put) {
+      times_.for_each([&](const T& item, const Point<N>& time) {
+        put(item, stages_[times_.id_of(item)] == Stage::Given ? some(time) : Option<Point<N>>());
+      });
+    };
+    stores.rows("single", Schema<T, Option<Point<N>>>{"item, time"}, list,
+                [&](const T& item, const Option<Point<N>>& time) {
+                  if (!times_.add(item).fresh) fail_decoding("an item is listed twice");
+                  times_[times_.size() - 1] = *time;
+                  stages_.push(time.has_value() ? Stage::Given : Stage::Passed);
+                  if (!time.has_value()) passed(item);
+                });
   }
 
  private:

@@ -147,10 +147,12 @@ class Sweep {
     State state = base_;
     for (const Pair<R, i64>& entry : base_results_) excess_.push(entry);
     accumulate(now, logic, state, excess_, site);
-    logic.results(state, now, [&](const R& result, i64 n) { count(excess_, result, -n, site); });
+    logic.results(state, now, [&](const R& result, i64 n) {
+      count(excess_, result, wrapping_negate(n), site);
+    });
     for (const Pair<R, i64>& entry : excess_) {
-      passed_.push(now, -entry._1, Kind::Output, V{}, entry._0);
-      correct(entry._0, now, -entry._1);
+      passed_.push(now, wrapping_negate(entry._1), Kind::Output, V{}, entry._0);
+      correct(entry._0, now, wrapping_negate(entry._1));
     }
     excess_.truncate(0);
   }

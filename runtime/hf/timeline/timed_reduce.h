@@ -27,27 +27,35 @@ template <class T>
 class Agenda {
  public:
   void push(i64 round, const T& item) {
+    if (round < next_) next_ = round;
+    if (round >= kEarlyRounds) [[unlikely]]
+      return late_.push(round, item);
     const auto index = static_cast<size_t>(round);
     if (index >= rounds_.size()) rounds_.extend(index + 1 - rounds_.size());
     rounds_[index].push(item);
-    if (round < next_) next_ = round;
   }
   i64 next() const { return next_; }
 
   // Takes all that is due in the next round.
   Array<T> take() {
-    Array<T> due = std::move(rounds_[next_]);
+    Array<T> due;
     const auto end = static_cast<i64>(rounds_.size());
+    if (next_ < end) due.swap(rounds_[next_]);
+    while (!late_.empty() && late_.top()._0 == next_) due.push(late_.pop()._1);
     while (next_ < end && rounds_[next_].empty()) ++next_;
-    if (next_ == end) {
-      next_ = TimedRounds::kNever;
+    if (next_ >= end) {
+      next_ = late_.empty() ? TimedRounds::kNever : late_.top()._0;
       rounds_.clear();
     }
     return due;
   }
 
  private:
+  // Only these have an array each, so that memory does not follow a round's number.
+  static constexpr i64 kEarlyRounds = tuned(1 << 16, 3);
+
   Array<Array<T>> rounds_;
+  Heap<i64, T> late_;
   i64 next_ = TimedRounds::kNever;
 };
 
@@ -82,9 +90,15 @@ class TimedReduce {
   }
 
   size_t bytes() const { return keys_.bytes() + inputs_.bytes() + outputs_.bytes(); }
-  void archive(Archive& archive) { archive(keys_, inputs_, outputs_); }
+  void checkpoint(Stores& stores) {
+    checkpoint_history(stores, "", inputs_, &History::inputs);
+    checkpoint_history(stores, "results", outputs_, &History::outputs);
+  }
 
  protected:
+  // Makes a key known, with a history that may be empty.
+  void add_key(const K& key) { keys_.add(key); }
+
   // An update is stored without a sweep if is_moot(history, its list there, weight).
   template <class IsMoot>
   void absorb(const IsMoot& is_moot) {
@@ -168,11 +182,27 @@ class TimedReduce {
     List more_seeds = {};
   };
 
+  template <class Value>
+  void checkpoint_history(Stores& stores, const char* part, TimedRows<Value, M>& rows,
+                          List History::*list_of) {
+    const auto list = [&](auto put) {
+      for (const Pair<K, History>& key : keys_.entries()) {
+        rows.for_each_stored(key._1.*list_of,
+                             [&](const auto&... update) { put(key._0, update...); });
+      }
+    };
+    stores.rows(part, Schema<K, Value, Timed<M>>{"key, value, weight"}, list,
+                [&](const K& key, const Value& value, const Timed<M>& weight) {
+                  rows.add(keys_[keys_.add(key).id].*list_of, value, weight, site_);
+                });
+    rows.checkpoint(stores);
+  }
+
   static i64 round_of(const Point<M>& time) { return M > N ? time.at[M - 1] : 0; }
 
   // Records a round, and gives whether it is another than before.
   static bool stamp(u32& last, i64 round) {
-    const auto stored = static_cast<u32>(round + 1);
+    const auto stored = static_cast<u32>(round) + 1;
     return std::exchange(last, stored) != stored;
   }
 

@@ -22,17 +22,23 @@ class TimedRows : public ListedRows<Pair<V, Point<N>>, i64> {
     changed(weight);
   }
   void for_each(List list, const auto& visit) const {
-    for (const auto& row : this->lists_[list]) {
-      if (row._1 != 0) visit(row._0._0, Weight{row._0._1, row._1});
-    }
+    for_each_stored(list, visit);
     wear_ += this->lists_[list].size;
+  }
+  void for_each_stored(List list, const auto& visit) const {
+    for (const auto& row : this->lists_[list]) visit(row._0._0, Weight{row._0._1, row._1});
+  }
+  // When histories are compacted decides the order of their rows.
+  void checkpoint(Stores& stores) {
+    u32 wear = wear_ < kMissing ? static_cast<u32>(wear_) : kMissing;
+    for (const u32 stored : stores.hint({&wear, 1})) wear_ = stored;
   }
   void prefetch(List list, const auto&...) const { this->lists_.prefetch(list); }
 
   // Whether a glance shows that something is there at this time and at all later ones.
   bool surely_holds(List list, const Point<N>& time) const {
     constexpr u32 kGlance = 8;
-    if (list.size > kGlance) return false;
+    if (this->lists_[list].size > kGlance) return false;
     bool added = false;
     for (const auto& row : this->lists_[list]) {
       if (row._1 < 0) return false;
@@ -53,10 +59,10 @@ class TimedRows : public ListedRows<Pair<V, Point<N>>, i64> {
   template <class Frontier>
   void compact(List& list, const Frontier& frontier, Site site) {
     for (const auto& row : this->lists_[list]) {
-      if (row._1 != 0 && !frontier.advanced(row._0._1).equals(row._0._1)) moving_.push(row);
+      if (!frontier.advanced(row._0._1).equals(row._0._1)) moving_.push(row);
     }
     for (const auto& row : moving_) {
-      this->adjust(list, row._0, -row._1, site);
+      this->adjust(list, row._0, wrapping_negate(row._1), site);
       this->adjust(list, {row._0._0, frontier.advanced(row._0._1)}, row._1, site);
     }
     moving_.clear();

@@ -61,9 +61,16 @@ class TimedThreshold : public TimedReduce<T, Unit, i64, Unit, N, M> {
   }
 
   size_t bytes() const { return Base::bytes() + singles_.bytes(); }
-  void archive(Archive& archive) {
-    Base::archive(archive);
-    archive(singles_, suspects_, example_);
+  void checkpoint(Stores& stores) {
+    Base::checkpoint(stores);
+    if constexpr (!kInCycle)
+      singles_.checkpoint(stores, [&](const T& item) { this->add_key(item); });
+    const auto list = [&](auto put) {
+      for (const Pair<T, Point<M>>& suspect : suspects_) put(suspect._0, suspect._1);
+    };
+    stores.rows("negative", Schema<T, Point<M>>{"item, time"}, list,
+                [&](const T& item, const Point<M>& time) { suspects_.push(item, time); });
+    stores.value("example", example_);
   }
 
  private:

@@ -62,7 +62,7 @@ class TimedChanges {
       });
     }
     if (any_left) {
-      for (const auto& change : emitted_) held_.push(change._0, -change._1);
+      for (const auto& change : emitted_) held_.push(change._0, wrapping_negate(change._1));
       held_.absorb();
     } else {
       held_.clear();
@@ -71,7 +71,7 @@ class TimedChanges {
   }
 
   size_t bytes() const { return held_.bytes(); }
-  void archive(Archive& archive) { archive(held_); }
+  void checkpoint(Stores& stores) { held_.checkpoint(stores); }
 
  private:
   Counts<Pair<T, Point<N>>> held_;
@@ -106,7 +106,20 @@ class AsOf {
   }
 
   size_t bytes() const { return items_.bytes() + history_.bytes(); }
-  void archive(Archive& archive) { archive(items_, history_); }
+  // An item whose updates have all cancelled keeps its place in the order, by a difference of zero.
+  void checkpoint(Stores& stores) {
+    const auto list = [&](auto put) {
+      for (const Pair<T, List>& entry : items_.entries()) {
+        if (entry._1.size == 0) put(entry._0, Timed<N>{});
+        history_.for_each_stored(entry._1,
+                                 [&](Unit, const Timed<N>& weight) { put(entry._0, weight); });
+      }
+    };
+    stores.rows("", Schema<T, Timed<N>>{"item, weight"}, list,
+                [&](const T& item, const Timed<N>& weight) {
+                  history_.add(items_[items_.add(item).id], {}, weight, site_);
+                });
+  }
 
  private:
   Site site_;

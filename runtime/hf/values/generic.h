@@ -157,8 +157,12 @@ Shape shape_of() {
     return make_shape(sizeof(T) == 1 ? U8 : sizeof(T) == 2 ? U16 : sizeof(T) == 4 ? U32 : U64);
   } else if constexpr (TimeValue<T>) {
     return make_shape(std::is_same_v<T, hf::Timestamp> ? Timestamp : Duration);
-  } else {
+  } else if constexpr (requires { T::shape(); }) {
     return T::shape();
+  } else {  // A record that programs never see, such as an accumulator.
+    return T{}.fields([]<class... Fields>(const Fields&...) {
+      return make_shape(Shape::Kind::Tuple, {&shape_of<Fields>...});
+    });
   }
 }
 

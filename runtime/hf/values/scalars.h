@@ -35,6 +35,12 @@ inline constexpr i64 kNanosPerMilli = 1'000'000;
 inline constexpr i64 kNanosPerSecond = 1'000'000'000;
 inline constexpr i64 kNanosPerDay = 86'400 * kNanosPerSecond;
 
+// For counts that only a checkpoint with altered contents could make overflow.
+constexpr i64 wrapping_add(i64 a, i64 b) {
+  return static_cast<i64>(static_cast<u64>(a) + static_cast<u64>(b));
+}
+constexpr i64 wrapping_negate(i64 a) { return static_cast<i64>(-static_cast<u64>(a)); }
+
 // Rounds towards minus infinity. The divisor is positive.
 constexpr i64 floor_div(i64 x, i64 divisor) { return x / divisor - (x % divisor < 0); }
 constexpr i64 floor_mod(i64 x, i64 divisor) {

@@ -4,36 +4,25 @@
 
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "hf/checkpoint/file.h"
 #include "hf/host/flow.h"
 #include "hf/system/system.h"
 
-namespace hf::host {
+namespace hf::checkpoint {
 
-struct Checkpoint {
-  std::string path;
-  std::string_view identity, host, flow;
-  std::shared_ptr<const char> mapping;  // Holds the views.
-};
-
-// Checks and splits a checkpoint file's bytes. None if they are damaged; throws hf::Error if they
-// are whole but of a later format.
-std::optional<Checkpoint> parse_checkpoint(std::string_view bytes, const std::string& path);
-
-class CheckpointFolder {
+class Folder {
  public:
   // Makes the folder and locks it. Throws hf::Error if another process has it.
-  explicit CheckpointFolder(std::string path);
+  explicit Folder(std::string path);
 
   // The newest whole checkpoint; none if there is no checkpoint. Throws if all are damaged.
   std::optional<Checkpoint> load(const std::function<void(const std::string&)>& warn);
   // Adds a checkpoint, and removes all others but the last good one. `flow` may be null.
-  void save(std::string_view identity, std::string_view host, Flow* flow);
+  void save(const Header& header, const HostPart& host, Flow* flow);
   // Removes what save() wrote last, so that the one before counts again. Call nothing afterwards.
   void take_back_newest();
   // The file that save() wrote last.
@@ -48,4 +37,4 @@ class CheckpointFolder {
   uint64_t last_good_ = 0;
 };
 
-}  // namespace hf::host
+}  // namespace hf::checkpoint

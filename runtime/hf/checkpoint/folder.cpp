@@ -1,4 +1,4 @@
-#include "hf/program/checkpoints.h"
+#include "hf/checkpoint/folder.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -13,53 +13,14 @@
 #include <cstdio>
 #include <utility>
 
-#include "hf/io/bytes.h"
-#include "hf/system/fingerprint.h"
+#include "hf/checkpoint/state.h"
 #include "hf/values/error.h"
 #include "hf/values/text.h"
 
-namespace hf::host {
+namespace hf::checkpoint {
 namespace {
 
-constexpr std::string_view kMagic = "hf-state", kFilePrefix = "checkpoint-";
-constexpr uint32_t kFormatVersion = 1;
-constexpr size_t kTrailerBytes = 16;
-
-class CheckpointWriter : public ByteSink {
- public:
-  explicit CheckpointWriter(const std::string& path)
-      : path_(path), file_(io::open_file(path, O_WRONLY | O_CREAT | O_TRUNC)) {}
-
-  void write(std::string_view bytes) override {
-    if (buffer_.size() + bytes.size() > kBufferBytes) drain();
-    if (bytes.size() >= kBufferBytes / 2 && buffer_.empty()) return send(bytes);
-    buffer_ += bytes;
-  }
-
-  void finish() {
-    drain();
-    written_.result().save(buffer_);
-    io::write_all(file_.get(), buffer_, path_);
-    if (fsync(file_.get()) != 0 || !file_.close()) io::fail_with_errno("cannot write " + path_);
-  }
-
- private:
-  static constexpr size_t kBufferBytes = 1 << 18;
-
-  void send(std::string_view bytes) {
-    written_.add(bytes);
-    io::write_all(file_.get(), bytes, path_);
-  }
-  void drain() {
-    send(buffer_);
-    buffer_.clear();
-  }
-
-  std::string path_;
-  io::Descriptor file_;
-  io::Fingerprinter written_;
-  std::string buffer_;
-};
+constexpr std::string_view kFilePrefix = "checkpoint-";
 
 // With its parents. Each new entry is made durable, or a crash could take the checkpoints with it.
 void make_folders(const std::string& path) {
@@ -92,32 +53,14 @@ std::optional<Checkpoint> map_checkpoint(const std::string& path) {
   if (bytes == MAP_FAILED) io::fail_with_errno("cannot read " + path);
   const std::shared_ptr<const char> mapping(static_cast<const char*>(bytes),
                                             [=](const char*) { munmap(bytes, size); });
-  std::optional<Checkpoint> checkpoint =
-      parse_checkpoint({mapping.get(), static_cast<size_t>(size)}, path);
+  std::optional<Checkpoint> checkpoint = parse({mapping.get(), static_cast<size_t>(size)}, path);
   if (checkpoint) checkpoint->mapping = mapping;
   return checkpoint;
 }
 
 }  // namespace
 
-std::optional<Checkpoint> parse_checkpoint(std::string_view bytes, const std::string& path) {
-  if (!bytes.starts_with(kMagic) || bytes.size() < kMagic.size() + 4 + kTrailerBytes)
-    return std::nullopt;
-  io::ByteReader trailer(bytes.substr(bytes.size() - kTrailerBytes));
-  bytes.remove_suffix(kTrailerBytes);
-  io::Fingerprinter content;
-  content.add(bytes);
-  if (content.result() != io::Fingerprint::restore(trailer)) return std::nullopt;
-
-  io::ByteReader in(bytes.substr(kMagic.size()));
-  if (const uint64_t version = in.bits(4); version != kFormatVersion) {
-    throw Error("error: the checkpoint " + path + " has format version " + std::to_string(version) +
-                ", and this program reads version " + std::to_string(kFormatVersion));
-  }
-  return Checkpoint{path, in.text(), in.text(), in.rest(), nullptr};
-}
-
-CheckpointFolder::CheckpointFolder(std::string path) : path_(std::move(path)) {
+Folder::Folder(std::string path) : path_(std::move(path)) {
   make_folders(path_);
   folder_ = io::open_file(path_ + "/", O_RDONLY | O_DIRECTORY);
   if (!lock_folder(folder_.get()))
@@ -134,12 +77,11 @@ CheckpointFolder::CheckpointFolder(std::string path) : path_(std::move(path)) {
   std::sort(numbers_.begin(), numbers_.end());
 }
 
-std::string CheckpointFolder::file(uint64_t number) const {
+std::string Folder::file(uint64_t number) const {
   return path_ + "/" + std::string(kFilePrefix) + text::pad(std::to_string(number), 10, '0', '>');
 }
 
-std::optional<Checkpoint> CheckpointFolder::load(
-    const std::function<void(const std::string&)>& warn) {
+std::optional<Checkpoint> Folder::load(const std::function<void(const std::string&)>& warn) {
   if (numbers_.empty()) return std::nullopt;
   for (auto number = numbers_.rbegin(); number != numbers_.rend(); ++number) {
     std::optional<Checkpoint> checkpoint = map_checkpoint(file(*number));
@@ -147,6 +89,10 @@ std::optional<Checkpoint> CheckpointFolder::load(
     if (*number != numbers_.back()) {
       warn("warning: the checkpoint " + file(numbers_.back()) +
            " is damaged; resuming from the one before");
+    }
+    if (checkpoint->cut_short) {
+      warn("warning: the end of the checkpoint " + file(*number) +
+           " is damaged; resuming from what comes before");
     }
     last_good_ = *number;
     return checkpoint;
@@ -156,18 +102,17 @@ std::optional<Checkpoint> CheckpointFolder::load(
       " is damaged, and there is no whole one before it; remove the state folder to start again");
 }
 
-void CheckpointFolder::save(std::string_view identity, std::string_view host, Flow* flow) {
+void Folder::save(const Header& header, const HostPart& host, Flow* flow) {
   const std::string partial = path_ + "/partial";
   const uint64_t number = numbers_.empty() ? 1 : numbers_.back() + 1;
   try {
-    CheckpointWriter writer(partial);
-    std::string head(kMagic);
-    io::put_bits(head, kFormatVersion, 4);
-    io::put_text(head, identity);
-    io::put_text(head, host);
-    writer.write(head);
-    if (flow) flow->save(writer);
-    writer.finish();
+    io::Descriptor output = io::open_file(partial, O_WRONLY | O_CREAT | O_TRUNC);
+    Writer writer([&](std::string_view bytes) { io::write_all(output.get(), bytes, partial); },
+                  header);
+    writer.begin_layer(host);
+    if (flow) save_stores(*flow, writer);
+    writer.end_layer();
+    if (fsync(output.get()) != 0 || !output.close()) io::fail_with_errno("cannot write " + partial);
   } catch (...) {
     unlink(partial.c_str());
     throw;
@@ -182,9 +127,9 @@ void CheckpointFolder::save(std::string_view identity, std::string_view host, Fl
   last_good_ = number;
 }
 
-void CheckpointFolder::take_back_newest() {
+void Folder::take_back_newest() {
   if (unlink(newest().c_str()) != 0 || fsync(folder_.get()) != 0)
     io::fail_with_errno("cannot remove " + newest());
 }
 
-}  // namespace hf::host
+}  // namespace hf::checkpoint

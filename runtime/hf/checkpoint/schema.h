@@ -1,0 +1,18 @@
+// The type of a section's rows: as text, and as a guide through their bytes.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "hf/values/bytes.h"
+#include "hf/values/shape.h"
+
+namespace hf::checkpoint {
+
+// For example `{key: (i64, String), state: Option<f64>}`. The names of types are left out.
+std::string spell(const Shape& shape);
+
+// Takes the encoding of one value. Throws hf::Error if the bytes are not one.
+std::string_view take_value(const Shape& shape, Reader& in);
+
+}  // namespace hf::checkpoint

@@ -1,0 +1,25 @@
+// Moves the stores of a flow to the sections of a checkpoint, and back.
+//
+// A store's first section has its name and identity. A further part has both with `.PART` added.
+// If identities repeat, the second has `#2` at its end, and so on.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "hf/checkpoint/file.h"
+#include "hf/host/flow.h"
+
+namespace hf::checkpoint {
+
+// Between ticks.
+void save_stores(Flow& flow, Writer& writer);
+// Before a new flow's first tick. Throws hf::Error unless the sections are just the flow's stores,
+// with rows of their types.
+void load_stores(Flow& flow, const Checkpoint& checkpoint);
+
+// The same with a whole checkpoint in memory, which has no host's part. `name` is for messages.
+std::string save_to_bytes(Flow& flow, const Header& header = {});
+void load_from_bytes(Flow& flow, std::string_view bytes, const std::string& name = "in memory");
+
+}  // namespace hf::checkpoint
