@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "compiler/interp/arithmetic.h"
+#include "compiler/interp/statistics.h"
 
 namespace hfc::interp {
 namespace {
@@ -25,21 +26,19 @@ Value measure(const Step& step, const Value& row) {
   return Value::list(std::move(arguments));
 }
 
-double as_real(const Value& number) {
-  return number.kind() == Value::Kind::Real ? number.real() : static_cast<double>(number.integer());
-}
-
-double mean_of(const Items& column) {
+// Of a column that is not empty.
+double real_sum(const AggregateCall& call, const Items& column) {
+  if (call.precision == Precision::Exact || column[0].kind() != Value::Kind::Real)
+    return exact_sum(column);
   double sum = 0;
-  for (const Value& x : column) sum += as_real(x);
-  return sum / static_cast<double>(column.size());
+  for (const Value& x : column) sum += x.real();
+  return sum;
 }
 
-double variance_of(const Items& column) {
-  const double mean = mean_of(column);
-  Items squares;
-  for (const Value& x : column) squares.push_back(Value::real(std::pow(as_real(x) - mean, 2)));
-  return mean_of(squares);
+Items halves(const Items& pairs, size_t side) {
+  Items column;
+  for (const Value& pair : pairs) column.push_back(pair[side]);
+  return column;
 }
 
 double median_of(const Items& ascending) {
@@ -57,14 +56,18 @@ Value best_of(const Step& step, const AggregateCall& call, Items column) {
 }
 
 // The aggregates that have no value on nothing.
-Value summary_of_some(AggregateKind kind, const Items& column) {
-  switch (kind) {
+Value summary_of_some(const AggregateCall& call, const Items& column) {
+  switch (call.kind) {
     case AggregateKind::Mean:
-      return Value::real(mean_of(column));
+      return Value::real(real_sum(call, column) / static_cast<double>(column.size()));
     case AggregateKind::Variance:
-      return Value::real(variance_of(column));
+      return Value::real(covariance(column, column));
     case AggregateKind::Stddev:
-      return Value::real(std::sqrt(variance_of(column)));
+      return Value::real(std::sqrt(covariance(column, column)));
+    case AggregateKind::Covariance:
+      return Value::real(covariance(halves(column, 0), halves(column, 1)));
+    case AggregateKind::Correlation:
+      return Value::real(correlation(halves(column, 0), halves(column, 1)));
     case AggregateKind::Median:
       return Value::real(median_of(sorted(column)));
     case AggregateKind::Min:
@@ -84,6 +87,7 @@ Value summary(const Step& step, const AggregateCall& call, const Items& column) 
     case AggregateKind::Count:
       return Value::integer(column.size());
     case AggregateKind::Sum:
+      if (call.precision == Precision::Exact) return Value::real(exact_sum(column));
       return sum({step.evaluator, call.range, call.result}, column);
     case AggregateKind::CountDistinct:
       return Value::integer(Value::set(column).size());
@@ -98,7 +102,7 @@ Value summary(const Step& step, const AggregateCall& call, const Items& column) 
       return best_of(step, call, column);
     default:
       if (column.empty()) return {};
-      const Value value = summary_of_some(call.kind, column);
+      const Value value = summary_of_some(call, column);
       const TypeId argument = step.evaluator.program().functions[call.argument].result;
       return step.types().kind(argument) == TypeKind::Option ? Value::some(value) : value;
   }

@@ -1,6 +1,7 @@
 #include "compiler/interp/builtins.h"
 
 #include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
 #include <map>
@@ -82,6 +83,9 @@ class Applier {
       case Ge: return Value::boolean(args_[0] >= args_[1]);
       case Min: return std::min(args_[0], args_[1]);
       case Max: return std::max(args_[0], args_[1]);
+      case AbsDiff: return checked(at_, std::max(args_[0], args_[1]).integer() - std::min(args_[0], args_[1]).integer());
+      case Reversed: return Value::reversed(args_[0]);
+      case Unreversed: return args_[0][0];
       case Range: return range(args_[0].integer(), args_[1].integer());
       case RangeInclusive: return range(args_[0].integer(), args_[1].integer() + 1);
       case Convert: return convert();
@@ -107,6 +111,7 @@ class Applier {
       case EndsWith: return Value::boolean(string(0).ends_with(string(1)));
       case Split: return list_of_texts(text::split(string(0), string(1)));
       case SplitWhitespace: return list_of_texts(text::split_whitespace(string(0)));
+      case SplitAsciiWhitespace: return ascii_words();
       case Trim: return Value::text(std::string(text::trim(string(0))));
       case Replace: return Value::text(text::replace(string(0), string(1), string(2)));
       case ToLowercase: return Value::text(text::to_lowercase(string(0)));
@@ -190,6 +195,7 @@ class Applier {
       case Random: return Value::real(host.random());
       case CurrentTick: return Value::integer(host.tick());
       case Print: return host.print(string(0)), Value();
+      case PrintError: return fmt::print(stderr, "{}\n", string(0)), Value();
       default: throw std::logic_error("a builtin that the interpreter does not know");
         // clang-format on
     }
@@ -238,6 +244,12 @@ class Applier {
     if (at_.kind() == TypeKind::String) return joined(items(), "");
     if (at_.kind() == TypeKind::Set) return Value::set(items());
     return at_.kind() == TypeKind::Map ? Value::map(items()) : args_[0];
+  }
+
+  Value ascii_words() const {
+    llvm::SmallVector<llvm::StringRef> words;
+    llvm::SplitString(string(0), words, " \t\n\f\r");
+    return list_of_texts({words.begin(), words.end()});
   }
 
   Value chars() const {

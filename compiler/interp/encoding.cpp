@@ -61,6 +61,7 @@ void encode_into(std::string& out, const Types& types, TypeId id, const Value& v
       return;
     case TypeKind::Tuple:
     case TypeKind::Struct:
+    case TypeKind::Reverse:
       return fields(value);
     case TypeKind::Option:
       put_number(out, value.size(), 1);
@@ -97,6 +98,7 @@ Value decode_plain(const Types& types, const Type& type, std::string_view& bytes
     return Value::list(std::move(values));
   };
   if (is_record(type.kind)) return fields();
+  if (type.kind == TypeKind::Reverse) return Value::reversed(decode(types, type.parts[0], bytes));
   if (type.kind == TypeKind::Option) return take_number(bytes, 1) != 0 ? fields() : Value();
   if (type.kind != TypeKind::String && type.parts.empty()) return decode_scalar(type.kind, bytes);
 
@@ -121,6 +123,7 @@ Value decode_plain(const Types& types, const Type& type, std::string_view& bytes
 
 hf::Shape shape_of(const Types& types, TypeId id) {
   const Type type = revealed(types, id);
+  if (type.kind == TypeKind::Reverse) return shape_of(types, type.parts[0]);
   // The two enumerations list the plain kinds in the same order.
   hf::Shape shape{static_cast<hf::Shape::Kind>(type.kind), {}, type.name, type.labels};
   for (const TypeId part : type.parts) shape.parts.push_back(shape_of(types, part));

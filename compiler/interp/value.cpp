@@ -35,6 +35,12 @@ Value Value::list(Items items) {
   return value;
 }
 
+Value Value::reversed(Value value) {
+  Value marked = some(std::move(value));
+  marked.bits_ = 1;
+  return marked;
+}
+
 Value Value::set(Items items) {
   std::sort(items.begin(), items.end());
   items.erase(std::unique(items.begin(), items.end()), items.end());
@@ -72,6 +78,7 @@ int Value::compare(const Value& a, const Value& b) {
     if (a.kind_ != Kind::Real) return a.bits_ < b.bits_ ? -1 : 1;
     return a.real() < b.real() || std::isnan(b.real()) ? -1 : 1;
   }
+  if (a.bits_ != 0 && b.bits_ != 0) return compare(b[0], a[0]);
   const Items& left = a.items();
   const Items& right = b.items();
   const size_t common = std::min(left.size(), right.size());

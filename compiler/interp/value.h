@@ -24,6 +24,7 @@ using Items = std::vector<Value>;
 //   Option                        a list of none or one
 //   enum                          [variant, payload]
 //   Set, Map                      a sorted list of items, or of [key, value]
+//   Reverse                       a list of one, marked to compare the other way
 //   lattices                      what they reveal
 //
 // Copies are cheap: texts and lists are shared until one is edited.
@@ -40,6 +41,7 @@ class Value {
   static Value set(Items items);
   static Value map(Items pairs);  // A key's last value wins.
   static Value some(Value value) { return list({std::move(value)}); }
+  static Value reversed(Value value);
   static Value pair(Value a, Value b) { return list({std::move(a), std::move(b)}); }
 
   Kind kind() const { return kind_; }

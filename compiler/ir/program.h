@@ -52,13 +52,21 @@ struct Output {
 // clang-format off
 enum class AggregateKind : uint8_t {
   Count, Sum, Mean, Min, Max, Variance, Stddev, First, Last, CountDistinct, Median, Any, All,
-  Collect, Top, Bottom,
+  Collect, Top, Bottom, Covariance, Correlation,
 };
 // clang-format on
 
-inline constexpr std::array<std::string_view, 16> kAggregateNames = {
-    "count",          "sum",    "mean", "min", "max",     "variance", "stddev", "first", "last",
-    "count_distinct", "median", "any",  "all", "collect", "top",      "bottom"};
+inline constexpr std::array<std::string_view, 18> kAggregateNames = {
+    "count", "sum",    "mean",           "min",           "max", "variance", "stddev",
+    "first", "last",   "count_distinct", "median",        "any", "all",      "collect",
+    "top",   "bottom", "covariance_of",  "correlation_of"};
+
+// How an accumulator of floats rounds while rows only arrive. Under deletions, none rounds.
+enum class Precision : uint8_t {
+  Plain,    // After each row.
+  Shifted,  // Likewise, but on distances from the first row, which a large mean cannot swamp.
+  Exact,    // Only when it is read, so the order of the rows leaves no trace.
+};
 
 // One accumulator. If the argument's type is an Option, None is skipped.
 struct AggregateCall {
@@ -67,6 +75,7 @@ struct AggregateCall {
   FunctionId limit = {};     // The constant n of top and bottom.
   TypeId result = {};
   SourceRange range = {};
+  Precision precision = Precision::Plain;
 };
 
 // An aggregate expression, with aggregate functions inlined and equal calls shared.

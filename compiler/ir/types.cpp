@@ -7,10 +7,10 @@ namespace hfc {
 
 std::string_view type_kind_name(TypeKind kind) {
   static constexpr std::array kNames = {
-      "bool", "char", "String",   "i8",       "i16",     "i32",       "i64",
-      "u8",   "u16",  "u32",      "u64",      "f64",     "Timestamp", "Duration",
-      "",     "",     "",         "Option",   "Vec",     "Set",       "Map",
-      "Max",  "Min",  "SetUnion", "MapUnion", "DomPair", "Conflict",  "UnionFind"};
+      "bool",     "char",     "String",  "i8",       "i16",       "i32",      "i64", "u8",
+      "u16",      "u32",      "u64",     "f64",      "Timestamp", "Duration", "",    "",
+      "",         "Option",   "Vec",     "Set",      "Map",       "Reverse",  "Max", "Min",
+      "SetUnion", "MapUnion", "DomPair", "Conflict", "UnionFind"};
   return kNames.at(static_cast<size_t>(kind));
 }
 

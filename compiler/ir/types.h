@@ -13,7 +13,7 @@ namespace hfc {
 // clang-format off
 enum class TypeKind : uint8_t {
   Bool, Char, String, I8, I16, I32, I64, U8, U16, U32, U64, F64, Timestamp, Duration,
-  Tuple, Struct, Enum, Option, Vec, Set, Map,
+  Tuple, Struct, Enum, Option, Vec, Set, Map, Reverse,
   Max, Min, SetUnion, MapUnion, DomPair, Conflict, UnionFind,
 };
 // clang-format on

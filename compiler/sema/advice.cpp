@@ -11,7 +11,7 @@ constexpr std::pair<std::string_view, std::string_view> kForeignNames[] = {
     {" Box Rc ", "everything is a value: write the inner type"},
     {" mem ", "everything is a value: copy it, or swap with `(a, b) = (b, a)`"},
     {" Ordering ", "`cmp` gives -1, 0 or 1"},
-    {" Reverse ", "negate the key, or write `sort_by(|a, b| b.cmp(a))`"},
+    {" desc descending ", "for descending order, wrap the key in `Reverse(...)`"},
     {" iter ", "write the items as a Vec: `[x]`, `[x; n]` or `0..n`"},
     {" avg average ", "the aggregate is called `mean`"},
     {" distinct dedup ", "the operator is called `unique`"},

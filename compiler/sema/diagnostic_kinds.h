@@ -50,5 +50,6 @@ inline constexpr DiagnosticKind kSecondPass{"second_pass", Severity::Error};
 inline constexpr DiagnosticKind kNotOnTimeline{"not_on_timeline", Severity::Error};
 
 inline constexpr DiagnosticKind kUnreadStream{"unread_stream", Severity::Warning};
+inline constexpr DiagnosticKind kSignedLength{"signed_length", Severity::Warning};
 
 }  // namespace hfc::diag

@@ -138,6 +138,8 @@ Value Inventor::value(TypeId type) {
     case TypeKind::Max:
     case TypeKind::Min:
       return value(parts[0]);
+    case TypeKind::Reverse:
+      return Value::reversed(value(parts[0]));
     default:
       return is_integer(kind) ? integer(kind) : collection(type);
   }

@@ -40,6 +40,7 @@ Option<T>: Some($[T]) ;; Some($[T]) ;; { let none: Option<%T> = None; none }
 Vec<T>: [$[T]] ;; vec![$[T], $[T]] ;; [$[T], $[T], $[T]] ;; Vec::<%T>::new()
 Set<T>: $[Vec<T>].collect::<Set<%T>>()
 Map<T, V>: $[Vec<Pair<T, V>>].collect::<Map<%T, %V>>()
+Reverse<T>: Reverse($[T])
 Max<T>: Max::new($[T])
 Min<T>: Min::new($[T])
 Conflict<T>: Conflict::new($[T])
@@ -143,6 +144,13 @@ Vec<Pair<i64, T>>: $[Vec<T>].enumerate()
 Vec<String>: $[String].lines() ;; $[String].splitn($[i64] & 3, $[String]) ;; $[String].split_ascii_whitespace()
 Set<T>: $[Set<T>].intersection($[Set<T>]) ;; Set::from($[Vec<T>])
 Map<K, V>: Map::from($[Vec<Pair<K, V>>])
+T: $[Reverse<T>].0
+u64: $[I].abs_diff($[I]) as u64
+Option<T>: { let mut rest = $[Vec<T>].iter(); rest.nth($[i64] & 1); rest.next() }
+Vec<T>: { let mut rest = $[Set<T>].iter(); rest.find(#[T, bool]); rest.collect::<Vec<%T>>() }
+Vec<T>: { let mut rest = $[Vec<T>].rev(); rest.all(#[T, bool]); rest.position(#[T, bool]); rest }
+Vec<T>: { let mut rest = $[Vec<T>].iter(); rest.any(#[T, bool]); rest.find_map(#[T, Option<U>]); rest }
+String: { let x = $[T]; (x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, $[U]).to_string() }
 """
 # These often fail, and only some functions use them: an error hides the rest of the result.
 RISKY_RULES = """
@@ -184,7 +192,7 @@ SAMPLES = {
     "f64": [0.0, 1.0, -1.5, 0.1, 2.5, 255.9, -128.9, 1e18, 1e300],
     "bool": [True, False],
     "char": ["a", "é", "'", "🙂", "\\"],
-    "String": ["", "a", " a b ", "12", "-7", "Straße ΟΔΟΣ", 'a string "too long" to lie inline??/', "a\0b"],
+    "String": ["", "a", " a b ", "12", "-7", "Straße\u00a0ΟΔΟΣ", 'a string "too long" to lie inline??/', "a\0b"],
     "Timestamp": ["1970-01-01T00:00:00Z", "1969-12-31T23:59:59.5Z", "2024-02-29T13:45:10Z"],
     "Duration": ["0s", "1ns", "90s", "250ms", "100000d"],
 }
@@ -255,7 +263,7 @@ class Generator:
     def new_type(self, depth):
         if depth == 0 or self.chance(0.2):
             return (self.random.choice(SCALARS + ["String", "Bag", "Shape", "Shape", "Unit"]),)
-        arity = {"Option": 1, "Vec": 1, "Set": 1, "Map": 2, "Pair": 2, "Triple": 3}
+        arity = {"Option": 1, "Vec": 1, "Set": 1, "Map": 2, "Pair": 2, "Triple": 3, "Reverse": 1}
         name = self.random.choice(list(arity))
         return (name, *(self.new_type(depth - 1) for _ in range(arity[name])))
 

@@ -40,8 +40,11 @@ Accumulators::Recipe Accumulators::recipe_for(const AggregateCall& call) const {
   TypeId item = result_of(call.argument);
   if (is_optional(call.argument)) item = e_.program.types.part(item, 0);
   const std::string value = e_.type(item);
-  const bool exact = weighs() && e_.program.types.kind(item) == TypeKind::F64;
-  const std::string sum = exact ? "ExactSum" : "Sum<" + value + ">";
+  const bool real = e_.program.types.kind(item) == TypeKind::F64;
+  const bool exact = weighs() || call.precision == Precision::Exact;
+  if (call.precision != Precision::Plain)
+    e_.code.headers.insert(exact ? "hf/analytics/exact.h" : "hf/analytics/moments.h");
+  const std::string sum = exact && real ? "ExactSum" : "Sum<" + value + ">";
   switch (call.kind) {
     case Sum:
       return {sum, "sum", "result(" + cpp_literal(place(e_.program.sources, call.range)) + ")"};
@@ -49,7 +52,14 @@ Accumulators::Recipe Accumulators::recipe_for(const AggregateCall& call) const {
       return {"Mean<hf::agg::" + sum + ">", "mean", "result()", "", true};
     case Variance:
     case Stddev:
-      return {weighs() ? "ExactVariance" : "Variance", "variance", "result()", "", true};
+      if (call.precision == Precision::Plain)
+        return {exact ? "ExactVariance" : "Variance", "variance", "result()", "", true};
+      if (!exact) return {"ShiftedVariance<" + value + ">", "variance", "result()", "", true};
+      return {real ? "ExactVariance" : "ExactIntegerVariance", "variance", "result()", "", true};
+    case Covariance:
+    case Correlation:
+      return {exact ? "ExactComoments" : "ShiftedComoments<" + value + ">", "comoments",
+              call.kind == Covariance ? "covariance()" : "correlation()", "", true};
     case Median:
       return {weighs() ? "MovingMedian" : "Median", "median", "result()", "", true};
     case Any:

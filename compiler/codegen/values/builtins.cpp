@@ -92,6 +92,9 @@ FunctionEmitter::Code FunctionEmitter::apply(const Expr& expr, const Codes& args
     case Index: case Fixed: case Pad: case Unwrap: case Take: case Skip: case Sum: case Bar:
       return checked_call(expr, name, args);
     case FromMillis: return checked_call(expr, "from_millis<" + result + ">", args);
+    case AbsDiff: return checked_call(expr, "abs_diff<" + result + ">", args);
+    case Reversed: return {result + "{" + list(args) + "}"};
+    case Unreversed: return {args[0].operand() + ".value"};
     case Hash: return function("stable_hash");
     case Concat: return args.empty() ? Code{"hf::String()"} : function(name);
     case Parse: return function("parse<" + type(types_.part(expr.type, 0)) + ">");
@@ -114,6 +117,7 @@ FunctionEmitter::Code FunctionEmitter::apply(const Expr& expr, const Codes& args
     case Random: return {"host.random()"};
     case CurrentTick: return {"host.tick()"};
     case Print: return out_.line("host.print({});", args[0].text), Code{"hf::Unit{}"};
+    case PrintError: return out_.line("hf::print_error({});", args[0].text), Code{"hf::Unit{}"};
     default: return function(name);
       // clang-format on
   }

@@ -12,6 +12,12 @@ namespace hfc::values {
 namespace {
 
 constexpr size_t kLongestTypeName = 64;
+constexpr size_t kWidestRuntimeTuple = 32;
+
+// The runtime has no template for such a tuple, so it is declared as a struct is.
+bool is_wide_tuple(const Type& type) {
+  return type.kind == TypeKind::Tuple && type.parts.size() > kWidestRuntimeTuple;
+}
 
 bool owns_heap_itself(TypeKind kind) {
   using enum TypeKind;
@@ -61,6 +67,11 @@ TypeSpeller::Spelling TypeSpeller::spell(TypeId id) const {
     for (const std::string& label : type.labels) spelling.members.push_back(scope.field(label));
     return spelling;
   }
+  if (is_wide_tuple(type)) {
+    spelling.name = fmt::format("Tuple_{}", id.index);
+    for (size_t i = 0; i < parts.size(); ++i) spelling.members.push_back(field(id, i));
+    return spelling;
+  }
   const std::string_view head = type.kind == TypeKind::Tuple ? "Tuple" : type_kind_name(type.kind);
   if (type.kind == TypeKind::Bool || type.kind == TypeKind::Char) {
     spelling.name = type.kind == TypeKind::Bool ? "bool" : "char32_t";
@@ -101,7 +112,7 @@ std::string TypeSpeller::literal(TypeId type, const Literal& value) const {
 
 void TypeSpeller::write_declarations(Writer& out) const {
   for (const TypeId id : types_.ids()) {
-    if (types_.kind(id) == TypeKind::Struct) {
+    if (types_.kind(id) == TypeKind::Struct || is_wide_tuple(types_[id])) {
       write_struct(out, id);
     } else if (types_.kind(id) == TypeKind::Enum) {
       write_enum(out, id);
@@ -162,8 +173,9 @@ void TypeSpeller::write_shape(Writer& out, TypeId id) const {
   for (const TypeId part : type.parts) parts.push_back(fmt::format("hf::shape_of<{}>", name(part)));
   for (const std::string& label : type.labels) labels.push_back(cpp_literal(label));
   out.open("static hf::Shape shape()");
-  out.line("return hf::make_shape(hf::Shape::Kind::{},",
-           type.kind == TypeKind::Enum ? "Enum" : "Struct");
+  out.line("return hf::make_shape(hf::Shape::Kind::{},", type.kind == TypeKind::Enum     ? "Enum"
+                                                         : type.kind == TypeKind::Struct ? "Struct"
+                                                                                         : "Tuple");
   out.line("    {{{}}},", fmt::join(parts, ", "));
   out.line("    {}, {{{}}});", cpp_literal(type.name), fmt::join(labels, ", "));
   out.close();

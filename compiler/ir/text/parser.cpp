@@ -146,6 +146,8 @@ class ProgramParser {
     in_.list("=>", [&] {
       AggregateCall& call = aggregation.calls.emplace_back();
       call.range = in_.peek().range;
+      if (in_.accept("shifted")) call.precision = Precision::Shifted;
+      if (in_.accept("exact")) call.precision = Precision::Exact;
       call.kind = static_cast<AggregateKind>(in_.choice(kAggregateNames));
       in_.expect("(");
       if (!in_.at(")")) call.argument = function();

@@ -67,8 +67,12 @@ std::string print_aggregation(const Aggregation& aggregation, const Types& types
     std::vector<std::string> arguments;
     if (call.argument) arguments.push_back(labels.functions[call.argument]);
     if (call.limit) arguments.push_back(labels.functions[call.limit]);
-    calls.push_back(fmt::format("{}({}): {}", kAggregateNames[static_cast<size_t>(call.kind)],
-                                commas(arguments), spell_type(types, call.result)));
+    const std::string_view precision = call.precision == Precision::Exact     ? "exact "
+                                       : call.precision == Precision::Shifted ? "shifted "
+                                                                              : "";
+    calls.push_back(fmt::format("{}{}({}): {}", precision,
+                                kAggregateNames[static_cast<size_t>(call.kind)], commas(arguments),
+                                spell_type(types, call.result)));
   }
   return fmt::format("{{{} => {}{}}}", commas(calls), labels.functions[aggregation.finish],
                      aggregation.emits_on_empty ? " on_empty" : "");

@@ -33,6 +33,9 @@ std::vector<std::string_view> overloads(Builtin builtin) {
     case Min: case Max: return {"|T, T| T"};
     case ToString: case Debug: return {"|T| String"};
     case Hash: return {"|T| i64"};
+    case Reversed: return {"|T| Reverse<T>"};
+    case Unreversed: return {"|Reverse<T>| T"};
+    case AbsDiff: return {"|I, I| J"};
     case Pow: return {"|N, J| N", "|f64, f64| f64"};
     case Sqrt: case Ln: case Exp: case Floor: case Ceil: case Round: return {"|f64| f64"};
     case Fixed: return {"|f64, i64| String"};
@@ -40,7 +43,7 @@ std::vector<std::string_view> overloads(Builtin builtin) {
     case Pad: return {"|String, i64, char, char| String"};
     case StartsWith: case EndsWith: return {"|String, String| bool"};
     case Split: return {"|String, String| Vec<String>"};
-    case SplitWhitespace: return {"|String| Vec<String>"};
+    case SplitWhitespace: case SplitAsciiWhitespace: return {"|String| Vec<String>"};
     case Trim: case ToLowercase: case ToUppercase: return {"|String| String"};
     case Replace: return {"|String, String, String| String"};
     case Chars: return {"|String| Vec<char>"};
@@ -87,7 +90,7 @@ std::vector<std::string_view> overloads(Builtin builtin) {
     case Now: return {"|| Timestamp"};
     case Random: return {"|| f64"};
     case CurrentTick: return {"|| i64"};
-    case Print: return {"|String| ()"};
+    case Print: case PrintError: return {"|String| ()"};
   }
   // clang-format on
   return {};

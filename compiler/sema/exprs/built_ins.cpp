@@ -110,7 +110,9 @@ Term* BuiltIns::check_aggregate(AggregateKind kind, const ast::Name& name, const
   solver_.when_known(value->type, value->range, [=, this] {
     const bool optional = Solver::is(value->type, TypeKind::Option);
     Ty item = optional ? Solver::arg(value->type, 0) : value->type;
-    const bool averages = kind == Mean || kind == Median || kind == Variance || kind == Stddev;
+    const bool of_pairs = kind == Covariance || kind == Correlation;
+    const bool averages =
+        of_pairs || kind == Mean || kind == Median || kind == Variance || kind == Stddev;
     Ty result = averages ? solver_.make(TypeKind::F64) : item;
     if (kind == Any || kind == All) {
       solver_.expect(solver_.make(TypeKind::Bool), item, value->range);
@@ -121,17 +123,27 @@ Term* BuiltIns::check_aggregate(AggregateKind kind, const ast::Name& name, const
     }
     solver_.expect(term->type, result, at);
     if (!averages && kind != Sum) return;
-    solver_.when_known(item, value->range, [=, this] {
-      const bool timed = Solver::is(item, TypeKind::Duration);
-      if (is_number(Solver::kind(item)) || (timed && kind == Sum)) return;
-      terms_.error(diag::kTypeMismatch, value->range,
-                   fmt::format("`{}` is for numbers, not `{}`", name.text, Solver::spell(item)),
-                   timed                              ? "write `.to_millis()`"
-                   : Solver::is(item, TypeKind::Bool) ? "write `as i64`"
-                                                      : "");
-    });
+    std::vector<Ty> columns = {item};
+    if (of_pairs) {
+      columns = {solver_.unknown(), solver_.unknown()};
+      solver_.expect(solver_.make(TypeKind::Tuple, columns), item, value->range);
+    }
+    for (Ty column : columns) require_summable(column, kind, name, value->range);
   });
   return term;
+}
+
+void BuiltIns::require_summable(Ty column, AggregateKind kind, const ast::Name& name,
+                                SourceRange at) {
+  solver_.when_known(column, at, [=, this] {
+    const bool timed = Solver::is(column, TypeKind::Duration);
+    if (is_number(Solver::kind(column)) || (timed && kind == AggregateKind::Sum)) return;
+    terms_.error(diag::kTypeMismatch, at,
+                 fmt::format("`{}` is for numbers, not `{}`", name.text, Solver::spell(column)),
+                 timed                                ? "write `.to_millis()`"
+                 : Solver::is(column, TypeKind::Bool) ? "write `as i64`"
+                                                      : "");
+  });
 }
 
 }  // namespace hfc::sema

@@ -29,6 +29,7 @@ class BuiltIns {
   Term* timestamp_literal(const Arguments& args, const ast::Name& name, SourceRange at);
   Term* check_aggregate(AggregateKind kind, const ast::Name& name, const Arguments& args,
                         SourceRange at);
+  void require_summable(Ty column, AggregateKind kind, const ast::Name& name, SourceRange at);
 
   Solver& solver_;
   TermBuilder& terms_;

@@ -18,6 +18,7 @@ std::vector<Method> builtin_methods() {
     {"any", "merge", {"S"}, "S", B::Merge},
 
     {"number", "abs", {}, "S", B::Abs},
+    {"integer", "abs_diff", {"S"}, "D", B::AbsDiff},
     {"integer", "pow", {"integer"}, "S", B::Pow},
     {"f64", "pow", {"E"}, "S", B::Pow},
     {"f64", "powi", {"integer"}, "S", B::Pow},
@@ -29,14 +30,14 @@ std::vector<Method> builtin_methods() {
     {"f64", "ceil", {}, "S", B::Ceil},
     {"f64", "round", {}, "S", B::Round},
 
-    {"String", "len", {}, "i64", B::Len},
+    {"String", "len", {}, "usize", B::Len},
     {"String", "is_empty", {}, "bool", B::IsEmpty},
     {"String", "contains", {"text"}, "bool", B::Contains},
     {"String", "starts_with", {"text"}, "bool", B::StartsWith},
     {"String", "ends_with", {"text"}, "bool", B::EndsWith},
     {"String", "split", {"text"}, "Vec<String>", B::Split},
     {"String", "split_whitespace", {}, "Vec<String>", B::SplitWhitespace},
-    {"String", "split_ascii_whitespace", {}, "Vec<String>", B::SplitWhitespace},
+    {"String", "split_ascii_whitespace", {}, "Vec<String>", B::SplitAsciiWhitespace},
     {"String", "trim", {}, "S", B::Trim},
     {"String", "replace", {"text", "text"}, "S", B::Replace},
     {"String", "to_lowercase", {}, "S", B::ToLowercase},
@@ -53,8 +54,8 @@ std::vector<Method> builtin_methods() {
     {"Option<T>", "and_then", {"|T| Option<U>"}, "Option<U>", B::AndThen},
 
     {"Vec<T>", "new", {}, "S", B::New, kAssociated},
-    {"Vec<T>", "len", {}, "i64", B::Len},
-    {"Vec<T>", "count", {}, "i64", B::Len},
+    {"Vec<T>", "len", {}, "usize", B::Len},
+    {"Vec<T>", "count", {}, "usize", B::Len},
     {"Vec<T>", "is_empty", {}, "bool", B::IsEmpty},
     {"Vec<T>", "push", {"T"}, "()", B::Push},
     {"Vec<T>", "push_back", {"T"}, "()", B::Push},
@@ -84,7 +85,7 @@ std::vector<Method> builtin_methods() {
     {"Vec<String>", "join", {"text"}, "String", B::Join},
 
     {"Set<T>", "new", {}, "S", B::New, kAssociated},
-    {"Set<T>", "len", {}, "i64", B::Len},
+    {"Set<T>", "len", {}, "usize", B::Len},
     {"Set<T>", "is_empty", {}, "bool", B::IsEmpty},
     {"Set<T>", "insert", {"T"}, "bool", B::Insert},
     {"Set<T>", "remove", {"T"}, "bool", B::Remove},
@@ -93,7 +94,7 @@ std::vector<Method> builtin_methods() {
     {"Set<T>", "last", {}, "Option<T>", B::Last},
 
     {"Map<K, V>", "new", {}, "S", B::New, kAssociated},
-    {"Map<K, V>", "len", {}, "i64", B::Len},
+    {"Map<K, V>", "len", {}, "usize", B::Len},
     {"Map<K, V>", "is_empty", {}, "bool", B::IsEmpty},
     {"Map<K, V>", "insert", {"K", "V"}, "Option<V>", B::Insert},
     {"Map<K, V>", "remove", {"K"}, "Option<V>", B::Remove},
@@ -191,6 +192,14 @@ const Method* find_method(TypeKind owner, std::string_view name, bool associated
         param_count.value_or(method.params.size()) == method.params.size()) {
       return &method;
     }
+  }
+  return nullptr;
+}
+
+const Method* find_advancing_method(std::string_view name, size_t param_count) {
+  for (const Method& method : all_methods()) {
+    if (method.owner == "iterator" && method.name == name && method.params.size() == param_count)
+      return &method;
   }
   return nullptr;
 }

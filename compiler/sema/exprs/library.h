@@ -27,6 +27,8 @@ struct Method {
 
 const Method* find_method(TypeKind owner, std::string_view name, bool associated,
                           std::optional<size_t> param_count);
+// The version of a Vec's method that also advances its receiver, or null.
+const Method* find_advancing_method(std::string_view name, size_t param_count);
 std::vector<std::string> method_names(TypeKind owner, bool associated);
 
 std::optional<AggregateKind> find_aggregate(const ast::Path& path, size_t argument_count);
@@ -34,6 +36,8 @@ bool is_free_function(std::string_view name);
 std::vector<std::string> free_function_names();
 
 inline constexpr std::string_view kRepeatSource = "fn repeat(x, n: i64) { (0..n).map(|_| x) }";
+inline constexpr std::string_view kParseUsizeSource =
+    "fn parse(self) { self.parse::<i64>().filter(|n| n >= 0) }";
 std::string_view slice_source(bool has_end, bool inclusive, bool of_text);
 
 }  // namespace hfc::sema

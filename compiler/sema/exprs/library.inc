@@ -1,8 +1,12 @@
 // The built-in methods that are written in .hf. Each is inlined where it is used.
 //
 // A line in brackets names the type of the functions after it. `ref self` changes the receiver, a
-// parameter called `f` or `g` is a closure, and a result of type `&mut _` is a place.
+// parameter called `f` or `g` is a closure, and a result of type `&mut _` is a place. Those of
+// [iterator] take the place of a Vec's on a variable that is one; see iterators.h.
 R"hf(
+[f64]
+fn clamp(self, low, high) { if self.is_nan() { self } else { self.max(low).min(high) } }
+
 [any]
 fn clamp(self, low, high) { self.max(low).min(high) }
 fn cmp(self, other) -> i64 { if self < other { -1 } else { (self > other) as i64 } }
@@ -17,7 +21,6 @@ fn then_some(self, value) { if self { Some(value) } else { None } }
 fn signum(self) { if self > 0 { self / self } else if self < 0 { 0 - self / self } else { self } }
 fn is_positive(self) { self > 0 }
 fn is_negative(self) { self < 0 }
-fn abs_diff(self, other) { self.max(other) - self.min(other) }
 fn rem_euclid(self, by) {
     let r = self % by;
     if r >= 0 { r } else if by < 0 { r - by } else { r + by }
@@ -49,14 +52,14 @@ fn saturating_add<T>(self: T, by: T) {
     self.checked_add(by).unwrap_or(if by < 0 { T::MIN } else { T::MAX })
 }
 fn saturating_sub<T>(self: T, by: T) {
-    self.checked_sub(by).unwrap_or(if by < 0 { T::MAX } else { T::MIN })
+    if by < 0 { self.min(T::MAX + by) - by } else { self.max(T::MIN + by) - by }
 }
-
 fn saturating_mul<T>(self: T, by: T) {
     self.checked_mul(by).unwrap_or(if (self < 0) == (by < 0) { T::MAX } else { T::MIN })
 }
 fn then(self, other) { if self != 0 { self } else { other } }
 fn then_with(self, f) { if self != 0 { self } else { f() } }
+
 [f64]
 fn is_nan(self) { self == f64::NAN }
 fn is_infinite(self) { self.abs() == f64::INFINITY }
@@ -210,14 +213,14 @@ fn zip(self, items) {
 fn unzip(self) { (self.map(|(a, _)| a), self.map(|(_, b)| b)) }
 fn step_by(self, n: i64) {
     assert!(n > 0, "a step must be positive");
-    (0..(self.len() + n - 1) / n).map(|i| self[i * n])
+    (0..self.len().div_ceil(n)).map(|i| self[i * n])
 }
 fn windows(self, n: i64) {
     assert!(n > 0, "a window must not be empty");
     (0..self.len() - n + 1).map(|i| (i..i + n).map(|j| self[j]))
 }
 fn chunks(self, n: i64) {
-    (0..self.len()).step_by(n).map(|i| (i..self.len().min(i + n)).map(|j| self[j]))
+    (0..self.len()).step_by(n).map(|i| (i..i + n.min(self.len() - i)).map(|j| self[j]))
 }
 fn flat_map(self, f) { let mut out = Vec::new(); for x in self { out.extend(f(x)); } out }
 fn filter_map(self, f) { self.flat_map(f) }
@@ -242,7 +245,7 @@ fn max_by_key(self, f) {
     self.map(|x| (f(x), x)).reduce(|a, b| if b.0 >= a.0 { b } else { a }).map(|best| best.1)
 }
 fn position(self, f) {
-    let mut i: i64 = 0;
+    let mut i: usize = 0;
     while i < self.len() && !f(self[i]) { i += 1; }
     (i < self.len()).then_some(i)
 }
@@ -271,6 +274,34 @@ fn merged_by(self, other, f) {
         out.push(x);
     }
     out.chain(other.skip(j))
+}
+
+[iterator]
+fn nth(ref self, n: i64) { let x = self.get(n); self = self.skip(n.clamp(-1, self.len()) + 1); x }
+fn position(ref self, f) {
+    let at = self.position(f);
+    self = self.skip(at.unwrap_or(self.len()) + 1);
+    at
+}
+fn find(ref self, f) {
+    let rest = self.skip_while(|x| !f(x));
+    self = rest.skip(1);
+    rest.first()
+}
+fn any(ref self, f) {
+    let rest = self.skip_while(|x| !f(x));
+    self = rest.skip(1);
+    !rest.is_empty()
+}
+fn all(ref self, f) {
+    let rest = self.skip_while(f);
+    self = rest.skip(1);
+    rest.is_empty()
+}
+fn find_map(ref self, f) {
+    let mut found = None;
+    self = self.skip_while(|x| { found = f(x); found.is_none() }).skip(1);
+    found
 }
 
 [Set]

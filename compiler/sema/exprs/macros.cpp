@@ -169,8 +169,10 @@ Term* Macros::check_macro(const ast::Expr& expr, const Scope& scope) {
   const SourceRange at = expr.range;
   const std::span<const ast::Expr> args = expr.args;
   if (name.text == "format") return check_format(args, at, scope);
-  if (name.text == "println")
-    return terms_.make(Builtin::Print, solver_.unit(), at, {check_format(args, at, scope)});
+  if (name.text == "println" || name.text == "eprintln") {
+    return terms_.make(name.text == "println" ? Builtin::Print : Builtin::PrintError,
+                       solver_.unit(), at, {check_format(args, at, scope)});
+  }
 
   const auto failure = [&](const char* message, std::span<const ast::Expr> format) {
     Term* term = terms_.panic(message, at);
@@ -184,8 +186,8 @@ Term* Macros::check_macro(const ast::Expr& expr, const Scope& scope) {
   if (!compares && name.text != "assert") {
     return terms_.error(
         diag::kUnknownName, name.range, fmt::format("there is no macro `{}!`", name.text),
-        suggest(name.text, {"format", "println", "vec", "panic", "assert", "matches"},
-                "there are format!, println!, vec!, matches!, panic! and assert!"));
+        suggest(name.text, {"format", "println", "eprintln", "vec", "panic", "assert", "matches"},
+                "there are format!, println!, eprintln!, vec!, matches!, panic! and assert!"));
   }
   const size_t needed = compares ? 2 : 1;
   if (args.size() < needed && !terms_.require_count(needed, args.size(), name))

@@ -20,6 +20,11 @@ bool changes_receiver(const Method& method) {
                                : method.source.find("(ref self") != std::string_view::npos;
 }
 
+bool advances(const Term& receiver, std::string_view method) {
+  if (receiver.kind != ExprKind::Local || !Solver::is(receiver.type, TypeKind::Vec)) return false;
+  return receiver.variable->advanced >= (method == "nth" ? Advanced::ByNth : Advanced::AsInRust);
+}
+
 }  // namespace
 
 Term* Methods::check_method(const ast::Expr& expr, const Scope& scope) {
@@ -71,7 +76,15 @@ Term* Methods::resolve_method(const ast::Path& name, Arguments args, SourceRange
   if (text == "reveal" && given == 0 && (is_record(kind) || kind == TypeKind::Option)) {
     return reveal(receiver, at);
   }
+  const bool in_program = scope.module != functions_.built_in_scope().module;
+  if (in_program && advances(*receiver, text)) {
+    if (const Method* method = find_advancing_method(text, given))
+      return apply(*method, receiver->type, args, at, scope);
+  }
+  if (text == "saturating_sub" || text == "checked_sub") warn_if_unsigned(*receiver, name.last());
   if (const Method* method = find_method(kind, text, false, given)) {
+    if (text == "parse" && !name.types.empty() && name.types[0].name.text == "usize")
+      return functions_.expand(kParseUsizeSource, args, at, scope);
     return apply(*method, receiver->type, args, at, scope);
   }
   // Any collection can be read as a Vec.
@@ -88,6 +101,19 @@ Term* Methods::resolve_method(const ast::Path& name, Arguments args, SourceRange
   const bool selects = text == "filter" || text == "take" || text == "skip" ||
                        (text == "map" && kind == TypeKind::Set);
   return selects ? terms_.collect(term, solver_.unknown(), at) : term;
+}
+
+void Methods::warn_if_unsigned(const Term& receiver, const ast::Name& method) {
+  solver_.finally([this, type = receiver.type, method] {
+    if (!Solver::resolve(type)->unsigned_in_rust) return;
+    reporter_
+        .report(diag::kSignedLength, method.range,
+                fmt::format("a `usize`, such as a length, is an i64 here, so `{}` goes below zero",
+                            method.text))
+        .help(fmt::format(
+            "for what Rust gives, write `{}`; if it may be negative, cast `a as i64`",
+            method.text == "checked_sub" ? "(a >= b).then(|| a - b)" : "(a - b).max(0)"));
+  });
 }
 
 Term* Methods::apply(const Method& method, Ty owner, const Arguments& args, SourceRange at,
@@ -155,6 +181,11 @@ void Methods::check_builtin_types(const Term* term) {
   };
   if (term->builtin == Builtin::Merge) {
     require_lattice(solver_, reporter_, term->type, term->range);
+  } else if (term->builtin == Builtin::AbsDiff) {
+    Ty operand = term->args[0]->type;
+    const TypeKind kind = Solver::kind(operand);
+    const bool keeps_type = !is_signed(kind) || Solver::resolve(operand)->unsigned_in_rust;
+    solver_.expect(term->type, keeps_type ? operand : solver_.distance_between(kind), term->range);
   } else if (term->builtin == Builtin::Pow) {
     require(term->args[1]->type, is_number, "numbers");
   } else if (term->builtin == Builtin::Sum) {

@@ -29,6 +29,7 @@ class Methods {
   Term* resolve_method(const ast::Path& name, Arguments args, SourceRange at, const Scope& scope);
   Term* table_argument(std::string_view wanted, const Argument& argument, Letters& letters,
                        const Scope& scope);
+  void warn_if_unsigned(const Term& receiver, const ast::Name& method);
   void check_builtin_types(const Term* term);
   Term* reveal(Term* lattice, SourceRange at);
   Term* report_no_method(Ty receiver, const ast::Name& name, size_t given);

@@ -77,8 +77,9 @@ std::optional<Constructor> Names::find_constructor(const ast::Path& path, const 
                        choice.arities[at->second]};
   }
   const auto decl = find_item(&Module::types, path, scope);
-  if (!decl) return std::nullopt;
-  const Module& module = path.names.size() == 1 ? *scope.module : *decl.module;
+  const bool in_cmp = path.names.size() == 1 || path.names.end()[-2].text == "cmp";
+  if (!decl && (name.text != "Reverse" || !in_cmp)) return std::nullopt;
+  const Module& module = !decl || path.names.size() == 1 ? *scope.module : *decl.module;
   Ty record = types_.find(name, path.types, module, scope.generics);
   if (!Solver::is(record, TypeKind::Struct)) return std::nullopt;
   const Nominal& nominal = *Solver::resolve(record)->nominal;

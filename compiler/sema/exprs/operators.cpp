@@ -58,7 +58,10 @@ Term* Operators::unary(const std::string& op, Term* operand, SourceRange at) {
     return operand;
   }
   Term* term = terms_.make(op == "-" ? Builtin::Neg : Builtin::Not, operand->type, at, {operand});
-  solver_.when_known(term->type, operand->range, [] {});
+  solver_.when_known(term->type, operand->range, [this, term] {
+    // As if it met a literal, so that an open integer does not end up unsigned.
+    if (is_integer(Solver::kind(term->type))) require_integer(term->type, term->range);
+  });
   solver_.finally([this, term, op] {
     const TypeKind kind = Solver::kind(term->type);
     if (op == "-" && kind == TypeKind::Duration) {

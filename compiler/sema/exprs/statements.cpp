@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/sema/exprs/changes.h"
+#include "compiler/sema/exprs/iterators.h"
 
 namespace hfc::sema {
 namespace {
@@ -23,7 +24,8 @@ Term* Statements::check_block(std::span<const ast::Expr> statements, bool has_va
   std::vector<Term*> steps;
   for (const ast::Expr& statement : statements) {
     if (statement.kind == ast::Expr::Kind::Let) {
-      steps.push_back(check_let(statement, scope));
+      const auto following = statements.subspan(steps.size() + 1);
+      steps.push_back(check_let(statement, how_advanced(statement, following), scope));
     } else {
       steps.push_back(inner_.check(statement, scope));
       const bool is_value = has_value && &statement == &statements.back();
@@ -43,7 +45,7 @@ Term* Statements::check_block(std::span<const ast::Expr> statements, bool has_va
   return terms_.sequence(std::move(steps), at);
 }
 
-Term* Statements::check_let(const ast::Expr& expr, Scope& scope) {
+Term* Statements::check_let(const ast::Expr& expr, Advanced advanced, Scope& scope) {
   const ast::Parameter& declared = expr.params[0];
   if (names_.is_callable(expr.args[0], scope) &&
       declared.pattern.kind == ast::Pattern::Kind::Name) {
@@ -53,7 +55,13 @@ Term* Statements::check_let(const ast::Expr& expr, Scope& scope) {
   }
   Term* value = inner_.check(expr.args[0], scope, names_.type(declared.type, scope));
   if (expr.args.size() == 1) {
-    return terms_.let(patterns_.check_pattern(declared.pattern, value->type, value, scope), value);
+    if (advanced == Advanced::AsInRust) {
+      Ty item = terms_.element(value->type, value->range);
+      value = terms_.convert(value, solver_.make(TypeKind::Vec, {item}));
+    }
+    Pat* bound = patterns_.check_pattern(declared.pattern, value->type, value, scope);
+    if (bound->variable != nullptr) bound->variable->advanced = advanced;
+    return terms_.let(bound, value);
   }
   // let P = value else { jump }  is  let (a, b) = match value { P => (a, b), _ => jump }.
   Term* otherwise = inner_.check(expr.args[1], scope);

@@ -30,7 +30,7 @@ class Statements {
   Term* check_tuple_assignment(const ast::Expr& expr, const Scope& scope);
 
  private:
-  Term* check_let(const ast::Expr& expr, Scope& scope);
+  Term* check_let(const ast::Expr& expr, Advanced advanced, Scope& scope);
   Term* leave(Term* value, SourceRange at, const Scope& scope);
 
   Solver& solver_;

@@ -15,6 +15,13 @@ namespace hfc::sema {
 struct Routine;
 struct Term;
 
+// Which methods use up the items of a variable; see iterators.h.
+enum class Advanced : uint8_t {
+  ByNext,
+  ByNth,     // And by `next`. It is bound to an iterator, but also used as only a Vec can be.
+  AsInRust,  // Also by `find`, `any` and their kin.
+};
+
 struct Variable {
   std::string name;
   Ty type;
@@ -28,6 +35,7 @@ struct Variable {
   bool is_fn_parameter = false;
   bool is_accumulator = false;  // Of a step that works in place.
   bool mutated = false;
+  Advanced advanced = Advanced::ByNext;
 };
 
 struct Pat {

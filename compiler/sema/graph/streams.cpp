@@ -130,11 +130,11 @@ void apply_attributes(const ast::Attributes& attributes, Node& node, Reporter& r
           node.assumed.*law |= name == argument.text;
         }
         is_one_of(argument, names, "a law that can be assumed", reporter);
-      } else if (is_one_of(
-                     argument,
-                     {"inconsistent", "never_rests", "scan_never_changes", "set_join_merges_rows",
-                      "static_behind_integrate", std::string(diag::kUnreadStream.name)},
-                     "a warning", reporter)) {
+      } else if (is_one_of(argument,
+                           {"inconsistent", "never_rests", "never_taken_back", "replay_into_static",
+                            "scan_never_changes", "set_join_merges_rows", "static_behind_integrate",
+                            std::string(diag::kUnreadStream.name)},
+                           "a warning", reporter)) {
         node.allowed.push_back(argument.text);
       }
     }

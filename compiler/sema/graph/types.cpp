@@ -178,7 +178,9 @@ class GraphTyper {
         reporter_
             .report(diag::kArgumentCount, argument.range(),
                     "this operator sorts by a key, not by comparing two items")
-            .help("write `|x| key`; for descending order, negate the key");
+            .help(
+                "write `sort_by_key(|x| key)`, or for descending order `sort_by_key(|x| "
+                "Reverse(key))`");
         continue;
       }
       const size_t end = text.rfind('|');

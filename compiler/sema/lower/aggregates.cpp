@@ -21,6 +21,11 @@ bool same_expr(const Expr& a, const Expr& b) {
          std::ranges::equal(a.args, b.args, same_expr);
 }
 
+bool measures_spread(AggregateKind kind) {
+  using enum AggregateKind;
+  return kind == Variance || kind == Stddev || kind == Covariance || kind == Correlation;
+}
+
 }  // namespace
 
 Aggregation Lowering::aggregation(const Routine& routine) {
@@ -87,9 +92,10 @@ Expr Lowering::aggregate_call(const Term& term, Body& body) {
     reporter_.too_large(term.range, fmt::format("an operator has at most {} different aggregates",
                                                 kMaxAccumulators));
   }
-  calls.push_back({term.aggregate.value_or(AggregateKind::Count),
-                   argument ? add(std::move(*argument)) : FunctionId(),
-                   limit ? add(std::move(*limit)) : FunctionId(), result, term.range});
+  const AggregateKind kind = term.aggregate.value_or(AggregateKind::Count);
+  calls.push_back({kind, argument ? add(std::move(*argument)) : FunctionId(),
+                   limit ? add(std::move(*limit)) : FunctionId(), result, term.range,
+                   measures_spread(kind) ? Precision::Shifted : Precision::Plain});
   split.results.push_back(new_local(fmt::format("a{}", calls.size() - 1), result, body));
   return local_expr(split.results.back(), term.range);
 }
@@ -157,7 +163,8 @@ bool Lowering::emits_on_empty(const Aggregation& aggregation) const {
   using enum AggregateKind;
   for (const AggregateCall& call : aggregation.calls) {
     const AggregateKind kind = call.kind;
-    if (kind != Count && kind != Sum && kind != CountDistinct && kind < Any) return false;
+    if (kind != Count && kind != Sum && kind != CountDistinct && (kind < Any || kind > Bottom))
+      return false;
   }
   bool divides = false;
   walk(program_.functions[aggregation.finish].body, [&](const Expr& part) {

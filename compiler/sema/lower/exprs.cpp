@@ -23,6 +23,17 @@ Expr block_of(std::vector<Expr> steps, SourceRange at) {
 
 }  // namespace
 
+Expr Lowering::call_of(Builtin builtin, TypeId result, Expr argument) {
+  Expr call{.kind = ExprKind::Builtin, .type = result, .range = argument.range, .builtin = builtin};
+  call.args.push_back(std::move(argument));
+  return call;
+}
+
+void Lowering::refuse_change_in_reverse(SourceRange at) {
+  reporter_.report(diag::kNotAssignable, at, "the value inside a `Reverse` cannot be changed")
+      .help("copy it with `let mut`, and make a new `Reverse(...)`");
+}
+
 void Lowering::spend(SourceRange at) {
   if (++work_ > 2 * kMaxTerms || depth_ > kMaxExpansionDepth) expands_too_far(reporter_, at);
 }
@@ -48,6 +59,10 @@ Expr Lowering::expr_by_kind(const Term& term, Body& body) {
     return value;
   }
   Expr lowered = plain(term, body);
+  if (term.kind == ExprKind::Record && Solver::is_reverse(term.type))
+    return call_of(Builtin::Reversed, lowered.type, std::move(lowered.args[0]));
+  if (term.kind == ExprKind::Field && Solver::is_reverse(term.args[0]->type))
+    return call_of(Builtin::Unreversed, lowered.type, std::move(lowered.args[0]));
   if (lowered.is(Builtin::Convert)) return convert(std::move(lowered));
   if ((lowered.is(Builtin::ToString) || lowered.is(Builtin::Cast)) &&
       lowered.type == lowered.args[0].type) {
@@ -128,6 +143,7 @@ Expr Lowering::place(const Term& term, std::vector<Expr>& steps, Body& body) {
     const TypeId copied = value.type;
     return {ExprKind::Block, copied, term.range, {std::move(value)}};
   }
+  if (Solver::is_reverse(term.args[0]->type)) refuse_change_in_reverse(term.range);
   Expr made{term.kind, type(term.type, term.range), term.range, {}, term.index, term.builtin};
   made.args.push_back(place(*term.args[0], steps, body));
   if (indexes) made.args.push_back(expr(*term.args[1], body));

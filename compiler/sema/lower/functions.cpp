@@ -63,6 +63,8 @@ FunctionId Lowering::function(const Routine& routine) {
 // In `|(n, sum), x| { *n += 1; ... }` the names stand for the accumulator's own fields.
 void Lowering::bind_accumulator(const Pat& pattern, const Expr& place, Body& body) {
   if (pattern.variable != nullptr) body.values[pattern.variable] = place;
+  if (pattern.kind == PatternKind::Record && Solver::is_reverse(pattern.type))
+    refuse_change_in_reverse(pattern.range);
   if (pattern.kind == PatternKind::Variant || pattern.kind == PatternKind::Or) {
     reporter_.report(diag::kBadPattern, pattern.range,
                      "an accumulator that changes in place is a name, a tuple or a struct");

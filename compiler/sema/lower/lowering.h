@@ -68,6 +68,8 @@ class Lowering {
   Expr plain(const Term& term, Body& body);
   Expr block(const Term& term, Body& body);
   Expr change(const Term& term, Body& body);
+  static Expr call_of(Builtin builtin, TypeId result, Expr argument);
+  void refuse_change_in_reverse(SourceRange at);
   Expr place(const Term& term, std::vector<Expr>& steps, Body& body);
   Expr convert(Expr converted);
   void statement(const Term& term, std::vector<Expr>& steps, Body& body);
@@ -77,6 +79,7 @@ class Lowering {
 
   // patterns.cpp
   Pattern pattern(const Pat& pat, Body& body, bool rebinds = false);
+  void name_parts(const Pat& pat, const Expr& value, Body& body, bool rebinds);
   Pattern range_pattern(const Pat& pat, Body& body);
   Pattern certain_pattern(const Pat& pat, Body& body);
   Pattern new_local(std::string name, TypeId type, Body& body);

@@ -16,6 +16,11 @@ Pattern Lowering::new_local(std::string name, TypeId type, Body& body) {
 Pattern Lowering::pattern(const Pat& pat, Body& body, bool rebinds) {
   spend(pat.range);
   if (pat.kind == PatternKind::Range) return range_pattern(pat, body);
+  if (pat.kind == PatternKind::Record && Solver::is_reverse(pat.type)) {
+    Pattern whole = new_local("reversed", type(pat.type, pat.range), body);
+    name_parts(pat, local_expr(whole, pat.range), body, rebinds);
+    return whole;
+  }
   Pattern made{pat.kind, type(pat.type, pat.range), pat.index, pat.literal};
   if (pat.kind == PatternKind::Literal)
     check_literal(pat.literal, pat.negative, made.type, pat.range);
@@ -30,6 +35,27 @@ Pattern Lowering::pattern(const Pat& pat, Body& body, bool rebinds) {
         pattern(*part, body, rebinds || (pat.kind == PatternKind::Or && !made.parts.empty())));
   }
   return made;
+}
+
+// The IR's patterns do not look into a Reverse, so each name in one stands for an expression.
+void Lowering::name_parts(const Pat& pat, const Expr& value, Body& body, bool rebinds) {
+  const bool only_names = pat.kind == PatternKind::Wildcard || pat.kind == PatternKind::Record ||
+                          (pat.kind == PatternKind::Bind && pat.parts.empty() && !rebinds);
+  if (!only_names) {
+    reporter_.report(diag::kBadPattern, pat.range, "`Reverse(...)` can only name what it holds")
+        .help("name the value, and test it in a guard");
+  }
+  if (pat.variable != nullptr) {
+    if (pat.variable->mutated) refuse_change_in_reverse(pat.range);
+    body.values[pat.variable] = value;
+  }
+  for (uint32_t i = 0; i < pat.parts.size(); ++i) {
+    const TypeId part = type(pat.parts[i]->type, pat.range);
+    name_parts(*pat.parts[i],
+               Solver::is_reverse(pat.type) ? call_of(Builtin::Unreversed, part, value)
+                                            : Expr{ExprKind::Field, part, pat.range, {value}, i},
+               body, rebinds);
+  }
 }
 
 // The IR's ranges have both ends, and include them.

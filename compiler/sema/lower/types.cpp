@@ -26,7 +26,7 @@ TypeId Lowering::type(Ty inferred, SourceRange at, size_t depth) {
                                 key.second.empty() ? nominal->label_ranges[i] : at, depth + 1));
     }
     made = nominal->positional
-               ? Type{TypeKind::Tuple, made.parts}
+               ? Type{nominal->reverses ? TypeKind::Reverse : TypeKind::Tuple, made.parts}
                : Type{made.kind, made.parts, type_name(*nominal, key.second), nominal->labels};
   }
   const TypeId id = program_.types.intern(made);

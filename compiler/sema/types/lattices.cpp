@@ -9,6 +9,7 @@ namespace {
 Ty non_lattice_part(Solver& solver, Ty type, size_t& budget) {
   const TypeKind kind = Solver::kind(type);
   if (is_lattice_kind(kind) || budget == 0) return nullptr;
+  if (Solver::is_reverse(type)) return type;
   --budget;
   if ((!is_record(kind) && kind != TypeKind::Option) || Solver::member_count(type) == 0)
     return type;

@@ -63,6 +63,17 @@ Ty Solver::make(TypeKind kind, std::vector<Ty> args, const Nominal* nominal) {
   return type;
 }
 
+Ty Solver::usize() {
+  return &nodes_.emplace_back(TypeNode{.state = State::Known, .unsigned_in_rust = true});
+}
+
+Ty Solver::distance_between(TypeKind operands) {
+  constexpr int kToUnsigned = static_cast<int>(TypeKind::U8) - static_cast<int>(TypeKind::I8);
+  return &nodes_.emplace_back(
+      TypeNode{.state = State::SomeInteger,
+               .kind = static_cast<TypeKind>(static_cast<int>(operands) + kToUnsigned)});
+}
+
 Ty Solver::from_table(std::string_view text, Letters& letters) { return parse(text, letters); }
 
 Ty Solver::parse(std::string_view& text, Letters& letters) {
@@ -73,6 +84,7 @@ Ty Solver::parse(std::string_view& text, Letters& letters) {
     const auto [at, added] = letters.try_emplace(name.front());
     return added ? at->second = unknown() : at->second;
   }
+  if (name == "usize") return usize();
   std::vector<Ty> args;
   if (text.starts_with('(') || text.starts_with('<')) {
     text.remove_prefix(1);
@@ -149,6 +161,7 @@ bool Solver::unify(Ty a, Ty b, SourceRange at, size_t depth) {
   if (depth > kMaxTypeDepth) type_too_large(reporter_, at);
   if (b->state < a->state) std::swap(a, b);
   if (a->state == State::Unknown) return bind(a, b, at);
+  if (b->state == State::SomeInteger) b->kind = TypeKind::I64;
   if (a->state == State::SomeInteger) return is_integer(b->kind) && bind(a, b, at);
   if (a->kind != b->kind || a->nominal != b->nominal || a->args.size() != b->args.size()) {
     return false;
@@ -158,7 +171,7 @@ bool Solver::unify(Ty a, Ty b, SourceRange at, size_t depth) {
     all = unify(a->args[i], b->args[i], at, depth + 1);
   }
   // So that shared parts are compared only once.
-  if (all && resolve(a) != resolve(b)) resolve(a)->same_as = resolve(b);
+  if (all && !a->args.empty() && resolve(a) != resolve(b)) resolve(a)->same_as = resolve(b);
   return all;
 }
 

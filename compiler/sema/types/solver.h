@@ -33,6 +33,7 @@ struct Nominal {
   // Of an enum: how many values each variant takes, or kBraced.
   std::vector<size_t> arities = {};
   bool positional = false;  // A tuple struct, which in the IR is a tuple.
+  bool reverses = false;    // The built-in tuple struct `Reverse`.
   std::map<std::string, uint32_t, std::less<>> index = {};
 
   static constexpr size_t kBraced = SIZE_MAX;
@@ -54,6 +55,7 @@ struct TypeNode {
   Ty same_as = nullptr;
   Ty preferred = nullptr;  // Of an unknown: what any guess about it should be.
   std::vector<uint32_t> waiting = {};
+  bool unsigned_in_rust = false;  // Such as a length, which is an i64 here.
 };
 
 // The letters of a type written in a table, such as "(K, Vec<V>)".
@@ -71,6 +73,11 @@ class Solver {
 
   Ty unknown() { return &nodes_.emplace_back(); }
   Ty some_integer() { return &nodes_.emplace_back(TypeNode{TypeNode::State::SomeInteger}); }
+  // An i64 that remembers that it stands for a `usize`.
+  Ty usize();
+  // The type of `a.abs_diff(b)` for a signed `a`: any integer that the context asks for, an i64
+  // once it meets another open integer, and otherwise the unsigned type of the same width.
+  Ty distance_between(TypeKind operands);
   Ty make(TypeKind kind, std::vector<Ty> args = {}, const Nominal* nominal = nullptr);
   Ty unit() { return make(TypeKind::Tuple); }
   Ty option(Ty inner) { return make(TypeKind::Option, {inner}); }
@@ -81,6 +88,9 @@ class Solver {
   static bool known(Ty type) { return resolve(type)->state != TypeNode::State::Unknown; }
   static bool is(Ty type, TypeKind kind) { return known(type) && resolve(type)->kind == kind; }
   static bool is_unit(Ty type) { return is(type, TypeKind::Tuple) && resolve(type)->args.empty(); }
+  static bool is_reverse(Ty type) {
+    return is(type, TypeKind::Struct) && resolve(type)->nominal->reverses;
+  }
   static TypeKind kind(Ty type) { return resolve(type)->kind; }
   static Ty arg(Ty type, size_t index) { return resolve(type)->args.at(index); }
   // A tuple's or struct's fields, or an enum's payloads.

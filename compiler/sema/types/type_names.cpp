@@ -53,7 +53,17 @@ Ty TypeNames::find(const ast::Name& name, const std::vector<ast::Type>& args, co
     return solver_.substitute(made->type, made->parameters, arguments(made->parameters.size()));
   }
   const std::optional<TypeKind> kind = built_in_type(name.text);
+  if (name.text == "usize" && args.empty()) return solver_.usize();
+  if (kind == TypeKind::Reverse) return reverse(arguments(1)[0]);
   return kind ? solver_.make(*kind, arguments(type_argument_count(*kind))) : nullptr;
+}
+
+Ty TypeNames::reverse(Ty inner) {
+  if (reverse_.members.empty()) {
+    reverse_.parameters = {solver_.unknown()};
+    reverse_.add("0", {}, reverse_.parameters[0]);
+  }
+  return solver_.make(TypeKind::Struct, {inner}, &reverse_);
 }
 
 void TypeNames::report_unknown(const ast::Name& name, const Module& module) {

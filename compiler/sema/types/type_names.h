@@ -39,6 +39,7 @@ class TypeNames {
     Ty type = nullptr;  // Null while it is being made.
   };
 
+  Ty reverse(Ty inner);
   const Template* declared(Declared<ast::TypeDecl> decl, SourceRange use);
   Ty record(const ast::Name& name, const ast::Fields& fields, const Module& module,
             const Generics& generics, const std::vector<Ty>& parameters);
@@ -48,6 +49,8 @@ class TypeNames {
 
   Solver& solver_;
   Reporter& reporter_;
+  // It is checked as a tuple struct, and becomes a kind of its own in the IR.
+  Nominal reverse_ = {.name = "Reverse", .positional = true, .reverses = true};
   std::deque<Nominal> nominals_;
   std::map<const ast::TypeDecl*, Template> templates_;
   std::map<const Nominal*, const Nominal*> reshaped_;

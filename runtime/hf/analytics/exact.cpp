@@ -65,9 +65,9 @@ class Columns {
   void add_multiple(const Columns& a, i64 factor) {
     for (i64 i = a.from_; i < a.to_; ++i) at(i) += i128{a.digit(i)} * factor;
   }
-  void subtract_square(const Columns& a) {
+  void subtract_product(const Columns& a, const Columns& b) {
     for (i64 i = a.from_; i < a.to_; ++i) {
-      for (i64 j = a.from_; j < a.to_; ++j) at(i + j) -= i64{a.digit(i)} * a.digit(j);
+      for (i64 j = b.from_; j < b.to_; ++j) at(i + j) -= i64{a.digit(i)} * b.digit(j);
     }
   }
 
@@ -119,6 +119,38 @@ class Columns {
   i64 from_ = 0, to_ = 0;
 };
 
+// A product with an infinity or a NaN is left out: the sums have counted those.
+void add_product(ExactNumber& total, Unrounded x, Unrounded y, i64 weight) {
+  if (!std::isfinite(x.value) || !std::isfinite(y.value)) return;
+  const auto add = [&](f64 left, f64 right) {
+    const Dyadic a = dyadic_of(left);
+    const Dyadic b = dyadic_of(right);
+    total.add(i128{a.odd} * b.odd, a.power + b.power, weight);
+  };
+  add(x.value, y.value);
+  if (x.excess == 0 && y.excess == 0) return;
+  add(x.value, y.excess);
+  add(x.excess, y.value);
+  add(x.excess, y.excess);
+}
+
+// n Σxy - Σx Σy, which is n² times the covariance.
+Scaled comoment(const ExactNumber& products, const ExactVariance& xs, const ExactVariance& ys) {
+  Columns all;
+  all.add_multiple(Columns(products), xs.rows);
+  all.subtract_product(Columns(xs.sum.finite), Columns(ys.sum.finite));
+  all.carry();
+  return all.rounded();
+}
+
+Option<f64> covariance_of(const ExactNumber& products, const ExactVariance& xs,
+                          const ExactVariance& ys) {
+  if (xs.rows == 0) return {};
+  if (!xs.sum.is_finite() || !ys.sum.is_finite()) return some(kNaN);
+  const Scaled near = comoment(products, xs, ys);
+  return some(std::ldexp(near.mantissa / (as_real(xs.rows) * as_real(xs.rows)), near.exponent));
+}
+
 }  // namespace
 
 void ExactNumber::add(i128 term, int power, i64 weight) {
@@ -151,6 +183,13 @@ void ExactNumber::decode(Reader& in) {
   }
 }
 
+void ExactNumber::merge(const ExactNumber& other) {
+  if (other.digits.empty()) return add(other.mantissa.get(), other.exponent, 1);
+  Columns all(*this);
+  all.add_multiple(Columns(other), 1);
+  all.store(*this);
+}
+
 f64 ExactNumber::rounded() const {
   const Scaled near = digits.empty() ? Scaled{static_cast<f64>(mantissa.get()), exponent}
                                      : Columns(*this).rounded();
@@ -167,28 +206,57 @@ void ExactSum::add(f64 x, i64 weight) {
   if (!(x > 0)) minus_infinities = wrapping_add(minus_infinities, weight);
 }
 
+void ExactSum::merge(const ExactSum& other) {
+  finite.merge(other.finite);
+  plus_infinities = wrapping_add(plus_infinities, other.plus_infinities);
+  minus_infinities = wrapping_add(minus_infinities, other.minus_infinities);
+}
+
 f64 ExactSum::real() const {
   if (plus_infinities != 0) return minus_infinities != 0 ? kNaN : kInfinity;
   return minus_infinities != 0 ? -kInfinity : finite.rounded();
 }
 
-void ExactVariance::add_real(f64 x, i64 weight) {
+void ExactVariance::add_number(Unrounded x, i64 weight) {
   rows = wrapping_add(rows, weight);
-  sum.add(x, weight);
-  if (!std::isfinite(x)) return;
-  const Dyadic parts = dyadic_of(x);
-  squares.add(i128{parts.odd} * parts.odd, 2 * parts.power, weight);
+  sum.add(x.value, weight);
+  if (x.excess != 0) sum.add(x.excess, weight);
+  add_product(squares, x, x, weight);
 }
 
-Option<f64> ExactVariance::result() const {
-  if (rows == 0) return {};
-  if (sum.plus_infinities != 0 || sum.minus_infinities != 0) return some(kNaN);
-  Columns spread;  // n Σx² - (Σx)², which is n² times the variance.
-  spread.add_multiple(Columns(squares), rows);
-  spread.subtract_square(Columns(sum.finite));
-  spread.carry();
-  const Scaled near = spread.rounded();
-  return some(std::ldexp(near.mantissa / (as_real(rows) * as_real(rows)), near.exponent));
+void ExactVariance::merge(const ExactVariance& other) {
+  rows = wrapping_add(rows, other.rows);
+  sum.merge(other.sum);
+  squares.merge(other.squares);
+}
+
+Option<f64> ExactVariance::result() const { return covariance_of(squares, *this, *this); }
+
+void ExactComoments::add_numbers(Unrounded x, Unrounded y, i64 weight) {
+  xs.add_number(x, weight);
+  ys.add_number(y, weight);
+  add_product(products, x, y, weight);
+}
+
+void ExactComoments::merge(const ExactComoments& other) {
+  xs.merge(other.xs);
+  ys.merge(other.ys);
+  products.merge(other.products);
+}
+
+Option<f64> ExactComoments::covariance() const { return covariance_of(products, xs, ys); }
+
+Option<f64> ExactComoments::correlation() const {
+  if (xs.rows == 0) return {};
+  if (!xs.sum.is_finite() || !ys.sum.is_finite()) return some(kNaN);
+  const Scaled xx = comoment(xs.squares, xs, xs);
+  const Scaled xy = comoment(products, xs, ys);
+  const Scaled yy = comoment(ys.squares, ys, ys);
+  // The exponents stay apart from the mantissas, so that no scale of the columns can overflow.
+  const int exponent = xx.exponent + yy.exponent;
+  const f64 spread = std::sqrt(std::ldexp(xx.mantissa * yy.mantissa, exponent & 1));
+  const f64 ratio = std::ldexp(xy.mantissa / spread, xy.exponent - (exponent >> 1));
+  return some(std::clamp(ratio, -1.0, 1.0));
 }
 
 }  // namespace hf::agg

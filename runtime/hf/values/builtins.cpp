@@ -1,6 +1,7 @@
 #include "hf/values/builtins.h"
 
 #include <algorithm>
+#include <cstdio>
 
 namespace hf {
 namespace {
@@ -25,6 +26,11 @@ CallDepth::CallDepth(Site site) {
 }
 
 CallDepth::~CallDepth() { --call_depth; }
+
+void print_error(std::string_view line) {
+  const std::string whole = std::string(line) + '\n';
+  std::fwrite(whole.data(), 1, whole.size(), stderr);
+}
 
 void fail_range(Site site) {
   fail(site, "a range may hold at most " + std::to_string(kMaxRange) + " numbers, except in `for`");

@@ -19,6 +19,15 @@ class CallDepth {
   ~CallDepth();
 };
 
+// eprintln!. The line is written in one piece, so that those of several processes do not mix.
+void print_error(std::string_view line);
+
+// Only the distance need fit in a Result.
+template <class Result, Integer T>
+Result abs_diff(T a, T b, Site site) {
+  return checked<Result>(a < b ? i128{b} - a : i128{a} - b, site);
+}
+
 template <class T>
 T from_encoding(std::string_view bytes) {
   Reader in(bytes);

@@ -51,6 +51,20 @@ Vec<String> split_whitespace(const String& text) {
   return strings_of(text::split_whitespace(text));
 }
 
+Vec<String> split_ascii_whitespace(const String& text) {
+  // As in Rust, and unlike in C, a vertical tab is not among them.
+  const auto is_space = [](char c) {
+    return c == ' ' || c == '\t' || c == '\n' || c == '\f' || c == '\r';
+  };
+  const std::string_view all = text;
+  Vec<String> words;
+  for (size_t start = 0, end = 0; start < all.size(); start = ++end) {
+    while (end < all.size() && !is_space(all[end])) ++end;
+    if (end > start) words.push(all.substr(start, end - start));
+  }
+  return words;
+}
+
 Vec<char32_t> chars(const String& text) {
   Vec<char32_t> all;
   all.reserve(text.size());

@@ -24,6 +24,7 @@ bool contains(const String& text, const String& part);
 
 Vec<String> split(const String& text, const String& separator);
 Vec<String> split_whitespace(const String& text);
+Vec<String> split_ascii_whitespace(const String& text);
 Vec<char32_t> chars(const String& text);
 String trim(const String& text);
 String replace(const String& text, const String& from, const String& to);

@@ -6,6 +6,7 @@
 #include "hf/values/generic.h"
 #include "hf/values/lattices.h"
 #include "hf/values/option.h"
+#include "hf/values/reverse.h"
 #include "hf/values/string.h"
 #include "hf/values/tuple.h"
 #include "hf/values/union_find.h"

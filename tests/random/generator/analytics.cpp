@@ -35,6 +35,8 @@ Formula random_formula(Dice& dice, bool ordered) {
       {"(median($v) * 2.0) as i64"},
       {"(sum($v as f64 / 4.0) * 4.0) as i64"},
       {"(variance($v) * 10.0 + 0.3183).floor() as i64"},
+      {"(covariance_of(($v, $v % 3)) * 10.0 + 0.3183).floor() as i64"},
+      {"(correlation_of(($v as f64 * 1e12, $v % 3)).min(2.0) * 10.0 + 0.3183).floor() as i64"},
       {"(stddev($v as f64) * 10.0 + 0.3183).floor() as i64"},
   });
 }
