@@ -25,9 +25,10 @@ bool holds_kind(const Types& types, TypeId type, const Test& test) {
 }
 
 bool has_lattice_key(const Program& program, const Node& node) {
-  if (!is_keyed(node.op)) return false;
-  const TypeId key = program.types.part(program[node.inputs[0].from].type, 0);
-  return holds_kind(program.types, key, is_lattice_kind);
+  const TypeId row = program[node.inputs[0].from].type;
+  return std::ranges::any_of(
+      pick(column_types(program.types, row), key_columns(program, node, 0)),
+      [&](TypeId column) { return holds_kind(program.types, column, is_lattice_kind); });
 }
 
 // A join stores every growth that it is given, which pays only where growth is smaller than the
@@ -43,52 +44,64 @@ bool joins_growth(const Program& program, const Node& node, size_t port) {
 // The demand on one port of a pure node, given the demand on its outputs.
 Demand port_demand(const Program& program, const Node& node, size_t port, Demand out) {
   Demand in = kMultiset;
-  if (info(node.op).has(kStateless)) {
-    in = out;
-    in.order = out.order && node.op != Op::Union;
-    in.values = out.values || !(node.op == Op::Union || is_morphism(program, node));
-  } else if (is_join(node.op)) {
-    in.counts = out.counts;
-    in.values = out.values || !joins_growth(program, node, port);
-  } else if (is_negation(node.op)) {
-    in.order = port == 0 && out.order;
-    in.counts = port == 0 && out.counts;
-  } else if (is_merge(node.op) || is_grow(node.op)) {
-    in.counts = false;
-    in.values = has_lattice_key(program, node);
-  } else if (is_reduction(node.op)) {
-    in.order = !node.assumed.commutative && !proved_laws(program, node).commutative;
-  } else if (is_running(node.op)) {
-    in.order = true;
-    in.changes = node.inputs[0].lifetime == Lifetime::Tick;
-  } else {
-    switch (node.op) {
-      case Op::Null:
-      case Op::Delta:
-        return {.changes = true};
-      case Op::Persist:
-        return {out.order, out.counts, out.counts, out.values, !out.counts};
-      case Op::Unique:
-        if (node.inputs[0].lifetime == Lifetime::Static) {
-          return {.order = out.order, .values = true, .changes = true};
-        }
-        return {out.order, false, out.repeats, out.values, true};
-      case Op::DeferTick:
-      case Op::DeferTickLazy:
-      case Op::Seal:
-        in.order = out.order;
-        break;
-      case Op::Unpersist:
-      case Op::Changes:
-        break;
-      case Op::PersistUntil:
-        return port == 0 ? Demand{.counts = true, .repeats = true, .values = true}
-                         : Demand{.values = true, .changes = true};
-      default:
-        return kWholeInOrder;
-    }
+  switch (family(node.op)) {
+    case Family::Stateless:
+    case Family::Chain:
+      in = out;
+      in.order = out.order && info(node.op).order == OutputOrder::Keeps;
+      in.values = out.values || !(node.op == Op::Union || is_morphism(program, node));
+      return in;
+    case Family::Join:
+      if (!is_lookup_join(node)) return kWholeInOrder;
+      in.order = negates(node) && port == 0 && out.order;
+      in.counts = !node.inputs[port].negated && out.counts;
+      in.values = negates(node) || out.values || !joins_growth(program, node, port);
+      return in;
+    case Family::Reduction:
+      if (!is_merge(node.op)) {
+        in.order = !node.assumed.commutative && !proved_laws(program, node).commutative;
+        return in;
+      }
+      [[fallthrough]];
+    case Family::Grow:
+      in.counts = false;
+      in.values = has_lattice_key(program, node);
+      return in;
+    case Family::Running:
+      in.order = true;
+      in.changes = node.inputs[0].lifetime == Lifetime::Tick;
+      return in;
+    case Family::Sink:
+      return node.op == Op::Null ? Demand{.changes = true} : kWholeInOrder;
+    case Family::Delta:
+      return {.changes = true};
+    case Family::Persist:
+      if (node.op != Op::Persist) return kWholeInOrder;
+      return {out.order, out.counts, out.counts, out.values, !out.counts};
+    case Family::Unique:
+      if (node.inputs[0].lifetime == Lifetime::Static) {
+        return {.order = out.order, .values = true, .changes = true};
+      }
+      return {out.order, false, out.repeats, out.values, true};
+    case Family::Replay:
+      if (node.op != Op::Seal) return kWholeInOrder;
+      [[fallthrough]];
+    case Family::Defer:
+      in.order = out.order;
+      return in;
+    case Family::Difference:
+      return info(node.op).has(kInternal) ? kWholeInOrder : in;
+    case Family::Expire:
+      return port == 0 ? Demand{.counts = true, .repeats = true, .values = true}
+                       : Demand{.values = true, .changes = true};
+    // clang-format off
+    case Family::Source: case Family::Sieve: case Family::Sort: case Family::Zip:
+    case Family::Integrate: case Family::Upsert: case Family::Window: case Family::Align:
+    case Family::AsofJoin: case Family::Timeline: case Family::AsOf:
+      // clang-format on
+      break;
   }
-  return in;
+  return kWholeInOrder;
 }
 
 }  // namespace

@@ -69,6 +69,28 @@ bool changes_locals_or_returns(const Function& function) {
   return found;
 }
 
+bool tells_items_apart(const Program& program, const Node& node) {
+  if (node.op == Op::Map) return is_injective(program, program.functions[node.functions[0]]);
+  return node.op == Op::Project &&
+         other_columns(program.types, program[node.inputs[0].from].type, node.columns).empty();
+}
+
+// Whether each column of each input is in a join's result, or equal to one that is.
+bool gives_every_column(const Program& program, const Node& node) {
+  std::set<JoinColumn> given(node.join->result.begin(), node.join->result.end());
+  for (const JoinColumns& equal : node.join->equal) {
+    if (std::ranges::any_of(equal, [&](JoinColumn column) { return given.contains(column); })) {
+      given.insert(equal.begin(), equal.end());
+    }
+  }
+  for (uint32_t input = 0; input < node.inputs.size(); ++input) {
+    for (const uint32_t index : all_columns(program.types, program[node.inputs[input].from].type)) {
+      if (!given.contains({input, index})) return false;
+    }
+  }
+  return true;
+}
+
 Exclusive persisted(Exclusive input) {
   return input == Exclusive::Ever ? Exclusive::InTick : Exclusive::No;
 }
@@ -81,62 +103,42 @@ Exclusive output_exclusive(const Program& program, const Node& node,
     const bool stores = persists(node, port) && program[input.from].delivery == Delivery::Items;
     return stores ? persisted(facts[input.from]) : facts[input.from];
   };
-  const auto in_tick = [&](size_t port) { return std::min(in(port), Exclusive::InTick); };
   if (node.outputs[0].delivery == Delivery::Growth) return Exclusive::No;
-  switch (node.op) {
-    case Op::Unique:
-    case Op::Enumerate:
-
+  const OpInfo& op = info(node.op);
+  if (op.has(kGivesSet)) return Exclusive::InTick;
+  if (op.has(kKeepsSet)) return in(0);
+  switch (op.family) {
+    case Family::Running:
+      if (node.op != Op::Enumerate) return Exclusive::No;
+      [[fallthrough]];
+    case Family::Unique:
       if (remembers(node) && node.outputs[0].delivery == Delivery::Items) return Exclusive::Ever;
       return std::max(in(0), Exclusive::InTick);
-    case Op::Join:
-    case Op::CrossJoin:
-    case Op::Fold:
-    case Op::Reduce:
-    case Op::FoldKeyed:
-    case Op::ReduceKeyed:
-    case Op::Aggregate:
-    case Op::AggregateKeyed:
-    case Op::LatticeMerge:
-    case Op::LatticeMergeKeyed:
-    case Op::Delta:
-    case Op::Upsert:
-    case Op::Changes:
-      return Exclusive::InTick;
-    case Op::JoinMultiset:
-    case Op::CrossJoinMultiset:
-      return std::min(in_tick(0), in_tick(1));
-    case Op::Map:
-      return is_injective(program, program.functions[node.functions[0]]) ? in(0) : Exclusive::No;
-    case Op::Persist:
-      return persisted(in(0));
-    case Op::Added:
+    case Family::Join: {
+      if (node.join && !gives_every_column(program, node)) return Exclusive::No;
+      if (negates(node)) return in(0);
+      Exclusive all = Exclusive::InTick;
+      for (size_t port = 0; port < node.inputs.size(); ++port) all = std::min(all, in(port));
+      return all;
+    }
+    case Family::Stateless:
+      return tells_items_apart(program, node) ? in(0) : Exclusive::No;
+    case Family::Persist:
+      if (node.op == Op::Persist) return persisted(in(0));
       return in(0) == Exclusive::No ? Exclusive::No : Exclusive::Ever;
-    case Op::Seal:
-    case Op::Replay:
-    case Op::Unpersist:
-    case Op::Diff:
-      return in_tick(0);
-    case Op::Filter:
-    case Op::Inspect:
-    case Op::Assert:
-    case Op::Identity:
-    case Op::Tee:
-    case Op::Partition:
-    case Op::Demux:
-    case Op::Difference:
-    case Op::AntiJoin:
-    case Op::Sort:
-    case Op::SortByKey:
-    case Op::DeferTick:
-    case Op::DeferTickLazy:
-    case Op::Weigh:
-    case Op::Enter:
-    case Op::Leave:
-      return in(0);
-    default:
-      return Exclusive::No;
+    case Family::Replay:
+    case Family::Difference:
+      return std::min(in(0), Exclusive::InTick);
+    // clang-format off
+    case Family::Source: case Family::Sink: case Family::Chain: case Family::Sieve:
+    case Family::Reduction: case Family::Grow: case Family::Delta: case Family::Sort:
+    case Family::Zip: case Family::Defer: case Family::Integrate: case Family::Upsert:
+    case Family::Expire: case Family::Window: case Family::Align: case Family::AsofJoin:
+    case Family::Timeline: case Family::AsOf:
+      // clang-format on
+      break;
   }
+  return Exclusive::No;
 }
 
 }  // namespace

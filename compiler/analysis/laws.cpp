@@ -11,10 +11,10 @@ namespace {
 
 Laws aggregation_laws(const Aggregation& aggregation) {
   using enum AggregateKind;
-  Laws laws{.commutative = true, .associative = true, .idempotent = true};
+  Laws laws{
+      .commutative = !depends_on_arrival(aggregation), .associative = true, .idempotent = true};
   for (const AggregateCall& call : aggregation.calls) {
     const AggregateKind kind = call.kind;
-    laws.commutative &= kind != First && kind != Last && kind != Collect;
     laws.idempotent &=
         kind == Min || kind == Max || kind == CountDistinct || kind == Any || kind == All;
   }
@@ -34,6 +34,10 @@ Laws proved_laws(const Program& program, const Node& node) {
   return {.commutative = true, .associative = true, .idempotent = found->idempotent()};
 }
 
+bool can_retract(const Node& reduction) {
+  return reduction.aggregation && !depends_on_arrival(*reduction.aggregation);
+}
+
 bool is_morphism(const Program& program, const Node& node) {
   if (!info(node.op).has(kStateless) || !reachable_effects(program, node).pure()) return false;
   const Types& types = program.types;
@@ -47,7 +51,9 @@ bool is_morphism(const Program& program, const Node& node) {
   if (node.op == Op::Assert) plain.op = Op::Filter;
   for (uint32_t port = 0; port < node.outputs.size(); ++port) {
     const TypeId type = node.outputs[port].type;
-    const TrendStep step = carry_trend(program, plain, inputs, port);
+    const TrendStep step = node.op == Op::Project
+                               ? TrendStep{lattice_parts(types, type, Motion::Distributes)}
+                               : carry_trend(program, plain, inputs, port);
     if (step.presence != Motion::Fixed || step.output.worst() > Motion::Distributes ||
         !only_lattices_rise(types, type, step.output)) {
       return false;

@@ -15,4 +15,8 @@ Laws proved_laws(const Program& program, const Node& node);
 // nor whether there is one, depends on a lattice part of the item.
 bool is_morphism(const Program& program, const Node& node);
 
+// Whether a reduction that takes Δ± can undo a row in its accumulators. If not, it keeps each
+// group's rows, and goes over them again when the group changes.
+bool can_retract(const Node& reduction);
+
 }  // namespace hfc

@@ -13,11 +13,13 @@ std::string mention(const Program& program, const Node& node) {
     return fmt::format("input `{}`", program.inputs[node.stream].name);
   }
   if (node.op == Op::DestSink) return fmt::format("output `{}`", program.outputs[node.stream].name);
-  return fmt::format("{}()", info(node.op).name);
+  return fmt::format("{}()", name_of(node));
 }
 
 std::string port_label(const Node& node, size_t input) {
   const std::string_view name = info(node.op).input(input).name;
+  if (negates(node)) return input == 0 ? "[pos]" : "[neg]";
+  if (node.join) return fmt::format("[{}]", input);
   return name.empty() ? "" : fmt::format("[{}]", name);
 }
 
@@ -36,7 +38,8 @@ SourceRange written_at(const Node& node) { return node.flow_use.file ? node.flow
 std::string title_of(const Program& program, const Node& node) {
   if (node.op == Op::SourceStream) return "input " + program.inputs[node.stream].name;
   if (node.op == Op::SourceBatch) return "batch " + program.inputs[node.stream].name;
-  return node.op == Op::DestSink ? "output " + program.outputs[node.stream].name : node_title(node);
+  return node.op == Op::DestSink ? "output " + program.outputs[node.stream].name
+                                 : node_title(node, name_of(node));
 }
 
 }  // namespace hfc

@@ -10,36 +10,29 @@ namespace {
 // Of several sequences, one after the other.
 Order concatenated(Order order) { return std::clamp(order, Order::Partial, Order::Total); }
 
+// Of a stateless operator, for one item.
+bool may_give_several(const Node& node) {
+  const PerItem per_item = info(node.op).per_item;
+  return per_item == PerItem::GiveAtoms ||
+         (per_item == PerItem::GiveEach && node.op != Op::FilterMap);
+}
+
 Order output_order(const Node& node, const EdgeMap<Order>& orders) {
   const OpInfo& op = info(node.op);
   const auto in = [&](size_t port) {
     const Order given = orders[node.inputs[port].from];
     return persists(node, port) ? concatenated(given) : given;
   };
-  switch (node.op) {
-    case Op::Fold:
-    case Op::Reduce:
-    case Op::Aggregate:
-    case Op::LatticeMerge:
-    case Op::Delta:
-      return Order::Single;
-    case Op::Changes:
-      return Order::Partial;
-    case Op::Persist:
-      return concatenated(in(0));
-    case Op::Chain:
-    case Op::Align:
-      return concatenated(std::min(in(0), in(1)));
-    case Op::Zip:
-      return std::min(in(0), in(1));
-    case Op::FlatMap:
-    case Op::Flatten:
-    case Op::Atoms:
-      return std::min(in(0), Order::Total);
-    default:
-      if (op.order == OutputOrder::Keeps) return in(0);
-      return op.order == OutputOrder::Makes ? Order::Total : Order::None;
+  if (op.has(kGivesOne)) return Order::Single;
+  if (node.op == Op::Changes) return Order::Partial;
+  if (node.op == Op::Persist) return concatenated(in(0));
+  if (op.family == Family::Chain || op.family == Family::Align) {
+    return concatenated(std::min(in(0), in(1)));
   }
+  if (op.family == Family::Zip) return std::min(in(0), in(1));
+  if (may_give_several(node)) return std::min(in(0), Order::Total);
+  if (op.order == OutputOrder::Keeps || negates(node)) return in(0);
+  return op.order == OutputOrder::Makes ? Order::Total : Order::None;
 }
 
 }  // namespace

@@ -1,43 +1,42 @@
 #include "compiler/codegen/codegen.h"
 
-#include "compiler/analysis/signature.h"
-#include "compiler/codegen/flow_emitter.h"
-#include "compiler/codegen/identity.h"
+#include <algorithm>
+
+#include "compiler/codegen/dataflow_emitter.h"
+#include "compiler/codegen/function_uses.h"
 #include "compiler/codegen/wiring_emitter.h"
 
 namespace hfc {
 namespace {
 
-bool is_read(const Program& program, size_t input) {
-  for (const Node& node : program.nodes) {
-    if (reads_input(node.op) && node.stream == input) {
-      return true;
-    }
-  }
-  return false;
+bool is_read(const plan::Dataflow& flow, size_t input) {
+  return std::any_of(flow.endpoints.begin(), flow.endpoints.end(), [&](const plan::Endpoint& each) {
+    return each.kind == plan::EndpointKind::Input && each.index == input;
+  });
 }
 
-void write_definition(const Program& program, const ValueEmitter& values, bool wired, Writer& out) {
+void write_definition(const plan::Plan& plan, const ValueEmitter& values, bool wired, Writer& out) {
+  const Program& program = plan.declarations;
   const auto declare = [&](std::string_view list, std::string_view name, TypeId type,
                            std::string_view more = "") {
     out.line("hf::declare(flow.{}, {}, hf::shape_of<{}>{});", list, cpp_literal(name),
              values.type(type), more);
   };
   out.open("inline hf::Definition definition()");
-  out.line("hf::Definition flow = hf::define({}, \"{}\", {});",
-           cpp_literal(program.sources[FileId(0)].path), state_identity(program),
+  out.line("hf::Definition flow = hf::define({}, {}, {});",
+           cpp_literal(program.sources[FileId(0)].path), cpp_literal(plan.digest),
            "[](hf::Host& host) -> hf::Flow* { return new Flow(host); }");
   for (size_t i = 0; i < program.inputs.size(); ++i) {
     declare("inputs", program.inputs[i].name, program.inputs[i].type,
-            !is_read(program, i)         ? ", hf::Reading::Never"
-            : is_batch_input(program, i) ? ", hf::Reading::Batch"
-                                         : "");
+            !is_read(plan.dataflows[0], i) ? ", hf::Reading::Never"
+            : plan.batch_inputs[i]         ? ", hf::Reading::Batch"
+                                           : "");
   }
   for (const OutputStream& output : program.outputs) declare("outputs", output.name, output.type);
   for (const Global& global : program.globals) {
     if (global.is_param) declare("params", global.name, program.functions[global.value].result);
   }
-  if (waits_for_end(program)) out.line("flow.waits_for_end = true;");
+  if (plan.waits_for_end) out.line("flow.waits_for_end = true;");
   if (wired) out.line("flow.wiring = &parts::kWiring;");
   out.line("return flow;");
   out.close();
@@ -45,11 +44,11 @@ void write_definition(const Program& program, const ValueEmitter& values, bool w
 
 }  // namespace
 
-std::string emit_cpp(const Program& program, const EmitOptions& options) {
-  const ValueEmitter values(program);
-  FlowCode flow = emit_flow(program, values);
-  if (options.split) {
-    FlowCode wiring = emit_wiring(*options.split);
+std::string emit_cpp(const plan::Plan& plan, const EmitOptions& options) {
+  const ValueEmitter values(plan.declarations, codegen::function_uses(plan));
+  codegen::FlowCode flow = codegen::emit_dataflow(plan, plan.dataflows[0], values);
+  if (options.cluster) {
+    codegen::FlowCode wiring = codegen::emit_wiring(*options.cluster);
     flow.text += "\n" + wiring.text;
     flow.headers.merge(wiring.headers);
   }
@@ -69,7 +68,7 @@ std::string emit_cpp(const Program& program, const EmitOptions& options) {
   out.blank();
   out.lines(flow.text);
   out.blank();
-  write_definition(program, values, options.split != nullptr, out);
+  write_definition(plan, values, options.cluster != nullptr, out);
   out.blank();
   if (options.with_main) out.line("}}  // namespace");
   out.line("}}  // namespace {}", options.name_space);

@@ -1,21 +1,19 @@
-// From a program whose deliveries are chosen to C++.
+// From a plan to C++.
 #pragma once
 
 #include <string>
 
-#include "compiler/ir/program.h"
+#include "compiler/plan/plan.h"
 
 namespace hfc {
-
-struct Split;
 
 struct EmitOptions {
   // Holds all that is generated, including `hf::Definition definition()`.
   std::string name_space = "program";
   bool with_main = true;
-  const Split* split = nullptr;  // The same program in fragments, if it is to run on a cluster.
+  const plan::Plan* cluster = nullptr;  // The same program's plan for a cluster, if it has one.
 };
 
-std::string emit_cpp(const Program& program, const EmitOptions& options);
+std::string emit_cpp(const plan::Plan& plan, const EmitOptions& options);
 
 }  // namespace hfc

@@ -1,12 +1,10 @@
 // The members with which copies of a flow share out an input under --threads (hf/program/lanes.h).
 #pragma once
 
-#include "compiler/codegen/node_emitter.h"
+#include "compiler/codegen/spelling.h"
 
-namespace hfc {
+namespace hfc::codegen {
 
-// Writes nothing if no input has a lane.
-void write_lanes(const Program& program, const Plan& plan, const NodeMap<NodeCode>& codes,
-                 Writer& out);
+void write_lanes(const Spelling& spelling, Writer& out);
 
-}  // namespace hfc
+}  // namespace hfc::codegen

@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "compiler/analysis/signature.h"
 #include "compiler/codegen/codegen.h"
 #include "compiler/codegen/value_emitter.h"
 #include "compiler/codegen/values/identifiers.h"
@@ -22,13 +21,14 @@ void write_type_aliases(Writer& out, const Program& program, const ValueEmitter&
   if (taken.size() > 1) out.blank();
 }
 
-void write_stream_members(Writer& out, const Program& program, const ValueEmitter& emitter) {
+void write_stream_members(Writer& out, const plan::Plan& plan, const ValueEmitter& emitter) {
+  const Program& program = plan.declarations;
   values::NameScope names;
   for (size_t at = 0; at < program.inputs.size(); ++at) {
     const InputStream& input = program.inputs[at];
     out.line("void {}(const {}& item) {{ push({}, item); }}", names.field("push_" + input.name),
              emitter.type(input.type), at);
-    if (is_batch_input(program, at)) continue;
+    if (plan.batch_inputs[at]) continue;
     out.line("void {}() {{ close({}); }}", names.field("close_" + input.name), at);
   }
   for (size_t at = 0; at < program.outputs.size(); ++at) {
@@ -53,15 +53,16 @@ std::string library_class_name(std::string_view file_stem) {
   return values::camel_case(file_stem) + "Flow";
 }
 
-std::string emit_library(const Program& program, const std::string& class_name) {
+std::string emit_library(const plan::Plan& plan, const std::string& class_name) {
+  const Program& program = plan.declarations;
   const std::string name_space = "hf_" + class_name;
-  const ValueEmitter emitter(program);
+  const ValueEmitter emitter(program, {});
   Writer members;
   members.open("struct {} : hf::Embedded", class_name);
   write_type_aliases(members, program, emitter, class_name);
   members.line("{}() : hf::Embedded(definition()) {{}}", class_name);
   members.blank();
-  write_stream_members(members, program, emitter);
+  write_stream_members(members, plan, emitter);
   members.close(";");
 
   return fmt::format(
@@ -73,7 +74,7 @@ std::string emit_library(const Program& program, const std::string& class_name) 
       "{2}\n"
       "}}  // namespace {1}::library\n\n"
       "using {1}::library::{3};\n",
-      emit_cpp(program, {name_space, /*with_main=*/false}), name_space, members.text(), class_name);
+      emit_cpp(plan, {name_space, /*with_main=*/false}), name_space, members.text(), class_name);
 }
 
 }  // namespace hfc

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "compiler/ir/program.h"
+#include "compiler/plan/plan.h"
 
 namespace hfc {
 
@@ -12,6 +12,6 @@ namespace hfc {
 std::string library_class_name(std::string_view file_stem);
 
 // One class, with typed members for each input, output and param, over hf::Embedded.
-std::string emit_library(const Program& program, const std::string& class_name);
+std::string emit_library(const plan::Plan& plan, const std::string& class_name);
 
 }  // namespace hfc

@@ -7,7 +7,8 @@
 namespace hfc {
 
 struct ValueEmitter::Names {
-  explicit Names(const Program& program) : types(program.types), members(program, types) {}
+  Names(const Program& program, const std::vector<FunctionUse>& uses)
+      : types(program.types), members(program, types, uses) {}
 
   values::TypeSpeller types;
   values::Members members;
@@ -36,8 +37,8 @@ void write_functions_constructor(Writer& out, const Program& program,
 
 }  // namespace
 
-ValueEmitter::ValueEmitter(const Program& program)
-    : program_(program), names_(std::make_unique<Names>(program)) {}
+ValueEmitter::ValueEmitter(const Program& program, const std::vector<FunctionUse>& uses)
+    : program_(program), names_(std::make_unique<Names>(program, uses)) {}
 
 ValueEmitter::~ValueEmitter() = default;
 

@@ -1,4 +1,4 @@
-// Spells a program's types, constants and functions as C++. It knows nothing of the graph.
+// Spells a program's types, constants and functions as C++. It knows nothing of the plan.
 #pragma once
 
 #include <memory>
@@ -8,6 +8,15 @@
 #include "compiler/ir/program.h"
 
 namespace hfc {
+
+// A call of a function from outside all functions.
+struct FunctionUse {
+  enum Manner : uint8_t { Calls, Folds, Scans, Iterates };
+
+  FunctionId function;
+  std::string role;  // Names it, if it has no name.
+  Manner manner = Calls;
+};
 
 // Functions and globals become members of `struct Functions`, from which the flow derives:
 //
@@ -26,7 +35,8 @@ namespace hfc {
 // an hf::Range or hf::FixedList. Those can be iterated over like the Vec, and convert to it.
 class ValueEmitter {
  public:
-  explicit ValueEmitter(const Program& program);
+  // Only the constants, the functions used, and those that they call are written.
+  ValueEmitter(const Program& program, const std::vector<FunctionUse>& uses);
   ~ValueEmitter();
 
   std::string type(TypeId id) const;

@@ -1,12 +1,11 @@
-// Spells the fragments of a program with parts, and the hf::Wiring that joins them.
+// A plan for a cluster as the namespace `parts`: a Flow for each dataflow, and the hf::Wiring
+// `kWiring` that joins them.
 #pragma once
 
-#include "compiler/codegen/flow_emitter.h"
-#include "compiler/parts/split.h"
+#include "compiler/codegen/dataflow_emitter.h"
 
-namespace hfc {
+namespace hfc::codegen {
 
-// Defines `parts::kWiring`.
-FlowCode emit_wiring(const Split& split);
+FlowCode emit_wiring(const plan::Plan& plan);
 
-}  // namespace hfc
+}  // namespace hfc::codegen

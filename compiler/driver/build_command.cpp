@@ -36,9 +36,8 @@ int run_build(const Arguments& arguments) {
   const std::string output = arguments.get("--output", llvm::sys::path::stem(file).str());
   Program program = load_program(file);
   refuse_to_overwrite(program, output);
-  const std::optional<Split> split = split_if_parted(program, split_options(arguments));
-  install_executable(build_executable(std::move(program), optimizes(arguments), split).path,
-                     output);
+  const Plans plans = make_plans(std::move(program), split_options(arguments));
+  install_executable(build_executable(plans, optimizes(arguments)).path, output);
   return kSuccess;
 }
 

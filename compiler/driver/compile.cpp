@@ -58,6 +58,12 @@ std::optional<Split> split_if_parted(const Program& program, const SplitOptions&
   return split_program(program, options);
 }
 
+Plans make_plans(Program program, const SplitOptions& options, bool for_cluster) {
+  const std::optional<Split> split = for_cluster ? split_if_parted(program, options) : std::nullopt;
+  run_passes(program, options.optimize);
+  return {make_plan(program), split ? std::optional(plan_for_cluster(*split)) : std::nullopt};
+}
+
 void refuse_to_overwrite(const Program& program, const std::string& path) {
   for (const SourceFile& source : program.sources) {
     if (llvm::sys::fs::equivalent(source.path, path)) {

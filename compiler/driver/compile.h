@@ -32,6 +32,14 @@ SplitOptions split_options(const Arguments& arguments);
 // Of a program as written. None if it has no parts.
 std::optional<Split> split_if_parted(const Program& program, const SplitOptions& options);
 
+// How a program runs in one process and, if it is to run on a cluster, there.
+struct Plans {
+  plan::Plan process;
+  std::optional<plan::Plan> cluster;
+};
+// Of a program as written, with the options -O and --uncoordinated.
+Plans make_plans(Program program, const SplitOptions& options, bool for_cluster = true);
+
 // Throws CommandError if writing to `path` would destroy one of the program's sources.
 void refuse_to_overwrite(const Program& program, const std::string& path);
 

@@ -1,15 +1,37 @@
-// hfc dump: shows the IR after any pass.
+// hfc dump: shows the IR after any pass, or the plan.
 #include "compiler/driver/command.h"
 #include "compiler/driver/compile.h"
 #include "compiler/driver/files.h"
 #include "compiler/ir/printer.h"
+#include "compiler/plan/text.h"
+#include "compiler/plan/verifier.h"
 #include "compiler/report/drawing.h"
 #include "compiler/report/ir_json.h"
+#include "compiler/report/plan_formats.h"
 
 namespace hfc {
 namespace {
 
+int dump_plan(const Arguments& arguments) {
+  const std::string format = arguments.get("--format", "text");
+  if (arguments.has("--after"))
+    throw CommandError("--plan comes after all passes, so it excludes --after", kBadUsage);
+  if (format == "mermaid")
+    throw CommandError("--plan has the formats text, json and dot", kBadUsage);
+  const bool on_cluster = arguments.has("--on-cluster");
+  const Plans plans =
+      make_plans(load_program(arguments.get("FILE")), split_options(arguments), on_cluster);
+  const plan::Plan& plan = plans.cluster ? *plans.cluster : plans.process;
+  plan::verify_plan(plan);
+  write_stdout(format == "json"  ? plan_to_json(plan)
+               : format == "dot" ? plan_to_dot(plan)
+                                 : print_plan(plan, plan::Detail::Readable));
+  return kSuccess;
+}
+
 int run_dump(const Arguments& arguments) {
+  if (arguments.has("--plan")) return dump_plan(arguments);
+  if (arguments.has("--on-cluster")) throw CommandError("--on-cluster needs --plan", kBadUsage);
   const bool optimize = optimizes(arguments);
   const std::string after = arguments.get("--after");
   const bool unchanged = after == "sema";
@@ -30,14 +52,17 @@ int run_dump(const Arguments& arguments) {
 
 Command dump_command() {
   return {"dump",
-          "Show a program's IR",
+          "Show a program's IR, or its plan",
           {file_operand(),
            {"--after", "PASS", "Stop after this pass; 'sema' is before any ('hfc opt --list')"},
+           {"--plan", "", "Show the plan: the stores, paths and schedule that the C++ spells out"},
+           {"--on-cluster", "", "With --plan: that of a program's parts, as a cluster runs them"},
            {"--format",
             "FORMAT",
             "How to show it (default: text)",
             Parameter::Optional,
             {"text", "json", "dot", "mermaid"}},
+           uncoordinated_option(),
            optimize_option()},
           run_dump};
 }

@@ -60,11 +60,11 @@ int run_emit(const Arguments& arguments) {
   Program program = load_program(arguments.get("FILE"));
   refuse_to_overwrite(program, output);
   refuse_to_overwrite(program, depfile);
-  const std::optional<Split> split = split_if_parted(program, split_options(arguments));
-  run_passes(program, optimizes(arguments));
-  write_file(output, arguments.has("--library")
-                         ? emit_library(program, class_name)
-                         : emit_cpp(program, {.split = split ? &*split : nullptr}));
+  const bool library = arguments.has("--library");
+  const Plans plans = make_plans(program, split_options(arguments), !library);
+  write_file(output, library ? emit_library(plans.process, class_name)
+                             : emit_cpp(plans.process,
+                                        {.cluster = plans.cluster ? &*plans.cluster : nullptr}));
   if (!depfile.empty()) write_file(depfile, make_rule(program, output));
   return kSuccess;
 }

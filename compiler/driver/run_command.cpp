@@ -33,9 +33,8 @@ int run_program(const Arguments& arguments) {
   const bool clustered = std::ranges::any_of(arguments.passed_on, [](const std::string& word) {
     return word.starts_with("--nodes") || word.starts_with("--cluster");
   });
-  const std::optional<Split> split =
-      clustered ? split_if_parted(program, split_options(arguments)) : std::nullopt;
-  const Executable executable = build_executable(std::move(program), optimizes(arguments), split);
+  const Executable executable = build_executable(
+      make_plans(std::move(program), split_options(arguments), clustered), optimizes(arguments));
   execv(executable.path.c_str(), const_cast<char* const*>(words.data()));
   throw CommandError(fmt::format("cannot run '{}': {}", executable.path, std::strerror(errno)));
 }

@@ -259,11 +259,10 @@ class Toolchain {
 
 }  // namespace
 
-Executable build_executable(Program program, bool optimize, const std::optional<Split>& split) {
-  const Toolchain toolchain(optimize);
-  run_passes(program, optimize);
-  return toolchain.build(emit_cpp(program, {.split = split ? &*split : nullptr}),
-                         find_externs(program));
+Executable build_executable(const Plans& plans, bool optimize) {
+  return Toolchain(optimize).build(
+      emit_cpp(plans.process, {.cluster = plans.cluster ? &*plans.cluster : nullptr}),
+      find_externs(plans.process.declarations));
 }
 
 }  // namespace hfc

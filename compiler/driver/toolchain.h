@@ -1,12 +1,10 @@
 // From a program to a native executable, by way of the user's C++ compiler and the cache.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "compiler/driver/cache.h"
-#include "compiler/ir/program.h"
-#include "compiler/parts/split.h"
+#include "compiler/driver/compile.h"
 
 namespace hfc {
 
@@ -15,8 +13,8 @@ struct Executable {
   std::string path;
 };
 
-// Runs the passes on a checked program, and builds it unless the cache has it. The compiler is
-// $CXX, with $HFC_CXXFLAGS and $HFC_LDFLAGS. Throws CommandError.
-Executable build_executable(Program program, bool optimize, const std::optional<Split>& split);
+// Builds a program, unless the cache has it. The compiler is $CXX, with $HFC_CXXFLAGS and
+// $HFC_LDFLAGS. Throws CommandError.
+Executable build_executable(const Plans& plans, bool optimize);
 
 }  // namespace hfc

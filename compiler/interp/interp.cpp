@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <chrono>
 
+#include "compiler/analysis/identity.h"
 #include "compiler/analysis/signature.h"
 #include "compiler/interp/encoding.h"
-#include "compiler/interp/identity.h"
 #include "compiler/interp/schedule.h"
 #include "compiler/interp/step.h"
 #include "compiler/interp/timeline.h"
@@ -328,7 +328,7 @@ hf::Definition interpret(const Program& program, size_t max_items) {
     definition.params.push_back({global.name, shape(program.functions[global.value].result)});
   }
   definition.waits_for_end = waits_for_end(program);
-  const auto identities = std::make_shared<const interp::Identities>(interp::identify(program));
+  const auto identities = std::make_shared<const Identities>(identify(program));
   definition.identity = std::string(hf::kInterpretedPrefix) + identities->whole;
   definition.make = [&program, max_items, identities,
                      schedule = std::make_shared<interp::Schedule>(program)](hf::Host& host) {

@@ -20,56 +20,42 @@ Items pairs_of(const Table& table) {
   return out;
 }
 
-// What one item becomes in a stateless operator with one output.
-Items transform(const Step& step, const Value& item) {
-  switch (step.node.op) {
-    case Op::Map:
-      return {step.call(0, {item})};
-    case Op::Filter:
-      return step.call(0, {item}).truth() ? Items{item} : Items{};
-    case Op::FilterMap:
-    case Op::FlatMap:
-      return step.call(0, {item}).items();
-    case Op::Flatten:
-      return item.items();
-    case Op::Atoms:
-      return atoms(step.types(), step.input_type(0), item);
-    case Op::Inspect:
-      step.call(0, {item});
-      return {item};
-    case Op::Assert:
-      if (!step.call(0, {item}).truth()) step.fail("assertion failed");
-      return {item};
-    default:
-      return {item};
+// What a stateless operator makes of one item.
+void transform(const Step& step, const Value& item, std::vector<Items>& out) {
+  const Value subject = step.node.functions.empty() ? item : step.call(0, {item});
+  switch (info(step.node.op).per_item) {
+    case PerItem::Give:
+      if (step.node.op != Op::Unzip) return out[0].push_back(subject);
+      out[0].push_back(item[0]);
+      return out[1].push_back(item[1]);
+    case PerItem::GiveEach:
+      return append(out[0], subject.items());
+    case PerItem::GiveAtoms:
+      return append(out[0], atoms(step.types(), step.input_type(0), subject));
+    case PerItem::KeepIf:
+      if (subject.truth()) out[0].push_back(item);
+      return;
+    case PerItem::Require:
+      if (!subject.truth()) step.fail("assertion failed");
+      return out[0].push_back(item);
+    case PerItem::Ignore:
+      return out[0].push_back(item);
+    case PerItem::RouteByNumber:
+      if (subject.i64() < 0 || subject.i64() >= std::ssize(out)) {
+        step.fail(fmt::format("partition() has no port [{}]", subject.i64()));
+      }
+      return out[subject.i64()].push_back(item);
+    case PerItem::RouteByVariant:
+      return out[subject[0].i64()].push_back(subject[1]);
   }
 }
 
-Items stateless(const Step& step) {
-  Items out;
+std::vector<Items> stateless(const Step& step) {
+  std::vector<Items> out(step.node.outputs.size());
   for (const Items& input : step.inputs) {
     for (const Value& item : input) {
-      append(out, transform(step, item));
-      step.check_size(out.size());
-    }
-  }
-  return out;
-}
-
-std::vector<Items> route(const Step& step) {
-  std::vector<Items> out(step.node.outputs.size());
-  for (const Value& item : step.inputs[0]) {
-    if (step.node.op == Op::Unzip) {
-      out[0].push_back(item[0]);
-      out[1].push_back(item[1]);
-    } else if (step.node.op == Op::Demux) {
-      out[item[0].i64()].push_back(item[1]);
-    } else {
-      const int64_t port = step.call(0, {item}).i64();
-      if (port < 0 || port >= std::ssize(out)) {
-        step.fail(fmt::format("partition() has no port [{}]", port));
-      }
-      out[port].push_back(item);
+      transform(step, item, out);
+      step.check_size(out[0].size());
     }
   }
   return out;
@@ -259,74 +245,77 @@ Items growth(const Step& step) {
   return step.node.op == Op::Delta ? Items{grown} : atoms(step.types(), type, grown);
 }
 
-Items only_output(const Step& step) {
+Items any_join(const Step& step) {
+  const OpInfo& op = info(step.node.op);
+  if (op.has(kNegates)) return subtract(step);
+  const auto side = [&](size_t port) {
+    return op.has(kSetInputs) ? Value::set(step.inputs[port]).items() : step.inputs[port];
+  };
+  return op.has(kKeyed) ? join(step, side(0), side(1)) : cross_join(step, side(0), side(1));
+}
+
+std::vector<Items> only(Items items) {
+  std::vector<Items> outputs;
+  outputs.push_back(std::move(items));
+  return outputs;
+}
+
+std::vector<Items> outputs_of(const Step& step) {
+  const Op op = step.node.op;
   const std::vector<Items>& in = step.inputs;
-  const auto as_set = [&](size_t port) { return Value::set(in[port]).items(); };
-  switch (step.node.op) {
-    case Op::Persist:
+  switch (family(op)) {
+    case Family::Sink:
+      if (op == Op::DestSink) return {in[0]};
+      for (const Value& item : op == Op::ForEach ? in[0] : Items()) step.call(0, {item});
+      return {};
+    case Family::Stateless:
+    case Family::Chain:
+      return stateless(step);
+    case Family::Persist:
       append(step.memory.ports[0], in[0]);
-      return step.memory.ports[0];
-    case Op::Unpersist:
-      return step.expand(differences(step));
-    case Op::Unique:
-      return first_occurrences(step);
-    case Op::Join:
-      return join(step, as_set(0), as_set(1));
-    case Op::JoinMultiset:
-      return join(step, in[0], in[1]);
-    case Op::CrossJoin:
-      return cross_join(step, as_set(0), as_set(1));
-    case Op::CrossJoinMultiset:
-      return cross_join(step, in[0], in[1]);
-    case Op::Difference:
-    case Op::AntiJoin:
-      return subtract(step);
-    case Op::Fold:
-    case Op::Reduce:
-    case Op::LatticeMerge:
-    case Op::Aggregate:
-      return summarize_all(step);
-    case Op::FoldKeyed:
-    case Op::ReduceKeyed:
-    case Op::LatticeMergeKeyed:
-    case Op::AggregateKeyed:
-      return summarize_by_key(step);
-    case Op::Sort:
-      return sorted(in[0]);
-    case Op::SortByKey:
-      return sort_by_key(step);
-    case Op::Enumerate:
-      return enumerate(step);
-    case Op::Scan:
-    case Op::ScanKeyed:
-      return scan(step);
-    case Op::Zip:
-      return zip(in[0], in[1]);
-    case Op::Seal:
-      return seal(step);
-    case Op::Changes:
-      return changes(step);
-    case Op::Integrate:
-      return integrate(step);
-    case Op::Upsert:
-      return upsert(step);
-    case Op::PersistUntil:
-      return persist_until(step);
-    case Op::Delta:
-    case Op::DeltaToAtoms:
-      return growth(step);
-    case Op::Rolling:
-      return rolling(step);
-    case Op::Align:
-      return align(step);
-    case Op::AsofJoin:
-      return asof_join(step);
-    case Op::AsOf:
-      return as_of(step);
-    default:
-      if (info(step.node.op).has(kStateless)) return stateless(step);
-      throw std::logic_error("the interpreter runs only the operators that programs can write");
+      return only(step.memory.ports[0]);
+    case Family::Difference:
+      return only(op == Op::Changes ? changes(step) : step.expand(differences(step)));
+    case Family::Unique:
+      return only(first_occurrences(step));
+    case Family::Join:
+      return only(any_join(step));
+    case Family::Reduction:
+      return only(info(op).has(kKeyed) ? summarize_by_key(step) : summarize_all(step));
+    case Family::Sort:
+      return only(op == Op::Sort ? sorted(in[0]) : sort_by_key(step));
+    case Family::Running:
+      return only(op == Op::Enumerate ? enumerate(step)
+                  : op == Op::Rolling ? rolling(step)
+                                      : scan(step));
+    case Family::Zip:
+      return only(zip(in[0], in[1]));
+    case Family::Replay:
+      return only(seal(step));
+    case Family::Integrate:
+      return only(integrate(step));
+    case Family::Upsert:
+      return only(upsert(step));
+    case Family::Expire:
+      return only(persist_until(step));
+    case Family::Delta:
+      return only(growth(step));
+    case Family::Window:
+      return windows(step);
+    case Family::Align:
+      return only(align(step));
+    case Family::AsofJoin:
+      return only(asof_join(step));
+    case Family::AsOf:
+      return only(as_of(step));
+    case Family::Source:
+    case Family::Defer:
+    case Family::Timeline:
+    case Family::Sieve:
+    case Family::Grow:
+      break;
   }
+  throw std::logic_error("this operator has no meaning within one tick");
 }
 
 // Gives 'static its meaning, so that the operators above need not know of lifetimes.
@@ -372,27 +361,7 @@ Items Step::expand(const Table& counts) const {
 
 std::vector<Items> apply(Step& step) {
   apply_lifetimes(step);
-  switch (step.node.op) {
-    case Op::DestSink:
-      return {step.inputs[0]};
-    case Op::ForEach:
-      for (const Value& item : step.inputs[0]) step.call(0, {item});
-      return {};
-    case Op::Null:
-      return {};
-    case Op::Unzip:
-    case Op::Partition:
-    case Op::Demux:
-      return route(step);
-    case Op::Tumbling:
-    case Op::Hopping:
-    case Op::Sessions:
-      return windows(step);
-    default:
-      std::vector<Items> out;
-      out.push_back(only_output(step));
-      return out;
-  }
+  return outputs_of(step);
 }
 
 std::vector<Items> pass_through(Step& step) {

@@ -27,8 +27,8 @@ enum class Op : uint8_t {
   Aggregate, AggregateKeyed, Rolling, Tumbling, Hopping, Sessions, Align, AsofJoin,
   Timeline, AsOf,
   // Made only by passes.
-  Project, Equijoin, Added, Replay, Diff, Weigh, Enter, Leave, Sieve, MultiJoin, Grow, GrowKeyed,
-  Send, Receive,
+  Project, Equijoin, Added, Replay, Diff, Weigh, Enter, Leave, Sieve, Grow, GrowKeyed, Send,
+  Receive,
 };
 // clang-format on
 
@@ -150,6 +150,8 @@ struct OpInfo {
 std::span<const OpInfo> all_operators();
 const OpInfo& info(Op op);
 inline Family family(Op op) { return info(op).family; }
+// Whether the items on a port are (key, value) pairs.
+inline bool takes_pairs(Op op, size_t port) { return info(op).input(port).type.starts_with("(K,"); }
 std::optional<Op> find_operator(std::string_view name_or_alias);
 
 }  // namespace hfc

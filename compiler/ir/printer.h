@@ -19,6 +19,6 @@ std::string_view lifetime_name(Lifetime lifetime);
 // "items", "Δ+", "Δ±" or "Δ⊔".
 std::string_view delivery_name(Delivery delivery);
 // The operator with its ports' lifetimes, unless all are plain 'tick: "join<'static, 'tick>".
-std::string node_title(const Node& node);
+std::string node_title(const Node& node, std::string_view name);
 
 }  // namespace hfc

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/ir/columns.h"
 #include "compiler/ir/expr.h"
 #include "compiler/ir/operators.h"
 
@@ -40,6 +41,7 @@ struct Input {
   Lifetime lifetime = Lifetime::Tick;
   bool distinct = false;    // Set by passes: the port has absorbed a unique().
   bool integrates = false;  // Set by passes: the port has absorbed an integrate().
+  bool negated = false;     // Of an equijoin: a match must have no row of this input.
 };
 
 struct Output {
@@ -85,6 +87,9 @@ struct Aggregation {
   bool emits_on_empty = false;  // Whether aggregate() has a value with no rows.
 };
 
+// Whether a result depends on the order in which rows came.
+bool depends_on_arrival(const Aggregation& aggregation);
+
 // What #[assume(...)] grants, or the compiler proves, of an operator's closure.
 struct Laws {
   bool commutative = false;
@@ -105,8 +110,36 @@ struct Part {
   SourceRange range = {};
 };
 
-// What of an item decides which instance of a part gets it.
-enum class ShardKey : uint8_t { None, First, Whole };
+// A column of one of a join's inputs.
+struct JoinColumn {
+  uint32_t input = 0;
+  uint32_t index = 0;
+
+  friend auto operator<=>(JoinColumn, JoinColumn) = default;
+};
+using JoinColumns = std::vector<JoinColumn>;
+
+// A test of a match. The columns make up its arguments.
+struct JoinCondition {
+  FunctionId test;
+  JoinColumns columns;
+};
+
+// What an equijoin matches, and what it gives.
+struct JoinShape {
+  enum class Method : uint8_t {
+    Lookup,     // Of two inputs: each row looks up the other's. Each class has one column of each.
+    Intersect,  // Of any number: a match is extended through the shortest list of candidates.
+  };
+
+  std::vector<JoinColumns> equal = {};         // Classes of columns that must be equal.
+  std::vector<JoinCondition> conditions = {};  // Tested in this order.
+  JoinColumns result = {};
+  Method method = Method::Lookup;
+  // For Intersect; empty, or one for each input. From a row, it computes more columns, which follow
+  // the row's own. They are not stored, and may stand only in classes and conditions.
+  std::vector<FunctionId> computed = {};
+};
 
 struct Node {
   Op op = Op::Identity;
@@ -117,11 +150,14 @@ struct Node {
   std::vector<Output> outputs = {};
   std::vector<FunctionId> functions = {};  // Constant and closure arguments, as written.
   std::optional<Aggregation> aggregation = {};
-  uint32_t stream = 0;        // For a source or sink: index in Program::inputs or outputs.
-  std::string name = {};      // Of the named pipeline that it is in, if any. Not unique.
-  SourceRange flow_use = {};  // If it comes from a flow's body: the outermost use of the flow.
-  Id<Part> part = {};         // None for the part `main`.
-  ShardKey shard_key = ShardKey::None;  // Of a send, whose `stream` numbers its channel.
+  std::optional<JoinShape> join = {};  // Of an equijoin.
+  // Of a project: the input's columns that it gives. Of a send: those that choose the instance.
+  Columns columns = {};
+  uint32_t stream = 0;             // For a source or sink: which input, output or channel.
+  std::string name = {};           // Of the named pipeline that it is in, if any. Not unique.
+  SourceRange flow_use = {};       // If it comes from a flow's body: the outermost use of the flow.
+  Id<Part> part = {};              // None for the part `main`.
+  std::optional<Op> written = {};  // Set by passes: the operator that it was, for messages.
   Laws assumed = {};
   std::vector<std::string> allowed = {};  // Names of silenced warnings.
   std::string reason = {};                // Set by passes: why work here repeats; see `explain`.
@@ -133,10 +169,22 @@ bool persists(const Node& node, size_t port);
 // Whether 'static makes the operator keep its memory across ticks.
 bool remembers(const Node& node);
 
+// Whether it is an equijoin with a negated input, which is then its second and last.
+inline bool negates(const Node& node) { return node.join && node.inputs.back().negated; }
+inline bool is_inner_join(const Node& node) { return node.join && !negates(node); }
+inline bool is_lookup_join(const Node& node) {
+  return node.join && node.join->method == JoinShape::Method::Lookup;
+}
+
+// What messages call it.
+inline std::string_view name_of(const Node& node) {
+  return info(node.written.value_or(node.op)).name;
+}
+
 // Whether #[allow(warning)] stands before it.
 bool allows(const Node& node, std::string_view warning);
 
-// Every function that a node refers to, its aggregation's included.
+// Every function that a node refers to, those of its aggregation or join included.
 std::vector<FunctionId> functions_of(const Node& node);
 
 // From weakest to strongest.
@@ -188,5 +236,11 @@ struct Program {
   const Output& operator[](Edge edge) const { return nodes[edge.node].outputs[edge.port]; }
   Output& operator[](Edge edge) { return nodes[edge.node].outputs[edge.port]; }
 };
+
+// The types of the columns of a join's input, with those that are computed.
+std::vector<TypeId> join_column_types(const Program& program, const Node& join, size_t input);
+
+// The columns by which a keyed operator or a join of two inputs finds the rows of a port.
+Columns key_columns(const Program& program, const Node& node, size_t port);
 
 }  // namespace hfc

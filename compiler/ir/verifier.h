@@ -9,5 +9,7 @@ namespace hfc {
 
 // Ports, arguments, the types of edges and expressions and, once they are chosen, deliveries.
 void verify(const Program& program, Diagnostics& diagnostics);
+// The same for the functions and constants alone.
+void verify_functions(const Program& program, Diagnostics& diagnostics);
 
 }  // namespace hfc

@@ -40,7 +40,8 @@ std::string delivery_of(const Program& written, const Program& optimized, Edge e
       const bool fits = same_origin(made, node) && edge.port < made.outputs.size() &&
                         made.outputs[edge.port].type == written[edge].type &&
                         !only_converts(made.op);
-      if (fits && (found == nullptr || found->op != node.op)) found = &made;
+      if (fits && (found == nullptr || found->written.value_or(found->op) != node.op))
+        found = &made;
     }
     if (found != nullptr) return explained(found->outputs[edge.port].delivery);
     if (node.op != Op::Identity && node.op != Op::Tee &&

@@ -1,9 +1,10 @@
 #include "compiler/parts/placement.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 
 #include "compiler/analysis/demand.h"
-#include "compiler/analysis/families.h"
 #include "compiler/analysis/signature.h"
 
 namespace hfc {
@@ -12,40 +13,60 @@ namespace {
 // Which items must meet on one instance.
 enum class Need : uint8_t { Nothing, EqualItems, EqualKeys, Everything };
 
-Need need_of(const Program& program, const Node& node) {
-  if (node.inputs.empty()) return Need::Everything;
-  if (is_keyed(node.op)) return Need::EqualKeys;
-  switch (node.op) {
-    case Op::Difference:
-    case Op::Rolling:
-    case Op::AsofJoin:
-      return Need::EqualKeys;
-    case Op::Integrate:  // Unless a join has absorbed it.
-      return node.inputs[0].lifetime == Lifetime::Live ? Need::EqualKeys : Need::Nothing;
-    case Op::Unique:
-    case Op::Unpersist:
-    case Op::Changes:
-    case Op::Diff:
+Need need_of(const plan::Store& store) {
+  using enum plan::StoreKind;
+  switch (store.kind) {
+    // clang-format off
+    case Rows: case Probes: case Absent: case Facts: case Groups: case Rolling: case ByTime:
+      return store.key.empty() ? Need::Everything : Need::EqualKeys;
+    case Set: case Counts: case Sums: case Changes:
       return Need::EqualItems;
-    case Op::Replay:
-    case Op::Seal:
-    case Op::DeferTick:
-    case Op::DeferTickLazy:
-      return program[node.inputs[0].from].delivery == Delivery::Signed ? Need::EqualItems
-                                                                       : Need::Nothing;
-    case Op::Persist:
-    case Op::Added:
-    case Op::Null:
-    case Op::ForEach:
+    case Deferred:
+      return store.weight.counted ? Need::EqualItems : Need::Nothing;
+    case Log: case Flag: case Waiting: case Queue:
       return Need::Nothing;
-    default:
-      return info(node.op).has(kStateless) ? Need::Nothing : Need::Everything;
+    case Relation: case Unmatched: case Keys: case Versions: case Accumulator: case Counter:
+    case Buffer: case Sorter: case Expiring: case Hopping: case Sessions: case Align: case Region:
+    case History:
+      break;
+      // clang-format on
   }
+  return Need::Everything;
 }
 
-ShardKey key_of_port(const Node& node, size_t port) {
-  const bool whole = node.op == Op::Difference || (node.op == Op::AntiJoin && port == 1);
-  return whole ? ShardKey::Whole : ShardKey::First;
+// What each operator's stores need, and the columns by which they are found, for each port.
+struct Needs {
+  Need need = Need::Nothing;
+  std::vector<Columns> keys = {};
+
+  const Columns& key(size_t port) const { return keys[std::min(port, keys.size() - 1)]; }
+};
+
+NodeMap<Needs> needs_of(const Program& program, const plan::Dataflow& whole) {
+  NodeMap<Needs> all;
+  for (const Node& node : program.nodes)
+    all.add({node.inputs.empty() ? Need::Everything : Need::Nothing});
+  for (const plan::Store& store : whole.stores) {
+    const Need need = need_of(store);
+    Needs& needs = all[NodeId(store.origin.index)];
+    needs.need = std::max(needs.need, need);
+    if (need == Need::Nothing) continue;
+    needs.keys.push_back(need == Need::EqualItems ? all_columns(program.types, store.row)
+                                                  : store.key);
+  }
+  return all;
+}
+
+// Where the columns of a key stand among those that are given. Empty if one is missing.
+template <class Column, class Same>
+Columns key_among(const Columns& key, const std::vector<Column>& given, const Same& same) {
+  Columns found;
+  for (const uint32_t column : key) {
+    const auto at = std::ranges::find_if(given, [&](Column each) { return same(each, column); });
+    if (at == given.end()) return {};
+    found.push_back(at - given.begin());
+  }
+  return found;
 }
 
 // Operators that only change what their items mean, or drop them. Sending items to one is wasted.
@@ -90,9 +111,10 @@ std::vector<Component> placement_units(const Program& program) {
 
 class Placer {
  public:
-  Placer(const Program& program, const UnsealedPorts& unsealed)
+  Placer(const Program& program, const plan::Dataflow& whole, const UnsealedPorts& unsealed)
       : program_(program),
         unsealed_(unsealed),
+        needs_(needs_of(program, whole)),
         graph_(program),
         purity_(program),
         demands_(program, graph_, purity_),
@@ -183,9 +205,8 @@ class Placer {
 
   std::string why_not_sharded(NodeId id) const {
     const Node& n = node(id);
-    if (n.op == Op::Hopping || n.op == Op::Sessions)
-      return "the windows of all keys share one watermark";
-    if (need_of(program_, n) == Need::Everything) return "it has no key";
+    if (family(n.op) == Family::Window) return "the windows of all keys share one watermark";
+    if (needs_[id].need == Need::Everything) return "it has no key";
     if (n.op == Op::DeferTick && waits_for_end_)
       return "whether it holds items decides when its stream ends";
     if (order_matters(id) && !streams(n))
@@ -199,22 +220,21 @@ class Placer {
     const Home& from = result_.homes[feeder(port)];
     const bool beside = from.part == to.part && from.sharded == to.sharded;
     if (!to.sharded) return {beside ? Route::Stay : Route::Gather};
-    const ShardKey held = keys_[feeder(port)];
-    switch (need_of(program_, n)) {
-      case Need::EqualKeys: {
-        const ShardKey key = key_of_port(n, port.index);
-        return beside && held == key ? Crossing{} : Crossing{Route::ByKey, key};
-      }
-      case Need::EqualItems:
-        return beside && held != ShardKey::None ? Crossing{}
-                                                : Crossing{Route::ByKey, ShardKey::Whole};
-      default:
-        if (beside) return {};
-        // An item's deletion must not overtake its insertion by another way.
-        if (program_[n.inputs[port.index].from].delivery == Delivery::Signed)
-          return {Route::ByKey, ShardKey::Whole};
-        return {Route::Deal};
+    const Columns& held = keys_[feeder(port)];
+    const Needs& needs = needs_[port.node];
+    if (needs.need != Need::Nothing) {
+      const Columns& key = needs.key(port.index);
+      // Any of an item's columns bring equal items together.
+      const bool meet = needs.need == Need::EqualKeys
+                            ? held == key
+                            : !held.empty() && std::ranges::max(held) < key.size();
+      return beside && meet ? Crossing{} : Crossing{Route::ByKey, key};
     }
+    if (beside) return {};
+    // An item's deletion must not overtake its insertion by another way.
+    const Output& edge = program_[n.inputs[port.index].from];
+    if (edge.delivery != Delivery::Signed) return {Route::Deal};
+    return {Route::ByKey, all_columns(program_.types, edge.type)};
   }
 
   // Gives the earliest stage that the node's inputs allow.
@@ -238,52 +258,55 @@ class Placer {
   }
 
   // By what the items that reach a sharded node are spread.
-  ShardKey arriving_key(Port port) const {
+  const Columns& arriving_key(Port port) const {
     const Crossing& crossing = result_.ports[port.node][port.index];
     return crossing.route == Route::Stay ? keys_[feeder(port)] : crossing.key;
   }
 
-  ShardKey output_key(NodeId id) const {
+  Columns output_key(NodeId id) const {
     const Node& n = node(id);
-    const ShardKey in = arriving_key({id, 0});
-    switch (n.op) {
-      case Op::Integrate:
-        return in == ShardKey::First ? ShardKey::Whole : ShardKey::None;
-      case Op::Changes:
-        return in == ShardKey::Whole ? ShardKey::First : ShardKey::None;
-      case Op::Map:
-        return in == ShardKey::First && keeps_first_field(program_.functions[n.functions[0]])
-                   ? in
-                   : ShardKey::None;
-      case Op::Union:
-        for (uint32_t port = 1; port < n.inputs.size(); ++port) {
-          if (arriving_key({id, port}) != in) return ShardKey::None;
-        }
-        return in;
-      case Op::Filter:
-      case Op::Partition:
-      case Op::Weigh:
-        return in;
-      default:
-        return info(n.op).has(kStateless) ? ShardKey::None : in;
+    const Columns& in = arriving_key({id, 0});
+    for (uint32_t port = 1; port < n.inputs.size() && info(n.op).has(kStateless); ++port) {
+      if (arriving_key({id, port}) != in) return {};
     }
+    if (n.op == Op::Project) return key_among(in, n.columns, std::equal_to<>());
+    if (n.join) {
+      return key_among(in, n.join->result, [&](JoinColumn given, uint32_t column) {
+        return llvm::any_of(n.join->equal, [&](const JoinColumns& equal) {
+          return equal[0].index == column && llvm::is_contained(equal, given);
+        });
+      });
+    }
+    // These two keep the columns of an item's first field where they are.
+    if (n.op == Op::Integrate ||
+        (n.op == Op::Map && keeps_first_field(program_.functions[n.functions[0]]))) {
+      const TypeId item = program_[n.inputs[0].from].type;
+      return key_among(in, field_columns(program_.types, item, 0), std::equal_to<>());
+    }
+    const PerItem per_item = info(n.op).per_item;
+    const bool changes_items = per_item == PerItem::Give ? n.op == Op::Map
+                                                         : !info(n.op).has(kKeepsSet) ||
+                                                               per_item == PerItem::RouteByVariant;
+    return changes_items ? Columns() : in;
   }
 
   const Program& program_;
   const UnsealedPorts& unsealed_;
+  const NodeMap<Needs> needs_;
   const Graph graph_;
   const Purity purity_;
   const Demands demands_;
   const bool waits_for_end_;
   NodeMap<bool> ordered_;
-  NodeMap<ShardKey> keys_;  // By what the outputs of a sharded node are spread.
+  NodeMap<Columns> keys_;  // By which the outputs of a sharded node are spread, if by any.
   Placement result_;
 };
 
 }  // namespace
 
-Placement place_operators(const Program& program, const UnsealedPorts& unsealed) {
-  return Placer(program, unsealed).run();
+Placement place_operators(const Program& program, const plan::Dataflow& whole,
+                          const UnsealedPorts& unsealed) {
+  return Placer(program, whole, unsealed).run();
 }
 
 }  // namespace hfc

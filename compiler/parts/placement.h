@@ -10,12 +10,12 @@
 #include <string>
 
 #include "compiler/analysis/graph.h"
+#include "compiler/plan/plan.h"
 
 namespace hfc {
 
-// As hf::Route and hf::Metadata, in hf/host/parts.h.
-enum class Route : uint8_t { Gather, Deal, ByKey, Stay };
-enum class Metadata : uint8_t { None, Numbers, Positions };
+using plan::Metadata;
+using plan::Route;
 
 struct Home {
   Id<Part> part = {};  // None for `main`.
@@ -27,7 +27,7 @@ struct Home {
 
 struct Crossing {
   Route route = Route::Stay;
-  ShardKey key = ShardKey::None;
+  Columns key = {};  // For ByKey.
   Metadata metadata = Metadata::Numbers;
   bool sealed = true;
 
@@ -43,6 +43,8 @@ struct Placement {
 // The ports that do not wait for a seal, and what they need instead.
 using UnsealedPorts = std::map<Port, Metadata>;
 
-Placement place_operators(const Program& program, const UnsealedPorts& unsealed);
+// `whole` is the program's plan for one process, whose stores say which items must meet.
+Placement place_operators(const Program& program, const plan::Dataflow& whole,
+                          const UnsealedPorts& unsealed);
 
 }  // namespace hfc

@@ -1,8 +1,11 @@
 #include "compiler/parts/split.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <tuple>
 
+#include "compiler/analysis/naming.h"
 #include "compiler/parts/unsealed.h"
 #include "compiler/passes/pipeline.h"
 
@@ -38,7 +41,7 @@ class Splitter {
       if (is_placed(program_.nodes[id])) by_stage[{home.stage, home}].push_back(id);
     }
     for (const auto& [key, members] : by_stage) {
-      split_.fragments.push_back({key.second, {}});
+      split_.fragments.push_back({{}, key.second.part, key.second.sharded});
       for (const NodeId id : members) {
         fragment_of_[id] = split_.fragments.size() - 1;
         copies_[id] = nodes_beside(id).add(program_.nodes[id]);
@@ -63,9 +66,9 @@ class Splitter {
     nodes_beside(edge.node).add({.op = Op::Send,
                                  .range = producer.range,
                                  .inputs = {{copied}},
+                                 .columns = crossing.key,
                                  .stream = channel,
-                                 .name = producer.name,
-                                 .shard_key = crossing.key});
+                                 .name = producer.name});
     receive = nodes_beside(port.node).add({.op = Op::Receive,
                                            .range = producer.range,
                                            .outputs = {program_[edge]},
@@ -81,6 +84,19 @@ class Splitter {
   std::map<std::tuple<Edge, size_t, Crossing>, NodeId> receives_;
 };
 
+// What is left of a cut has no input, and is planned as an operator that does nothing.
+plan::Plan plan_whole(Program program) {
+  for (Node& node : program.nodes) {
+    if (node.op == Op::Send) node.op = Op::Union;
+  }
+  return make_plan(program);
+}
+
+std::string mention_with_line(const Program& program, NodeId id) {
+  const Node& node = program.nodes[id];
+  return fmt::format("{}, line {}", mention(program, node), written_at(node).line);
+}
+
 }  // namespace
 
 Split split_program(Program program, const SplitOptions& options) {
@@ -89,9 +105,22 @@ Split split_program(Program program, const SplitOptions& options) {
   for (const Pass& pass : pipeline(options.optimize)) pass.run(program);
   const UnsealedPorts unsealed = join_unsealed_edges(program, cuts);
   Split split{std::move(program), {}, {}, {}};
-  split.placement = place_operators(split.program, unsealed);
+  split.placement =
+      place_operators(split.program, plan_whole(split.program).dataflows[0], unsealed);
   Splitter(split).run();
   return split;
+}
+
+plan::Plan plan_for_cluster(const Split& split) {
+  std::vector<plan::Channel> channels;
+  for (const Split::Channel& channel : split.channels) {
+    const Crossing& crossing = channel.crossing;
+    channels.push_back({static_cast<uint32_t>(channel.from), static_cast<uint32_t>(channel.to),
+                        crossing.route, crossing.metadata, crossing.sealed,
+                        mention_with_line(split.program, channel.edge.node),
+                        mention_with_line(split.program, channel.reader.node)});
+  }
+  return make_cluster_plan(split.program, split.fragments, std::move(channels));
 }
 
 std::string part_name(const Program& program, Id<Part> part) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compiler/parts/placement.h"
+#include "compiler/planner/planner.h"
 
 namespace hfc {
 
@@ -16,10 +17,6 @@ struct SplitOptions {
 };
 
 struct Split {
-  struct Fragment {
-    Home home;
-    Store<Node> nodes;  // They use the types and functions of `program`.
-  };
   struct Channel {
     size_t from, to;  // Fragments; `from` is the earlier.
     Crossing crossing;
@@ -29,7 +26,7 @@ struct Split {
 
   Program program;  // Delivered, and whole.
   Placement placement;
-  std::vector<Fragment> fragments;
+  std::vector<Fragment> fragments;  // Their nodes use the types and functions of `program`.
   std::vector<Channel> channels;
 };
 
@@ -37,6 +34,8 @@ inline bool has_parts(const Program& program) { return program.parts.size() > 0;
 
 // For a checked program, as written. It runs the passes.
 Split split_program(Program program, const SplitOptions& options);
+
+plan::Plan plan_for_cluster(const Split& split);
 
 std::string part_name(const Program& program, Id<Part> part);
 // Whether a node of Split::program runs, and is not what is left of a cut.

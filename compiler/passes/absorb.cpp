@@ -1,7 +1,9 @@
 #include "compiler/passes/absorb.h"
 
+#include <algorithm>
+
 #include "compiler/analysis/families.h"
-#include "compiler/analysis/state.h"
+#include "compiler/analysis/purity.h"
 #include "compiler/passes/edit.h"
 
 namespace hfc {
@@ -22,17 +24,19 @@ void for_each_sole_reader(Program& program, Rule rule) {
 
 // Whether a join keeps this port's rows as they are: not just probing with them, nor ranking them.
 bool stores_plain_rows(const Program& program, const Node& node, size_t port) {
-  if (!is_join(node.op) && !is_negation(node.op)) return false;
+  if (!is_lookup_join(node)) return false;
   const Input& input = node.inputs[port];
   if (program[input.from].ranked || program[input.from].time) return false;
-  if (is_negation(node.op) && port == 1) return true;
+  if (input.negated) return true;
   return input.lifetime != Lifetime::Tick ||
-         (is_join(node.op) && node.inputs[1 - port].lifetime == Lifetime::Tick);
+         (!negates(node) && node.inputs[1 - port].lifetime == Lifetime::Tick);
 }
 
 bool keeps_rows_as_set(const Program& program, const Node& node, size_t port) {
-  if (node.op == Op::MultiJoin) return first_tick_port(node) != port;
-  return stores_plain_rows(program, node, port);
+  if (!node.join || is_lookup_join(node)) return stores_plain_rows(program, node, port);
+  // Of an intersection's 'tick ports, the first may only look up the others.
+  return std::ranges::find(node.inputs, Lifetime::Tick, &Input::lifetime) !=
+         node.inputs.begin() + static_cast<ptrdiff_t>(port);
 }
 
 void absorb_uniques(Program& program) {
@@ -65,8 +69,8 @@ void absorb_integrates(Program& program) {
 void absorb_persists(Program& program) {
   NodeMap<bool> still_read(program.nodes.size());
   for (Node& reader : program.nodes) {
-    const bool absorbs = is_join(reader.op) || is_negation(reader.op) || is_reduction(reader.op) ||
-                         reader.op == Op::Added;
+    const bool absorbs =
+        is_lookup_join(reader) || is_reduction(reader.op) || reader.op == Op::Added;
     bool absorbed = false;
     for (Input& input : reader.inputs) {
       if (!input.from) continue;
@@ -85,12 +89,27 @@ void absorb_persists(Program& program) {
   tidy(program);
 }
 
-void name_set_joins(Program& program) {
-  for (Node& node : program.nodes) {
-    if (!is_join(node.op) || !node.inputs[0].distinct || !node.inputs[1].distinct) continue;
-    node.op = is_cross_join(node.op) ? Op::CrossJoin : Op::Join;
-    for (Input& input : node.inputs) input.distinct = false;
+void absorb_into_joins(Program& program) {
+  const Graph graph(program);
+  const Purity purity(program);
+  for (const NodeId id : program.nodes.ids()) {
+    Node& join = program.nodes[id];
+    for (NodeId last = id; join.join && graph.readers({last, 0}).size() == 1;) {
+      last = graph.readers({last, 0})[0].node;
+      Node& reader = program.nodes[last];
+      if (reader.part != join.part) break;
+      if (reader.op == Op::Project) {
+        join.join->result = pick(join.join->result, reader.columns);
+      } else if (reader.op == Op::Filter && purity.of(reader).pure()) {
+        join.join->conditions.push_back({reader.functions[0], join.join->result});
+      } else {
+        break;
+      }
+      join.outputs = reader.outputs;
+      bypass(reader);
+    }
   }
+  tidy(program);
 }
 
 }  // namespace
@@ -99,7 +118,7 @@ void absorb(Program& program) {
   absorb_uniques(program);
   absorb_integrates(program);
   absorb_persists(program);
-  name_set_joins(program);
+  absorb_into_joins(program);
 }
 
 }  // namespace hfc

@@ -6,8 +6,8 @@
 
 #include "compiler/analysis/demand.h"
 #include "compiler/analysis/families.h"
+#include "compiler/analysis/laws.h"
 #include "compiler/analysis/order.h"
-#include "compiler/analysis/state.h"
 #include "compiler/passes/conversions.h"
 #include "compiler/passes/edit.h"
 #include "compiler/passes/folds_to_aggregates.h"
@@ -29,7 +29,7 @@ NodeMap<bool> looping_defers(const Program& program) {
 
 // Whether the operator can take a Δ on this port whatever its other ports take, by indexing it.
 bool indexes(const Node& node, size_t port) {
-  return is_join(node.op) || (is_negation(node.op) && port == 1);
+  return is_inner_join(node) || node.inputs[port].negated;
 }
 
 // Works through the components in order. Each node first gets a mode, the delivery that it works
@@ -117,8 +117,9 @@ class Deliverer {
   Delivery preferred_mode(NodeId id) const {
     const Op op = node(id).op;
     if (op == Op::Union || op == Op::Chain) return union_mode(id);
-    if (is_join(op)) return any_given(id, Items) ? Items : any_given(id, Signed) ? Signed : Added;
-    if (is_negation(op)) {
+    if (is_inner_join(node(id)))
+      return any_given(id, Items) ? Items : any_given(id, Signed) ? Signed : Added;
+    if (negates(node(id))) {
       const bool wasted = given({id, 1}) == Items && !demands_.of(id).changes;
       return given({id, 0}) == Items || wasted ? Items : Signed;
     }
@@ -138,7 +139,7 @@ class Deliverer {
 
   std::string replay_reason(NodeId id) const {
     const Node& n = node(id);
-    const std::string_view name = info(n.op).name;
+    const std::string_view name = name_of(n);
     if (!optimize_) return "the rewrites are turned off";
     if (n.op == Op::DestSink) {
       return fmt::format(
@@ -201,28 +202,14 @@ class Deliverer {
   }
 
   static bool keeps_by_delivery(Op op) {
-    return is_join(op) || is_negation(op) || is_reduction(op) || is_grow(op) || is_running(op) ||
-           op == Op::Unique || op == Op::Seal || op == Op::AsofJoin;
+    return info(op).has(kLastsAsInput) || is_running(op) || op == Op::AsofJoin;
   }
 
   Delivery output_delivery(NodeId id, Delivery mode) const {
     const Node& n = node(id);
-    switch (n.op) {
-      case Op::Persist:
-      case Op::RepeatIter:
-        return Added;
-      case Op::Integrate:
-      case Op::Upsert:
-      case Op::PersistUntil:
-      case Op::Timeline:
-        return Signed;
-      case Op::Unpersist:
-      case Op::Changes:
-      case Op::Seal:
-        return Items;
-      default:
-        break;
-    }
+    if (info(n.op).has(kGivesItems)) return Items;
+    if (info(n.op).has(kGivesAdded)) return Added;
+    if (info(n.op).has(kGivesSigned)) return Signed;
     if (mode != Added) return mode;
     if ((is_merge(n.op) || is_grow(n.op)) && !demands_.of(id).values) return Growth;
     if (is_reduction(n.op)) return Signed;
@@ -257,9 +244,9 @@ class Deliverer {
       stores |= node(id).op == Op::Persist || remembers(node(id));
       for (const Port port : ports(id)) {
         if (!enters(port)) continue;
-        const bool negates = is_negation(node(id).op) && port.index == 1;
-        deletes |= negates || given(port) == Signed;
-        passing |= !negates && given(port) == Items;
+        const bool negated = node(id).inputs[port.index].negated;
+        deletes |= negated || given(port) == Signed;
+        passing |= !negated && given(port) == Items;
         staying |= given(port) != Items && !indexes(node(id), port.index);
         all_constant &= given(port) == Items || is_constant(port);
       }
@@ -271,7 +258,7 @@ class Deliverer {
   // In a cycle without ranks, a node stays Δ+ as long as everything that reaches it is.
   Delivery unranked_mode(NodeId id) const {
     const Node& n = node(id);
-    const bool adds = optimize_ && n.op != Op::Persist && !remembers(n) && !is_negation(n.op) &&
+    const bool adds = optimize_ && n.op != Op::Persist && !remembers(n) && !negates(n) &&
                       !any_given(id, Items) && !any_given(id, Signed);
     return adds ? Added : Items;
   }

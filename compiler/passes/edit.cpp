@@ -44,6 +44,9 @@ void bypass(Node& node) {
   node.op = Op::Identity;
   node.inputs = {{node.inputs[0].from}};
   node.functions.clear();
+  node.join.reset();
+  node.columns.clear();
+  node.written.reset();
 }
 
 void tidy(Program& program) {

@@ -4,8 +4,8 @@
 #include <bit>
 #include <map>
 
-#include "compiler/analysis/families.h"
 #include "compiler/passes/conversions.h"
+#include "compiler/passes/desugar.h"
 #include "compiler/passes/edit.h"
 #include "compiler/passes/join_query.h"
 #include "compiler/passes/spell_term.h"
@@ -20,21 +20,15 @@ class Fuser {
         terms_(terms),
         query_(std::move(query)),
         last_(last),
-        range_(program.nodes[last].range),
-        nothing_(terms.record(program.types.unit(), {})) {}
+        range_(program.nodes[last].range) {}
 
   void run() {
-    merge_variables();
-    std::vector<FunctionId> functions;
-    for (size_t relation = 0; relation < query_.rows.size(); ++relation) {
-      functions.push_back(closure({query_.rows[relation]}, variables_of(relation)));
-    }
+    JoinShape shape = {.method = JoinShape::Method::Intersect};
+    find_columns(shape);
     for (const TermId test : query_.tests) {
-      if (filter_inputs(test)) continue;
-      const FunctionId early = test_of_variables(test);
-      if (early && functions.size() < 2 * kMaxQuerySize) functions.push_back(early);
+      if (!filter_inputs(test)) test_early(shape, test);
     }
-    add_multi_join(std::move(functions));
+    add_intersection(std::move(shape));
     finish_matches();
     for (const NodeId id : query_.inner) bypass(program_.nodes[id]);
   }
@@ -50,29 +44,28 @@ class Fuser {
     return terms_.record(program_.types.tuple(std::move(types)), fields);
   }
 
-  // Variables of just the same relations are looked up together, as one tuple.
-  void merge_variables() {
-    std::map<uint32_t, size_t> numbers;
-    for (const JoinQuery::Variable& variable : query_.variables) {
-      const auto [at, added] = numbers.try_emplace(relations_of(variable), merged_.size());
-      if (added) merged_.emplace_back();
-      merged_[at->second].push_back(variable);
+  // Makes a class of each variable. A term that is no column of its row is computed.
+  void find_columns(JoinShape& shape) {
+    shape.equal.resize(query_.variables.size());
+    std::vector<std::vector<TermId>> computed(query_.rows.size());
+    for (uint32_t input = 0; input < query_.rows.size(); ++input) {
+      const std::vector<TermId> own = column_terms(terms_, query_.rows[input]);
+      for (uint32_t index = 0; index < own.size(); ++index) shape.result.push_back({input, index});
+      for (size_t v = 0; v < query_.variables.size(); ++v) {
+        const TermId term = query_.variables[v][input];
+        if (!term) continue;
+        size_t index = std::ranges::find(own, term) - own.begin();
+        if (index == own.size()) {
+          index += computed[input].size();
+          computed[input].push_back(term);
+        }
+        shape.equal[v].push_back({input, static_cast<uint32_t>(index)});
+      }
     }
-  }
-
-  TermId value_in(size_t relation, const std::vector<JoinQuery::Variable>& merged) {
-    if (!merged[0][relation]) return nothing_;
-    std::vector<TermId> fields;
-    fields.reserve(merged.size());
-    for (const JoinQuery::Variable& variable : merged) fields.push_back(variable[relation]);
-    return fields.size() == 1 ? fields[0] : tuple(fields);
-  }
-
-  TermId variables_of(size_t relation) {
-    std::vector<TermId> values;
-    values.reserve(merged_.size());
-    for (const auto& merged : merged_) values.push_back(value_in(relation, merged));
-    return tuple(values);
+    if (std::ranges::all_of(computed, &std::vector<TermId>::empty)) return;
+    for (size_t input = 0; input < computed.size(); ++input) {
+      shape.computed.push_back(closure({query_.rows[input]}, tuple(computed[input])));
+    }
   }
 
   // Puts the test before each input that can decide it alone. Gives whether there is one.
@@ -95,41 +88,43 @@ class Fuser {
     return decided;
   }
 
-  // None if the test reads more of the rows than their variables.
-  FunctionId test_of_variables(TermId test) {
-    std::vector<TermId> parameters;
+  // Makes a condition of the test, unless it reads more of the rows than their variables.
+  void test_early(JoinShape& shape, TermId test) {
+    std::vector<TermId> all;
     std::map<TermId, TermId> named;
-    for (const auto& merged : merged_) {
-      const size_t relation = std::countr_zero(relations_of(merged[0]));
-      const TermId parameter = terms_.parameter(kMaxQuerySize + parameters.size(),
-                                                terms_[value_in(relation, merged)].type);
-      parameters.push_back(parameter);
-      for (uint32_t i = 0; i < merged.size(); ++i) {
-        for (const TermId term : merged[i]) {
-          if (term) named[term] = merged.size() == 1 ? parameter : terms_.field(parameter, i);
-        }
+    for (const JoinQuery::Variable& variable : query_.variables) {
+      const TypeId type = terms_[variable[std::countr_zero(relations_of(variable))]].type;
+      all.push_back(terms_.parameter(kMaxQuerySize + all.size(), type));
+      for (const TermId term : variable) {
+        if (term) named[term] = all.back();
       }
     }
     const TermId body = substitute(terms_, test, named);
-    if (terms_[body].parameters % (1U << kMaxQuerySize) != 0) return {};
-    for (uint32_t i = 0; i < parameters.size(); ++i) {
-      if (terms_.reads(body, kMaxQuerySize + i)) continue;
-      parameters[i] = terms_.parameter(kMaxQuerySize + i, terms_[nothing_].type);
+    if (terms_[body].parameters % (1U << kMaxQuerySize) != 0) return;
+    std::vector<TermId> parameters;
+    JoinColumns columns;
+    for (uint32_t v = 0; v < all.size(); ++v) {
+      if (!terms_.reads(body, kMaxQuerySize + v)) continue;
+      parameters.push_back(all[v]);
+      columns.push_back(shape.equal[v][0]);
     }
-    return closure(parameters, body);
+    shape.conditions.push_back({closure(parameters, body), std::move(columns)});
   }
 
-  void add_multi_join(std::vector<FunctionId> functions) {
+  void add_intersection(JoinShape shape) {
     std::vector<Input> inputs;
     for (const Port port : query_.relations) {
       inputs.push_back(program_.nodes[port.node].inputs[port.index]);
     }
-    const NodeId id = insert_before(program_, {last_, 0}, Op::MultiJoin);
+    const NodeId id = insert_before(program_, {last_, 0}, Op::Equijoin);
     Node& node = program_.nodes[id];
+    Node& last = program_.nodes[last_];
     node.inputs = std::move(inputs);
-    node.functions = std::move(functions);
-    node.outputs = {{terms_[tuple(query_.rows)].type, program_[{last_, 0}].delivery}};
-    program_.nodes[last_].inputs = {{{id, 0}}};
+    node.join = std::move(shape);
+    node.written = last.written;
+    node.outputs = {{terms_[tuple(query_.rows)].type, last.outputs[0].delivery}};
+    last.inputs = {{{id, 0}}};
+    bypass(last);
   }
 
   // The last join becomes what makes its own item from a match.
@@ -154,6 +149,7 @@ class Fuser {
     }
     program_.nodes[map].op = Op::Map;
     program_.nodes[map].functions = {of_match(query_.result.item)};
+    spell_projection(program_, map);
   }
 
   Program& program_;
@@ -161,8 +157,6 @@ class Fuser {
   const JoinQuery query_;
   const NodeId last_;
   const SourceRange range_;
-  const TermId nothing_;
-  std::vector<std::vector<JoinQuery::Variable>> merged_;
 };
 
 }  // namespace
@@ -175,7 +169,7 @@ void fuse_joins(Program& program) {
   NodeMap<bool> covered(program.nodes.size());
   for (size_t index = program.nodes.size(); index-- > 0;) {
     const NodeId id(index);
-    if (covered[id] || !chains.is_plain_join(id) || !is_join(program.nodes[id].op)) continue;
+    if (covered[id] || !chains.is_plain_join(id) || !is_lookup_join(program.nodes[id])) continue;
     std::optional<JoinQuery> query = entangled_query(chains, terms, id);
     const auto is_taken = [&](NodeId inner) { return inner == id || covered[inner]; };
     if (!query || std::ranges::any_of(query->inner, is_taken)) continue;

@@ -1,8 +1,8 @@
 #include "compiler/passes/join_chains.h"
 
-#include <algorithm>
+#include <llvm/ADT/STLExtras.h>
 
-#include "compiler/analysis/families.h"
+#include <algorithm>
 
 namespace hfc {
 namespace {
@@ -18,6 +18,14 @@ bool takes_payload(const Terms& terms, TermId term) {
                              [&](TermId arg) { return takes_payload(terms, arg); });
 }
 
+TermId take_columns(Terms& terms, TypeId type, const TermId*& next) {
+  const Types& types = terms.program().types;
+  if (!is_record(types.kind(type))) return *next++;
+  std::vector<TermId> fields;
+  for (const TypeId part : types[type].parts) fields.push_back(take_columns(terms, part, next));
+  return terms.record(type, std::move(fields));
+}
+
 }  // namespace
 
 JoinChains::JoinChains(const Program& program)
@@ -28,7 +36,7 @@ JoinChains::JoinChains(const Program& program)
 
 bool JoinChains::is_plain_join(NodeId id) const {
   const Node& node = program_.nodes[id];
-  if (!is_join(node.op) && node.op != Op::MultiJoin) return false;
+  if (!is_inner_join(node)) return false;
   if (node.part && program_.parts[node.part].instances > 1) return false;
   return std::ranges::none_of(node.inputs, [&](const Input& input) {
     const Output& edge = program_[input.from];
@@ -40,8 +48,8 @@ bool JoinChains::is_plain_join(NodeId id) const {
 bool JoinChains::is_step(NodeId id) const {
   const Node& node = program_.nodes[id];
   const bool has_closure = node.op == Op::Map || node.op == Op::Filter || node.op == Op::FilterMap;
-  return (has_closure && purity_.of(node).pure()) || node.op == Op::Weigh ||
-         is_forgetful_unique(node);
+  return (has_closure && purity_.of(node).pure()) || node.op == Op::Project ||
+         node.op == Op::Weigh || is_forgetful_unique(node);
 }
 
 std::optional<Link> JoinChains::link_into(Port port) const {
@@ -82,6 +90,9 @@ std::vector<NodeId> JoinChains::steps_after(NodeId id) const {
 }
 
 void Passage::pass(Terms& terms, const Node& step) {
+  if (step.op == Op::Project) {
+    item = row_term(terms, step.outputs[0].type, pick(column_terms(terms, item), step.columns));
+  }
   if (step.functions.empty()) return;
   const TermId result = evaluate(terms, step.functions[0], {item});
   if (step.op == Op::Map) {
@@ -104,13 +115,38 @@ void Passage::pass(Terms& terms, const Node& step) {
   item = terms.payload(result, 1);
 }
 
-TermId joined(Terms& terms, const Node& join, TermId left, TermId right, size_t key_port) {
-  const TypeId type = join.outputs[0].type;
-  if (is_cross_join(join.op)) return terms.record(type, {left, right});
-  const TermId key = terms.field(key_port == 0 ? left : right, 0);
-  const TermId values = terms.record(terms.program().types.part(type, 1),
-                                     {terms.field(left, 1), terms.field(right, 1)});
-  return terms.record(type, {key, values});
+std::vector<TermId> column_terms(Terms& terms, TermId row) {
+  const Types& types = terms.program().types;
+  const TypeId type = terms[row].type;
+  if (!type || !is_record(types.kind(type))) return {row};
+  std::vector<TermId> columns;
+  for (uint32_t i = 0; i < types[type].parts.size(); ++i) {
+    llvm::append_range(columns, column_terms(terms, terms.field(row, i)));
+  }
+  return columns;
+}
+
+TermId row_term(Terms& terms, TypeId type, const std::vector<TermId>& columns) {
+  const TermId* next = columns.data();
+  return take_columns(terms, type, next);
+}
+
+TermId joined(Terms& terms, const Node& join, const std::vector<TermId>& rows, uint32_t preferred) {
+  std::vector<std::vector<TermId>> given;
+  given.reserve(rows.size());
+  for (const TermId row : rows) given.push_back(column_terms(terms, row));
+  std::vector<TermId> columns;
+  for (JoinColumn column : join.join->result) {
+    for (const JoinColumns& equal : join.join->equal) {
+      const auto own = std::ranges::find(equal, preferred, &JoinColumn::input);
+      if (llvm::is_contained(equal, column) && own != equal.end() &&
+          own->index < given[preferred].size()) {
+        column = *own;
+      }
+    }
+    columns.push_back(given[column.input][column.index]);
+  }
+  return row_term(terms, join.outputs[0].type, columns);
 }
 
 bool is_harmless(const Terms& terms, TermId term) {

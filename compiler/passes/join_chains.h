@@ -50,8 +50,12 @@ struct Passage {
   void pass(Terms& terms, const Node& step);
 };
 
-// What a binary join gives for two rows, with its key taken from the row of `key_port`.
-TermId joined(Terms& terms, const Node& join, TermId left, TermId right, size_t key_port);
+// A row as a term for each column, and back.
+std::vector<TermId> column_terms(Terms& terms, TermId row);
+TermId row_term(Terms& terms, TypeId type, const std::vector<TermId>& columns);
+
+// What a join gives for one row of each input. Of equal columns, it takes those of `preferred`.
+TermId joined(Terms& terms, const Node& join, const std::vector<TermId>& rows, uint32_t preferred);
 
 // Whether the term can be evaluated on any row, also one that never gets as far as its closure.
 bool is_harmless(const Terms& terms, TermId term);

@@ -6,8 +6,6 @@
 #include <array>
 #include <bit>
 
-#include "compiler/analysis/families.h"
-
 namespace hfc {
 namespace {
 
@@ -40,10 +38,12 @@ class Flattener {
     if (is_last) left_of_last_ = (1U << query_.relations.size()) - 1;
     const std::optional<TermId> right = flatten_port({id, 1}, is_last);
     if (!right) return std::nullopt;
-    if (!is_cross_join(join.op) && !equate(terms_.field(*left, 0), terms_.field(*right, 0))) {
-      return std::nullopt;
+    const std::vector<TermId> lefts = column_terms(terms_, *left);
+    const std::vector<TermId> rights = column_terms(terms_, *right);
+    for (const JoinColumns& equal : join.join->equal) {
+      if (!equate(lefts[equal[0].index], rights[equal[1].index])) return std::nullopt;
     }
-    return joined(terms_, join, *left, *right, 0);
+    return joined(terms_, join, {*left, *right}, 0);
   }
 
   std::optional<TermId> flatten_port(Port port, bool of_last) {
@@ -69,14 +69,14 @@ class Flattener {
   // A unique() between joins merges rows that differed in fields which were dropped. It can move
   // behind a join with a set of bare keys, which never gives more rows than it takes.
   bool can_cover(const Link& link, Port port, bool of_last) const {
-    if (!is_join(program_.nodes[link.join].op)) return false;
+    if (!is_lookup_join(program_.nodes[link.join])) return false;
     const auto is_unique = [&](NodeId id) { return program_.nodes[id].op == Op::Unique; };
     const auto unique = std::ranges::find_if(link.steps, is_unique);
     if (unique == link.steps.end()) return true;
     const Node& join = program_.nodes[port.node];
     const Edge other = join.inputs[1 - port.index].from;
-    return of_last && unique + 1 == link.steps.end() && is_keyed(join.op) &&
-           program_.types.is_unit(program_.types.part(program_[other].type, 1)) &&
+    return of_last && unique + 1 == link.steps.end() &&
+           column_count(program_.types, program_[other].type) == join.join->equal.size() &&
            chains_.holds_set(other);
   }
 

@@ -1,6 +1,5 @@
 #include "compiler/passes/sieve_joins.h"
 
-#include "compiler/analysis/families.h"
 #include "compiler/passes/conversions.h"
 #include "compiler/passes/edit.h"
 #include "compiler/passes/join_chains.h"
@@ -22,8 +21,11 @@ class Siever {
   void run() {
     for (size_t index = program_.nodes.size(); index-- > 0;) {
       const NodeId id(index);
-      if (!chains_.is_plain_join(id) || !is_keyed(program_.nodes[id].op)) continue;
-      const KeyOrigin origins[] = {origin({id, 0}), origin({id, 1})};
+      const Node& join = program_.nodes[id];
+      if (!chains_.is_plain_join(id) || !is_lookup_join(join) || join.join->equal.empty()) continue;
+      const TypeId key = type_of_columns(program_.types, program_[join.inputs[0].from].type,
+                                         key_columns(program_, join, 0));
+      const KeyOrigin origins[] = {origin({id, 0}, key), origin({id, 1}, key)};
       for (const size_t side : {0, 1}) {
         if (origins[side].port.node != id)
           planned_.push_back({id, origins[side], origins[1 - side]});
@@ -44,8 +46,10 @@ class Siever {
   }
 
   // The furthest port upstream whose items alone decide the key of this one.
-  KeyOrigin origin(Port port) {
-    KeyOrigin found = {port, row_of(port), terms_.field(row_of(port), 0)};
+  KeyOrigin origin(Port port, TypeId key_type) {
+    const Columns key = key_columns(program_, program_.nodes[port.node], port.index);
+    KeyOrigin found = {port, row_of(port),
+                       row_term(terms_, key_type, pick(column_terms(terms_, row_of(port)), key))};
     for (;;) {
       const std::optional<KeyOrigin> earlier = step_back(found);
       if (!earlier || earlier->port.node == port.node) return found;
@@ -60,8 +64,7 @@ class Siever {
     std::vector<TermId> rows;
     for (uint32_t i = 0; i < join.inputs.size(); ++i) rows.push_back(row_of({link->join, i}));
     for (uint32_t i = static_cast<uint32_t>(rows.size()); i-- > 0;) {
-      Passage passage = {is_join(join.op) ? joined(terms_, join, rows[0], rows[1], i)
-                                          : terms_.record(join.outputs[0].type, rows)};
+      Passage passage = {joined(terms_, join, rows, i)};
       for (const NodeId step : link->steps) passage.pass(terms_, program_.nodes[step]);
       const TermId key = substitute(terms_, later.key, {{later.row, passage.item}});
       if (terms_[key].parameters == 1U << i && is_harmless(terms_, key)) {

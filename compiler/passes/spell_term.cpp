@@ -86,9 +86,14 @@ class TermSpeller {
         lambda.args.push_back(spell(term.args.back()));
         return lambda;
       }
-      default:
-        return read(bound_.at(id));
+      case TermKind::Parameter:
+      case TermKind::Bound:
+      case TermKind::Stored:
+      case TermKind::Loop:
+      case TermKind::Unknown:
+        break;
     }
+    return read(bound_.at(id));
   }
 
   // { let copy = receiver; copy.method(…) }, and then `copy` if that is wanted.

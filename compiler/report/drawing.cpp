@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "compiler/analysis/naming.h"
-#include "compiler/analysis/state.h"
 #include "compiler/analysis/verdicts/properties.h"
 #include "compiler/ir/printer.h"
+#include "compiler/report/plan_summary.h"
 #include "compiler/report/strata.h"
 
 namespace hfc {
@@ -53,7 +53,7 @@ void add_wrapped(std::vector<std::string>& lines, std::string_view text) {
   lines.emplace_back(text);
 }
 
-Picture::Box make_box(const Program& program, NodeId id) {
+Picture::Box make_box(const Program& program, NodeId id, const std::string& kept) {
   const Node& node = program.nodes[id];
   Picture::Box box{id, Picture::Role::Plain, {title_of(program, node)}};
   if (node.inputs.empty() || node.outputs.empty()) box.role = Picture::Role::Boundary;
@@ -61,7 +61,7 @@ Picture::Box make_box(const Program& program, NodeId id) {
   const SourceRange range = written_at(node);
   if (range.file) box.lines[0] += fmt::format("  (line {})", range.line);
   if (node.part) box.lines.push_back("part " + program.parts[node.part].name);
-  if (const std::string kept = program.delivered ? state_kept(program, node) : ""; !kept.empty()) {
+  if (!kept.empty()) {
     box.role = Picture::Role::Stores;
     add_wrapped(box.lines, "keeps " + kept);
   }
@@ -83,9 +83,7 @@ Picture::Arrow make_arrow(const Program& program, NodeId to, size_t port) {
   if (const std::string name = output_label(program, from); !name.empty()) add(name + " →");
   if (edge.delivery != Delivery::Items) add(delivery_name(edge.delivery));
   if (edge.time) add("at " + program.types.spell(edge.time));
-  if (const std::string_view name = info(reader.op).input(port).name; !name.empty()) {
-    add(fmt::format("[{}]", name));
-  }
+  if (const std::string name = port_label(reader, port); !name.empty()) add(name);
   return {from.node, to, label, edge.delivery != Delivery::Items, defers(reader.op)};
 }
 
@@ -110,7 +108,8 @@ class VerdictMarks {
       box.role = verdict == Verdict::Inconsistent ? Picture::Role::Races
                  : verdict == Verdict::Convergent ? Picture::Role::Converges
                                                   : Picture::Role::Sound;
-    } else if (causes_.contains(key(node)) && !info(node.op).has(kInternal)) {
+    } else if (causes_.contains(key(node)) &&
+               !info(node.written.value_or(node.op)).has(kInternal)) {
       box.lines.emplace_back("timing matters here");
       box.role = Picture::Role::Races;
     }
@@ -127,28 +126,18 @@ class VerdictMarks {
 Picture make_picture(const Program& program, const Program& written) {
   const VerdictMarks marks(written);
   const NodeMap<size_t> strata = number_strata(program, Graph(program));
+  const NodeMap<OperatorSummary> summaries = summarize_plan(program);
   Picture picture;
   for (const NodeId id : program.nodes.ids()) {
     if (strata[id] >= picture.strata.size()) picture.strata.resize(strata[id] + 1);
-    marks.mark(program.nodes[id], picture.strata[strata[id]].emplace_back(make_box(program, id)));
+    marks.mark(program.nodes[id],
+               picture.strata[strata[id]].emplace_back(make_box(program, id, summaries[id].state)));
     const std::vector<Input>& inputs = program.nodes[id].inputs;
     for (size_t port = 0; port < inputs.size(); ++port) {
       if (inputs[port].from) picture.arrows.push_back(make_arrow(program, id, port));
     }
   }
   return picture;
-}
-
-std::string dot_label(const std::vector<std::string>& lines) {
-  std::string label;
-  for (const std::string& line : lines) {
-    if (!label.empty()) label += "\\n";
-    for (const char c : line) {
-      if (c == '"' || c == '\\') label += '\\';
-      label += c == '&' ? "&amp;" : std::string(1, c == '\n' ? ' ' : c);
-    }
-  }
-  return '"' + label + '"';
 }
 
 std::string mermaid_label(const std::vector<std::string>& lines) {
@@ -165,13 +154,21 @@ std::string mermaid_label(const std::vector<std::string>& lines) {
 
 }  // namespace
 
+std::string dot_label(const std::vector<std::string>& lines) {
+  std::string label;
+  for (const std::string& line : lines) {
+    if (!label.empty()) label += "\\n";
+    for (const char c : line) {
+      if (c == '"' || c == '\\') label += '\\';
+      label += c == '&' ? "&amp;" : std::string(1, c == '\n' ? ' ' : c);
+    }
+  }
+  return '"' + label + '"';
+}
+
 std::string draw_dot(const Program& program, const Program& written) {
   const Picture picture = make_picture(program, written);
-  std::string text =
-      "digraph program {\n"
-      "  graph [fontname=Helvetica, fontsize=10, labeljust=l, style=rounded, color=gray60];\n"
-      "  node [fontname=Helvetica, fontsize=11, shape=box, style=\"filled,rounded\"];\n"
-      "  edge [fontname=Helvetica, fontsize=10];\n";
+  std::string text = fmt::format("digraph program {{\n{}", kDotStyle);
   for (size_t stratum = 0; stratum < picture.strata.size(); ++stratum) {
     text += fmt::format("  subgraph cluster_{0} {{\n    label=\"stratum {0}\";\n", stratum);
     for (const Picture::Box& box : picture.strata[stratum]) {

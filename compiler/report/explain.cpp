@@ -7,10 +7,11 @@
 
 #include "compiler/analysis/checks/verdict_warnings.h"
 #include "compiler/analysis/naming.h"
-#include "compiler/analysis/state.h"
 #include "compiler/analysis/verdicts/traits.h"
 #include "compiler/ir/printer.h"
+#include "compiler/plan/words.h"
 #include "compiler/report/parts_tables.h"
+#include "compiler/report/plan_summary.h"
 #include "compiler/report/table.h"
 
 namespace hfc {
@@ -148,17 +149,21 @@ Table ports_table(const Program& program, const Traits& traits) {
 }
 
 Table operators_table(const Program& compiled) {
-  Table table{
-      "operators",
-      "Operators, as compiled",
-      {{"line", "line"}, {"operator", "operator"}, {"delivery", "gives"}, {"state", "keeps"}}};
+  Table table{"operators",
+              "Operators, as compiled",
+              {{"line", "line"},
+               {"operator", "operator"},
+               {"delivery", "gives"},
+               {"cost", "cost per change"},
+               {"state", "keeps"}}};
+  const NodeMap<OperatorSummary> summaries = summarize_plan(compiled);
   for (const NodeId id : reading_order(compiled)) {
     const Node& node = compiled.nodes[id];
-    const std::string kept = state_kept(compiled, node);
+    const std::string& kept = summaries[id].state;
     table.rows.push_back(
         {line_of(node), title_of(compiled, node),
          node.outputs.empty() ? Cell() : std::string(delivery_name(node.outputs[0].delivery)),
-         kept.empty() ? Cell() : kept});
+         std::string(word_for(plan::kCosts, summaries[id].cost)), kept.empty() ? Cell() : kept});
   }
   return table;
 }

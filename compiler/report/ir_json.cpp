@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "compiler/analysis/state.h"
 #include "compiler/ir/printer.h"
 #include "compiler/ir/text/expr_printer.h"
+#include "compiler/report/plan_summary.h"
 #include "compiler/report/strata.h"
 
 namespace hfc {
@@ -38,8 +38,10 @@ IrJson output_json(const Types& types, const Output& output) {
   return json;
 }
 
-void describe_node(const Program& program, const Node& node, IrJson& json) {
+void describe_node(const Program& program, const Node& node, const std::string& state,
+                   IrJson& json) {
   json["op"] = info(node.op).name;
+  if (node.written) json["written"] = name_of(node);
   set_unless_empty(json, "name", node.name);
   if (node.op == Op::DestSink) json["stream"] = program.outputs[node.stream].name;
   if (reads_input(node.op)) {
@@ -50,7 +52,7 @@ void describe_node(const Program& program, const Node& node, IrJson& json) {
     json["line"] = node.range.line;
   }
   if (node.part) json["part"] = program.parts[node.part].name;
-  if (program.delivered) set_unless_empty(json, "state", state_kept(program, node));
+  set_unless_empty(json, "state", state);
   set_unless_empty(json, "replay", node.reason);
   json["functions"] = json["inputs"] = json["outputs"] = IrJson::array();
   for (const FunctionId function : node.functions) json["functions"].push_back(function.index);
@@ -66,11 +68,12 @@ std::string ir_to_json(const Program& program) {
                  {"outputs", streams_json(program.types, program.outputs)},
                  {"nodes", IrJson::array()},
                  {"functions", IrJson::array()}};
+  const NodeMap<OperatorSummary> summaries = summarize_plan(program);
   const Graph graph(program);
   const NodeMap<size_t> strata = number_strata(program, graph);
   for (const NodeId id : program.nodes.ids()) {
     IrJson node = {{"id", id.index}, {"stratum", strata[id]}, {"in_cycle", graph.in_cycle(id)}};
-    describe_node(program, program.nodes[id], node);
+    describe_node(program, program.nodes[id], summaries[id].state, node);
     json["nodes"].push_back(std::move(node));
   }
   const ir_text::Labels labels(program);

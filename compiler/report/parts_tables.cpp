@@ -11,11 +11,12 @@
 namespace hfc {
 namespace {
 
-size_t instances_of(const Program& program, const Home& home) {
+// `home` is a Home or a Fragment.
+size_t instances_of(const Program& program, const auto& home) {
   return home.sharded ? program.parts[home.part].instances : 1;
 }
 
-std::string home_name(const Program& program, const Home& home) {
+std::string home_name(const Program& program, const auto& home) {
   std::string name = part_name(program, home.part);
   if (!home.part || program.parts[home.part].instances == 1) return name;
   return home.sharded ? fmt::format("{}/*", name) : name + "/0";
@@ -52,13 +53,14 @@ std::string routing_of(const Program& program, const Split::Channel& channel) {
   if (channel.crossing.route == Route::Gather) return "gather";
   if (channel.crossing.route == Route::Deal) return "round robin";
   const TypeId item = program[channel.edge].type;
-  if (channel.crossing.key == ShardKey::Whole) return "by item";
-  return "by key " + program.types.spell(program.types.part(item, 0));
+  if (channel.crossing.key == all_columns(program.types, item)) return "by item";
+  Types types = program.types;
+  return "by key " + types.spell(type_of_columns(types, item, channel.crossing.key));
 }
 
 std::string cost_of(const Split& split, const Split::Channel& channel) {
-  const size_t senders = instances_of(split.program, split.fragments[channel.from].home);
-  const size_t seals = senders * instances_of(split.program, split.fragments[channel.to].home);
+  const size_t senders = instances_of(split.program, split.fragments[channel.from]);
+  const size_t seals = senders * instances_of(split.program, split.fragments[channel.to]);
   std::string cost = channel.crossing.sealed
                          ? fmt::format("{} seal{} a tick", seals, seals == 1 ? "" : "s")
                          : "no waiting";
@@ -89,8 +91,8 @@ Table crossings_table(const Split& split) {
     const Node& reader = program.nodes[channel.reader.node];
     table.rows.push_back({size_t{written_at(reader).line},
                           port_label(reader, channel.reader.index) + mention(program, reader),
-                          home_name(program, split.fragments[channel.from].home),
-                          home_name(program, split.fragments[channel.to].home),
+                          home_name(program, split.fragments[channel.from]),
+                          home_name(program, split.fragments[channel.to]),
                           std::string(delivery_name(program[channel.edge].delivery)),
                           routing_of(program, channel), channel.crossing.sealed,
                           std::string(kMetadata[static_cast<size_t>(channel.crossing.metadata)]),

@@ -11,6 +11,7 @@ namespace {
 // Whether an operator must see all of this tick's items on a port before it can answer.
 bool blocks_on(const Node& node, size_t port) {
   const bool item_by_item = node.outputs.empty() || node.op == Op::Added || is_running(node.op);
+  if (node.inputs[port].negated) return true;
   return !item_by_item && !defers(node.op) && !info(node.op).input(port).monotone;
 }
 

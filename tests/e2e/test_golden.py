@@ -13,6 +13,7 @@ GOLDEN = ROOT / "tests/golden"
 VIEWS = {
     "sema.ir": ["dump", "--after", "sema"],
     "ir": ["dump"],
+    "plan": ["dump", "--plan"],
     "cpp": ["emit"],
 }
 PICTURES = {"dot": "dot", "mmd": "mermaid", "json": "json"}
@@ -40,6 +41,11 @@ class Golden(unittest.TestCase):
         for suffix, form in PICTURES.items():
             with self.subTest(form):
                 self.compare(GOLDEN / f"reach.{suffix}", "dump", "reach.hf", "--format", form)
+
+    def test_other_formats_of_the_plan(self):
+        for form in ["dot", "json"]:
+            with self.subTest(form):
+                self.compare(GOLDEN / f"reach.plan.{form}", "dump", "--plan", "reach.hf", "--format", form)
 
     def test_operator_reference(self):
         self.compare(ROOT / "docs/operators.md", "manual", "operators")

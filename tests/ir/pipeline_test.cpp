@@ -1,4 +1,5 @@
 // Every program in the repository, after every pass: its IR is sound, and its text reads back.
+// So does its plan.
 #include "compiler/passes/pipeline.h"
 
 #include <gtest/gtest.h>
@@ -14,6 +15,9 @@
 #include "compiler/ir/parser.h"
 #include "compiler/ir/printer.h"
 #include "compiler/ir/verifier.h"
+#include "compiler/plan/text.h"
+#include "compiler/plan/verifier.h"
+#include "compiler/planner/planner.h"
 #include "compiler/sema/sema.h"
 
 namespace hfc {
@@ -53,6 +57,10 @@ void expect_sound_after_each_pass(Program program, bool optimize) {
     ASSERT_TRUE(is_sound(program)) << "after " << pass.name << (optimize ? "" : " at -O0");
   }
   EXPECT_TRUE(program.delivered);
+  const std::string text = print_plan(make_plan(program));
+  const plan::Plan read = plan::parse_plan(text);
+  verify_plan(read);
+  EXPECT_EQ(print_plan(read), text);
 }
 
 TEST(Pipeline, EveryProgramIsSoundAfterEveryPass) {

@@ -13,6 +13,11 @@ constexpr std::string_view kStreams = R"(
   input xs: i64; input ys: i64; input ps: (i64, i64); input qs: (i64, i64); output out;
 )";
 
+std::string_view word_for(const Node& node) {
+  if (!node.join) return info(node.op).name;
+  return negates(node) ? "anti_join" : is_lookup_join(node) ? "join" : "multi_join";
+}
+
 // The operators that remain, sorted, apart from sources of inputs and the sink. A port that keeps
 // more than a tick shows as 's or 'l, and a replay or recomputation that explain lists as !.
 std::string optimized(std::string_view body) {
@@ -24,7 +29,7 @@ std::string optimized(std::string_view body) {
   std::multiset<std::string> words;
   for (const Node& node : program.nodes) {
     if (node.op == Op::SourceStream || node.op == Op::DestSink) continue;
-    std::string word(info(node.op).name);
+    std::string word(word_for(node));
     for (const Input& input : node.inputs) {
       if (input.lifetime != Lifetime::Tick)
         word += input.lifetime == Lifetime::Static ? "'s" : "'l";

@@ -6,7 +6,10 @@
 
 #include "compiler/codegen/codegen.h"
 #include "compiler/ir/verifier.h"
+#include "compiler/parts/split.h"
 #include "compiler/passes/pipeline.h"
+#include "compiler/plan/text.h"
+#include "compiler/plan/verifier.h"
 #include "tests/random/isolate.h"
 
 namespace hfc::random {
@@ -21,6 +24,15 @@ void verify_after(std::string_view pass, const Program& program) {
   throw std::logic_error(fmt::format("after {}: {}", pass, faults.all()[0].message));
 }
 
+// What is compiled has been through its text, as a checkpoint's plan has.
+plan::Plan as_stored(const plan::Plan& made) {
+  const std::string text = print_plan(made);
+  plan::Plan read = plan::parse_plan(text);
+  verify_plan(read);
+  if (print_plan(read) != text) throw std::logic_error("the plan's text does not read back");
+  return read;
+}
+
 std::string compile_to_cpp(Program program, const TrialOptions& options, const std::string& name) {
   verify_after("sema", program);
   std::optional<Split> split;
@@ -31,8 +43,11 @@ std::string compile_to_cpp(Program program, const TrialOptions& options, const s
     pass.run(program);
     verify_after(pass.name, program);
   }
-  return emit_cpp(program,
-                  {.name_space = name, .with_main = false, .split = split ? &*split : nullptr});
+  const std::optional<plan::Plan> cluster =
+      split ? std::optional(as_stored(plan_for_cluster(*split))) : std::nullopt;
+  return emit_cpp(
+      as_stored(make_plan(program)),
+      {.name_space = name, .with_main = false, .cluster = cluster ? &*cluster : nullptr});
 }
 
 }  // namespace

@@ -19,6 +19,8 @@ bool literal_before(const Literal& a, const Literal& b) {
   return a < b;
 }
 
+}  // namespace
+
 bool never_fails(Builtin builtin, TypeKind result) {
   using enum Builtin;
   switch (builtin) {
@@ -67,8 +69,6 @@ bool never_fails(Builtin builtin, TypeKind result) {
       return false;
   }
 }
-
-}  // namespace
 
 bool Terms::Before::operator()(const Term& a, const Term& b) const {
   const auto key = [](const Term& t) {

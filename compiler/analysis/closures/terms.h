@@ -99,6 +99,9 @@ class Terms {
   uint32_t fresh_ = 0;
 };
 
+// Whether a builtin that gives such a result cannot be a run-time error.
+bool never_fails(Builtin builtin, TypeKind result);
+
 // The term with each outermost occurrence of a key replaced by its value.
 TermId substitute(Terms& terms, TermId term, const std::map<TermId, TermId>& replacements);
 

@@ -35,7 +35,8 @@ bool needs_no_vec(const Expr& expr) {
           expr.args.size() <= kLongestFixedList);
 }
 
-Members::Members(const Program& program, const TypeSpeller& speller)
+Members::Members(const Program& program, const TypeSpeller& speller,
+                 const std::vector<FunctionUse>& uses)
     : program_(program),
       speller_(speller),
       signatures_(program.functions.size()),
@@ -44,10 +45,9 @@ Members::Members(const Program& program, const TypeSpeller& speller)
     use(global.value, "make_" + snake_case(global.name));
     inline_sizes_.push_back(inline_size(global));
   }
-  for (const Node& node : program.nodes) {
-    if (node.aggregation) use(node.aggregation->finish, "finish");
-    for (const FunctionId id : functions_of(node)) use(id, info(node.op).name);
-    adapt_to(node);
+  for (const FunctionUse& each : uses) {
+    use(each.function, each.role);
+    adapt_to(each);
   }
   mark_recursion();
 }
@@ -75,17 +75,14 @@ void Members::use(FunctionId first, std::string_view role) {
 }
 
 // An operator's closures are its own, so they can be shaped to suit it.
-void Members::adapt_to(const Node& node) {
-  using enum Op;
-  const Op op = node.op;
-  const bool folds = op == Fold || op == FoldKeyed || op == Reduce || op == ReduceKeyed;
-  if (folds || op == Scan || op == ScanKeyed) {
-    Signature& step = signatures_[node.functions.back()];
-    step.params[0] = Passing::Accumulator;
-    step.folds = folds;
-  } else if (op == FlatMap || op == SourceIter || op == RepeatIter) {
-    const Function& function = program_.functions[node.functions[0]];
-    signatures_[node.functions[0]].iterated =
+void Members::adapt_to(const FunctionUse& use) {
+  Signature& signature = signatures_[use.function];
+  const Function& function = program_.functions[use.function];
+  if (use.manner == FunctionUse::Folds || use.manner == FunctionUse::Scans) {
+    signature.params[0] = Passing::Accumulator;
+    signature.folds = use.manner == FunctionUse::Folds;
+  } else if (use.manner == FunctionUse::Iterates) {
+    signature.iterated =
         function.name.empty() && needs_no_vec(tail_of(function.body)) && !returns_early(function);
   }
 }

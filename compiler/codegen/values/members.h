@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/codegen/value_emitter.h"
 #include "compiler/codegen/values/type_speller.h"
 #include "compiler/ir/program.h"
 
@@ -32,7 +33,7 @@ bool needs_no_vec(const Expr& expr);
 
 class Members {
  public:
-  Members(const Program& program, const TypeSpeller& speller);
+  Members(const Program& program, const TypeSpeller& speller, const std::vector<FunctionUse>& uses);
 
   const Signature& operator[](FunctionId id) const { return signatures_[id]; }
   // The data member that holds a const or param.
@@ -44,7 +45,7 @@ class Members {
   static constexpr size_t kLargestInline = 32;
 
   void use(FunctionId id, std::string_view role);
-  void adapt_to(const Node& node);
+  void adapt_to(const FunctionUse& use);
   void mark_recursion();
   std::vector<Passing> choose_passing(const Function& function) const;
   size_t inline_size(const Global& global) const;

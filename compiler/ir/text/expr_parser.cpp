@@ -312,4 +312,26 @@ bool FunctionParser::control(Expr& e) {
   return true;
 }
 
+Aggregation parse_aggregation(Reader& in, llvm::function_ref<FunctionId()> function) {
+  Aggregation aggregation;
+  in.expect("{");
+  in.list("=>", [&] {
+    AggregateCall& call = aggregation.calls.emplace_back();
+    call.range = in.peek().range;
+    if (in.accept("shifted")) call.precision = Precision::Shifted;
+    if (in.accept("exact")) call.precision = Precision::Exact;
+    call.kind = static_cast<AggregateKind>(in.choice(kAggregateNames));
+    in.expect("(");
+    if (!in.at(")")) call.argument = function();
+    if (in.accept(",")) call.limit = function();
+    in.expect(")");
+    in.expect(":");
+    call.result = in.type();
+  });
+  aggregation.finish = function();
+  aggregation.emits_on_empty = in.accept("on_empty");
+  in.expect("}");
+  return aggregation;
+}
+
 }  // namespace hfc::ir_text

@@ -1,6 +1,8 @@
 // Parses one function of IR text, in two steps: a body may call a function that comes later.
 #pragma once
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 #include <optional>
 
 #include "compiler/ir/text/reader.h"
@@ -45,5 +47,8 @@ class FunctionParser {
   LabelTable locals_{"local"};
   size_t body_position_ = 0;
 };
+
+// "{sum(&1): i64 => &2}". `function` reads one "&1".
+Aggregation parse_aggregation(Reader& in, llvm::function_ref<FunctionId()> function);
 
 }  // namespace hfc::ir_text

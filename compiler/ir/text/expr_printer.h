@@ -33,4 +33,8 @@ struct Labels {
 std::string print_function(const Program& program, FunctionId id, const Labels& labels,
                            Types& types);
 
+// "{sum(&1): i64 => &2}".
+std::string print_aggregation(const Aggregation& aggregation, const Types& types,
+                              const Labels& labels);
+
 }  // namespace hfc::ir_text

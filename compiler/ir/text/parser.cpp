@@ -1,6 +1,8 @@
 // Reads a program's declarations and nodes; expr_parser.cpp reads its functions.
 #include "compiler/ir/parser.h"
 
+#include <llvm/ADT/StringRef.h>
+
 #include <deque>
 #include <utility>
 
@@ -124,6 +126,7 @@ class ProgramParser {
     if (!op) in_.fail("an operator or a declaration");
     Node node{*op, in_.take().range};
     if (in_.accept("<")) in_.list(">", [&] { node.inputs.push_back(lifetime()); });
+    if (op == Op::Equijoin) node.join = join_shape();
     if (in_.accept("(")) in_.list(")", [&] { argument(node); });
     if (reads_input(*op)) node.stream = inputs_.find(stream_name());
     if (op == Op::DestSink) node.stream = outputs_.find(stream_name());
@@ -141,32 +144,58 @@ class ProgramParser {
   }
 
   void argument(Node& node) {
-    if (!in_.accept("{")) return node.functions.push_back(function());
-    Aggregation aggregation;
+    if (in_.at("{")) {
+      node.aggregation = parse_aggregation(in_, [&] { return function(); });
+    } else if (node.op == Op::Project) {
+      node.columns.push_back(in_.number());
+    } else {
+      node.functions.push_back(function());
+    }
+  }
+
+  // The lexer takes "1.2" for one number.
+  JoinColumn join_column() {
+    const auto [input, index] = llvm::StringRef(in_.peek().raw).split('.');
+    JoinColumn column;
+    if (input.getAsInteger(10, column.input) || index.getAsInteger(10, column.index)) {
+      in_.fail("a column, such as 0.1");
+    }
+    in_.take();
+    return column;
+  }
+
+  JoinColumns join_columns() {
+    JoinColumns columns;
+    in_.list(")", [&] { columns.push_back(join_column()); });
+    return columns;
+  }
+
+  JoinShape join_shape() {
+    JoinShape join;
+    in_.expect("(");
+    if (in_.accept("intersect")) join.method = JoinShape::Method::Intersect;
     in_.list("=>", [&] {
-      AggregateCall& call = aggregation.calls.emplace_back();
-      call.range = in_.peek().range;
-      if (in_.accept("shifted")) call.precision = Precision::Shifted;
-      if (in_.accept("exact")) call.precision = Precision::Exact;
-      call.kind = static_cast<AggregateKind>(in_.choice(kAggregateNames));
-      in_.expect("(");
-      if (!in_.at(")")) call.argument = function();
-      if (in_.accept(",")) call.limit = function();
-      in_.expect(")");
-      call.result = annotation();
+      if (in_.accept("compute")) return join.computed.push_back(function());
+      if (in_.at("&")) {
+        const FunctionId test = function();
+        in_.expect("(");
+        return join.conditions.push_back({test, join_columns()});
+      }
+      JoinColumns& equal = join.equal.emplace_back();
+      for (bool more = true; more; more = in_.accept("=")) equal.push_back(join_column());
     });
-    aggregation.finish = function();
-    aggregation.emits_on_empty = in_.accept("on_empty");
-    in_.expect("}");
-    node.aggregation = std::move(aggregation);
+    join.result = join_columns();
+    return join;
   }
 
   void edges(Node& node) {
     const size_t lifetimes = node.inputs.size();
     size_t port = 0;
-    for (bool more = in_.at("%") || in_.at("_"); more; more = in_.accept(","), ++port) {
+    for (bool more = in_.at("%") || in_.at("_") || in_.at("not"); more;
+         more = in_.accept(","), ++port) {
       if (port == node.inputs.size()) node.inputs.emplace_back();
       if (in_.accept("_")) continue;
+      node.inputs[port].negated = in_.accept("not");
       in_.expect("%");
       uses_.push_back({NodeId(program_.nodes.size()), port, &in_.label()});
       if (!in_.accept("[")) continue;

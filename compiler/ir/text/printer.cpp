@@ -60,30 +60,36 @@ std::string print_declarations(const Program& program, const Labels& labels) {
   return text;
 }
 
-std::string print_aggregation(const Aggregation& aggregation, const Types& types,
-                              const Labels& labels) {
-  std::vector<std::string> calls;
-  for (const AggregateCall& call : aggregation.calls) {
-    std::vector<std::string> arguments;
-    if (call.argument) arguments.push_back(labels.functions[call.argument]);
-    if (call.limit) arguments.push_back(labels.functions[call.limit]);
-    const std::string_view precision = call.precision == Precision::Exact     ? "exact "
-                                       : call.precision == Precision::Shifted ? "shifted "
-                                                                              : "";
-    calls.push_back(fmt::format("{}{}({}): {}", precision,
-                                kAggregateNames[static_cast<size_t>(call.kind)], commas(arguments),
-                                spell_type(types, call.result)));
+std::string print_columns(const JoinColumns& columns, std::string_view separator = ", ") {
+  std::vector<std::string> words;
+  for (const JoinColumn column : columns) {
+    words.push_back(fmt::format("{}.{}", column.input, column.index));
   }
-  return fmt::format("{{{} => {}{}}}", commas(calls), labels.functions[aggregation.finish],
-                     aggregation.emits_on_empty ? " on_empty" : "");
+  return fmt::to_string(fmt::join(words, separator));
+}
+
+std::string print_join(const JoinShape& join, const Labels& labels) {
+  std::vector<std::string> tests;
+  for (const FunctionId function : join.computed) {
+    tests.push_back("compute " + labels.functions[function]);
+  }
+  for (const JoinColumns& equal : join.equal) tests.push_back(print_columns(equal, " = "));
+  for (const JoinCondition& condition : join.conditions) {
+    tests.push_back(labels.functions[condition.test] + "(" + print_columns(condition.columns) +
+                    ")");
+  }
+  return fmt::format("{}{}=> {}", join.method == JoinShape::Method::Intersect ? "intersect " : "",
+                     tests.empty() ? "" : commas(tests) + " ", print_columns(join.result));
 }
 
 std::string print_operation(const Program& program, const Node& node, const Labels& labels) {
-  std::string text = node_title(node);
+  std::string text = node_title(node, info(node.op).name);
   std::vector<std::string> words;
   for (const FunctionId function : node.functions) words.push_back(labels.functions[function]);
   if (node.aggregation)
     words.push_back(print_aggregation(*node.aggregation, program.types, labels));
+  if (node.join) words.push_back(print_join(*node.join, labels));
+  for (const uint32_t column : node.columns) words.push_back(std::to_string(column));
   if (!words.empty()) text += "(" + commas(words) + ")";
 
   if (node.op == Op::DestSink) text += " @" + spell_name(program.outputs[node.stream].name);
@@ -93,6 +99,7 @@ std::string print_operation(const Program& program, const Node& node, const Labe
   words.clear();
   for (const Input& input : node.inputs) {
     words.push_back(input.from ? fmt::format("%{}", input.from.node.index) : "_");
+    if (input.negated) words.back().insert(0, "not ");
     if (input.from.port != 0) words.back() += fmt::format("[{}]", input.from.port);
   }
   return words.empty() ? text : text + " " + commas(words);
@@ -146,6 +153,25 @@ std::string print_node_lines(const Program& program, const Labels& labels) {
 }
 
 }  // namespace
+
+std::string print_aggregation(const Aggregation& aggregation, const Types& types,
+                              const Labels& labels) {
+  std::vector<std::string> calls;
+  for (const AggregateCall& call : aggregation.calls) {
+    std::vector<std::string> arguments;
+    if (call.argument) arguments.push_back(labels.functions[call.argument]);
+    if (call.limit) arguments.push_back(labels.functions[call.limit]);
+    const std::string_view precision = call.precision == Precision::Exact     ? "exact "
+                                       : call.precision == Precision::Shifted ? "shifted "
+                                                                              : "";
+    calls.push_back(fmt::format("{}{}({}): {}", precision,
+                                kAggregateNames[static_cast<size_t>(call.kind)], commas(arguments),
+                                spell_type(types, call.result)));
+  }
+  return fmt::format("{{{} => {}{}}}", commas(calls), labels.functions[aggregation.finish],
+                     aggregation.emits_on_empty ? " on_empty" : "");
+}
+
 }  // namespace ir_text
 
 std::string_view lifetime_name(Lifetime lifetime) {
@@ -156,7 +182,7 @@ std::string_view delivery_name(Delivery delivery) {
   return ir_text::kDeliveries.at(static_cast<size_t>(delivery));
 }
 
-std::string node_title(const Node& node) {
+std::string node_title(const Node& node, std::string_view name) {
   std::vector<std::string> ports;
   for (const Input& input : node.inputs) {
     ports.push_back(fmt::format("{}{}{}", lifetime_name(input.lifetime),
@@ -164,7 +190,7 @@ std::string node_title(const Node& node) {
                                 input.integrates ? " integrates" : ""));
   }
   const bool plain = std::ranges::all_of(ports, [](const auto& port) { return port == "'tick"; });
-  return std::string(info(node.op).name) + (plain ? "" : "<" + ir_text::commas(ports) + ">");
+  return std::string(name) + (plain ? "" : "<" + ir_text::commas(ports) + ">");
 }
 
 std::string print_nodes(const Program& program) {

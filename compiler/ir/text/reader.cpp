@@ -123,7 +123,11 @@ class Lexer {
 }  // namespace
 
 Reader::Reader(Program& program)
-    : types_(program.types), tokens_(Lexer(program.sources[FileId(0)].text).run()) {}
+    : types_(program.types), tokens_(Lexer(program.sources[FileId(0)].text).run()) {
+  for (const TypeId id : types_.ids()) {
+    if (!types_[id].name.empty()) named_types_.emplace(types_[id].name, id);
+  }
+}
 
 const Token& Reader::peek(size_t ahead) const {
   return tokens_[std::min(position_ + ahead, tokens_.size() - 1)];

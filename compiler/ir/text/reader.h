@@ -30,7 +30,7 @@ struct Token {
 // Every method may throw SyntaxError.
 class Reader {
  public:
-  // Reads program.sources' first file, and adds to program.types.
+  // Reads program.sources' first file, and adds to program.types, whose names it knows.
   explicit Reader(Program& program);
 
   const Token& peek(size_t ahead = 0) const;

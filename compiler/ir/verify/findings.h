@@ -20,6 +20,7 @@ inline void require(bool holds, SourceRange range, const char* otherwise) {
 void verify_function(const Program& program, const Function& function);
 void verify_ports(const Program& program, const Node& node);
 void verify_types(const Program& program, const Node& node);
+void verify_join(const Program& program, const Node& node);  // Part of verify_types.
 void verify_deliveries(const Program& program, const Node& node);
 
 }  // namespace hfc::verifier

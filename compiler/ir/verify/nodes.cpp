@@ -24,7 +24,8 @@ class TypeVerifier {
       : program_(program), node_(node), op_(info(node.op)), matcher_(program.types) {}
 
   void verify() {
-    if (node_.op == Op::MultiJoin) return multi_join();
+    if (node_.join) return verify_join(program_, node_), times();
+    if (node_.op == Op::Project) project();
     for (size_t port = 0; port < node_.inputs.size(); ++port) input(port);
     if (node_.op == Op::Demux) {
       return demux(program_.types[program_[node_.inputs[0].from].type]);
@@ -69,28 +70,13 @@ class TypeVerifier {
             node_.range, "demux needs an enum, and an output for each variant's payload");
   }
 
-  // Each closure gives or takes one value per variable, or () in its place.
-  void multi_join() const {
-    const Types& types = program_.types;
-    std::vector<TypeId> rows, variables;
-    for (const Input& in : node_.inputs) rows.push_back(program_[in.from].type);
-    require(types[node_.outputs[0].type].parts == rows, node_.range,
-            "multi_join must give a tuple of its inputs' items");
-    for (size_t i = 0; i < node_.functions.size(); ++i) {
-      const Function& closure = program_.functions[node_.functions[i]];
-      const std::vector<TypeId> params = param_types(closure);
-      const bool is_test = i >= rows.size();
-      const std::vector<TypeId>& values = is_test ? params : types[closure.result].parts;
-      if (i == 0) variables = values;
-      bool fits =
-          values.size() == variables.size() &&
-          (is_test ? types.kind(closure.result) == TypeKind::Bool : params == std::vector{rows[i]});
-      for (size_t v = 0; fits && v < values.size(); ++v) {
-        if (types.is_unit(variables[v])) variables[v] = values[v];
-        fits = values[v] == variables[v] || types.is_unit(values[v]);
-      }
-      require(fits, node_.range, "a closure of multi_join does not fit its variables");
-    }
+  void project() const {
+    const std::vector<TypeId> given =
+        column_types(program_.types, program_[node_.inputs[0].from].type);
+    const auto exists = [&](uint32_t column) { return column < given.size(); };
+    require(std::ranges::all_of(node_.columns, exists) &&
+                pick(given, node_.columns) == column_types(program_.types, node_.outputs[0].type),
+            node_.range, "project's columns do not make up its output");
   }
 
   void function(std::string_view pattern, const Function& function) {
@@ -148,15 +134,11 @@ void verify_arguments(const Program& program, const Node& node) {
   const auto count = [&](ArgumentKind kind) -> size_t {
     return std::ranges::count(info(node.op).arguments, kind, &ArgumentInfo::kind);
   };
-  const size_t functions = node.op == Op::MultiJoin
-                               ? std::max(node.functions.size(), node.inputs.size())
-                               : count(ArgumentKind::Constant) + count(ArgumentKind::Closure);
-  require(node.functions.size() == functions &&
+  require(node.functions.size() == count(ArgumentKind::Constant) + count(ArgumentKind::Closure) &&
+              node.join.has_value() == (node.op == Op::Equijoin) &&
               node.aggregation.has_value() == (count(ArgumentKind::Aggregation) != 0),
           node.range, "wrong number of arguments");
-  std::vector<FunctionId> used = node.functions;
-  if (node.aggregation) used.push_back(node.aggregation->finish);
-  for (const FunctionId function : used) {
+  for (const FunctionId function : functions_of(node)) {
     require(function.index < program.functions.size(), node.range, "no such function");
   }
   const size_t streams = node.op == Op::DestSink ? program.outputs.size() : program.inputs.size();

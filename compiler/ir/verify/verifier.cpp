@@ -35,27 +35,40 @@ void verify_streams(const Program& program) {
   }
 }
 
+// Reports the fault of a check, and gives whether there was none.
+bool passes(Diagnostics& diagnostics, const auto& check, const auto&... subject) {
+  try {
+    check(subject...);
+    return true;
+  } catch (const Fault& fault) {
+    diagnostics.report(diag::kInvalidIr, fault.range, fault.message);
+    return false;
+  }
+}
+
+bool functions_pass(const Program& program, Diagnostics& diagnostics) {
+  bool sound = true;
+  for (const Function& function : program.functions) {
+    sound &= passes(diagnostics, verify_function, program, function);
+  }
+  return sound && passes(diagnostics, verify_globals, program);
+}
+
 }  // namespace
 }  // namespace verifier
 
+void verify_functions(const Program& program, Diagnostics& diagnostics) {
+  verifier::functions_pass(program, diagnostics);
+}
+
 void verify(const Program& program, Diagnostics& diagnostics) {
   using namespace verifier;
-  bool sound = true;
-  const auto attempt = [&](const auto& check, const auto&... subject) {
-    try {
-      check(program, subject...);
-    } catch (const Fault& fault) {
-      diagnostics.report(diag::kInvalidIr, fault.range, fault.message);
-      sound = false;
-    }
-  };
-  for (const Function& function : program.functions) attempt(verify_function, function);
+  bool sound = functions_pass(program, diagnostics);
   for (const auto check : {verify_ports, verify_types, verify_deliveries}) {
     if (!sound) return;
-    for (const Node& node : program.nodes) attempt(check, node);
+    for (const Node& node : program.nodes) sound &= passes(diagnostics, check, program, node);
   }
-  attempt(verify_globals);
-  attempt(verify_streams);
+  passes(diagnostics, verify_streams, program);
 }
 
 }  // namespace hfc

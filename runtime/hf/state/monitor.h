@@ -34,7 +34,6 @@ class Profile {
   struct Operator {
     Site site;
     const char* name;
-    size_t counted;  // The operator whose items it reports: for a sink, its feeder.
   };
   // Each has one entry per operator.
   std::vector<OperatorStats> report(const Operator* operators, const u64* items,

@@ -1,0 +1,181 @@
+#include "compiler/codegen/dataflow_emitter.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include "compiler/codegen/lane_emitter.h"
+#include "compiler/codegen/path_emitter.h"
+
+namespace hfc::codegen {
+namespace {
+
+constexpr size_t kLargeProgram = 200;  // In operators.
+
+class DataflowEmitter {
+ public:
+  DataflowEmitter(const plan::Plan& plan, const plan::Dataflow& flow, const ValueEmitter& values)
+      : flow_(flow), s_{plan.declarations, flow, values}, stores_(s_, upkeep_) {
+    for (const plan::EndpointId id : flow.endpoints.ids()) declare(id);
+    // Inlining a path at each of its senders makes a large program slow to build, to save a call.
+    plan::List<size_t, plan::Path> senders(flow.paths.size());
+    for (const plan::Path& path : flow.paths) {
+      for (const plan::Step& step : path.steps) {
+        for (const PathId target : step.paths) ++senders[target];
+      }
+    }
+    for (const PathId id : flow.paths.ids()) {
+      const bool out_of_line = flow.origins.size() > kLargeProgram && senders[id] > 1;
+      codes_.add(PathEmitter(plan, s_, stores_, id).emit(out_of_line));
+      if (flow.paths[id].pace != plan::Pace::Opened) continue;
+      upkeep_.members.line("bool {} = false;", s_.open_flag(id));
+      upkeep_.end.line("{} = false;", s_.open_flag(id));
+    }
+  }
+
+  FlowCode emit() && {
+    out_.lines(s_.types.text());
+    out_.open("struct Flow final : hf::Flow, Functions");
+    out_.line("explicit Flow(hf::Host& host) : Functions(host) {{}}");
+    out_.blank();
+    out_.lines(upkeep_.members.text());
+    out_.line("hf::Profile profile_{{host, {}}};", flow_.origins.size());
+    out_.line("hf::u64 items_[{}] = {{}};  // How many each operator has given.", array_size());
+    out_.blank();
+    out_.lines(s_.helpers.text());
+    for (const PathId id : flow_.paths.ids()) {
+      out_.blank();
+      out_.line("// Line {}.", flow_.origins[flow_.paths[id].origin].range.line);
+      out_.lines(codes_[id].methods.text());
+    }
+    write_tick();
+    write_lanes(s_, out_);
+    write_reports();
+    out_.close(";");
+    return {out_.text(), std::move(s_.headers)};
+  }
+
+ private:
+  size_t array_size() const { return std::max<size_t>(flow_.origins.size(), 1); }
+
+  void declare(plan::EndpointId id) {
+    const plan::Endpoint& endpoint = flow_.endpoints[id];
+    const std::string name = s_.member(id), row = s_.type(endpoint.row);
+    const auto member = [&](std::string_view type) {
+      upkeep_.members.line("{} {}{{host, {}}};", type, name, endpoint.index);
+    };
+    switch (endpoint.kind) {
+      case plan::EndpointKind::Input:
+        return member(fmt::format("hf::Input<{}>", row));
+      case plan::EndpointKind::Timer:
+        return upkeep_.members.line("hf::Timer& {} = host.add_timer({}().nanos, {});", name,
+                                    s_.function(endpoint.interval), s_.site(endpoint.origin));
+      case plan::EndpointKind::Output:
+        upkeep_.end.line("{}.flush();", name);
+        return member(fmt::format("hf::Output<{}>", row));
+      case plan::EndpointKind::Inlet:
+        return member(fmt::format("hf::Inlet<{}, {}>", row, endpoint.weight.counted));
+      case plan::EndpointKind::Outlet:
+        upkeep_.check.line("{}.seal({});", name, s_.ended(endpoint.sources, endpoint.deferrals));
+        return member(fmt::format("hf::Outlet<{}>", row));
+    }
+  }
+
+  void write_runs(const plan::Stratum& stratum) {
+    for (const PathId id : stratum.runs) {
+      out_.line("{}({});", s_.method(id),
+                !codes_[id].takes_round ? ""
+                : stratum.timed         ? "rounds.open()"
+                                        : "0");
+    }
+  }
+
+  void write_rounds(const plan::Stratum& cycle) {
+    std::vector<std::string> pending;
+    for (const PathId id : cycle.runs) {
+      const plan::Path& path = flow_.paths[id];
+      if (!path.queue && (path.steps.empty() || path.steps[0].stores.empty())) continue;
+      const std::string more = stores_.pending(path.queue ? path.queue : path.steps[0].stores[0]);
+      if (!more.empty() && !llvm::is_contained(pending, more)) pending.push_back(more);
+    }
+    if (pending.empty() && !cycle.timed) pending.emplace_back("false");
+    out_.line("hf::{}Rounds rounds(host, {});", cycle.timed ? "Timed" : "", s_.site(cycle.origin));
+    out_.open("do");
+    write_runs(cycle);
+    out_.close(cycle.timed ? fmt::format(" while (rounds.again({{{}}}));", fmt::join(pending, ", "))
+                           : fmt::format(" while (rounds.again({}));", fmt::join(pending, " || ")));
+  }
+
+  void write_stratum(const plan::Stratum& stratum) {
+    if (stratum.phased) {
+      out_.open("for (const hf::Phase phase : hf::kPhases)");
+      for (const PathId id : stratum.runs) {
+        if (!codes_[id].restore.empty())
+          out_.line("if (phase == hf::Phase::Insert) {}", codes_[id].restore);
+      }
+      for (const PathId id : stratum.releases) out_.line("{}(phase);", s_.method(id));
+    } else if (stratum.is_cycle) {
+      out_.open("");
+    }
+    stratum.is_cycle ? write_rounds(stratum) : write_runs(stratum);
+    if (stratum.phased || stratum.is_cycle) out_.close();
+    for (const PathId id : stratum.opens) {
+      const StoreId queue = flow_.paths[id].queue;
+      if (flow_.stores[queue].kind == StoreKind::Waiting) {
+        out_.line("for (const auto& row : {}) {}(row);", s_.member(queue), s_.method(id));
+      }
+      out_.line("{} = true;", s_.open_flag(id));
+    }
+  }
+
+  void write_tick() {
+    out_.blank();
+    out_.open("void run_tick() override");
+    out_.lines(upkeep_.start.text());
+    for (const plan::Stratum& stratum : flow_.schedule) write_stratum(stratum);
+    out_.lines(upkeep_.check.text());
+    out_.lines(upkeep_.end.text());
+    out_.close();
+    out_.line("bool has_deferred() const override {{ return {}; }}",
+              upkeep_.wakes.empty() ? "false" : fmt::to_string(fmt::join(upkeep_.wakes, " || ")));
+  }
+
+  void write_cold(std::string_view declaration, const Writer& body) {
+    if (body.text().empty()) return;
+    out_.blank();
+    out_.open("[[gnu::cold]] {} override", declaration);
+    out_.lines(body.text());
+    out_.close();
+  }
+
+  void write_reports() {
+    write_cold("void finish()", upkeep_.finish);
+    write_cold("void checkpoint(hf::Stores& stores)", upkeep_.checkpoint);
+    if (flow_.origins.size() == 0) return;
+    Writer stats;
+    stats.open("static constexpr hf::Profile::Operator kOperators[] =");
+    for (const plan::OriginId id : flow_.origins.ids()) {
+      stats.line("{{{}, {}}},", s_.site(id), cpp_literal(flow_.origins[id].op));
+    }
+    stats.close(";");
+    stats.line("hf::u64 bytes[{}] = {{}};", array_size());
+    stats.lines(upkeep_.sizes.text());
+    stats.line("return profile_.report(kOperators, items_, bytes);");
+    write_cold("std::vector<hf::OperatorStats> stats() const", stats);
+  }
+
+  const plan::Dataflow& flow_;
+  Spelling s_;
+  Upkeep upkeep_;
+  const StoreEmitter stores_;
+  plan::List<PathCode, plan::Path> codes_;
+  Writer out_;
+};
+
+}  // namespace
+
+FlowCode emit_dataflow(const plan::Plan& plan, const plan::Dataflow& flow,
+                       const ValueEmitter& values) {
+  return DataflowEmitter(plan, flow, values).emit();
+}
+
+}  // namespace hfc::codegen

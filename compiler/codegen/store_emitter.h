@@ -1,0 +1,66 @@
+// The runtime structure behind each store, and the care that it needs around a tick.
+#pragma once
+
+#include <map>
+
+#include "compiler/codegen/accumulators.h"
+#include "compiler/codegen/reducer.h"
+
+namespace hfc::codegen {
+
+// Each Writer holds statements, but for `members`.
+struct Upkeep {
+  Writer members;
+  Writer start;                    // Before anything else in a tick.
+  Writer check;                    // After the schedule: last errors, before any output is flushed.
+  Writer end;                      // After everything else in a tick.
+  Writer finish;                   // After the last tick.
+  Writer sizes;                    // Add to `bytes`, by origin, for --stats.
+  Writer checkpoint;               // Name what lasts to `stores`.
+  std::vector<std::string> wakes;  // Conditions under which another tick must run.
+};
+
+class StoreEmitter {
+ public:
+  // Declares all of the dataflow's stores.
+  StoreEmitter(Spelling& spelling, Upkeep& upkeep);
+
+  // Of Groups, or an Accumulator.
+  const Reducer& reducer(StoreId id) const { return reducers_.at(id); }
+  // Of Rolling, or windows.
+  const Accumulators& accumulators(StoreId id) const { return accumulators_.at(id); }
+  // What keeps a cycle going: a condition or, on a timeline, a round. Empty if nothing does.
+  std::string pending(StoreId id) const;
+
+ private:
+  struct Structure {
+    std::string type;
+    std::string arguments = {};
+    bool is_plain_value = false;
+  };
+
+  Structure structure(StoreId id);
+  Structure join(StoreId id);
+  Structure intersection(StoreId id);
+  Structure set(const plan::Store& store) const;
+  Structure groups(StoreId id);
+  Structure window(StoreId id);
+  std::string side(const plan::Store& store) const;
+
+  void declare(StoreId id);
+  void write_start(StoreId id);
+  void write_end(StoreId id, bool is_plain_value);
+  void write_warning(StoreId id);
+  void write_checkpoint(StoreId id);
+
+  Spelling& s_;
+  const plan::Dataflow& flow_;
+  Upkeep& upkeep_;
+  std::map<StoreId, Reducer> reducers_;
+  std::map<StoreId, Accumulators> accumulators_;
+};
+
+// For a 'tick side of a join beside one that lasts: whether the keys of its rows must be noted.
+bool notes_keys(const plan::Dataflow& flow, StoreId id);
+
+}  // namespace hfc::codegen

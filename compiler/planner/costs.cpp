@@ -1,0 +1,70 @@
+#include "compiler/planner/costs.h"
+
+#include <algorithm>
+
+namespace hfc::planner {
+namespace {
+
+using plan::Cost;
+using plan::StepKind;
+using plan::StoreKind;
+
+bool keeps_values_in_order(const plan::Store& store, bool rows_leave) {
+  const auto is_ordered = [&](const AggregateCall& call) {
+    using enum AggregateKind;
+    return call.kind == Median || call.kind == Top || call.kind == Bottom ||
+           (rows_leave && (call.kind == Min || call.kind == Max || call.kind == CountDistinct));
+  };
+  return store.aggregation && std::ranges::any_of(store.aggregation->calls, is_ordered);
+}
+
+Cost cost_in_groups(const plan::Store& groups, StepKind step) {
+  if (step == StepKind::Flush) {
+    const Cost group = groups.key.empty() ? Cost::All : Cost::Group;
+    return groups.keeps_rows || groups.weight.time ? group : Cost::Constant;
+  }
+  const bool in_order = groups.keeps_rows || groups.reducer == plan::Reducer::Merge ||
+                        keeps_values_in_order(groups, groups.weight.counted);
+  return step == StepKind::Accumulate && in_order ? Cost::Logarithmic : Cost::Constant;
+}
+
+}  // namespace
+
+Cost cost_of(const plan::Dataflow& flow, const plan::Step& step) {
+  if (step.stores.empty() || step.kind == StepKind::IfEnded) return Cost::Constant;
+  const plan::Store& store = flow.stores[step.stores[0]];
+  if (step.kind == StepKind::Scan && store.lifetime == plan::Lifetime::Forever) return Cost::All;
+  const auto when = [](bool holds, Cost cost) { return holds ? cost : Cost::Constant; };
+  switch (store.kind) {
+    case StoreKind::Groups:
+      return cost_in_groups(store, step.kind);
+    case StoreKind::Versions:
+      return Cost::Group;
+    case StoreKind::Sums:
+      return when(store.weight.time && step.kind == StepKind::Flush, Cost::Group);
+    case StoreKind::Relation:
+      return when(step.kind == StepKind::Intersect, Cost::Group);
+    case StoreKind::Sorter:
+      return when(step.kind == StepKind::Scan, Cost::Logarithmic);
+    case StoreKind::Rolling:
+    case StoreKind::Hopping:
+      return when(keeps_values_in_order(store, store.kind == StoreKind::Rolling),
+                  Cost::Logarithmic);
+    case StoreKind::Expiring:
+    case StoreKind::Sessions:
+    case StoreKind::ByTime:
+      return Cost::Logarithmic;
+    // clang-format off
+    case StoreKind::Rows: case StoreKind::Probes: case StoreKind::Absent: case StoreKind::Facts:
+    case StoreKind::Unmatched: case StoreKind::Keys: case StoreKind::Set: case StoreKind::Counts:
+    case StoreKind::Changes: case StoreKind::Accumulator: case StoreKind::Counter:
+    case StoreKind::Flag: case StoreKind::Log: case StoreKind::Buffer: case StoreKind::Deferred:
+    case StoreKind::Queue: case StoreKind::Waiting: case StoreKind::Align: case StoreKind::Region:
+    case StoreKind::History:
+      // clang-format on
+      break;
+  }
+  return Cost::Constant;
+}
+
+}  // namespace hfc::planner
