@@ -19,129 +19,138 @@ struct Functions {
 struct Flow final : hf::Flow, Functions {
   explicit Flow(hf::Host& host) : Functions(host) {}
 
-  hf::Input<hf::Tuple<hf::Tuple<hf::String, hf::String>, hf::i64>> grants_source_stream_{host, 0};
-  hf::Input<hf::Tuple<hf::String, hf::i64>> bans_source_stream_{host, 1};
-  hf::Join<hf::String, hf::CountedRows<hf::String, hf::kMultiset>, hf::Absence> rest_anti_join_{"allowed.hf:8:8"};
-  hf::Counts<hf::Tuple<hf::String, hf::String>> rest_changes_{"allowed.hf:8:23"};
-  hf::Output<hf::Tuple<hf::Tuple<hf::String, hf::String>, hf::i64>> allowed_dest_sink_{host, 0};
+  hf::Join<hf::String, hf::CountedRows<hf::String, hf::kMultiset>, hf::Absence> store_rest_anti_join_left_{"allowed.hf:8:8"};
+  hf::Counts<hf::Tuple<hf::String, hf::String>> store_rest_changes_{"allowed.hf:8:23"};
+  hf::Input<hf::Tuple<hf::Tuple<hf::String, hf::String>, hf::i64>> port_grants_input_{host, 0};
+  hf::Input<hf::Tuple<hf::String, hf::i64>> port_bans_input_{host, 1};
+  hf::Output<hf::Tuple<hf::Tuple<hf::String, hf::String>, hf::i64>> port_allowed_output_{host, 0};
   hf::Profile profile_{host, 7};
   hf::u64 items_[7] = {};  // How many each operator has given.
 
-  // source_stream(), line 6
-  [[gnu::noinline]] void grants_source_stream_read() {
-    const hf::Profile::Scope timed(profile_, 0);
-    grants_source_stream_.read([&](const auto& item) { from_grants_source_stream(item); });
-  }
-  void from_grants_source_stream(const hf::Tuple<hf::Tuple<hf::String, hf::String>, hf::i64>& item) {
-    ++items_[0];
-    from_line6_integrate(item._0, item._1);
-  }
-
-  // integrate(), line 6
-  void from_line6_integrate(const hf::Tuple<hf::String, hf::String>& item, hf::i64 weight) {
-    ++items_[1];
-    if (rest_anti_join_.push<0>(item._0, item._1, weight)) rest_anti_join_take_left();
-  }
-
-  // source_stream(), line 7
-  [[gnu::noinline]] void bans_source_stream_read() {
-    const hf::Profile::Scope timed(profile_, 2);
-    bans_source_stream_.read([&](const auto& item) { from_bans_source_stream(item); });
-  }
-  void from_bans_source_stream(const hf::Tuple<hf::String, hf::i64>& item) {
-    ++items_[2];
-    from_line7_integrate(item._0, item._1);
-  }
-
-  // integrate(), line 7
-  void from_line7_integrate(const hf::String& item, hf::i64 weight) {
-    ++items_[3];
-    if (rest_anti_join_.push<1>(item, {}, weight)) rest_anti_join_take_right();
-  }
-
-  // anti_join(), line 8
-  auto rest_anti_join_pairs() {
-    return [this](const auto& key, const auto& left, const auto& right, auto weight) {
-      from_rest_anti_join({key, left}, weight);
+  auto pairs_rest_anti_join_left_() {
+    return [this](const hf::String& key, const hf::String& own, const hf::Unit& found, hf::i64 w1) {
+      path_rest_anti_join_out_(hf::Tuple<hf::String, hf::String>{key, own}, w1);
     };
   }
-  [[gnu::noinline]] void rest_anti_join_take_left() {
-    const hf::Profile::Scope timed(profile_, 4);
-    rest_anti_join_.hold<0>(rest_anti_join_pairs());
-  }
-  [[gnu::noinline]] void rest_anti_join_take_right() {
-    const hf::Profile::Scope timed(profile_, 4);
-    rest_anti_join_.hold<1>(rest_anti_join_pairs());
-  }
-  [[gnu::noinline]] void rest_anti_join_apply() {
-    const hf::Profile::Scope timed(profile_, 4);
-    for (const hf::Phase phase : hf::kPhases) {
-      rest_anti_join_take_left();
-      rest_anti_join_.release<0>(phase, rest_anti_join_pairs());
-      rest_anti_join_take_right();
-      rest_anti_join_.release<1>(phase, rest_anti_join_pairs());
-    }
-  }
-  void from_rest_anti_join(const hf::Tuple<hf::String, hf::String>& item, hf::i64 weight) {
-    ++items_[4];
-    if (rest_changes_.push(item, weight)) rest_changes_absorb();
+  auto pairs_rest_anti_join_right_() {
+    return [this](const hf::String& key, const hf::String& found, const hf::Unit& own, hf::i64 w1) {
+      path_rest_anti_join_out_(hf::Tuple<hf::String, hf::String>{key, found}, w1);
+    };
   }
 
-  // changes(), line 8
-  [[gnu::noinline]] void rest_changes_absorb() {
-    const hf::Profile::Scope timed(profile_, 5);
-    rest_changes_.absorb();
+  // Line 8.
+  [[gnu::noinline]] void path_rest_anti_join_in0_(hf::Phase phase) {
+    path_rest_anti_join_in0_();
+    const hf::Profile::Scope timed(profile_, 4);
+    store_rest_anti_join_left_.release<0>(phase, pairs_rest_anti_join_left_());
   }
-  [[gnu::noinline]] void rest_changes_flush() {
-    const hf::Profile::Scope timed(profile_, 5);
-    for (const hf::Phase phase : hf::kPhases) rest_changes_.release(phase, [&](const auto& item, hf::i64 diff) { from_rest_changes({item, diff}); });
+  [[gnu::noinline]] void path_rest_anti_join_in0_() {
+    const hf::Profile::Scope timed(profile_, 4);
+    store_rest_anti_join_left_.hold<0>(pairs_rest_anti_join_left_());
   }
-  void from_rest_changes(const hf::Tuple<hf::Tuple<hf::String, hf::String>, hf::i64>& item) {
-    ++items_[5];
-    allowed_dest_sink_.write(item);
+
+  // Line 8.
+  [[gnu::noinline]] void path_rest_anti_join_in1_(hf::Phase phase) {
+    path_rest_anti_join_in1_();
+    const hf::Profile::Scope timed(profile_, 4);
+    store_rest_anti_join_left_.release<1>(phase, pairs_rest_anti_join_right_());
+  }
+  [[gnu::noinline]] void path_rest_anti_join_in1_() {
+    const hf::Profile::Scope timed(profile_, 4);
+    store_rest_anti_join_left_.hold<1>(pairs_rest_anti_join_right_());
+  }
+
+  // Line 8.
+  void path_rest_anti_join_out_(const hf::Tuple<hf::String, hf::String>& v1, hf::i64 w2) {
+    ++items_[4];
+    if (store_rest_changes_.push(v1, w2)) path_rest_changes_in_();
+  }
+
+  // Line 8.
+  [[gnu::noinline]] void path_rest_changes_in_() {
+    const hf::Profile::Scope timed(profile_, 5);
+    store_rest_changes_.absorb();
+  }
+
+  // Line 6.
+  [[gnu::noinline]] void path_grants_input_read_() {
+    const hf::Profile::Scope timed(profile_, 0);
+    port_grants_input_.read([&](const hf::Tuple<hf::Tuple<hf::String, hf::String>, hf::i64>& v1) {
+      ++items_[0];
+      const hf::i64 w2 = v1._1;
+      ++items_[1];
+      if (store_rest_anti_join_left_.push<0>(v1._0._0, v1._0._1, w2)) path_rest_anti_join_in0_();
+    });
+  }
+
+  // Line 7.
+  [[gnu::noinline]] void path_bans_input_read_() {
+    const hf::Profile::Scope timed(profile_, 2);
+    port_bans_input_.read([&](const hf::Tuple<hf::String, hf::i64>& v1) {
+      ++items_[2];
+      const hf::i64 w2 = v1._1;
+      ++items_[3];
+      if (store_rest_anti_join_left_.push<1>(v1._0, hf::Unit{}, w2)) path_rest_anti_join_in1_();
+    });
+  }
+
+  // Line 8.
+  [[gnu::noinline]] void path_rest_changes_left_(hf::Phase phase) {
+    const hf::Profile::Scope timed(profile_, 5);
+    store_rest_changes_.release(phase, [&](const hf::Tuple<hf::String, hf::String>& v1, hf::i64 w2) {
+      ++items_[5];
+      ++items_[6];
+      port_allowed_output_.write(hf::Tuple<hf::Tuple<hf::String, hf::String>, hf::i64>{v1, w2});
+    });
   }
 
   void run_tick() override {
-    grants_source_stream_read();
-    bans_source_stream_read();
-    rest_anti_join_apply();
-    rest_changes_flush();
-    allowed_dest_sink_.flush();
+    path_grants_input_read_();
+    path_bans_input_read_();
+    for (const hf::Phase phase : hf::kPhases) {
+      path_rest_anti_join_in0_(phase);
+      path_rest_anti_join_in1_(phase);
+    }
+    for (const hf::Phase phase : hf::kPhases) {
+      path_rest_changes_left_(phase);
+    }
+    port_allowed_output_.flush();
   }
   bool has_deferred() const override { return false; }
+
   [[gnu::cold]] void finish() override {
-    rest_anti_join_.for_each_negative<0>([warn = hf::NegativeSums(host, "allowed.hf:6:11")](const auto& key, const auto& value, hf::i64 sum) mutable {
+    store_rest_anti_join_left_.for_each_negative<0>([warn = hf::NegativeSums(host, "allowed.hf:6:11")](const auto& key, const auto& value, hf::i64 sum) mutable {
       warn(hf::Tuple<hf::String, hf::String>{key, value}, sum);
     });
-    rest_anti_join_.for_each_negative<1>([warn = hf::NegativeSums(host, "allowed.hf:7:9")](const auto& key, const auto& value, hf::i64 sum) mutable {
+    store_rest_anti_join_left_.for_each_negative<1>([warn = hf::NegativeSums(host, "allowed.hf:7:9")](const auto& key, const auto& value, hf::i64 sum) mutable {
       warn(key, sum);
     });
   }
 
-  [[gnu::cold]] std::vector<hf::OperatorStats> stats() const override {
-    static constexpr hf::Profile::Operator kOperators[] = {
-      {"allowed.hf:6:1", "source_stream", 0},
-      {"allowed.hf:6:11", "integrate", 1},
-      {"allowed.hf:7:1", "source_stream", 2},
-      {"allowed.hf:7:9", "integrate", 3},
-      {"allowed.hf:8:8", "anti_join", 4},
-      {"allowed.hf:8:23", "changes", 5},
-      {"allowed.hf:8:36", "dest_sink", 5},
-    };
-    hf::u64 bytes[7] = {};
-    bytes[4] = rest_anti_join_.bytes();
-    bytes[5] = rest_changes_.bytes();
-    return profile_.report(kOperators, items_, bytes);
+  [[gnu::cold]] void checkpoint(hf::Stores& stores) override {
+    stores.add<0>("rest_anti_join_left", "3fce3d55f4392a5b", store_rest_anti_join_left_);
+    stores.add<1>("rest_anti_join_right", "d841904030c23b3c", store_rest_anti_join_left_);
   }
 
-  [[gnu::cold]] void checkpoint(hf::Stores& stores) override {
-    stores.add<0>("rest_anti_join_0", "rest_anti_join_0", rest_anti_join_);
-    stores.add<1>("rest_anti_join_1", "rest_anti_join_1", rest_anti_join_);
+  [[gnu::cold]] std::vector<hf::OperatorStats> stats() const override {
+    static constexpr hf::Profile::Operator kOperators[] = {
+      {"allowed.hf:6:1", "source_stream"},
+      {"allowed.hf:6:11", "integrate"},
+      {"allowed.hf:7:1", "source_stream"},
+      {"allowed.hf:7:9", "integrate"},
+      {"allowed.hf:8:8", "anti_join"},
+      {"allowed.hf:8:23", "changes"},
+      {"allowed.hf:8:36", "dest_sink"},
+    };
+    hf::u64 bytes[7] = {};
+    bytes[4] += store_rest_anti_join_left_.bytes();
+    bytes[5] += store_rest_changes_.bytes();
+    return profile_.report(kOperators, items_, bytes);
   }
 };
 
 inline hf::Definition definition() {
-  hf::Definition flow = hf::define("allowed.hf", "aec91b20284c96fe85ab7dac904b3f11", [](hf::Host& host) -> hf::Flow* { return new Flow(host); });
+  hf::Definition flow = hf::define("allowed.hf", "5e3cb1cc8d096e44", [](hf::Host& host) -> hf::Flow* { return new Flow(host); });
   hf::declare(flow.inputs, "grants", hf::shape_of<hf::Tuple<hf::Tuple<hf::String, hf::String>, hf::i64>>);
   hf::declare(flow.inputs, "bans", hf::shape_of<hf::Tuple<hf::String, hf::i64>>);
   hf::declare(flow.outputs, "allowed", hf::shape_of<hf::Tuple<hf::Tuple<hf::String, hf::String>, hf::i64>>);

@@ -19,79 +19,83 @@ struct Functions {
 struct Flow final : hf::Flow, Functions {
   explicit Flow(hf::Host& host) : Functions(host) {}
 
-  hf::Input<hf::Tuple<hf::String, hf::String>> messages_source_stream_{host, 0};
-  hf::Input<hf::Tuple<hf::String, hf::String>> members_source_stream_{host, 1};
-  hf::Sharded<hf::Join<hf::String, hf::Rows<hf::String, hf::kSet>, hf::Rows<hf::String, hf::kSet>>> pairs_join_{host.threads(), "chat.hf:9:9"};
-  hf::Output<hf::Tuple<hf::String, hf::Tuple<hf::String, hf::String>>> deliveries_dest_sink_{host, 0};
+  hf::Sharded<hf::Join<hf::String, hf::Rows<hf::String, hf::kSet>, hf::Rows<hf::String, hf::kSet>>> store_pairs_join_left_{host.threads(), "chat.hf:9:9"};
+  hf::Input<hf::Tuple<hf::String, hf::String>> port_messages_input_{host, 0};
+  hf::Input<hf::Tuple<hf::String, hf::String>> port_members_input_{host, 1};
+  hf::Output<hf::Tuple<hf::String, hf::Tuple<hf::String, hf::String>>> port_deliveries_output_{host, 0};
   hf::Profile profile_{host, 5};
   hf::u64 items_[5] = {};  // How many each operator has given.
 
-  // source_stream(), line 7
-  [[gnu::noinline]] void messages_source_stream_read() {
-    const hf::Profile::Scope timed(profile_, 0);
-    messages_source_stream_.read([&](const auto& item) { from_messages_source_stream(item); });
-  }
-  void from_messages_source_stream(const hf::Tuple<hf::String, hf::String>& item) {
-    ++items_[0];
-    if (pairs_join_.push<0>(item._0, item._1)) pairs_join_take_left();
-  }
-
-  // source_stream(), line 8
-  [[gnu::noinline]] void members_source_stream_read() {
-    const hf::Profile::Scope timed(profile_, 1);
-    members_source_stream_.read([&](const auto& item) { from_members_source_stream(item); });
-  }
-  void from_members_source_stream(const hf::Tuple<hf::String, hf::String>& item) {
-    ++items_[1];
-    if (pairs_join_.push<1>(item._0, item._1)) pairs_join_take_right();
-  }
-
-  // join(), line 9
-  auto pairs_join_pairs() {
-    return [this](const auto& key, const auto& left, const auto& right, auto weight) {
-      from_pairs_join({key, {left, right}});
+  auto pairs_pairs_join_left_() {
+    return [this](const hf::String& key, const hf::String& own, const hf::String& found, hf::One) {
+      path_pairs_join_out_(hf::Tuple<hf::String, hf::Tuple<hf::String, hf::String>>{key, {own, found}});
     };
   }
-  [[gnu::noinline]] void pairs_join_take_left() {
-    const hf::Profile::Scope timed(profile_, 2);
-    pairs_join_.run<0>(pairs_join_pairs());
-  }
-  [[gnu::noinline]] void pairs_join_take_right() {
-    const hf::Profile::Scope timed(profile_, 2);
-    pairs_join_.run<1>(pairs_join_pairs());
-  }
-  void from_pairs_join(const hf::Tuple<hf::String, hf::Tuple<hf::String, hf::String>>& item) {
-    ++items_[2];
-    from_pairs_added(item);
+  auto pairs_pairs_join_right_() {
+    return [this](const hf::String& key, const hf::String& found, const hf::String& own, hf::One) {
+      path_pairs_join_out_(hf::Tuple<hf::String, hf::Tuple<hf::String, hf::String>>{key, {found, own}});
+    };
   }
 
-  // added(), line 9
-  void from_pairs_added(const hf::Tuple<hf::String, hf::Tuple<hf::String, hf::String>>& item) {
+  // Line 9.
+  [[gnu::noinline]] void path_pairs_join_in0_() {
+    const hf::Profile::Scope timed(profile_, 2);
+    store_pairs_join_left_.run<0>(pairs_pairs_join_left_());
+  }
+
+  // Line 9.
+  [[gnu::noinline]] void path_pairs_join_in1_() {
+    const hf::Profile::Scope timed(profile_, 2);
+    store_pairs_join_left_.run<1>(pairs_pairs_join_right_());
+  }
+
+  // Line 9.
+  void path_pairs_join_out_(const hf::Tuple<hf::String, hf::Tuple<hf::String, hf::String>>& v1) {
+    ++items_[2];
     ++items_[3];
-    deliveries_dest_sink_.write(item);
+    ++items_[4];
+    port_deliveries_output_.write(v1);
+  }
+
+  // Line 7.
+  [[gnu::noinline]] void path_messages_input_read_() {
+    const hf::Profile::Scope timed(profile_, 0);
+    port_messages_input_.read([&](const hf::Tuple<hf::String, hf::String>& v1) {
+      ++items_[0];
+      if (store_pairs_join_left_.push<0>(v1._0, v1._1)) path_pairs_join_in0_();
+    });
+  }
+
+  // Line 8.
+  [[gnu::noinline]] void path_members_input_read_() {
+    const hf::Profile::Scope timed(profile_, 1);
+    port_members_input_.read([&](const hf::Tuple<hf::String, hf::String>& v1) {
+      ++items_[1];
+      if (store_pairs_join_left_.push<1>(v1._0, v1._1)) path_pairs_join_in1_();
+    });
   }
 
   void run_tick() override {
-    messages_source_stream_read();
-    members_source_stream_read();
-    pairs_join_take_left();
-    pairs_join_take_right();
-    deliveries_dest_sink_.flush();
+    path_messages_input_read_();
+    path_members_input_read_();
+    path_pairs_join_in0_();
+    path_pairs_join_in1_();
+    port_deliveries_output_.flush();
   }
   bool has_deferred() const override { return false; }
 
   // For --threads: copies of this flow each take a stretch of an input.
   bool has_lane(size_t input) const override {
-    if (input == 0 && pairs_join_.suits_lanes()) return true;
-    if (input == 1 && pairs_join_.suits_lanes()) return true;
+    if (input == 0 && store_pairs_join_left_.suits_lanes()) return true;
+    if (input == 1 && store_pairs_join_left_.suits_lanes()) return true;
     return false;
   }
   void run_lane(size_t input) override {
     if (input == 0) {
-      messages_source_stream_read();
+      path_messages_input_read_();
     }
     if (input == 1) {
-      members_source_stream_read();
+      path_members_input_read_();
     }
   }
   size_t adopt_lane(size_t input, hf::Flow& copy) override {
@@ -99,36 +103,36 @@ struct Flow final : hf::Flow, Functions {
     size_t groups = 0;
     if (input == 0) {
       items_[0] += std::exchange(lane.items_[0], 0);
-      if (pairs_join_.adopt<0>(lane.pairs_join_)) pairs_join_take_left();
+      if (store_pairs_join_left_.adopt<0>(lane.store_pairs_join_left_)) path_pairs_join_in0_();
     }
     if (input == 1) {
       items_[1] += std::exchange(lane.items_[1], 0);
-      if (pairs_join_.adopt<1>(lane.pairs_join_)) pairs_join_take_right();
+      if (store_pairs_join_left_.adopt<1>(lane.store_pairs_join_left_)) path_pairs_join_in1_();
     }
     return groups;
   }
 
-  [[gnu::cold]] std::vector<hf::OperatorStats> stats() const override {
-    static constexpr hf::Profile::Operator kOperators[] = {
-      {"chat.hf:7:1", "source_stream", 0},
-      {"chat.hf:8:1", "source_stream", 1},
-      {"chat.hf:9:9", "join", 2},
-      {"chat.hf:9:19", "added", 3},
-      {"chat.hf:9:34", "dest_sink", 3},
-    };
-    hf::u64 bytes[5] = {};
-    bytes[2] = pairs_join_.bytes();
-    return profile_.report(kOperators, items_, bytes);
+  [[gnu::cold]] void checkpoint(hf::Stores& stores) override {
+    stores.add<0>("pairs_join_left", "86fa7e2c2d2cfafb", store_pairs_join_left_);
+    stores.add<1>("pairs_join_right", "cb817fac0478e488", store_pairs_join_left_);
   }
 
-  [[gnu::cold]] void checkpoint(hf::Stores& stores) override {
-    stores.add<0>("pairs_join_0", "pairs_join_0", pairs_join_);
-    stores.add<1>("pairs_join_1", "pairs_join_1", pairs_join_);
+  [[gnu::cold]] std::vector<hf::OperatorStats> stats() const override {
+    static constexpr hf::Profile::Operator kOperators[] = {
+      {"chat.hf:7:1", "source_stream"},
+      {"chat.hf:8:1", "source_stream"},
+      {"chat.hf:9:9", "join"},
+      {"chat.hf:9:19", "added"},
+      {"chat.hf:9:34", "dest_sink"},
+    };
+    hf::u64 bytes[5] = {};
+    bytes[2] += store_pairs_join_left_.bytes();
+    return profile_.report(kOperators, items_, bytes);
   }
 };
 
 inline hf::Definition definition() {
-  hf::Definition flow = hf::define("chat.hf", "2db26e5372ea41eb33f27c9f9a7951f4", [](hf::Host& host) -> hf::Flow* { return new Flow(host); });
+  hf::Definition flow = hf::define("chat.hf", "8b798cb0297fff90", [](hf::Host& host) -> hf::Flow* { return new Flow(host); });
   hf::declare(flow.inputs, "messages", hf::shape_of<hf::Tuple<hf::String, hf::String>>);
   hf::declare(flow.inputs, "members", hf::shape_of<hf::Tuple<hf::String, hf::String>>);
   hf::declare(flow.outputs, "deliveries", hf::shape_of<hf::Tuple<hf::String, hf::Tuple<hf::String, hf::String>>>);

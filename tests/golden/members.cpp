@@ -24,133 +24,126 @@ struct Functions {
 struct Flow final : hf::Flow, Functions {
   explicit Flow(hf::Host& host) : Functions(host) {}
 
-  hf::Input<hf::i64> joins_source_stream_{host, 0};
-  hf::Groups<hf::Unit, hf::SetUnion<hf::i64>, hf::One, hf::SetUnion<hf::i64>> all_lattice_merge_;
-  hf::TrackedGroups<hf::Unit, hf::SetUnion<hf::i64>, hf::One, hf::SetUnion<hf::i64>, hf::SetUnion<hf::i64>> all_lattice_merge2_;
-  hf::TrackedGroups<hf::Unit, hf::SetUnion<hf::i64>, hf::One, hf::SetUnion<hf::i64>, hf::SetUnion<hf::i64>> line7_delta_;
-  hf::Output<hf::SetUnion<hf::i64>> newcomers_dest_sink_{host, 0};
-  hf::Output<hf::SetUnion<hf::i64>> everyone_dest_sink_{host, 1};
+  hf::Groups<hf::Unit, hf::SetUnion<hf::i64>, hf::One, hf::SetUnion<hf::i64>> store_all_lattice_merge_;
+  hf::TrackedGroups<hf::Unit, hf::SetUnion<hf::i64>, hf::One, hf::SetUnion<hf::i64>, hf::SetUnion<hf::i64>> store_all_lattice_merge2_;
+  hf::TrackedGroups<hf::Unit, hf::SetUnion<hf::i64>, hf::One, hf::SetUnion<hf::i64>, hf::SetUnion<hf::i64>> store_delta_;
+  hf::Input<hf::i64> port_joins_input_{host, 0};
+  hf::Output<hf::SetUnion<hf::i64>> port_newcomers_output_{host, 0};
+  hf::Output<hf::SetUnion<hf::i64>> port_everyone_output_{host, 1};
   hf::Profile profile_{host, 9};
   hf::u64 items_[9] = {};  // How many each operator has given.
 
-  // source_stream(), line 6
-  [[gnu::noinline]] void joins_source_stream_read() {
-    const hf::Profile::Scope timed(profile_, 0);
-    joins_source_stream_.read([&](const auto& item) { from_joins_source_stream(item); });
+  auto result_all_lattice_merge2_() {
+    return [this](const hf::SetUnion<hf::i64>& state) -> hf::Option<hf::SetUnion<hf::i64>> {
+      return hf::some(state);
+    };
   }
-  void from_joins_source_stream(const hf::i64& item) {
-    ++items_[0];
-    from_all_map(map_0(item));
+  auto result_delta_() {
+    return [this](const hf::SetUnion<hf::i64>& state) -> hf::Option<hf::SetUnion<hf::i64>> {
+      return hf::some(state);
+    };
+  }
+  auto before_all_lattice_merge2_() {
+    return [this](const hf::Unit& key, const auto& state) -> hf::Option<hf::SetUnion<hf::i64>> {
+      return result_all_lattice_merge2_()(state);
+    };
+  }
+  auto before_delta_() {
+    return [this](const hf::Unit& key, const auto& state) -> hf::Option<hf::SetUnion<hf::i64>> {
+      return result_delta_()(state);
+    };
   }
 
-  // map(), line 6
-  void from_all_map(const hf::SetUnion<hf::i64>& item) {
-    ++items_[1];
-    if (all_lattice_merge_.push({}, item)) all_lattice_merge_absorb();
-    if (all_lattice_merge2_.push({}, item)) all_lattice_merge2_absorb();
-  }
-
-  // lattice_merge(), line 6
-  [[gnu::noinline]] void all_lattice_merge_absorb() {
+  // Line 6.
+  [[gnu::noinline]] void path_all_lattice_merge_in_() {
     const hf::Profile::Scope timed(profile_, 2);
-    all_lattice_merge_.absorb([&](auto& state, const auto& value, auto weight, bool first) {
+    store_all_lattice_merge_.absorb([&](auto& state, const auto& value, auto weight, bool first) {
       if (first) state = value;
       else hf::merge_into(state, value);
     });
   }
-  void all_lattice_merge_for_each(const auto& visit) {
-    all_lattice_merge_.for_each([&](const auto& key, const auto& state) {
-      visit(state);
-    });
-  }
-  void from_all_lattice_merge(const hf::SetUnion<hf::i64>& item, hf::i64 weight) {
-    ++items_[2];
-  }
 
-  // lattice_merge(), line 6
-  auto all_lattice_merge2_result() {
-    return [this](const hf::SetUnion<hf::i64>& state) -> hf::Option<hf::SetUnion<hf::i64>> {
-      return hf::some(state);
-    };
-  }
-  auto all_lattice_merge2_before() {
-    return [this](const auto& key, const auto& state) -> hf::Option<hf::SetUnion<hf::i64>> {
-      return all_lattice_merge2_result()(state);
-    };
-  }
-  [[gnu::noinline]] void all_lattice_merge2_absorb() {
+  // Line 6.
+  [[gnu::noinline]] void path_all_lattice_merge2_in_() {
     const hf::Profile::Scope timed(profile_, 3);
-    all_lattice_merge2_.absorb([&](auto& state, const auto& value, auto weight, bool first) {
+    store_all_lattice_merge2_.absorb([&](auto& state, const auto& value, auto weight, bool first) {
       if (first) state = value;
       else hf::merge_into(state, value);
-    }, all_lattice_merge2_before());
+    }, before_all_lattice_merge2_());
   }
-  [[gnu::noinline]] void all_lattice_merge2_flush() {
+
+  // Line 7.
+  [[gnu::noinline]] void path_delta_in_() {
+    const hf::Profile::Scope timed(profile_, 5);
+    store_delta_.absorb([&](auto& state, const auto& value, auto weight, bool first) {
+      if (first) state = value;
+      else hf::merge_into(state, value);
+    }, before_delta_());
+  }
+
+  // Line 8.
+  void path_replay_in_(const hf::SetUnion<hf::i64>& v1, hf::i64 w2) {
+  }
+
+  // Line 6.
+  [[gnu::noinline]] void path_joins_input_read_() {
+    const hf::Profile::Scope timed(profile_, 0);
+    port_joins_input_.read([&](const hf::i64& v1) {
+      ++items_[0];
+      const auto v2 = map_0(v1);
+      ++items_[1];
+      if (store_all_lattice_merge_.push(hf::Unit{}, v2)) path_all_lattice_merge_in_();
+      if (store_all_lattice_merge2_.push(hf::Unit{}, v2)) path_all_lattice_merge2_in_();
+    });
+  }
+
+  // Line 6.
+  [[gnu::noinline]] void path_all_lattice_merge2_results_() {
     const hf::Profile::Scope timed(profile_, 3);
-    all_lattice_merge2_.flush(all_lattice_merge2_result(), [&](const auto& key, const auto& before, const auto& after) {
-      from_all_lattice_merge2(before.has_value() ? *hf::delta(*after, *before) : *after);
+    const auto give = [&](const hf::Unit& v1, const hf::SetUnion<hf::i64>& v2) {
+      ++items_[3];
+      ++items_[4];
+      if (store_delta_.push(hf::Unit{}, v2)) path_delta_in_();
+    };
+    store_all_lattice_merge2_.flush(result_all_lattice_merge2_(), [&](const auto& key, const auto& before, const auto& after) {
+      give(key, before.has_value() ? *hf::delta(*after, *before) : *after);
     });
   }
-  void from_all_lattice_merge2(const hf::SetUnion<hf::i64>& item) {
-    ++items_[3];
-    from_line7_added(item);
-  }
 
-  // added(), line 7
-  void from_line7_added(const hf::SetUnion<hf::i64>& item) {
-    ++items_[4];
-    if (line7_delta_.push({}, item)) line7_delta_absorb();
-  }
-
-  // delta(), line 7
-  auto line7_delta_result() {
-    return [this](const hf::SetUnion<hf::i64>& state) -> hf::Option<hf::SetUnion<hf::i64>> {
-      return hf::some(state);
-    };
-  }
-  auto line7_delta_before() {
-    return [this](const auto& key, const auto& state) -> hf::Option<hf::SetUnion<hf::i64>> {
-      return line7_delta_result()(state);
-    };
-  }
-  [[gnu::noinline]] void line7_delta_absorb() {
+  // Line 7.
+  [[gnu::noinline]] void path_delta_results_() {
     const hf::Profile::Scope timed(profile_, 5);
-    line7_delta_.absorb([&](auto& state, const auto& value, auto weight, bool first) {
-      if (first) state = value;
-      else hf::merge_into(state, value);
-    }, line7_delta_before());
-  }
-  [[gnu::noinline]] void line7_delta_flush() {
-    const hf::Profile::Scope timed(profile_, 5);
-    line7_delta_.flush(line7_delta_result(), [&](const auto& key, const auto& before, const auto& after) {
-      for (const auto& growth : hf::delta_since(before, *after)) from_line7_delta(growth);
+    const auto give = [&](const hf::Unit& v1, const hf::SetUnion<hf::i64>& v2) {
+      ++items_[5];
+      ++items_[6];
+      port_newcomers_output_.write(v2);
+    };
+    store_delta_.flush(result_delta_(), [&](const auto& key, const auto& before, const auto& after) {
+      for (const auto& growth : hf::delta_since(before, *after)) give(key, growth);
     });
   }
-  void from_line7_delta(const hf::SetUnion<hf::i64>& item) {
-    ++items_[5];
-    newcomers_dest_sink_.write(item);
-  }
 
-  // replay(), line 8
-  [[gnu::noinline]] void line8_replay_run() {
+  // Line 8.
+  [[gnu::noinline]] void path_replay_all_() {
     const hf::Profile::Scope timed(profile_, 7);
-    all_lattice_merge_for_each([&](const auto& item) { from_line8_replay(item); });
-  }
-  void from_line8_replay(const hf::SetUnion<hf::i64>& item) {
-    ++items_[7];
-    everyone_dest_sink_.write(item);
+    store_all_lattice_merge_.for_each([&](const hf::Unit& v1, const hf::SetUnion<hf::i64>& state) {
+      const hf::SetUnion<hf::i64>& v2 = state;
+      ++items_[7];
+      ++items_[8];
+      port_everyone_output_.write(v2);
+    });
   }
 
   void run_tick() override {
-    joins_source_stream_read();
-    all_lattice_merge_absorb();
-    all_lattice_merge2_absorb();
-    all_lattice_merge2_flush();
-    line7_delta_absorb();
-    line7_delta_flush();
-    line8_replay_run();
-    newcomers_dest_sink_.flush();
-    everyone_dest_sink_.flush();
+    path_joins_input_read_();
+    path_all_lattice_merge_in_();
+    path_all_lattice_merge2_in_();
+    path_all_lattice_merge2_results_();
+    path_delta_in_();
+    path_delta_results_();
+    path_replay_all_();
+    port_newcomers_output_.flush();
+    port_everyone_output_.flush();
   }
   bool has_deferred() const override { return false; }
 
@@ -161,9 +154,9 @@ struct Flow final : hf::Flow, Functions {
   }
   void run_lane(size_t input) override {
     if (input == 0) {
-      joins_source_stream_read();
-      all_lattice_merge_absorb();
-      all_lattice_merge2_absorb();
+      path_joins_input_read_();
+      path_all_lattice_merge_in_();
+      path_all_lattice_merge2_in_();
     }
   }
   size_t adopt_lane(size_t input, hf::Flow& copy) override {
@@ -172,50 +165,50 @@ struct Flow final : hf::Flow, Functions {
     if (input == 0) {
       items_[0] += std::exchange(lane.items_[0], 0);
       items_[1] += std::exchange(lane.items_[1], 0);
-      all_lattice_merge_absorb();
-      lane.all_lattice_merge_.for_each([&](const auto& key, auto& partial) {
-        all_lattice_merge_.adopt(key, partial, [](auto& state, const auto& later) { hf::merge_into(state, later); });
+      path_all_lattice_merge_in_();
+      lane.store_all_lattice_merge_.for_each([&](const auto& key, auto& partial) {
+        store_all_lattice_merge_.adopt(key, partial, [](auto& state, const auto& later) { hf::merge_into(state, later); });
         ++groups;
       });
-      lane.all_lattice_merge_.clear();
-      all_lattice_merge2_absorb();
-      lane.all_lattice_merge2_.for_each([&](const auto& key, auto& partial) {
-        all_lattice_merge2_.adopt(key, partial, [](auto& state, const auto& later) { hf::merge_into(state, later); }, all_lattice_merge2_before());
+      lane.store_all_lattice_merge_.clear();
+      path_all_lattice_merge2_in_();
+      lane.store_all_lattice_merge2_.for_each([&](const auto& key, auto& partial) {
+        store_all_lattice_merge2_.adopt(key, partial, [](auto& state, const auto& later) { hf::merge_into(state, later); }, before_all_lattice_merge2_());
         ++groups;
       });
-      lane.all_lattice_merge2_.clear();
+      lane.store_all_lattice_merge2_.clear();
     }
     return groups;
   }
 
-  [[gnu::cold]] std::vector<hf::OperatorStats> stats() const override {
-    static constexpr hf::Profile::Operator kOperators[] = {
-      {"members.hf:6:7", "source_stream", 0},
-      {"members.hf:6:16", "map", 1},
-      {"members.hf:6:46", "lattice_merge", 2},
-      {"members.hf:6:46", "lattice_merge", 3},
-      {"members.hf:7:8", "added", 4},
-      {"members.hf:7:8", "delta", 5},
-      {"members.hf:7:19", "dest_sink", 5},
-      {"members.hf:8:8", "replay", 7},
-      {"members.hf:8:8", "dest_sink", 7},
-    };
-    hf::u64 bytes[9] = {};
-    bytes[2] = all_lattice_merge_.bytes();
-    bytes[3] = all_lattice_merge2_.bytes();
-    bytes[5] = line7_delta_.bytes();
-    return profile_.report(kOperators, items_, bytes);
+  [[gnu::cold]] void checkpoint(hf::Stores& stores) override {
+    stores.add("all_lattice_merge", "f623a0674d56085f", store_all_lattice_merge_);
+    stores.add("all_lattice_merge2", "a9f9ae51f7206cfe", store_all_lattice_merge2_);
+    stores.add("delta", "83079ead54150435", store_delta_);
   }
 
-  [[gnu::cold]] void checkpoint(hf::Stores& stores) override {
-    stores.add("all_lattice_merge", "all_lattice_merge", all_lattice_merge_);
-    stores.add("all_lattice_merge2", "all_lattice_merge2", all_lattice_merge2_);
-    stores.add("line7_delta", "line7_delta", line7_delta_);
+  [[gnu::cold]] std::vector<hf::OperatorStats> stats() const override {
+    static constexpr hf::Profile::Operator kOperators[] = {
+      {"members.hf:6:7", "source_stream"},
+      {"members.hf:6:16", "map"},
+      {"members.hf:6:46", "lattice_merge"},
+      {"members.hf:6:46", "lattice_merge"},
+      {"members.hf:7:8", "added"},
+      {"members.hf:7:8", "delta"},
+      {"members.hf:7:19", "dest_sink"},
+      {"members.hf:8:8", "replay"},
+      {"members.hf:8:8", "dest_sink"},
+    };
+    hf::u64 bytes[9] = {};
+    bytes[2] += store_all_lattice_merge_.bytes();
+    bytes[3] += store_all_lattice_merge2_.bytes();
+    bytes[5] += store_delta_.bytes();
+    return profile_.report(kOperators, items_, bytes);
   }
 };
 
 inline hf::Definition definition() {
-  hf::Definition flow = hf::define("members.hf", "2a9a9ed67c9057fda4cd95c1e71aab70", [](hf::Host& host) -> hf::Flow* { return new Flow(host); });
+  hf::Definition flow = hf::define("members.hf", "0943fb84cd0c56db", [](hf::Host& host) -> hf::Flow* { return new Flow(host); });
   hf::declare(flow.inputs, "joins", hf::shape_of<hf::i64>);
   hf::declare(flow.outputs, "newcomers", hf::shape_of<hf::SetUnion<hf::i64>>);
   hf::declare(flow.outputs, "everyone", hf::shape_of<hf::SetUnion<hf::i64>>);

@@ -17,17 +17,6 @@ struct Functions {
     return hf::FixedList<hf::i64, 1>{{0L}};
   }
 
-  // Line 7.
-  hf::Tuple<hf::i64, hf::Unit> map_1(hf::i64 n) const {
-    return hf::Tuple<hf::i64, hf::Unit>{n, hf::Unit{}};
-  }
-
-  // Line 9.
-  hf::i64 map_2(const hf::Tuple<hf::i64, hf::Tuple<hf::Unit, hf::i64>>& item) const {
-    const hf::i64 to = item._1._1;
-    return to;
-  }
-
   hf::Host& host;
 };
 #undef HF_AT
@@ -35,118 +24,117 @@ struct Functions {
 struct Flow final : hf::Flow, Functions {
   explicit Flow(hf::Host& host) : Functions(host) {}
 
-  hf::Input<hf::Tuple<hf::i64, hf::i64>> edges_source_stream_{host, 0};
-  hf::Join<hf::i64, hf::Marks, hf::Rows<hf::i64, hf::kSet>> step_join_multiset_{"reach.hf:9:8"};
-  hf::Output<hf::i64> reached_dest_sink_{host, 0};
-  hf::Profile profile_{host, 9};
-  hf::u64 items_[9] = {};  // How many each operator has given.
+  hf::Join<hf::i64, hf::Marks, hf::Rows<hf::i64, hf::kSet>> store_step_join_left_{"reach.hf:9:8"};
+  hf::Input<hf::Tuple<hf::i64, hf::i64>> port_edges_input_{host, 0};
+  hf::Output<hf::i64> port_reached_output_{host, 0};
+  hf::Profile profile_{host, 8};
+  hf::u64 items_[8] = {};  // How many each operator has given.
 
-  // repeat_iter(), line 5
-  void from_line5_repeat_iter(const hf::i64& item) {
-    ++items_[0];
-    from_seen_union(item);
-  }
-
-  // source_stream(), line 8
-  [[gnu::noinline]] void edges_source_stream_read() {
-    const hf::Profile::Scope timed(profile_, 1);
-    edges_source_stream_.read([&](const auto& item) { from_edges_source_stream(item); });
-  }
-  void from_edges_source_stream(const hf::Tuple<hf::i64, hf::i64>& item) {
-    ++items_[1];
-    if (step_join_multiset_.push<1>(item._0, item._1)) step_join_multiset_take_right();
-  }
-
-  // union(), line 6
-  void from_seen_union(const hf::i64& item) {
-    ++items_[2];
-    step_join_multiset_.push<0>(item, {});
-  }
-
-  // unique(), line 6
-  void from_seen_unique(const hf::i64& item) {
-    ++items_[3];
-    from_line7_map(map_1(item));
-    from_line11_added(item);
-  }
-
-  // map(), line 7
-  void from_line7_map(const hf::Tuple<hf::i64, hf::Unit>& item) {
-    ++items_[4];
-  }
-
-  // join_multiset(), line 9
-  auto step_join_multiset_pairs() {
-    return [this](const auto& key, const auto& left, const auto& right, auto weight) {
-      from_step_join_multiset({key, {left, right}});
+  auto pairs_step_join_right_() {
+    return [this](const hf::i64& key, const hf::Unit& found, const hf::i64& own, hf::One) {
+      path_step_join_out_(own);
     };
   }
-  [[gnu::noinline]] void step_join_multiset_take_left() {
-    const hf::Profile::Scope timed(profile_, 5);
-    step_join_multiset_.run<0>(step_join_multiset_pairs(), [&](const auto& item) { from_seen_unique(item); });
-  }
-  [[gnu::noinline]] void step_join_multiset_take_right() {
-    const hf::Profile::Scope timed(profile_, 5);
-    step_join_multiset_.run<1>(step_join_multiset_pairs());
-  }
-  void from_step_join_multiset(const hf::Tuple<hf::i64, hf::Tuple<hf::Unit, hf::i64>>& item) {
-    ++items_[5];
-    from_step_map(map_2(item));
+  auto pairs_step_join_left_() {
+    return [this](const hf::i64& key, const hf::Unit& own, const hf::i64& found, hf::One) {
+      path_step_join_out_(found);
+    };
   }
 
-  // map(), line 9
-  void from_step_map(const hf::i64& item) {
+  // Line 6.
+  void path_seen_unique_out_(const hf::i64& v1) {
+    ++items_[2];
+    ++items_[3];
     ++items_[6];
-    from_seen_union(item);
-  }
-
-  // added(), line 11
-  void from_line11_added(const hf::i64& item) {
     ++items_[7];
-    reached_dest_sink_.write(item);
+    port_reached_output_.write(v1);
   }
 
-  void seen_unique_cycle() {
-    hf::Rounds rounds(host, "reach.hf:6:19");
-    do {
-      step_join_multiset_take_left();
-      step_join_multiset_take_right();
-    } while (rounds.again(step_join_multiset_.pending()));
+  // Line 9.
+  [[gnu::noinline]] void path_step_join_in1_() {
+    const hf::Profile::Scope timed(profile_, 4);
+    store_step_join_left_.run<1>(pairs_step_join_right_());
+  }
+
+  // Line 9.
+  void path_step_join_out_(const hf::i64& v1) {
+    ++items_[4];
+    path_seen_union_out_(v1);
+  }
+
+  // Line 6.
+  void path_seen_union_out_(const hf::i64& v1) {
+    ++items_[5];
+    store_step_join_left_.push<0>(v1, hf::Unit{});
+  }
+
+  // Line 5.
+  [[gnu::noinline]] void path_repeat_iter_read_() {
+    const hf::Profile::Scope timed(profile_, 0);
+    if (host.tick() == 0) {
+      const auto v1 = repeat_iter_0();
+      for (const auto& v2 : v1) {
+        ++items_[0];
+        path_seen_union_out_(v2);
+      }
+    }
+  }
+
+  // Line 8.
+  [[gnu::noinline]] void path_edges_input_read_() {
+    const hf::Profile::Scope timed(profile_, 1);
+    port_edges_input_.read([&](const hf::Tuple<hf::i64, hf::i64>& v1) {
+      ++items_[1];
+      if (store_step_join_left_.push<1>(v1._0, v1._1)) path_step_join_in1_();
+    });
+  }
+
+  // Line 9.
+  [[gnu::noinline]] void path_step_join_facts_() {
+    const hf::Profile::Scope timed(profile_, 4);
+    store_step_join_left_.run<0>(pairs_step_join_left_(), [&](const hf::i64& key) {
+      path_seen_unique_out_(key);
+    });
   }
 
   void run_tick() override {
-    if (host.tick() == 0) hf::each(repeat_iter_0(), [&](const auto& item) { from_line5_repeat_iter(item); });
-    edges_source_stream_read();
-    seen_unique_cycle();
-    reached_dest_sink_.flush();
+    path_repeat_iter_read_();
+    path_edges_input_read_();
+    {
+      hf::Rounds rounds(host, "reach.hf:7:9");
+      do {
+        path_step_join_facts_();
+        path_step_join_in1_();
+      } while (rounds.again(store_step_join_left_.pending()));
+    }
+    port_reached_output_.flush();
   }
   bool has_deferred() const override { return false; }
 
-  [[gnu::cold]] std::vector<hf::OperatorStats> stats() const override {
-    static constexpr hf::Profile::Operator kOperators[] = {
-      {"reach.hf:5:1", "repeat_iter", 0},
-      {"reach.hf:8:1", "source_stream", 1},
-      {"reach.hf:6:8", "union", 2},
-      {"reach.hf:6:19", "unique", 3},
-      {"reach.hf:7:9", "map", 4},
-      {"reach.hf:9:8", "join_multiset", 5},
-      {"reach.hf:9:18", "map", 6},
-      {"reach.hf:11:9", "added", 7},
-      {"reach.hf:11:24", "dest_sink", 7},
-    };
-    hf::u64 bytes[9] = {};
-    bytes[5] = step_join_multiset_.bytes();
-    return profile_.report(kOperators, items_, bytes);
+  [[gnu::cold]] void checkpoint(hf::Stores& stores) override {
+    stores.add<0>("step_join_left", "7e96405545211de9", store_step_join_left_);
+    stores.add<1>("step_join_right", "6f6eac399fb331c8", store_step_join_left_);
   }
 
-  [[gnu::cold]] void checkpoint(hf::Stores& stores) override {
-    stores.add<0>("step_join_multiset_0", "step_join_multiset_0", step_join_multiset_);
-    stores.add<1>("step_join_multiset_1", "step_join_multiset_1", step_join_multiset_);
+  [[gnu::cold]] std::vector<hf::OperatorStats> stats() const override {
+    static constexpr hf::Profile::Operator kOperators[] = {
+      {"reach.hf:5:1", "repeat_iter"},
+      {"reach.hf:8:1", "source_stream"},
+      {"reach.hf:6:19", "unique"},
+      {"reach.hf:7:9", "map"},
+      {"reach.hf:9:8", "join"},
+      {"reach.hf:6:8", "union"},
+      {"reach.hf:11:9", "added"},
+      {"reach.hf:11:24", "dest_sink"},
+    };
+    hf::u64 bytes[8] = {};
+    bytes[4] += store_step_join_left_.bytes();
+    return profile_.report(kOperators, items_, bytes);
   }
 };
 
 inline hf::Definition definition() {
-  hf::Definition flow = hf::define("reach.hf", "2b2a0ef901c82acb158b3806f12a7dde", [](hf::Host& host) -> hf::Flow* { return new Flow(host); });
+  hf::Definition flow = hf::define("reach.hf", "ef299161a8780bc5", [](hf::Host& host) -> hf::Flow* { return new Flow(host); });
   hf::declare(flow.inputs, "edges", hf::shape_of<hf::Tuple<hf::i64, hf::i64>>);
   hf::declare(flow.outputs, "reached", hf::shape_of<hf::i64>);
   return flow;

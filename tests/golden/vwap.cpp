@@ -25,11 +25,6 @@ struct Functions {
   explicit Functions(hf::Host& given) : host(given) {
   }
 
-  // Line 8.
-  hf::Tuple<hf::String, Trade_3> map_0(const Trade_3& t) const {
-    return hf::Tuple<hf::String, Trade_3>{t.symbol, t};
-  }
-
   // Line 6.
   hf::f64 aggregate_keyed_1(const Trade_3& t) const {
     return t.price * static_cast<hf::f64>(t.size);
@@ -49,7 +44,7 @@ struct Functions {
 };
 #undef HF_AT
 
-struct Totals2 {
+struct Totals0 {
   hf::agg::Sum<hf::f64> sum_0;
   hf::agg::Sum<hf::f64> sum_1;
   HF_FIELDS(sum_0, sum_1)
@@ -58,63 +53,57 @@ struct Totals2 {
 struct Flow final : hf::Flow, Functions {
   explicit Flow(hf::Host& host) : Functions(host) {}
 
-  hf::Input<Trade_3> trades_source_stream_{host, 0};
-  hf::Sharded<hf::Groups<hf::String, Trade_3, hf::One, Totals2>> line9_aggregate_keyed_{host.threads()};
-  bool line10_seal_fired_{};
-  hf::Output<hf::Tuple<hf::String, hf::f64>> vwaps_dest_sink_{host, 0};
+  hf::Sharded<hf::Groups<hf::String, Trade_3, hf::One, Totals0>> store_aggregate_keyed_{host.threads()};
+  bool store_seal_fired_{};
+  hf::Input<Trade_3> port_trades_input_{host, 0};
+  hf::Output<hf::Tuple<hf::String, hf::f64>> port_vwaps_output_{host, 0};
   hf::Profile profile_{host, 5};
   hf::u64 items_[5] = {};  // How many each operator has given.
 
-  // source_stream(), line 8
-  [[gnu::noinline]] void trades_source_stream_read() {
-    const hf::Profile::Scope timed(profile_, 0);
-    trades_source_stream_.read([&](const auto& item) { from_trades_source_stream(item); });
-  }
-  void from_trades_source_stream(const Trade_3& item) {
-    ++items_[0];
-    from_line8_map(map_0(item));
-  }
 
-  // map(), line 8
-  void from_line8_map(const hf::Tuple<hf::String, Trade_3>& item) {
-    ++items_[1];
-    if (line9_aggregate_keyed_.push(item._0, item._1)) line9_aggregate_keyed_absorb();
-  }
-
-  // aggregate_keyed(), line 9
-  [[gnu::noinline]] void line9_aggregate_keyed_absorb() {
+  // Line 9.
+  [[gnu::noinline]] void path_aggregate_keyed_in_() {
     const hf::Profile::Scope timed(profile_, 2);
-    line9_aggregate_keyed_.absorb([&](auto& state, const auto& value, auto weight, bool first) {
+    store_aggregate_keyed_.absorb([&](auto& state, const auto& value, auto weight, bool first) {
       state.sum_0.add(aggregate_keyed_1(value));
       state.sum_1.add(aggregate_keyed_2(value));
     });
   }
-  void line9_aggregate_keyed_for_each(const auto& visit) {
-    line9_aggregate_keyed_.for_each([&](const auto& key, const auto& state) {
-      visit(hf::Tuple<hf::String, hf::f64>{key, finish_3(state.sum_0.result("vwap.hf:6:29"), state.sum_1.result("vwap.hf:6:44"))});
-    });
-  }
-  void from_line9_aggregate_keyed(const hf::Tuple<hf::String, hf::f64>& item, hf::i64 weight) {
-    ++items_[2];
+
+  // Line 10.
+  void path_seal_in_(const hf::Tuple<hf::String, hf::f64>& v1, hf::i64 w2) {
   }
 
-  // seal(), line 10
-  [[gnu::noinline]] void line10_seal_run() {
-    const hf::Profile::Scope timed(profile_, 3);
-    if (line10_seal_fired_ || !(trades_source_stream_.ended())) return;
-    line10_seal_fired_ = true;
-    line9_aggregate_keyed_for_each([&](const auto& item) { from_line10_seal(item); });
+  // Line 8.
+  [[gnu::noinline]] void path_trades_input_read_() {
+    const hf::Profile::Scope timed(profile_, 0);
+    port_trades_input_.read([&](const Trade_3& v1) {
+      ++items_[0];
+      ++items_[1];
+      if (store_aggregate_keyed_.push(v1.symbol, v1)) path_aggregate_keyed_in_();
+    });
   }
-  void from_line10_seal(const hf::Tuple<hf::String, hf::f64>& item) {
-    ++items_[3];
-    vwaps_dest_sink_.write(item);
+
+  // Line 10.
+  [[gnu::noinline]] void path_seal_all_() {
+    const hf::Profile::Scope timed(profile_, 3);
+    if (port_trades_input_.ended()) {
+      if (!std::exchange(store_seal_fired_, true)) {
+        store_aggregate_keyed_.for_each([&](const hf::String& v1, const Totals0& state) {
+          const hf::f64& v2 = finish_3(state.sum_0.result("vwap.hf:6:29"), state.sum_1.result("vwap.hf:6:44"));
+          ++items_[3];
+          ++items_[4];
+          port_vwaps_output_.write(hf::Tuple<hf::String, hf::f64>{v1, v2});
+        });
+      }
+    }
   }
 
   void run_tick() override {
-    trades_source_stream_read();
-    line9_aggregate_keyed_absorb();
-    line10_seal_run();
-    vwaps_dest_sink_.flush();
+    path_trades_input_read_();
+    path_aggregate_keyed_in_();
+    path_seal_all_();
+    port_vwaps_output_.flush();
   }
   bool has_deferred() const override { return false; }
 
@@ -125,8 +114,8 @@ struct Flow final : hf::Flow, Functions {
   }
   void run_lane(size_t input) override {
     if (input == 0) {
-      trades_source_stream_read();
-      line9_aggregate_keyed_absorb();
+      path_trades_input_read_();
+      path_aggregate_keyed_in_();
     }
   }
   size_t adopt_lane(size_t input, hf::Flow& copy) override {
@@ -135,37 +124,37 @@ struct Flow final : hf::Flow, Functions {
     if (input == 0) {
       items_[0] += std::exchange(lane.items_[0], 0);
       items_[1] += std::exchange(lane.items_[1], 0);
-      line9_aggregate_keyed_absorb();
-      lane.line9_aggregate_keyed_.for_each([&](const auto& key, auto& partial) {
-        line9_aggregate_keyed_.adopt(key, partial, [](auto& state, const auto& later) { hf::agg::merge(state, later); });
+      path_aggregate_keyed_in_();
+      lane.store_aggregate_keyed_.for_each([&](const auto& key, auto& partial) {
+        store_aggregate_keyed_.adopt(key, partial, [](auto& state, const auto& later) { hf::agg::merge(state, later); });
         ++groups;
       });
-      lane.line9_aggregate_keyed_.clear();
+      lane.store_aggregate_keyed_.clear();
     }
     return groups;
   }
 
-  [[gnu::cold]] std::vector<hf::OperatorStats> stats() const override {
-    static constexpr hf::Profile::Operator kOperators[] = {
-      {"vwap.hf:8:1", "source_stream", 0},
-      {"vwap.hf:8:11", "map", 1},
-      {"vwap.hf:9:8", "aggregate_keyed", 2},
-      {"vwap.hf:10:8", "seal", 3},
-      {"vwap.hf:10:18", "dest_sink", 3},
-    };
-    hf::u64 bytes[5] = {};
-    bytes[2] = line9_aggregate_keyed_.bytes();
-    return profile_.report(kOperators, items_, bytes);
+  [[gnu::cold]] void checkpoint(hf::Stores& stores) override {
+    stores.add("aggregate_keyed", "48687e1f84dd1107", store_aggregate_keyed_);
+    stores.add("seal_fired", "4f9b68ebf815e9e2", store_seal_fired_);
   }
 
-  [[gnu::cold]] void checkpoint(hf::Stores& stores) override {
-    stores.add("line9_aggregate_keyed", "line9_aggregate_keyed", line9_aggregate_keyed_);
-    stores.add("line10_seal_fired", "line10_seal_fired", line10_seal_fired_);
+  [[gnu::cold]] std::vector<hf::OperatorStats> stats() const override {
+    static constexpr hf::Profile::Operator kOperators[] = {
+      {"vwap.hf:8:1", "source_stream"},
+      {"vwap.hf:8:11", "map"},
+      {"vwap.hf:9:8", "aggregate_keyed"},
+      {"vwap.hf:10:8", "seal"},
+      {"vwap.hf:10:18", "dest_sink"},
+    };
+    hf::u64 bytes[5] = {};
+    bytes[2] += store_aggregate_keyed_.bytes();
+    return profile_.report(kOperators, items_, bytes);
   }
 };
 
 inline hf::Definition definition() {
-  hf::Definition flow = hf::define("vwap.hf", "a39cb1ecd36b57d96918d39460e88872", [](hf::Host& host) -> hf::Flow* { return new Flow(host); });
+  hf::Definition flow = hf::define("vwap.hf", "81b5b391549431d3", [](hf::Host& host) -> hf::Flow* { return new Flow(host); });
   hf::declare(flow.inputs, "trades", hf::shape_of<Trade_3>);
   hf::declare(flow.outputs, "vwaps", hf::shape_of<hf::Tuple<hf::String, hf::f64>>);
   flow.waits_for_end = true;

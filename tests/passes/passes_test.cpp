@@ -54,7 +54,7 @@ TEST(Deliver, PersistBecomesALifetime) {
           "ps -> persist() -> [0]j; qs -> persist() -> [1]j; j = join() -> unpersist() -> out;"),
       "added join's's");
   EXPECT_EQ(optimized("ps -> [0]j; qs -> persist() -> [1]j; j = join_multiset() -> out;"),
-            "join_multiset's");
+            "join's");
   EXPECT_EQ(optimized("ps -> [0]j; qs -> [1]j; j = join::<'static>() -> out;"),
             "join's's replay's!");
 }
@@ -69,9 +69,9 @@ TEST(Deliver, AnImpureClosureSeesEveryItem) {
 TEST(Deliver, KeepsAnOrderThatIsObserved) {
   const std::string rest = "xs -> [pos]d; ys -> [neg]d; d = difference::<'static>() -> ";
   EXPECT_EQ(optimized(rest + "unpersist() -> out;"),
-            "difference'l'l persist persist unpersist weigh weigh");
+            "anti_join'l'l persist persist unpersist weigh weigh");
   EXPECT_EQ(optimized(rest + "fold(|| 0, |a, x| a * 2 + x) -> out;"),
-            "difference's fold persist replay's!");
+            "anti_join's fold persist replay's!");
 }
 
 TEST(Deliver, ChainsAddedItemsOnlyIfOrderIsNotObserved) {
@@ -105,9 +105,9 @@ TEST(Deliver, RanksACycleOnlyIfItMustDelete) {
     repeat_iter([0]) -> seen; seen = union() -> unique(); seen -> map(|n| (n, ())) -> [0]step;
     step = join() -> map(|(_, (_, to))| to) -> seen; seen -> unpersist() -> out;)";
   EXPECT_EQ(optimized(cycle + "ps -> persist() -> [1]step;"),
-            "added join_multiset's's map map repeat_iter union unique's");
+            "added join's's project repeat_iter union unique's");
   EXPECT_EQ(optimized(cycle + "ps -> map(|p| (p, 1)) -> integrate() -> [1]step;"),
-            "enter integrate join_multiset'l'l leave map map map repeat_iter union unique'l "
+            "enter integrate join'l'l leave map project repeat_iter union unique'l "
             "unpersist weigh");
 }
 
@@ -129,9 +129,10 @@ TEST(HoistSeals, SortsOnceUnlessAnotherReaderWantsEveryTick) {
 }
 
 TEST(DropUniques, NeedsAnInjectiveMap) {
-  EXPECT_EQ(optimized("ps -> unique() -> map(|(a, b)| (b, a)) -> unique() -> out;"), "map unique");
+  EXPECT_EQ(optimized("ps -> unique() -> map(|(a, b)| (b, a)) -> unique() -> out;"),
+            "project unique");
   EXPECT_EQ(optimized("ps -> unique() -> map(|(a, _)| (a, a)) -> unique() -> out;"),
-            "map unique unique");
+            "project unique unique");
 }
 
 TEST(DropUniques, MemoryGoesOnlyIfNothingEverRepeats) {
@@ -155,7 +156,7 @@ const std::string kByOneEnd = "map(|(b, (a, c))| (c, (a, b)))";
 const std::string kBareKeys = "ps -> map(|p| (p, ()))";
 
 TEST(FuseJoins, NeedsAKeyFromTwoRelations) {
-  EXPECT_EQ(chain(kByBothEnds, kBareKeys), "map map multi_join unique");
+  EXPECT_EQ(chain(kByBothEnds, kBareKeys), "multi_join project unique");
   EXPECT_FALSE(has(chain(kByOneEnd, "ps"), "multi_join"));
   EXPECT_FALSE(has(chain("map(|(b, (a, c))| ((c, b), a))", kBareKeys), "multi_join"));
 }
@@ -194,11 +195,11 @@ TEST(FuseJoins, StaysIncremental) {
   EXPECT_EQ(
       optimized("ps -> [0]a; qs -> [1]a; a = join::<'static>() -> " + kByBothEnds + " -> [0]b; " +
                 kBareKeys + " -> [1]b; b = join::<'static>() -> unpersist() -> out;"),
-      "added map map multi_join's's's persist persist persist");
+      "added multi_join's's's persist persist persist project");
 }
 
 TEST(SieveJoins, NeedsAKeyFromOneRelationThatCannotFail) {
-  EXPECT_EQ(chain(kByOneEnd, "ps"), "join join_multiset map sieve");
+  EXPECT_EQ(chain(kByOneEnd, "ps"), "join join sieve");
   EXPECT_TRUE(has(chain("map(|(_, (a, c))| (c, a))", "ps"), "sieve"));
   EXPECT_FALSE(has(chain("map(|(b, (a, c))| (a ^ c, b))", "ps"), "sieve"));
   EXPECT_FALSE(has(chain("map(|(b, (_, c))| (8 / c, b))", "ps"), "sieve"));
@@ -221,8 +222,8 @@ TEST(JoinChains, StayWithinOnePartOfOneInstance) {
 TEST(Absorb, AJoinTakesOverAnIntegrateThatNobodyElseReads) {
   const std::string join = R"(t = ps -> map(|p| (p, 1)) -> integrate(); t -> [1]j; qs -> [0]j;
                               j = join_multiset() -> out;)";
-  EXPECT_EQ(optimized(join), "integrate join_multiset'l map");
-  EXPECT_EQ(optimized(join + "t -> null();"), "integrate'l join_multiset'l map null");
+  EXPECT_EQ(optimized(join), "integrate join'l map");
+  EXPECT_EQ(optimized(join + "t -> null();"), "integrate'l join'l map null");
 }
 
 }  // namespace
