@@ -17,45 +17,60 @@ uint32_t utf16_length(std::u32string_view text) {
   return static_cast<uint32_t>(text.size() + static_cast<size_t>(wide));
 }
 
+size_t line_holding(const std::vector<size_t>& starts, size_t offset) {
+  return static_cast<size_t>(std::ranges::upper_bound(starts, offset) - starts.begin()) - 1;
+}
+
 }  // namespace
 
-Lines::Lines(std::string_view text) : lines_(1) {
-  for (const char32_t point : decode_utf8(without_byte_order_mark(text))) {
-    if (point == U'\n') {
-      lines_.emplace_back();
-    } else {
-      lines_.back() += point;
-    }
+Lines::Lines(std::string_view text) : text_(decode_utf8(without_byte_order_mark(text))) {
+  for (size_t at = 0; at < text_.size(); ++at) {
+    if (text_[at] == U'\n') compiler_lines_.push_back(at + 1);
+    if (text_[at] == U'\n' || (text_[at] == U'\r' && text_[at + 1] != U'\n'))
+      protocol_lines_.push_back(at + 1);
   }
+}
+
+size_t Lines::offset_of(SourceRange place) const {
+  const size_t line = std::clamp<size_t>(place.line, 1, compiler_lines_.size()) - 1;
+  return std::min(compiler_lines_[line] + std::max(place.column, 1U) - 1, text_.size());
+}
+
+std::u32string_view Lines::protocol_line(size_t line) const {
+  const std::u32string_view rest = std::u32string_view(text_).substr(protocol_lines_[line]);
+  return rest.substr(0, rest.find_first_of(U"\r\n"));
+}
+
+Position Lines::position_at(size_t offset) const {
+  const size_t line = line_holding(protocol_lines_, offset);
+  return {static_cast<uint32_t>(line),
+          utf16_length(protocol_line(line).substr(0, offset - protocol_lines_[line]))};
 }
 
 Position Lines::after(SourceRange range, size_t count) const {
-  size_t line = std::clamp<size_t>(range.line, 1, lines_.size()) - 1;
-  size_t column = std::max(range.column, 1U) - 1 + count;
-  for (; column > lines_[line].size() && line + 1 < lines_.size(); ++line) {
-    column -= lines_[line].size() + 1;
-  }
-  return {static_cast<uint32_t>(line),
-          utf16_length(std::u32string_view(lines_[line]).substr(0, column))};
+  return position_at(offset_of(range) + count);
 }
 
-Position Lines::end() const {
-  return {static_cast<uint32_t>(lines_.size() - 1), utf16_length(lines_.back())};
-}
+Position Lines::end() const { return position_at(text_.size()); }
 
 SourceRange Lines::place(Position position, FileId file) const {
-  const size_t line = std::min<size_t>(position.line, lines_.size() - 1);
-  uint32_t column = 0;
-  for (uint32_t units = 0; column < lines_[line].size() && units < position.character; ++column) {
-    units += lines_[line][column] > 0xFFFF ? 2 : 1;
+  const size_t shown = std::min<size_t>(position.line, protocol_lines_.size() - 1);
+  size_t offset = protocol_lines_[shown], units = 0;
+  for (const char32_t point : protocol_line(shown)) {
+    if (units >= position.character) break;
+    units += point > 0xFFFF ? 2 : 1;
+    ++offset;
   }
-  return {file, static_cast<uint32_t>(line + 1), column + 1, 0};
+  const size_t line = line_holding(compiler_lines_, offset);
+  return {file, static_cast<uint32_t>(line + 1),
+          static_cast<uint32_t>(offset - compiler_lines_[line] + 1), 0};
 }
 
 std::pair<std::string, std::string> Lines::around(SourceRange place) const {
-  const std::u32string_view line = lines_.at(place.line - 1);
-  return {encode_utf8(line.substr(0, place.column - 1)),
-          encode_utf8(line.substr(place.column - 1))};
+  const size_t offset = offset_of(place), shown = line_holding(protocol_lines_, offset);
+  const std::u32string_view line = protocol_line(shown);
+  const size_t column = std::min(offset - protocol_lines_[shown], line.size());
+  return {encode_utf8(line.substr(0, column)), encode_utf8(line.substr(column))};
 }
 
 bool covers(SourceRange range, SourceRange place) {

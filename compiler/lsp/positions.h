@@ -1,5 +1,5 @@
 // The protocol counts lines from 0 and columns in UTF-16 units; the compiler counts both from 1,
-// and columns in code points.
+// and columns in code points. A carriage return by itself ends a line only for the protocol.
 #pragma once
 
 #include <cstdint>
@@ -30,8 +30,13 @@ class Lines {
 
  private:
   Position after(SourceRange range, size_t count) const;
+  size_t offset_of(SourceRange place) const;
+  Position position_at(size_t offset) const;
+  // Without its line end.
+  std::u32string_view protocol_line(size_t line) const;
 
-  std::vector<std::u32string> lines_;
+  std::u32string text_;
+  std::vector<size_t> compiler_lines_ = {0}, protocol_lines_ = {0};  // Where each starts.
 };
 
 // A place just after a one-line range still counts, as that is where the cursor is after typing.

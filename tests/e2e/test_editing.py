@@ -156,6 +156,10 @@ class Protocol(InFolder):
         self.assertEqual(diagnostic["range"]["end"], position(text, "() -> null"))
         self.assertIn("did you mean `persist`?", diagnostic["message"])
 
+    def test_a_carriage_return_alone_ends_a_line(self):
+        (diagnostic,), _ = self.session("input a: i64;\routput b;\r\n\ra -> presist() -> b;")
+        self.assertEqual(diagnostic["range"]["start"], {"line": 3, "character": 5})
+
     def test_bad_messages_are_answered(self):
         replies = self.exchange(
             [
