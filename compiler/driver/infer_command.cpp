@@ -19,6 +19,9 @@ int run_infer(const Arguments& arguments) {
                                         : Format::Csv;
   }
   if (arguments.has("--header")) settings.header = arguments.get("--header") == "yes";
+  if (arguments.has("--quote")) settings.dialect.quotes = arguments.get("--quote") == "double";
+  settings.dialect.backslash = arguments.get("--escape") == "backslash";
+  settings.dialect.comment = arguments.get("--comment");
   try {
     std::fputs(hf::io::infer_source(hf::io::read_file(path), path, settings).c_str(), stdout);
     return kSuccess;
@@ -43,7 +46,14 @@ Command infer_command() {
             "WORD",
             "Whether the first row is a header",
             Parameter::Optional,
-            {"yes", "no"}}},
+            {"yes", "no"}},
+           {"--quote", "WORD", "What encloses a CSV cell", Parameter::Optional, {"double", "none"}},
+           {"--escape",
+            "WORD",
+            "What escapes a character in CSV",
+            Parameter::Optional,
+            {"none", "backslash"}},
+           {"--comment", "PREFIX", "Pass over CSV lines that start with it", Parameter::Optional}},
           run_infer};
 }
 

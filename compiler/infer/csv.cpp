@@ -99,11 +99,11 @@ struct Grid {
 };
 
 // The width above 1 that most of the first rows have, under the separator where that is the most.
-Grid find_grid(std::string_view text, const std::string& separators) {
+Grid find_grid(std::string_view text, const std::string& separators, const CsvDialect& dialect) {
   Grid best{separators[0]};
   for (const char separator : separators) {
     std::map<size_t, size_t> rows_of_width;
-    CsvRecord record;
+    CsvRecord record(dialect);
     std::string_view rest = text;
     for (int i = 0; i < 200 && record.split(rest, separator) == CsvRecord::Status::Whole; ++i) {
       if (!record.blank()) ++rows_of_width[record.cells().size()];
@@ -124,7 +124,7 @@ class CsvGuesser {
   CsvGuesser(TextBuffer& text, const ReadSettings& settings) : text_(text), settings_(settings) {
     std::string_view rest = text.pending();
     const std::string separators = candidate_separators(rest, settings);
-    grid_ = find_grid(rest, separators);
+    grid_ = find_grid(rest, separators, settings.dialect);
     text.consume(text.pending().size() - rest.size());
     conventions_ = settings.conventions;
     conventions_.doubt_points = grid_.separator == ';';
@@ -184,7 +184,7 @@ class CsvGuesser {
         if (!record_.blank()) return true;
       } else if (status == CsvRecord::Status::TextAfterQuote || !await_text(text_, settings_)) {
         if (text_.pending().empty()) return false;
-        fail("a quote in this row is unclosed, or has text after it");
+        fail("a quote in this row is unclosed, or has text after it; see --quote and --escape");
       }
     }
   }
@@ -197,7 +197,7 @@ class CsvGuesser {
   const ReadSettings& settings_;
   Grid grid_;
   Conventions conventions_;
-  CsvRecord record_;
+  CsvRecord record_{settings_.dialect};
 };
 
 }  // namespace

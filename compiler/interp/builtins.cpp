@@ -11,6 +11,7 @@
 #include "compiler/interp/arithmetic.h"
 #include "compiler/interp/encoding.h"
 #include "compiler/interp/lattice.h"
+#include "hf/values/string_builtins.h"
 #include "hf/values/text.h"
 
 namespace hfc::interp {
@@ -116,6 +117,10 @@ class Applier {
       case Replace: return Value::text(text::replace(string(0), string(1), string(2)));
       case ToLowercase: return Value::text(text::to_lowercase(string(0)));
       case ToUppercase: return Value::text(text::to_uppercase(string(0)));
+      case IsLowercase: return Value::boolean(hf::is_lowercase(character(0)));
+      case IsUppercase: return Value::boolean(hf::is_uppercase(character(0)));
+      case IsAlphabetic: return Value::boolean(hf::is_alphabetic(character(0)));
+      case IsNumeric: return Value::boolean(hf::is_numeric(character(0)));
       case Chars: return chars();
       case Parse: return parse_scalar(at_.types().kind(at_.types().part(at_.type, 0)), string(0));
       default: return collections();

@@ -1,11 +1,14 @@
 """Named pipes, followed files, commands and the TCP server."""
 
+import gzip
 import os
+import resource
 import shlex
 import shutil
 import socket
 import struct
 import sys
+import time
 import unittest
 from pathlib import Path
 
@@ -78,6 +81,55 @@ class Following(RunningTest):
         process.terminate()
         self.assertEqual(process.wait(PATIENCE), 0)
 
+    def follow(self, *options):
+        pairs = "input xs: (i64, i64); output ys; xs -> ys;"
+        return self.start(pairs, "--in", "xs=log.csv", "--follow", "xs", "--format", "csv", *options)
+
+    def take(self, process, count):
+        """Gives that many rows, and what was said until the run was stopped."""
+        rows = [self.line(process.stdout) for _ in range(count)]
+        process.terminate()
+        rest, said = process.communicate(timeout=PATIENCE)
+        self.assertEqual((process.returncode, rest), (0, b""), said)
+        return rows, said.decode()
+
+    def test_truncation_in_the_middle_of_a_row_invents_none(self):
+        # Both halves of 30,4567 would pass for rows or fail the run; a fresh start has no other half.
+        for first_half, then in (("30,45", "67\n8,9\n"), ("3", "0,4567\n8,9\n"), ("30,45", "8,9\n")):
+            with self.subTest(then):
+                self.write("log.csv", "1,2\n" + first_half)
+                process = self.follow()
+                self.assertEqual(self.line(process.stdout), "1,2")
+                self.write("log.csv", then)
+                rows, said = self.take(process, 1)
+                self.assertEqual(rows, ["8,9"])
+                self.assertIn("truncated in the middle of a row", said)
+
+    def stop_after_one_row(self):
+        log = self.write("log.csv", "1,1\n")
+        self.take(self.follow("--state", "state"), 1)
+        with log.open("a") as file:
+            file.write("2,2\n")
+        return log
+
+    def test_rotations_while_the_program_was_down(self):
+        self.stop_after_one_row().rename(self.folder / "log.csv.2")
+        self.write("log.csv.1", "3,3\n")
+        self.write("log.csv", "4,4\n")
+        self.assertEqual(self.take(self.follow("--state", "state"), 3)[0], ["2,2", "3,3", "4,4"])
+
+    def test_a_packed_copy_of_a_truncated_log_is_finished(self):
+        self.write("log.csv.1.gz", gzip.compress(self.stop_after_one_row().read_bytes()))
+        self.write("log.csv", "3,3\n")
+        self.assertEqual(self.take(self.follow("--state", "state"), 2)[0], ["2,2", "3,3"])
+
+    def test_a_rotated_log_that_is_gone_gets_a_warning(self):
+        self.stop_after_one_row().unlink()
+        self.write("log.csv", "3,3\n")
+        rows, said = self.take(self.follow("--state", "state"), 1)
+        self.assertEqual(rows, ["3,3"])
+        self.assertIn("any rows that it got since then are lost", said)
+
 
 class Listening(RunningTest):
     REPEAT = """input asks: (i64, i64); output answers;
@@ -123,6 +175,37 @@ class Listening(RunningTest):
         client.sendall(b"1\noops\n")
         self.assertRegex(answers.read(), rb"^x\nconnection 0:2:1: error: .*oops")
         self.assert_served()
+
+    def test_rows_after_a_bad_one_cause_no_reset(self):
+        self.serve(self.REPEAT, "asks", "answers")
+        client, answers = self.connect()
+        client.sendall(b"1\n2\noops\n" + b"3\n" * 500_000)
+        time.sleep(0.1)
+        self.assertRegex(answers.read(), rb"^x\nxx\nxx\nconnection 0:3:1: error: .*oops")
+
+    def test_a_fast_client_gets_a_long_answer(self):
+        self.serve(self.REPEAT, "asks", "answers")
+        client, answers = self.connect()
+        client.sendall(b"5000\n1\n")
+        client.shutdown(socket.SHUT_WR)
+        self.assertEqual(len(answers.read()), 5000 * 5001 + 2)
+
+    def test_more_clients_than_the_soft_limit_on_files(self):
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if hard < 2200:
+            self.skipTest("the hard limit on open files is too low")
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 2200), hard))
+        self.serve(["prlimit", "--nofile=1024:", *self.interpreted(self.REPEAT)], "asks", "answers")
+        clients = [self.connect() for _ in range(2000)]
+        for client, _ in clients:
+            client.sendall(b"1\n")
+        self.assertEqual({answers.readline() for _, answers in clients}, {b"x\n"})
+
+    def test_the_hard_limit_on_files_is_named(self):
+        self.serve(["prlimit", "--nofile=60", *self.interpreted(self.REPEAT)], "asks", "answers")
+        for _ in range(60):
+            self.connect()
+        self.assertIn("raise the hard limit on open files", self.line(self.server.stderr))
 
     def test_an_endless_row_is_cut_off(self):
         self.serve(self.REPEAT, "asks", "answers")

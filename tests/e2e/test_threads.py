@@ -51,7 +51,7 @@ class ThreadsTest(RunningTest):
         subprocess.run([HFC, "emit", source, "-o", self.folder / "program.cpp"], check=True)
         for folder in {path.parent for path in (ROOT / "runtime/hf").rglob("*.cpp")}:
             self.write(f"{folder.name}.cpp", "".join(f'#include "{path}"\n' for path in sorted(folder.glob("*.cpp"))))
-        flags = ["-std=c++20", "-O1", "-w", "-fsanitize=thread", f"-I{ROOT / 'runtime'}", "-lz"]
+        flags = ["-std=c++20", "-O1", "-w", "-fsanitize=thread", f"-I{ROOT / 'runtime'}", "-lz", "-lunistring"]
         subprocess.run(["g++", *self.folder.glob("*.cpp"), *flags, "-o", self.folder / "program"], check=True)
         # A report makes the exit status 66. The sanitizer cannot bear all address randomisation.
         self.check(["setarch", "-R", str(self.folder / "program")])

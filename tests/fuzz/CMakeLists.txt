@@ -9,7 +9,7 @@ function(hf_sanitized_library name sanitizers)
                          -fno-sanitize=vptr -fno-sanitize-recover=all)
   # With much address randomisation, older ASans crash at the start of a position-independent program.
   target_link_options(${name} PUBLIC -fsanitize=${sanitizers} -no-pie)
-  target_link_libraries(${name} PUBLIC z)
+  target_link_libraries(${name} PUBLIC z unistring)
   set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endfunction()
 

@@ -1,4 +1,5 @@
-// What must hold of the readers on any bytes. The first byte chooses the type of the rows.
+// What must hold of the readers on any bytes. The first byte chooses the type of the rows,
+// and the length chooses the dialect of CSV.
 // Each function gives a description of what went wrong, or nothing.
 #pragma once
 
@@ -62,6 +63,11 @@ inline std::string check_rows(std::string_view bytes, Format format) {
     if (choice & 8)
       settings.on_bad_row = [&](const BadRow& row) { rejected[use_cells] += row.message(""); };
     if (choice & 16) settings.row_limit = 64;
+    if (const size_t dialect = bytes.size() % 16; dialect < 8) {
+      if (dialect & 1) settings.dialect.quotes = false;
+      settings.dialect.backslash = dialect & 2;
+      settings.dialect.comment = dialect & 4 ? "-" : "";
+    }
     outcomes[use_cells] = read_all(shape, read_memory(bytes), settings);
   }
   if (choice >= 224)

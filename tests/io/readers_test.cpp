@@ -77,6 +77,12 @@ TEST(Json, MatchesKeysInAnyOrderAndSpelling) {
              R"("symbol":"A")");
 }
 
+TEST(Json, ReadsKeysOfAnyScalarType) {
+  EXPECT_EQ(json({Kind::Map, {kBool, kInt}}, R"({"true": 1})"), "[[true,1]]");
+  EXPECT_EQ(json({Kind::Map, {kEvent, kInt}}, R"({"Start": 1})"), R"([["Start",1]])");
+  EXPECT_HAS(json({Kind::Map, {kInt, kInt}}, R"({"one": 1})"), "\"one\" is not a valid i64");
+}
+
 TEST(Json, NamesTheCause) {
   EXPECT_EQ(json(kTrade, R"({"symbol": 1})"), "field symbol: expected String, found 1");
   EXPECT_HAS(json(kTrade, R"({"symbol": "A"})"), "unit_price of Row is missing");
@@ -127,6 +133,16 @@ TEST(Scalars, TimesAsPeopleWriteThem) {
   EXPECT_HAS(cell(kTime, "43586"), "--epoch x=");
   EXPECT_EQ(cell(kTime, "03/04/19", {.dates = DateOrder::Mdy}), "2019-03-04T00:00:00Z");
   EXPECT_EQ(cell(kTime, "-1.5", {.epoch_unit = 1'000'000'000}), "1969-12-31T23:59:58.5Z");
+}
+
+TEST(Scalars, RareTimesAndTheirNearMisses) {
+  EXPECT_EQ(cell(kTime, "2016-12-31 18:59:60-05:00"), "2016-12-31T23:59:59.999999999Z");
+  EXPECT_HAS(cell(kTime, "2016-12-31 12:00:60"), "not a valid");
+  EXPECT_EQ(cell(kTime, "20220405163059", {.dates = DateOrder::Ymd}), "2022-04-05T16:30:59Z");
+  EXPECT_EQ(cell(kTime, "1557869400", {.dates = DateOrder::Ymd}), "2019-05-14T21:30:00Z");
+  EXPECT_EQ(cell({Kind::Duration}, "-100:00:00.5"), cell({Kind::Duration}, "-360000500ms"));
+  for (const char* text : {"1:30", "1:60:00", "1:2:3"})
+    EXPECT_HAS(cell({Kind::Duration}, text), "not a valid");
 }
 
 TEST(Csv, OrdinaryFilesReadLikeCleanOnes) {
@@ -204,6 +220,44 @@ TEST(Csv, SkipsBadAndOverlongRows) {
                  settings),
             "[1,1] [5,5]");
   EXPECT_EQ(lines, (std::vector<uint64_t>{2, 3, 4}));
+}
+
+ReadSettings in_dialect(CsvDialect dialect) {
+  ReadSettings settings = in_format(Format::Csv);
+  settings.dialect = std::move(dialect);
+  return settings;
+}
+
+TEST(Csv, Dialects) {
+  const Shape row = tuple({kInt, option(kText)});
+  const ReadSettings postgres = in_dialect({false, true, ""});
+  EXPECT_EQ(read(row, "1\t\n2\tNA\n3\t\\N\n4\t\\101\\x42\\\t\"\n\\.\n", postgres),
+            R"([1,""] [2,"NA"] [3,null] [4,"AB\t\""])");
+  EXPECT_HAS(read(row, "1\ta\n2\t\\377\n", postgres), "f:2:2: error: column 2: invalid UTF-8");
+  EXPECT_HAS(read(row, "1\ta\n2\ta\\", postgres), "ends with a backslash");
+  EXPECT_EQ(read(row, "1,\"a\\\\\"\n2,b\\,c\n", in_dialect({{}, true, ""})),
+            R"([1,"a\\"] [2,"b,c"])");
+  EXPECT_EQ(read(row, "// it's \"x\n1,\"a\n// b\"\n//2,c\n3,//\n", in_dialect({{}, false, "//"})),
+            R"([1,"a\n// b"] [3,"//"])");
+}
+
+TEST(Csv, FaultsNameTheDialect) {
+  const Shape row = tuple({kInt, kText});
+  EXPECT_HAS(read(row, "1,a\n# note\n"), "--comment x='#'");
+  EXPECT_HAS(read(row, "1,a\n2,\"b \\\"c\\\"\"\n"), "--escape x=backslash");
+  EXPECT_HAS(read(row, "1,a\n2,b\\,c\n"), "--escape x=backslash");
+  EXPECT_HAS(read(row, "1,a\n2,\"Big\" nail\n"), "--quote x=none");
+  const auto warnings = [&](const char* text, const ReadSettings& settings) {
+    return read_all(row, read_memory(text), settings).warnings;
+  };
+  EXPECT_HAS(warnings("1,\"a\n2,b\"\n", in_dialect({})), "--quote x=none");
+  EXPECT_EQ(warnings("1,\"a\n2,b\"\n", in_dialect({true, false, ""})), "");
+  EXPECT_EQ(warnings("1,\"a\nb\"\n", in_dialect({})), "");
+}
+
+TEST(Csv, ARowThatEqualsTheHeaderIsWrittenSoThatItReadsBack) {
+  const Shape row = record({{"a", kText}, {"b", kText}});
+  EXPECT_EQ(check_round_trip(row, {from_json(row, R"({"a":"a","b":"b"})")}, Format::Csv), "");
 }
 
 TEST(Csv, RegularRowsStayOnTheFastPath) {

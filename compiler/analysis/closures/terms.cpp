@@ -64,6 +64,10 @@ bool never_fails(Builtin builtin, TypeKind result) {
     case Trim:
     case ToLowercase:
     case ToUppercase:
+    case IsLowercase:
+    case IsUppercase:
+    case IsAlphabetic:
+    case IsNumeric:
       return true;
     default:
       return false;

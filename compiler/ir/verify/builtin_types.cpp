@@ -45,6 +45,7 @@ std::vector<std::string_view> overloads(Builtin builtin) {
     case Split: return {"|String, String| Vec<String>"};
     case SplitWhitespace: case SplitAsciiWhitespace: return {"|String| Vec<String>"};
     case Trim: case ToLowercase: case ToUppercase: return {"|String| String"};
+    case IsLowercase: case IsUppercase: case IsAlphabetic: case IsNumeric: return {"|char| bool"};
     case Replace: return {"|String, String, String| String"};
     case Chars: return {"|String| Vec<char>"};
     case Parse: return {"|String| Option<T>"};

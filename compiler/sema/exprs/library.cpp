@@ -30,6 +30,11 @@ std::vector<Method> builtin_methods() {
     {"f64", "ceil", {}, "S", B::Ceil},
     {"f64", "round", {}, "S", B::Round},
 
+    {"char", "is_lowercase", {}, "bool", B::IsLowercase},
+    {"char", "is_uppercase", {}, "bool", B::IsUppercase},
+    {"char", "is_alphabetic", {}, "bool", B::IsAlphabetic},
+    {"char", "is_numeric", {}, "bool", B::IsNumeric},
+
     {"String", "len", {}, "usize", B::Len},
     {"String", "is_empty", {}, "bool", B::IsEmpty},
     {"String", "contains", {"text"}, "bool", B::Contains},

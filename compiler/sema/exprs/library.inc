@@ -84,8 +84,8 @@ fn is_ascii_alphabetic(self) { self.is_ascii_lowercase() || self.is_ascii_upperc
 fn is_ascii_alphanumeric(self) { self.is_ascii_alphabetic() || self.is_ascii_digit() }
 fn is_ascii_punctuation(self) { '!' <= self && self <= '~' && !self.is_ascii_alphanumeric() }
 fn is_whitespace(self) { self.to_string().trim().is_empty() }
-fn is_lowercase(self) { self.to_uppercase() != self.to_string() }
-fn is_uppercase(self) { self.to_lowercase() != self.to_string() }
+fn is_alphanumeric(self) { self.is_alphabetic() || self.is_numeric() }
+fn is_control(self) { self < ' ' || ('\x7F' <= self && self <= '\u{9F}') }
 fn to_lowercase(self) { self.to_string().to_lowercase() }
 fn to_uppercase(self) { self.to_string().to_uppercase() }
 fn to_ascii_lowercase(self) {

@@ -34,6 +34,15 @@ struct BadRow {
 
 constexpr size_t kDefaultRowLimit = 16 << 20;
 
+// What delimited text cannot be told to have by looking at it.
+struct CsvDialect {
+  // Whether double quotes enclose cells. If it is not said, they do, with a warning where that
+  // looks like a mistake.
+  std::optional<bool> quotes;
+  bool backslash = false;  // Whether a backslash escapes, as in PostgreSQL's text format.
+  std::string comment;     // Unless empty, lines that start with it are passed over.
+};
+
 struct CsvLayout;
 
 struct ReadSettings {
@@ -41,6 +50,7 @@ struct ReadSettings {
   Format format = Format::Unknown;
   Encoding encoding = Encoding::Unknown;
   char separator = 0;
+  CsvDialect dialect;
   std::optional<bool> header;
   Conventions conventions;
   size_t row_limit = kDefaultRowLimit;

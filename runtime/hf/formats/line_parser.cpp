@@ -40,6 +40,9 @@ class LineParser : public RowParser {
       if (end == pending.npos) return;
       std::string_view line = pending.substr(0, end);
       if (line.ends_with('\r')) line.remove_suffix(1);
+      // Files that have been joined end to end may each start with one.
+      if (settings_.format != Format::Lines && line.starts_with(kByteOrderMark))
+        line.remove_prefix(kByteOrderMark.size());
 
       const size_t size_before = block.bytes.size();
       if (!is_item(line)) {

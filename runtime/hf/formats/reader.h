@@ -24,6 +24,8 @@ class Reader {
   Status next(Block& block, bool may_read = true);
 
   const ByteStream& stream() const { return text_.stream(); }
+  // The number of the first line that has not been parsed.
+  uint64_t line() const { return text_.line(); }
   // Unknown until there has been a line to tell by.
   Format format() const { return settings_.format; }
 

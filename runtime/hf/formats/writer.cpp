@@ -10,6 +10,7 @@ namespace hf::io {
 Writer::Writer(const Shape& shape, WriteSettings settings)
     : shape_(shape), settings_(settings), columns_(columns_of(shape)) {
   if (!settings_.separator) settings_.separator = settings.format == Format::Csv ? ',' : '\t';
+  append_header(header_);
 }
 
 void Writer::append_header(std::string& out) const {
@@ -40,6 +41,10 @@ void Writer::append_delimited(std::string& out, ByteReader& in) const {
     out += settings_.separator;
   }
   out.back() = '\n';
+  // A reader would skip this row as the header again.
+  if (!header_.empty() && std::string_view(out).substr(row_start) == header_) {
+    out.insert(row_start + columns_[0].name.size(), "\"").insert(row_start, "\"");
+  }
   if (plain || out.size() - row_start > columns_.size()) return;
 
   // A reader would skip this row as blank.

@@ -34,6 +34,7 @@ class Writer {
   const Shape& shape_;
   WriteSettings settings_;
   std::vector<Column> columns_;
+  std::string header_;
 };
 
 }  // namespace hf::io

@@ -11,6 +11,7 @@
 #include "hf/formats/columns.h"
 #include "hf/formats/text/unicode.h"
 #include "hf/io/json.h"
+#include "hf/program/command_line.h"
 #include "hf/values/text.h"
 
 namespace hf::host {
@@ -162,6 +163,31 @@ void set_separator(const Argument& a) {
   }
 }
 
+void set_quote(const Argument& a) {
+  const bool quotes = a.choose<bool>({{"double", true}, {"none", false}});
+  a.for_inputs([&](io::ReadSettings& read) { read.dialect.quotes = quotes; });
+}
+
+void set_escape(const Argument& a) {
+  const bool backslash = a.choose<bool>({{"none", false}, {"backslash", true}});
+  a.for_inputs([&](io::ReadSettings& read) { read.dialect.backslash = backslash; });
+}
+
+void set_comment(const Argument& a) {
+  // A prefix such as "==" names no input.
+  const bool named = a.has_name() && !io::fold_name(a.name()).empty();
+  const std::string_view prefix = named ? a.setting() : a.value;
+  if (prefix.empty() || prefix.find('\n') != prefix.npos) a.fail("expected the start of a line");
+  const auto set = [&](io::ReadSettings& read) { read.dialect.comment = prefix; };
+  if (named) return a.for_inputs(set);
+  for (InputOptions& input : a.options.inputs) set(input.read);
+}
+
+void set_on_lost_rows(const Argument& a) {
+  const bool skip = a.choose<bool>({{"fail", false}, {"skip", true}});
+  for (InputOptions& input : a.options.inputs) input.skip_lost = skip;
+}
+
 void set_encoding(const Argument& a) {
   using io::Encoding;
   const auto encoding = a.choose<Encoding>({{"utf-8", Encoding::Utf8},
@@ -264,10 +290,15 @@ constexpr Flag kFlags[] = {
    [](A a) { a.options.cluster.connect_seconds = a.count(); }},
   {"--on-bad-row", "fail|skip", "What a malformed row does; the default is fail",
    [](A a) { a.options.skip_bad_rows = a.choose<bool>({{"fail", false}, {"skip", true}}); }},
+  {"--on-lost-rows", "fail|skip", "What rows that a stream dropped unread do; the default is fail",
+   set_on_lost_rows},
   {"--rejects", "PATH", "Write bad rows there, as JSON Lines, and skip them",
    [](A a) { a.options.rejects = a.text_path(); }},
   {"--header", "[NAME=]yes|no", "Whether a CSV file has a header", set_header},
   {"--separator", "[NAME=]WORD", "comma, semicolon, tab, pipe or space", set_separator},
+  {"--quote", "[NAME=]double|none", "What encloses a cell of a CSV input", set_quote},
+  {"--escape", "[NAME=]none|backslash", "What escapes a character in a CSV input", set_escape},
+  {"--comment", "[NAME=]PREFIX", "Pass over the CSV lines that start with it", set_comment},
   {"--decimal", "[NAME=]point|comma", "The decimal mark of an input", set_decimal},
   {"--dates", "[NAME=]dmy|mdy|ymd", "How to read 03/04/2019", set_dates},
   {"--epoch", "[NAME=]s|ms|us|ns", "The unit of times given as numbers", set_epoch},
@@ -361,26 +392,10 @@ Options parse_options(const Definition& definition, int argc, const char* const*
   options.inputs.resize(definition.inputs.size());
   options.outputs.resize(definition.outputs.size());
   options.params.resize(definition.params.size());
-  for (int i = 1; i < argc && !options.help; ++i) {
-    const std::string_view word = argv[i] == std::string_view("-h") ? "--help" : argv[i];
-    const std::string_view name = word.substr(0, word.find('='));
-    const Flag* flag =
-        std::find_if(std::begin(kFlags), std::end(kFlags), [&](auto& f) { return f.name == name; });
-    if (flag == std::end(kFlags)) {
-      throw UsageError(word.starts_with('-') ? "unknown option " + io::printable(name)
-                                             : "unexpected argument " + io::excerpt(word) +
-                                                   "; an input is given as --in NAME=PATH");
-    }
-    std::string_view value;
-    if (name.size() < word.size()) {
-      if (flag->value.empty()) throw UsageError(std::string(name) + " takes no value");
-      value = word.substr(name.size() + 1);
-    } else if (!flag->value.empty()) {
-      if (++i == argc) throw UsageError(std::string(name) + " needs " + std::string(flag->value));
-      value = argv[i];
-    }
-    flag->apply({definition, options, name, value});
-  }
+  std::vector<FlagName> names;
+  for (const Flag& flag : kFlags) names.push_back({flag.name, flag.value});
+  for (const GivenFlag& given : split_command_line(names, argc, argv))
+    kFlags[given.index].apply({definition, options, kFlags[given.index].name, given.value});
   if (options.help) return options;
 
   if (options.checkpoint_every && options.state.empty() && !options.cluster.wanted())
@@ -423,7 +438,7 @@ std::string help_text(const Definition& definition, const std::string& command) 
   text += "\nOptions:\n";
   for (const Flag& flag : kFlags) {
     std::string usage = "  " + std::string(flag.name) + " " + std::string(flag.value);
-    usage.resize(32, ' ');
+    usage.resize(std::max<size_t>(usage.size() + 2, 32), ' ');
     text.append(usage).append(flag.help) += '\n';
   }
   return text + "\nA PATH is " + describe_paths() + ".\n";

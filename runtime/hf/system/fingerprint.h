@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -25,16 +26,13 @@ struct Fingerprint {
 class Fingerprinter {
  public:
   Fingerprinter();
+  ~Fingerprinter();
   void add(std::string_view bytes);
   Fingerprint result() const;
 
  private:
-  static constexpr size_t kStripe = 32;
-  void add_stripes(std::string_view stripes);
-
-  uint64_t lanes_[4];
-  uint64_t size_ = 0;
-  std::string tail_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 // Of a regular file, or of at most its first `limit` bytes.

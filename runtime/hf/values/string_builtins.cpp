@@ -81,9 +81,6 @@ String replace(const String& text, const String& from, const String& to) {
   return text::replace(text, from, to);
 }
 
-String to_lowercase(const String& text) { return text::to_lowercase(text); }
-String to_uppercase(const String& text) { return text::to_uppercase(text); }
-
 String join(const Vec<String>& pieces, const String& separator) {
   String all;
   for (const String& piece : pieces) {

@@ -1,104 +1,67 @@
-// Unicode's full case mappings. The tables are our own, so that no locale can change a result.
-#include <algorithm>
+// Unicode's character classes and full case mappings, from libunistring. No locale is asked.
+//
+// This is a translation unit of its own, so that only the programs that call it link the library.
+#include <unicase.h>
+#include <unictype.h>
 
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <new>
+
+#include "hf/values/string_builtins.h"
 #include "hf/values/text.h"
 
-namespace hf::text {
+namespace hf {
+namespace text {
 namespace {
 
-// Every `stride`th character from `first` to `last` maps to itself plus `offset`.
-struct CaseRun {
-  char32_t first;
-  char32_t last;
-  u32 stride;
-  i32 offset;
-};
-
-// One character that maps to several.
-struct CaseExpansion {
-  char32_t last;
-  const char* text;
-};
-
-struct CharRange {
-  char32_t first;
-  char32_t last;
-};
-
-#include "hf/values/case_tables.inc"
-
-// The first entry that ends at or after `code`, if any.
-template <class Entry, size_t size>
-const Entry* entry_for(const Entry (&table)[size], char32_t code) {
-  const Entry* found = std::partition_point(table, table + size,
-                                            [&](const Entry& entry) { return entry.last < code; });
-  return found == table + size ? nullptr : found;
-}
-
-void append_mapped(std::string& out, char32_t code, const auto& runs, const auto& expansions) {
-  if (const CaseExpansion* many = entry_for(expansions, code); many && many->last == code) {
-    out += many->text;
-    return;
+// The letters from `first` to `last` are those that change in ASCII.
+std::string map_case(std::string_view text, char first, char last, decltype(u8_tolower) mapping) {
+  if (std::ranges::all_of(text, [](u8 byte) { return byte < 0x80; })) {
+    std::string mapped(text);
+    for (char& c : mapped) c = static_cast<char>(c >= first && c <= last ? c ^ 0x20 : c);
+    return mapped;
   }
-  const CaseRun* run = entry_for(runs, code);
-  if (run && code >= run->first && (code - run->first) % run->stride == 0) code += run->offset;
-  out += of_char(code);
-}
-
-bool is_among(const auto& ranges, char32_t code) {
-  const CharRange* range = entry_for(ranges, code);
-  return range && code >= range->first;
-}
-
-// Whether a cased letter comes next, looking past accents, apostrophes and the like.
-bool word_goes_on(std::string_view rest) {
-  while (!rest.empty()) {
-    const char32_t code = take_char(rest);
-    if (!is_among(kCaseIgnorable, code)) return is_among(kCased, code);
-  }
-  return false;
-}
-
-// Likewise, backwards.
-bool word_has_begun(std::string_view before) {
-  for (size_t start = before.size(); start-- > 0;) {
-    std::string_view rest = before.substr(start);
-    if (count_chars(rest.substr(0, 1)) == 0) continue;
-    const char32_t code = take_char(rest);
-    if (!is_among(kCaseIgnorable, code)) return is_among(kCased, code);
-  }
-  return false;
+  size_t size = 0;
+  const std::unique_ptr<u8, void (*)(void*)> mapped(
+      mapping(reinterpret_cast<const u8*>(text.data()), text.size(), nullptr, nullptr, nullptr,
+              &size),
+      std::free);
+  if (!mapped) throw std::bad_alloc();
+  return {mapped.get(), mapped.get() + size};
 }
 
 }  // namespace
 
+// By Unicode's rules a sigma is not final before an apostrophe or a point that a letter follows.
+// The library knows that only of the point, so apostrophes go through it as points.
 std::string to_lowercase(std::string_view text) {
-  std::string result;
-  for (std::string_view rest = text; !rest.empty();) {
-    const size_t at = text.size() - rest.size();
-    const char32_t code = take_char(rest);
-    if (code < 0x80) {
-      result += static_cast<char>(code >= 'A' && code <= 'Z' ? code - 'A' + 'a' : code);
-    } else if (code == U'Σ' && word_has_begun(text.substr(0, at)) && !word_goes_on(rest)) {
-      result += "ς";
-    } else {
-      append_mapped(result, code, kLowerRuns, kLowerExpansions);
-    }
+  if (text.find("Σ") == text.npos) return map_case(text, 'A', 'Z', u8_tolower);
+  std::string lower(text);
+  std::ranges::replace(lower, '\'', '.');
+  lower = map_case(lower, 'A', 'Z', u8_tolower);
+  size_t at = 0;
+  for (const char c : text) {
+    if (c != '.' && c != '\'') continue;
+    at = lower.find('.', at);
+    lower[at++] = c;
   }
-  return result;
+  return lower;
 }
 
-std::string to_uppercase(std::string_view text) {
-  std::string result;
-  while (!text.empty()) {
-    const char32_t code = take_char(text);
-    if (code < 0x80) {
-      result += static_cast<char>(code >= 'a' && code <= 'z' ? code - 'a' + 'A' : code);
-    } else {
-      append_mapped(result, code, kUpperRuns, kUpperExpansions);
-    }
-  }
-  return result;
+std::string to_uppercase(std::string_view text) { return map_case(text, 'a', 'z', u8_toupper); }
+
+}  // namespace text
+
+String to_lowercase(const String& text) { return text::to_lowercase(text); }
+String to_uppercase(const String& text) { return text::to_uppercase(text); }
+
+bool is_lowercase(char32_t code) { return uc_is_property_lowercase(code); }
+bool is_uppercase(char32_t code) { return uc_is_property_uppercase(code); }
+bool is_alphabetic(char32_t code) { return uc_is_property_alphabetic(code); }
+bool is_numeric(char32_t code) {
+  return uc_is_general_category_withtable(code, UC_CATEGORY_MASK_N);
 }
 
-}  // namespace hf::text
+}  // namespace hf

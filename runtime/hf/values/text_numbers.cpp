@@ -1,8 +1,9 @@
 // Numbers as text and back.
+#include <fast_float/fast_float.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <cstdlib>
 
 #include "hf/values/text.h"
 
@@ -23,18 +24,6 @@ std::optional<Integer> parse_integer(std::string_view text) {
   const auto [stop, error] = std::from_chars(text.data(), end, value);
   if (error != std::errc() || stop != end) return std::nullopt;
   return value;
-}
-
-// What a well-formed number that no f64 can hold rounds to: zero or an infinity.
-f64 saturate(std::string_view text) {
-  const std::string_view digits = text.substr(0, text.find_first_of("eE"));
-  const size_t point = std::min(digits.find('.'), digits.size());
-  f64 scale = static_cast<f64>(point) - static_cast<f64>(digits.find_first_of("123456789"));
-  if (digits.size() < text.size()) {
-    scale += std::strtod(std::string(text.substr(digits.size() + 1)).c_str(), nullptr);
-  }
-  if (scale < 0) return 0.0;
-  return text.starts_with('-') ? -HUGE_VAL : HUGE_VAL;
 }
 
 }  // namespace
@@ -85,9 +74,10 @@ std::optional<f64> parse_float(std::string_view text) {
   if (text.ends_with(')')) return std::nullopt;  // C's "nan(123)".
   f64 value = 0;
   const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  // A number that no f64 can hold gives zero or an infinity.
+  const auto [stop, error] = fast_float::from_chars(text.data(), end, value);
   if (error == std::errc::invalid_argument || stop != end) return std::nullopt;
-  return error == std::errc::result_out_of_range ? saturate(text) : canonical(value);
+  return canonical(value);
 }
 
 i64 stable_hash(std::string_view encoded) {

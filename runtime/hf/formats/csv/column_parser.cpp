@@ -23,11 +23,13 @@ Cell cell_at(CellRun cells, size_t row) {
 }  // namespace
 
 ColumnParser::ColumnParser(const std::vector<Column>& columns, const CsvLayout& layout,
-                           const std::vector<Conventions>& conventions, size_t row_limit)
+                           const std::vector<Conventions>& conventions,
+                           const ReadSettings& settings)
     : columns_(columns),
       layout_(layout),
       conventions_(conventions),
-      row_limit_(row_limit),
+      dialect_(settings.dialect),
+      row_limit_(settings.row_limit),
       slots_(count_slots(cell_layout(columns))),
       blank_fits_(std::all_of(columns.begin(), columns.end(),
                               [](auto& c) { return c.optional() || c.textual(); })) {}
@@ -86,10 +88,21 @@ size_t ColumnParser::count_regular_rows(Encoding& encoding) const {
   if (blank_fits_) {
     const char blanks[] = {layout_.separator, ' ', '\t', '\r', '\n', '\xc2', '\xa0'};
     keep_while([&](std::string_view row) {
-      return row.find_first_not_of(blanks, 0, sizeof blanks) != row.npos;
+      return row.find_first_not_of(blanks, 0, sizeof blanks) != row.npos &&
+             (row[0] != layout_.header_line[0] || bare_line(row) != layout_.header_line);
     });
   }
+  if (!dialect_.comment.empty())
+    keep_while([&](std::string_view row) { return !row.starts_with(dialect_.comment); });
+  const auto stop_at = [&](char byte) {
+    const size_t at = std::string_view(text_, row_start(rows)).find(byte);
+    if (at != std::string_view::npos)
+      keep_while([&](std::string_view row) { return row.end() <= text_ + at; });
+  };
+  if (dialect_.quotes == false) stop_at('"');
+  if (dialect_.backslash) stop_at('\\');
   if (scan_.dressed) {
+    keep_while([&](std::string_view row) { return !row.starts_with(kByteOrderMark); });
     // The scan lets a carriage return follow a closing quote; here it must end the line.
     const std::string_view all(text_, row_start(rows));
     for (size_t at = 0; (at = all.find('\r', at)) != all.npos; ++at) {
@@ -146,7 +159,8 @@ size_t ColumnParser::parse_text(size_t column, CellRun cells, size_t rows, uint6
   for (size_t row = 0; row < rows; ++row) store(row, text_at(cells, row));
   for (size_t row = 0; scan_.escapes && row < rows; ++row)
     store(row, unescape(text_at(cells, row)));
-  for (size_t row = 0; columns_[column].optional() && row < rows; ++row) {
+  const bool none_is_escaped = dialect_.backslash && dialect_.quotes == false;
+  for (size_t row = 0; columns_[column].optional() && !none_is_escaped && row < rows; ++row) {
     const Cell cell = cell_at(cells, row);
     if (cell.text.size() <= 4 && is_none(columns_[column], cell)) (out - kCellRows)[row] = 0;
   }

@@ -23,7 +23,7 @@ class ColumnParser final : public BulkParser {
  public:
   // The columns must have a cell layout. The references are kept.
   ColumnParser(const std::vector<Column>& columns, const CsvLayout& layout,
-               const std::vector<Conventions>& conventions, size_t row_limit);
+               const std::vector<Conventions>& conventions, const ReadSettings& settings);
 
   std::unique_ptr<BulkParser> copy() const override {
     return std::make_unique<ColumnParser>(*this);
@@ -46,6 +46,7 @@ class ColumnParser final : public BulkParser {
   const std::vector<Column>& columns_;
   const CsvLayout& layout_;
   const std::vector<Conventions>& conventions_;
+  const CsvDialect& dialect_;
   size_t row_limit_, slots_;
   bool blank_fits_;  // Whether a blank row would pass for an item.
 

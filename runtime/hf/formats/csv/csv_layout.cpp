@@ -22,9 +22,10 @@ struct Sample {
     size_t size() const { return record.cells().size(); }
   };
 
-  Sample(std::string_view text, size_t at, char separator_to_try) : separator(separator_to_try) {
+  Sample(std::string_view text, size_t at, char separator_to_try, const CsvDialect& dialect)
+      : separator(separator_to_try) {
     while (rows.size() < kSampleRecords) {
-      CsvRecord record;
+      CsvRecord record(dialect);
       const CsvRecord::Status status = record.split(text.substr(at), separator);
       const size_t line_end = text.find('\n', at);
       if (status == CsvRecord::Status::TextAfterQuote && line_end != text.npos) {
@@ -52,7 +53,7 @@ class LayoutFinder {
     // With one column, any separator that does not occur would seem to fit.
     if (!by_name_ && columns_.size() == 1) separators.resize(1);
     for (const char separator : separators)
-      samples_.emplace_back(text.pending(), start_, separator);
+      samples_.emplace_back(text.pending(), start_, separator, settings.dialect);
     can_wait_ = !text.complete() && samples_[0].rows.size() < kSampleRecords &&
                 text.pending().size() <= settings.row_limit;
   }
@@ -85,6 +86,19 @@ class LayoutFinder {
     return false;
   }
 
+  // One that does not fit, and looks less like a column's name than like a bad or missing value.
+  bool has_mistyped_cell(const Row& row) const {
+    const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+    for (size_t i = 0; i < columns_.size() && i < row.size(); ++i) {
+      const std::string_view text = trim(row.record.cells()[i].text);
+      if (cell_fits(columns_[i], row.record.cells()[i])) continue;
+      if (means_none(text) || is_digit(text[0]) || fold_name(text).empty() ||
+          2 * static_cast<size_t>(std::ranges::count_if(text, is_digit)) >= text.size())
+        return true;
+    }
+    return false;
+  }
+
   std::string place(const Row& row) const {
     const std::string_view before = text_.pending().substr(0, row.begin);
     return text_.name() + ":" + std::to_string(1 + std::count(before.begin(), before.end(), '\n'));
@@ -108,6 +122,7 @@ class LayoutFinder {
     CsvLayout layout = without_header(sample);
     layout.preamble = header.end;
     layout.width = header.size();
+    layout.header_line = bare_line(text_.pending().substr(header.begin, header.end - header.begin));
     const std::vector<Cell>& cells = header.record.cells();
     for (const Cell cell : cells) layout.header.emplace_back(trim(cell.text));
     layout.padded = cells.size() > 1 && !cells[0].text.starts_with(' ') &&
@@ -171,7 +186,7 @@ class LayoutFinder {
   std::optional<CsvLayout> earlier_layout() const {
     if (!settings_.lasting_layout || settings_.lasting_layout->header.empty()) return {};
     CsvLayout layout = *settings_.lasting_layout;
-    const Sample sample(text_.pending(), start_, layout.separator);
+    const Sample sample(text_.pending(), start_, layout.separator, settings_.dialect);
     if (sample.rows.empty() || sample.rows[0].size() != layout.width) return {};
     warn(sample.rows[0], "there is no header; the columns are taken to be as before the rotation");
     layout.preamble = start_;
@@ -247,15 +262,16 @@ class LayoutFinder {
     if (settings_.header == true || lists_names(*first)) return with_header(sample, *first);
     if (row_fits(*first)) return without_header(sample);
     if (first + 1 == rows.end()) return undecided();
-    if (has_typed_cell(*first)) {
-      if (first != rows.begin() || !row_fits(first[1])) return without_header(sample);
+    if (has_typed_cell(*first) && (first != rows.begin() || !row_fits(first[1])))
+      return without_header(sample);
+    if (!row_fits(first[1]) && (columns_.size() == 1 || std::none_of(first, rows.end(), fits)))
+      return without_header(sample);
+    if (has_typed_cell(*first) || has_mistyped_cell(*first)) {
       warn(*first, shown(*first) + " does not fit " + spell(shape_) +
                        " and is taken as a header; " + "--header " + settings_.name +
                        "=yes|no settles it");
     }
-    const bool data_follows =
-        row_fits(first[1]) || (columns_.size() > 1 && std::any_of(first, rows.end(), fits));
-    return data_follows ? with_header(sample, *first) : without_header(sample);
+    return with_header(sample, *first);
   }
 
   const TextBuffer& text_;
@@ -268,6 +284,12 @@ class LayoutFinder {
 };
 
 }  // namespace
+
+std::string_view bare_line(std::string_view row) {
+  if (row.starts_with(kByteOrderMark)) row.remove_prefix(kByteOrderMark.size());
+  if (row.ends_with('\n')) row.remove_suffix(row.ends_with("\r\n") ? 2 : 1);
+  return row;
+}
 
 void CsvLayout::save(std::string& out) const {
   put_bits(out, header.size(), 4);

@@ -19,6 +19,7 @@ struct CsvLayout {
   bool padded = false;              // A space follows each separator.
   size_t preamble = 0;              // Bytes before the first row of data.
   std::vector<std::string> header;  // Empty if there is none.
+  std::string header_line;          // As it stands in the file, without its line end.
   size_t width = 0;                 // Cells in a row.
   std::vector<size_t> cell_of;      // For each column. Only an optional one can be absent.
 
@@ -26,6 +27,9 @@ struct CsvLayout {
   void save(std::string& out) const;
   void restore(ByteReader& in, const std::vector<Column>& columns);
 };
+
+// Without a byte-order mark or a line end.
+std::string_view bare_line(std::string_view row);
 
 // None if it takes more text to tell. Throws hf::Error if a struct's columns are not there.
 std::optional<CsvLayout> find_csv_layout(const TextBuffer& text, const Shape& shape,

@@ -5,6 +5,7 @@
 
 #include "hf/formats/bulk_reader.h"
 #include "hf/formats/csv/column_parser.h"
+#include "hf/formats/csv/csv_doubts.h"
 #include "hf/formats/csv/csv_layout.h"
 #include "hf/formats/csv/csv_record.h"
 #include "hf/formats/row_parser.h"
@@ -18,7 +19,7 @@ namespace {
 class CsvParser : public RowParser {
  public:
   CsvParser(TextBuffer& text, const Shape& shape, const ReadSettings& settings)
-      : RowParser(text, shape, settings), columns_(columns_of(shape)) {}
+      : RowParser(text, shape, settings), columns_(columns_of(shape)), record_(settings.dialect) {}
 
   void parse(Block& block) override {
     if (!layout_ && !start()) return;
@@ -42,6 +43,7 @@ class CsvParser : public RowParser {
     layout_ = find_csv_layout(text_, shape_, settings_);
     if (!layout_) return false;
     text_.consume(layout_->preamble);
+    doubts_.emplace(*layout_, columns_, text_, settings_);
     Conventions conventions = settings_.conventions;
     conventions.doubt_points = layout_->separator == ';';
     conventions_.assign(columns_.size(), conventions);
@@ -49,9 +51,8 @@ class CsvParser : public RowParser {
     all_optional_ = layout_->width > 1 && std::all_of(columns_.begin(), columns_.end(),
                                                       [](auto& c) { return c.optional(); });
     if (settings_.use_cells && !cell_layout(columns_).empty()) {
-      bulk_.emplace(
-          std::make_unique<ColumnParser>(columns_, *layout_, conventions_, settings_.row_limit),
-          text_, settings_);
+      bulk_.emplace(std::make_unique<ColumnParser>(columns_, *layout_, conventions_, settings_),
+                    text_, settings_);
     }
     return true;
   }
@@ -66,20 +67,26 @@ class CsvParser : public RowParser {
 
     const size_t size = record_.size(), size_before = block.bytes.size();
     // A row of separators is a spreadsheet's blank row, unless it can mean a row of Nones.
+    const std::string_view raw = pending.substr(0, size);
     if (record_.blank() && !(all_optional_ && record_.cells().size() == layout_->width)) {
+      doubts_->skipped_blank(record_, pending.substr(size));
       text_.consume(size);
       return true;
     }
-    std::optional<Fault> fault = decode_record(pending.substr(0, size));
+    std::optional<Fault> fault = decode_record(raw);
     if (!fault) fault = read_record(block.bytes);
     if (fault) block.bytes.resize(size_before);
     if (std::exchange(wants_more_text_, false)) return false;
     if (fault && record_.filled() > 0 && !repeats_header()) {
       if (block.count > 0) return false;
-      reject(size, 0, fault->cell + 1, std::move(fault->cause));
+      reject(size, 0, fault->cell + 1, fault->cause + doubts_->advice(raw));
       return true;
     }
-    if (!fault) block.end_item();
+    if (!fault && doubts_->is_item(raw)) {
+      block.end_item();
+    } else {
+      block.bytes.resize(size_before);
+    }
     text_.consume(size);
     return true;
   }
@@ -89,8 +96,10 @@ class CsvParser : public RowParser {
     const bool over = pending.size() > settings_.row_limit;
     const size_t cell = record_.cells().size();
     if (status == CsvRecord::Status::Unfinished) {
-      if (over) reject_line(0, 1, too_long());
-      return over;
+      const bool dangling = text_.complete() && !pending.empty();
+      if (over || dangling)
+        reject_line(0, 1, over ? too_long() : "the input ends with a backslash");
+      return over || dangling;
     }
     const bool open = status == CsvRecord::Status::OpenQuote;
     if (open && !over && !text_.complete()) return false;
@@ -100,7 +109,7 @@ class CsvParser : public RowParser {
     cause += !open  ? "is unclosed, or has text after its closing quote: " + shown
              : over ? "is unclosed: " + shown + "; " + too_long()
                     : "is unclosed at the end of the input: " + shown;
-    reject_line(record_.size(), cell + 1, std::move(cause));
+    reject_line(record_.size(), cell + 1, cause + doubts_->advice_on_quotes(rest));
     return true;
   }
 
@@ -108,10 +117,11 @@ class CsvParser : public RowParser {
     const std::optional<std::string_view> decoded = decode(raw);
     if (decoded && decoded->data() != raw.data())
       record_.split(*decoded, layout_->separator, layout_->padded);
-    if (decoded) return std::nullopt;
     const std::vector<Cell>& cells = record_.cells();
+    const auto valid = [](Cell cell) { return text::is_utf8(cell.text); };
+    if (decoded && (!record_.unescaped() || std::ranges::all_of(cells, valid))) return std::nullopt;
     size_t cell = 0;
-    while (cell + 1 < cells.size() && text::is_utf8(cells[cell].text)) ++cell;
+    while (cell + 1 < cells.size() && valid(cells[cell])) ++cell;
     return Fault{cell, label(cell) + ": " + not_utf8(cells[cell].text)};
   }
 
@@ -163,7 +173,7 @@ class CsvParser : public RowParser {
     search_from_[column] = text_.offset() + evidence.size() / 2;
     std::vector<Conventions> found = conventions_;
     for (Conventions& conventions : found) conventions.doubt_points = true;
-    CsvRecord ahead;
+    CsvRecord ahead(settings_.dialect);
     std::string ignored, cause;
     for (std::string_view rest = evidence;
          ahead.split(rest, layout_->separator) == CsvRecord::Status::Whole;
@@ -208,6 +218,7 @@ class CsvParser : public RowParser {
 
   std::vector<Column> columns_;
   std::optional<CsvLayout> layout_;
+  std::optional<CsvDoubts> doubts_;
   std::vector<Conventions> conventions_;  // For each column.
   std::vector<uint64_t> search_from_;  // The offset before which find_evidence() has nothing new.
   bool all_optional_ = false;

@@ -102,8 +102,8 @@ bool JsonParser::next(char closer) {
   return false;
 }
 
-std::string_view JsonParser::key() {
-  const std::string_view name = string();
+std::string_view JsonParser::key(bool wanted) {
+  const std::string_view name = read_string(wanted);
   if (!eat(':')) unexpected("':'");
   return name;
 }
@@ -119,7 +119,7 @@ std::string_view JsonParser::word() {
   return text_.substr(start, at_ - start);
 }
 
-std::string_view JsonParser::string() {
+std::string_view JsonParser::read_string(bool wanted) {
   if (!eat('"')) unexpected("a string");
   const size_t opened = at_ - 1;
   unescaped_.clear();
@@ -131,7 +131,7 @@ std::string_view JsonParser::string() {
     if (c == '"' && unescaped_.empty()) return plain;
     unescaped_ += plain;
     if (c == '"') return unescaped_;
-    unescape();
+    unescape(wanted);
     run = at_;
   }
   fail_at(opened, "invalid JSON: the quote is never closed in " + excerpt(text_.substr(opened)));
@@ -147,7 +147,7 @@ char32_t JsonParser::hex_digits() {
   return value;
 }
 
-void JsonParser::unescape() {
+void JsonParser::unescape(bool wanted) {
   const size_t start = at_ - 1;
   const char letter = at_ < text_.size() ? text_[at_++] : '?';
   if (const size_t known = std::string_view("\"\\/bfnrt").find(letter); known != text_.npos) {
@@ -160,6 +160,7 @@ void JsonParser::unescape() {
     const char32_t low = hex_digits();
     if (low >= 0xdc00 && low < 0xe000) c = 0x10000 + ((c - 0xd800) << 10) + (low - 0xdc00);
   }
+  if (!wanted && c >= 0xd800 && c < 0xe000) c = U'\ufffd';
   if (c == kNotUtf8 || (c >= 0xd800 && c < 0xe000)) {
     fail_at(start, "invalid JSON: bad escape " + excerpt(text_.substr(start, at_ - start)));
   }
@@ -170,11 +171,11 @@ std::string_view JsonParser::skip() {
   const char first = peek();
   const size_t start = at_;
   if (first == '"') {
-    string();
+    read_string(/*wanted=*/false);
   } else if (first == '[') {
     array([&] { skip(); });
   } else if (first == '{') {
-    object([&](std::string_view) { skip(); });
+    object([&](std::string_view) { skip(); }, /*keys_wanted=*/false);
   } else if (const std::string_view w = word(); !is_json_number(w) && w != "true" && w != "false" &&
                                                 w != "null" && !is_nonfinite_word(w)) {
     at_ = start;
@@ -274,22 +275,24 @@ void JsonParser::fields(const Shape& shape, std::string& out) {
   };
   size_t done = 0;
   std::vector<Found> later;
-  object([&](std::string_view name) {
-    if (done < count && name == shape.labels[done] && (later.empty() || !later[done].exact)) {
-      return read_field(done++);
-    }
-    size_t index = find_label(shape, name);
-    const bool exact = index < count;
-    if (!exact && done < count) index = field_for_key(shape, name);
-    if (index < count) {
-      later.resize(count);
-      if (exact && (index < done || later[index].exact)) {
-        fail("the key " + excerpt(name) + " occurs twice");
-      }
-      if (!later[index].exact) later[index] = {at_, exact};
-    }
-    skip();
-  });
+  object(
+      [&](std::string_view name) {
+        if (done < count && name == shape.labels[done] && (later.empty() || !later[done].exact)) {
+          return read_field(done++);
+        }
+        size_t index = find_label(shape, name);
+        const bool exact = index < count;
+        if (!exact && done < count) index = field_for_key(shape, name);
+        if (index < count) {
+          later.resize(count);
+          if (exact && (index < done || later[index].exact)) {
+            fail("the key " + excerpt(name) + " occurs twice");
+          }
+          if (!later[index].exact) later[index] = {at_, exact};
+        }
+        skip();
+      },
+      /*keys_wanted=*/false);
   const size_t end = at_;
   for (; done < count; ++done) {
     if (!later.empty() && later[done].at) {
@@ -328,6 +331,22 @@ void JsonParser::variant(const Shape& shape, std::string& out) {
   if (members == 0) mismatch(shape, start);
 }
 
+// An object's keys are always strings, whatever they stand for.
+void JsonParser::map_key(const Shape& shape, std::string_view key, std::string& out) {
+  if (shape.kind == Kind::String) return put_text(out, key);
+  if (shape.kind == Kind::Enum) {
+    const size_t index = find_label(shape, key);
+    if (index == shape.labels.size() || !is_unit(shape.parts[index]))
+      fail("the key " + excerpt(key) + " is not a plain variant of " + shape.name);
+    return put_bits(out, index, 4);
+  }
+  uint64_t bits = 0;
+  conventions_.decimal = Decimal::Point;
+  const Fit fit = read_scalar(shape.kind, key, conventions_, bits);
+  if (fit != Fit::Yes) fail("the key " + explain(fit, key, shape, input_name_));
+  put_bits(out, bits, width_of(shape.kind));
+}
+
 void JsonParser::collection(const Shape& shape, std::string& out) {
   const size_t count_at = out.size();
   uint32_t count = 0;
@@ -338,10 +357,10 @@ void JsonParser::collection(const Shape& shape, std::string& out) {
       shape.kind == Kind::Map ? tuple(shape, out) : value(shape.parts[0], out);
     });
   } else {
-    if (shape.parts[0].kind != Kind::String) mismatch(shape, at_);
+    if (!is_scalar(shape.parts[0].kind) && shape.parts[0].kind != Kind::Enum) mismatch(shape, at_);
     object([&](std::string_view name) {
       ++count;
-      put_text(out, name);
+      map_key(shape.parts[0], name, out);
       value(shape.parts[1], out);
     });
   }

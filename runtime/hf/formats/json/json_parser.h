@@ -32,7 +32,7 @@ class JsonParser {
   // Checks the next value and gives its text.
   std::string_view skip();
   // The result lasts until the next call of any method.
-  std::string_view string();
+  std::string_view string() { return read_string(/*wanted=*/true); }
   // The next character that is not blank, or 0.
   char peek();
   // Requires that nothing is left.
@@ -46,8 +46,8 @@ class JsonParser {
 
   // `member(key)` must take one value.
   template <class Member>
-  void object(Member member) {
-    for (bool more = open('{', '}'); more; more = next('}')) member(key());
+  void object(Member member, bool keys_wanted = true) {
+    for (bool more = open('{', '}'); more; more = next('}')) member(key(keys_wanted));
   }
 
   [[noreturn]] void fail(const std::string& cause) const { fail_at(at_, cause); }
@@ -60,15 +60,18 @@ class JsonParser {
   bool eat(char c);
   bool open(char opener, char closer);
   bool next(char closer);
-  std::string_view key();
+  std::string_view key(bool wanted);
   std::string_view word();
-  void unescape();
+  // Text that is not `wanted` may hold half of a surrogate pair, as JSON allows.
+  std::string_view read_string(bool wanted);
+  void unescape(bool wanted);
   char32_t hex_digits();
 
   void scalar(const Shape& shape, std::string& out);
   void tuple(const Shape& shape, std::string& out);
   void fields(const Shape& shape, std::string& out);
   void variant(const Shape& shape, std::string& out);
+  void map_key(const Shape& shape, std::string_view key, std::string& out);
   void collection(const Shape& shape, std::string& out);
 
   std::string_view text_;

@@ -188,6 +188,22 @@ Fit read_char(std::string_view text, uint64_t& bits) {
   return text.empty() && bits != kNotUtf8 ? Fit::Yes : Fit::No;
 }
 
+// As clocks and spreadsheets show it: [-]h:mm:ss[.fraction], with any number of hours. 1:30 could
+// be hours or minutes, and is refused.
+std::optional<int64_t> parse_clock_duration(std::string_view text) {
+  std::string spelled = eat(text, "-") ? "-" : "";
+  const std::string_view hours = take_digits(text);
+  if (hours.empty()) return std::nullopt;
+  spelled.append(hours);
+  for (const char unit : {'h', 'm'}) {
+    const std::string_view part = eat(text, ":") ? take_digits(text) : "";
+    if (part.size() != 2 || part[0] > '5') return std::nullopt;
+    (spelled += unit).append(part);
+  }
+  if (eat(text, ".") || eat(text, ",")) (spelled += '.').append(take_digits(text));
+  return text.empty() ? text::parse_duration(spelled + 's') : std::nullopt;
+}
+
 char* write_scalar(char* out, Kind kind, uint64_t bits) {
   switch (kind) {
     case Kind::Bool:
@@ -221,7 +237,8 @@ Fit read_scalar(Kind kind, std::string_view text, Conventions& conventions, uint
     return fit;
   }
   if (kind == Kind::Duration) {
-    const std::optional<int64_t> nanos = text::parse_duration(text);
+    std::optional<int64_t> nanos = text::parse_duration(text);
+    if (!nanos) nanos = parse_clock_duration(text);
     bits = nanos.value_or(0);
     return nanos ? Fit::Yes : Fit::No;
   }

@@ -28,11 +28,20 @@ class TimeScanner {
 
   Fit scan(int64_t& nanos) {
     const std::string_view whole = rest_;
+    if (conventions_.dates == DateOrder::Ymd && !conventions_.epoch_unit && digits_alone()) {
+      return narrow_time(WideNanos{days_ * 86400 + seconds_} * kNanosPerSecond, nanos);
+    }
+    rest_ = whole;
+    seconds_ = 0;
     if (const Fit fit = epoch(nanos); fit != Fit::No) return fit;
     rest_ = whole;
     const Fit date_fit = date();
     if (date_fit == Fit::No || !time_of_day() || !zone() || !rest_.empty()) return Fit::No;
     if (date_fit != Fit::Yes) return date_fit;
+    // A Timestamp has no leap seconds. The last instant before one keeps both the date and the
+    // order.
+    if (leap_second_ && (seconds_ + 1) % 86400 != 0) return Fit::No;
+    if (leap_second_) fraction_ = kNanosPerSecond - 1;
     return narrow_time(WideNanos{days_ * 86400 + seconds_} * kNanosPerSecond + fraction_, nanos);
   }
 
@@ -85,6 +94,19 @@ class TimeScanner {
   int month_name() {
     return name<12>({"january", "february", "march", "april", "may", "june", "july", "august",
                      "september", "october", "november", "december"});
+  }
+
+  // YYYYMMDDhh[mm[ss]]. An earlier year is more likely the start of a count since 1970.
+  bool digits_alone() {
+    const size_t size = rest_.size();
+    if ((size != 10 && size != 12 && size != 14) ||
+        rest_.find_first_not_of("0123456789") != rest_.npos)
+      return false;
+    const Number year = number(4), month = number(2), day = number(2);
+    const int hour = number(2).value, minute = number(2).value, second = number(2).value;
+    seconds_ = hour * 3600 + minute * 60 + second;
+    return year.value >= 1900 && year.value <= 2261 && hour < 24 && minute < 60 && second < 60 &&
+           set_date(year, month.value, day.value);
   }
 
   // Without a given unit, only numbers that mean 1973 to 2262 in exactly one unit are taken.
@@ -145,6 +167,7 @@ class TimeScanner {
     skip(" ");
     if (first.digits == 4) return fit(set_date(first, second, number(2).value));
     const Number last = number(4);
+    as_in_mail_ = named && separator == ' ';
     if (named) return fit(set_date(last, second, first.value));
     return ordered_date(first, second, last, separator);
   }
@@ -190,14 +213,30 @@ class TimeScanner {
     } else if (!compact && !colon) {
       return false;
     }
+    leap_second_ = second.value == 60;
+    second.value -= leap_second_;
     seconds_ = hour.value * 3600 + minute.value * 60 + second.value;
     return hour.value < 24 && minute.value < 60 && second.value < 60;
+  }
+
+  // RFC 5322 gives these their meaning in mail. Elsewhere CST, say, may as well be China's.
+  bool american_zone() {
+    constexpr std::pair<std::string_view, int> kHoursWest[] = {{"edt", 4}, {"est", 5}, {"cdt", 5},
+                                                               {"cst", 6}, {"mdt", 6}, {"mst", 7},
+                                                               {"pdt", 7}, {"pst", 8}};
+    for (const auto& [name, hours] : kHoursWest) {
+      if (!eat(name)) continue;
+      seconds_ += hours * 3600;
+      return true;
+    }
+    return false;
   }
 
   bool zone() {
     skip_spaces();
     if (eat("z")) return true;
-    if (!eat("utc")) eat("gmt");
+    if (as_in_mail_ && american_zone()) return true;
+    if (!eat("utc") && !eat("ut")) eat("gmt");
     const bool east = eat("+");
     if (!east && !eat("-") && !eat("\u2212")) return true;
     const Number hours = number(2);
@@ -205,6 +244,8 @@ class TimeScanner {
     const Number minutes = number(2);
     seconds_ -= (east ? 1 : -1) * (hours.value * 3600 + minutes.value * 60);
     eat(" utc");
+    // The name after an offset is only a comment.
+    if (rest_.starts_with(" (") && rest_.ends_with(')')) rest_ = {};
     return hours.digits > 0 && hours.value < 24 && minutes.value < 60 &&
            (minutes.digits == 2 || (minutes.digits == 0 && !colon));
   }
@@ -212,6 +253,7 @@ class TimeScanner {
   std::string_view rest_;
   Conventions& conventions_;
   int64_t days_ = 0, seconds_ = 0, fraction_ = 0;
+  bool leap_second_ = false, as_in_mail_ = false;
 };
 
 }  // namespace

@@ -1,11 +1,12 @@
 // Streams that transform another: gzip and UTF-16.
 #include <zlib.h>
 
+#include <algorithm>
 #include <new>
 #include <utility>
 
 #include "hf/formats/text/streams.h"
-#include "hf/formats/text/unicode.h"
+#include "hf/formats/text/transcoder.h"
 #include "hf/values/error.h"
 
 namespace hf::io {
@@ -61,12 +62,16 @@ class GzipDecoder : public Decoder {
     zlib_.next_out = reinterpret_cast<Bytef*>(to);
     zlib_.avail_out = room;
     do {
+      // Tape drives and some archivers pad a file with zeros.
+      if (between_members_) used_ = std::min(raw_.find_first_not_of('\0', used_), raw_.size());
+      between_members_ &= used_ == raw_.size();
       zlib_.next_in = reinterpret_cast<Bytef*>(raw_.data() + used_);
       zlib_.avail_in = raw_.size() - used_;
       const int status = inflate(&zlib_, Z_NO_FLUSH);
       used_ = raw_.size() - zlib_.avail_in;
       if (status == Z_STREAM_END) {
         inflateReset(&zlib_);  // Another member may follow.
+        between_members_ = true;
       } else if (status != Z_OK && status != Z_BUF_ERROR) {
         fail(zlib_.msg ? zlib_.msg : "unknown fault");
       }
@@ -81,42 +86,27 @@ class GzipDecoder : public Decoder {
 
   std::string name_;
   z_stream zlib_{};
+  bool between_members_ = false;
 };
 
 class Utf16Decoder : public Decoder {
  public:
   Utf16Decoder(Stream wide, std::string_view head, bool big_endian)
-      : Decoder(std::move(wide), head), big_endian_(big_endian) {}
+      : Decoder(std::move(wide), head), transcoder_(big_endian ? "UTF-16BE" : "UTF-16LE") {}
 
  private:
-  char32_t unit(size_t at) const {
-    return static_cast<uint8_t>(raw_[at + big_endian_]) |
-           static_cast<uint8_t>(raw_[at + !big_endian_]) << 8;
+  size_t decode(char* to, size_t size) override {
+    std::string_view rest = std::string_view(raw_).substr(used_);
+    std::span<char> room(to, size);
+    const bool valid = transcoder_.convert(rest, room);
+    // A bad unit becomes invalid UTF-8, so that the parser reports it with its row.
+    const bool bad = room.size() == size && !rest.empty() && (!valid || ended_);
+    used_ = std::min(raw_.size(), raw_.size() - rest.size() + (bad ? 2 : 0));
+    if (bad) *to = '\xff';
+    return size - room.size() + bad;
   }
 
-  size_t decode(char* to, size_t room) override {
-    const auto is_half = [](char32_t c, char32_t first) { return (c & 0xfc00) == first; };
-    std::string out;
-    while (used_ < raw_.size() && out.size() + 4 <= room) {
-      const size_t left = raw_.size() - used_;
-      const size_t size = left >= 2 && is_half(unit(used_), 0xd800) ? 4 : 2;
-      if (left < size && !ended_) break;
-      if (left >= size && size == 4 && is_half(unit(used_ + 2), 0xdc00)) {
-        append_character(out, 0x10000 + ((unit(used_) & 0x3ff) << 10) + (unit(used_ + 2) & 0x3ff));
-        used_ += 4;
-        continue;
-      }
-      if (left < 2 || size == 4 || is_half(unit(used_), 0xdc00)) {
-        out += '\xff';
-      } else {
-        append_character(out, unit(used_));
-      }
-      used_ += left < 2 ? 1 : 2;
-    }
-    return out.copy(to, room);
-  }
-
-  bool big_endian_;
+  Transcoder transcoder_;
 };
 
 }  // namespace

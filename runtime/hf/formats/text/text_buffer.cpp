@@ -13,7 +13,6 @@ namespace {
 
 constexpr size_t kChunkBytes = 1 << 17;  // Stays in the second-level cache.
 constexpr size_t kFirstBytes = 1 << 12;  // For a pipe or a client, which may never need more.
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 // Windows-1252 hardly ever forms a UTF-8 character by chance, or holds these bytes.
 bool looks_like_windows_1252(std::string_view text) {
@@ -141,9 +140,12 @@ std::optional<std::string_view> TextBuffer::decode(std::string_view row) {
   if (encoding_ == Encoding::Unknown) {
     encoding_ = looks_like_windows_1252(pending()) ? Encoding::Windows1252 : Encoding::Utf8;
   }
-  decoded_.clear();
-  if (encoding_ == Encoding::Windows1252 && append_windows_1252(decoded_, row)) return decoded_;
-  return std::nullopt;
+  if (encoding_ != Encoding::Windows1252) return std::nullopt;
+  if (!windows_1252_) windows_1252_.emplace("WINDOWS-1252");
+  decoded_.resize(3 * row.size());
+  std::span<char> room = decoded_;
+  if (!windows_1252_->convert(row, room)) return std::nullopt;
+  return std::string_view(decoded_.data(), room.data());
 }
 
 }  // namespace hf::io

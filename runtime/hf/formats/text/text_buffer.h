@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "hf/formats/text/streams.h"
+#include "hf/formats/text/transcoder.h"
 
 namespace hf::io {
 
@@ -73,6 +74,7 @@ class TextBuffer {
   bool started_ = false;  // Whether the first bytes have been looked at.
   bool complete_ = false, line_end_seen_ = false;
   bool lone_returns_ = false;  // Lines end in a carriage return, as on the old Macintosh.
+  std::optional<Transcoder> windows_1252_;
   std::string decoded_;
 };
 

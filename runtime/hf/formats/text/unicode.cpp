@@ -35,17 +35,6 @@ void append_character(std::string& out, char32_t character) {
   out.append(bytes, text::write_utf8(bytes, character) - bytes);
 }
 
-bool append_windows_1252(std::string& out, std::string_view text) {
-  // From 0x80 to 0x9f; elsewhere it is Latin-1.
-  static constexpr char16_t kOwn[] = u"€\0‚ƒ„…†‡ˆ‰Š‹Œ\0Ž\0\0‘’“”•–—˜™š›œ\0žŸ";
-  for (const uint8_t byte : text) {
-    const bool own = byte >= 0x80 && byte < 0xa0;
-    if (own && !kOwn[byte - 0x80]) return false;
-    append_character(out, own ? kOwn[byte - 0x80] : byte);
-  }
-  return true;
-}
-
 std::string_view trim(std::string_view text) {
   constexpr std::string_view kNoBreak = "\u00a0";
   const auto blank = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };

@@ -1,4 +1,4 @@
-// Checking and converting text. Everything past the readers is valid UTF-8.
+// Checking, comparing and showing text. Everything past the readers is valid UTF-8.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,8 @@
 
 namespace hf::io {
 
+constexpr std::string_view kByteOrderMark = "\ufeff";
+
 bool is_ascii(std::string_view text);
 
 // Removes the first character from `text`, which must not be empty. Gives kNotUtf8, and removes
@@ -14,9 +16,6 @@ bool is_ascii(std::string_view text);
 constexpr char32_t kNotUtf8 = 0xffffffff;
 char32_t take_character(std::string_view& text);
 void append_character(std::string& out, char32_t character);
-
-// False if a byte means nothing in that encoding.
-bool append_windows_1252(std::string& out, std::string_view text);
 
 // Without blanks (no-break spaces too) at either end.
 std::string_view trim(std::string_view text);
