@@ -22,8 +22,9 @@ hfc_component(ir hfc_support)
 hfc_component(sema hfc_syntax hfc_ir hf_runtime)
 hfc_component(analysis hfc_ir)
 # Their subfolders are too small to be worth a translation unit each.
-set_target_properties(hfc_ir hfc_sema hfc_analysis
-                      PROPERTIES UNITY_BUILD ${HF_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(hfc_ir hfc_analysis PROPERTIES UNITY_BUILD ${HF_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+# This is the largest, and the most often edited. With four files in a unit, an edit builds in seconds.
+set_target_properties(hfc_sema PROPERTIES UNITY_BUILD ${HF_UNITY} UNITY_BUILD_BATCH_SIZE 4)
 hfc_component(passes hfc_analysis)
 hfc_component(plan hfc_ir)
 hfc_component(planner hfc_plan hfc_analysis)
@@ -49,7 +50,10 @@ target_compile_definitions(hfc PRIVATE HFC_VERSION="${PROJECT_VERSION}"
 set_target_properties(hfc PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/bin>")
 # CLI11 is slow to optimise, and runs once.
 set_source_files_properties(driver/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
-# A Dev build makes it only when asked.
-if(TARGET hf_cluster AND NOT CMAKE_BUILD_TYPE STREQUAL Dev)
-  add_dependencies(hfc hf_cluster)
+if(TARGET hf_cluster)
+  target_sources(hf_cluster PRIVATE launcher/local_cluster.cpp)
+  # A Dev build makes it only when asked.
+  if(NOT CMAKE_BUILD_TYPE STREQUAL Dev)
+    add_dependencies(hfc hf_cluster)
+  endif()
 endif()

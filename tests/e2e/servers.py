@@ -71,6 +71,14 @@ def start_nats(folder, *options):
     return Server("nats-server", port, [*words, *options], folder / "nats.log")
 
 
+def make_certificate(folder, name=f"IP:{LOOPBACK}"):
+    """One that is its own authority, and its key."""
+    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /O=hf -keyout key.pem -out cert.pem"
+    command = ["openssl", *request.split(), "-addext", f"subjectAltName={name}"]
+    subprocess.run(command, cwd=folder, capture_output=True, check=True)
+    return folder / "cert.pem", folder / "key.pem"
+
+
 class Proxy:
     """While `passing` is clear, bytes wait: to both ends it looks like a cut cable."""
 

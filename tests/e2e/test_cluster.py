@@ -14,7 +14,7 @@ from pathlib import Path
 from unittest import mock
 
 from running import ECHO, HFC, PATIENCE, ROOT, TOTAL, RunningTest, numbers
-from servers import LOOPBACK, NatsClient, Proxy, free_port, start_etcd, start_etcd_members, start_nats
+from servers import LOOPBACK, NatsClient, Proxy, free_port, make_certificate, start_etcd, start_etcd_members, start_nats
 
 # However its input is cut into ticks, each row gives one line of `numbered` and one of `paired`.
 SHARDED = """
@@ -250,6 +250,7 @@ class ClusterTest(RunningTest):
         self.assertEqual(self.line(run.stdout), "[1,[1,8]]")
         tasks = Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text().split()
         self.assertEqual(len(tasks), 5)
+        self.assertIn("--auto-compaction-retention", Path(f"/proc/{tasks[0]}/cmdline").read_text())
         run.send_signal(signal.SIGINT)
         self.assertEqual(run.wait(30), 0)
         self.assertEqual(self.read("totals.csv"), "1,8\n")
@@ -292,14 +293,6 @@ class ClusterTest(RunningTest):
         self.assertEqual(sum(line["item"][1] for line in lines if line["output"] == "totals"), sum(range(100)))
         self.assertEqual(stored(), 100)
 
-    def certificate(self):
-        """One that is its own authority, and its key."""
-        request = (
-            "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /O=hf -keyout key.pem -out cert.pem"
-        )
-        self.run_to_end(["openssl"], *request.split(), "-addext", f"subjectAltName=IP:{LOOPBACK}")
-        return self.folder / "cert.pem", self.folder / "key.pem"
-
     def check_access(self, etcd, nats, secret, right, refusals):
         """`refusals` has changes to the `right` environment, each with words of its error."""
         options = ["--cluster", "job", "--etcd", f"https://{LOOPBACK}:{etcd.port}"]
@@ -315,7 +308,7 @@ class ClusterTest(RunningTest):
         self.assertNotIn(secret, done.stderr)
 
     def test_passwords_and_tls(self):
-        (cert, key), secret = self.certificate(), os.urandom(8).hex()
+        (cert, key), secret = make_certificate(self.folder), os.urandom(8).hex()
         etcd = self.running(
             start_etcd(self.folder, "--cert-file", cert, "--key-file", key, "--bcrypt-cost", 4, scheme="https")
         )
@@ -343,7 +336,7 @@ class ClusterTest(RunningTest):
         self.check_access(etcd, nats, secret, right, refusals)
 
     def test_client_certificates_and_a_token(self):
-        (cert, key), secret = self.certificate(), os.urandom(8).hex()
+        (cert, key), secret = make_certificate(self.folder), os.urandom(8).hex()
         demands = ["--client-cert-auth", "--trusted-ca-file", cert]
         etcd = self.running(start_etcd(self.folder, "--cert-file", cert, "--key-file", key, *demands, scheme="https"))
         demands = ["--tlsverify", "--tlscacert", cert, "--auth", secret]

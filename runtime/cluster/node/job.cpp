@@ -101,7 +101,7 @@ std::string Job::load_state(const CheckpointRecord& checkpoint, size_t instance,
     }
     throw Error(what + "is cut short");
   }
-  for (Consumer consumer(states, state_subject(name), 0, kPiecesPerPull, check);;) {
+  for (Consumer consumer(states, state_subject(name), kPiecesPerPull, check);;) {
     const Message piece = consumer.next();
     if (!piece && consumer.drained())
       throw Error(
@@ -134,7 +134,7 @@ LogMailbox::LogMailbox(Job& job, int64_t epoch, size_t self, const Check& check)
       epoch_(epoch),
       self_(self),
       publisher_(job.log.nats(), check),
-      consumer_(job.log, job.log_subject(epoch, self), 0, kPiecesPerPull, check) {}
+      consumer_(job.log, job.log_subject(epoch, self), kPiecesPerPull, check) {}
 
 void LogMailbox::send(size_t instance, std::string_view message) {
   const Pieces pieces(message);

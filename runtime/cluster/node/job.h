@@ -10,7 +10,8 @@
 #include "cluster/node/registry.h"
 #include "cluster/protocol/mailbox.h"
 #include "cluster/protocol/wire.h"
-#include "cluster/servers/jetstream.h"
+#include "cluster/servers/consumer.h"
+#include "cluster/servers/publisher.h"
 #include "hf/program/options.h"
 
 namespace hf::cluster {

@@ -1,5 +1,4 @@
 // The entry points of libhf_cluster.so; see hf/program/cluster_library.h.
-#include "cluster/node/local_cluster.h"
 #include "cluster/node/node.h"
 #include "cluster/node/registry.h"
 #include "cluster/subjects/subjects.h"
@@ -9,7 +8,6 @@ namespace hf::cluster {
 namespace {
 
 int run_program(const Definition& definition, const host::Options& options) {
-  if (options.cluster.nodes > 0) return run_local_cluster(definition, options);
   return run_node(definition, options, /*quiet=*/false);
 }
 

@@ -28,6 +28,9 @@ struct Credentials {
   std::string creds_file, ca_file, cert_file, key_file;
 };
 
+constexpr const char* kWrongHostName =
+    "the server's certificate is for another host name; use a name that it lists";
+
 // Splits a list at commas. A URL without a scheme gets the first of `schemes`. Throws UsageError.
 std::vector<std::string> parse_urls(std::string_view list, const std::string& option,
                                     const std::vector<std::string>& schemes);

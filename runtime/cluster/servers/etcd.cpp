@@ -54,6 +54,7 @@ class Etcd::Gateway {
   explicit Gateway(const std::string& urls) : urls_(parse_urls(urls, "--etcd", {"http", "https"})) {
     if (!easy_ || !multi_) throw Error("error: cannot start libcurl");
     curl_easy_setopt(easy_.get(), CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(easy_.get(), CURLOPT_ERRORBUFFER, failure_);
     curl_easy_setopt(easy_.get(), CURLOPT_NOPROXY, "*");
     curl_easy_setopt(easy_.get(), CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
     curl_easy_setopt(easy_.get(), CURLOPT_WRITEFUNCTION, &collect);
@@ -73,12 +74,13 @@ class Etcd::Gateway {
         fresh_token = true;
       }
       json answer = post(method, request);
-      if (!answer.contains("error")) return answer;
-      const std::string message = message_of(answer);
+      const std::optional<Refusal> refusal = refusal_in(answer);
+      if (!refusal) return answer;
+      const std::string& message = refusal->message;
       if (message.find("lease not found") != message.npos) return nullptr;
       const bool stale_token =
           message.find("auth token") != message.npos || message.find("auth store") != message.npos;
-      if (!stale_token || fresh_token || token_.empty()) fail_with(message);
+      if (!stale_token || fresh_token || token_.empty()) fail_with(*refusal);
     }
   }
 
@@ -86,7 +88,12 @@ class Etcd::Gateway {
     const auto changed = [&] {
       return body_.find("\"events\"") != body_.npos || body_.find("\"canceled\"") != body_.npos;
     };
-    transfer("watch", request, [&] { return changed() || enough(); });
+    // A watch has no end, so one that ends has failed, and must not be repeated without a pause.
+    if (transfer("watch", request, [&] { return changed() || enough(); }) && !changed()) {
+      token_.clear();
+      const std::optional<Refusal> refusal = refusal_in(json::parse(body_, nullptr, false));
+      give_up(refusal ? refusal->message : "it has ended a watch");
+    }
   }
 
  private:
@@ -97,25 +104,51 @@ class Etcd::Gateway {
     std::string& body = *static_cast<std::string*>(to);
     return body.append(bytes, size).size() > kMostBytes ? 0 : size;
   }
-  static std::string message_of(const json& answer) {
-    return io::printable(answer["error"].is_object() ? text_at(answer["error"], "message")
-                                                     : text_at(answer, "error"));
+
+  struct Refusal {
+    std::string message;
+    int64_t code;  // gRPC's.
+  };
+
+  // Up to 3.5, a failed call has the key "error". From 3.6 only its HTTP status tells, except
+  // inside a streamed answer, where "error" holds an object.
+  std::optional<Refusal> refusal_in(const json& answer) const {
+    if (http_status_ == 200 && !answer.contains("error")) return std::nullopt;
+    const json& error =
+        answer.contains("error") && answer["error"].is_object() ? answer["error"] : answer;
+    Refusal refusal{text_at(error, "message"), 0};
+    if (refusal.message.empty()) refusal.message = text_at(error, "error");
+    if (refusal.message.empty()) refusal.message = "HTTP status " + std::to_string(http_status_);
+    refusal.message = io::printable(refusal.message);
+    for (const char* key : {"code", "grpc_code"}) {
+      if (error.contains(key) && error[key].is_number_integer()) refusal.code = error[key];
+    }
+    return refusal;
   }
 
   void log_in() {
     const json answer = post("auth/authenticate",
                              {{"name", credentials_.user}, {"password", credentials_.password}});
-    if (answer.contains("error")) fail_with(message_of(answer));
+    if (const std::optional<Refusal> refusal = refusal_in(answer)) fail_with(*refusal);
     token_ = io::printable(text_at(answer, "token"));
   }
 
-  [[noreturn]] void fail_with(const std::string& message) {
+  [[noreturn]] void fail_with(const Refusal& refusal) {
+    const std::string& message = refusal.message;
     for (const char* word : {"authentication", "permission", "user name"}) {
       if (message.find(word) == message.npos) continue;
       throw Error("error: etcd at " + urls_[current_] + " refuses access (" + message +
                   "); check HF_ETCD_USER and HF_ETCD_PASSWORD");
     }
-    give_up(message);
+    // Invalid argument, permission denied, out of range, and not implemented.
+    for (const int64_t lasting : {3, 7, 11, 12}) {
+      if (refusal.code == lasting)
+        throw Error("error: etcd at " + urls_[current_] + " refuses a request: " + message);
+    }
+    const bool full = message.find("space exceeded") != message.npos;
+    give_up(message + (full ? "; compact and defragment it, disarm its alarm, and run it with "
+                              "--auto-compaction-retention"
+                            : ""));
   }
 
   [[noreturn]] void give_up(const std::string& cause) {
@@ -128,7 +161,11 @@ class Etcd::Gateway {
     if (!transfer(method, request, [&] { return now_millis() >= deadline; }))
       give_up("it does not answer");
     json answer = json::parse(body_, nullptr, false);
-    if (!answer.is_object()) give_up("what answers is not etcd's JSON gateway");
+    if (!answer.is_object() ||
+        !(answer.contains("header") || answer.contains("result") || refusal_in(answer))) {
+      give_up("what answers is not etcd's JSON gateway (HTTP status " +
+              std::to_string(http_status_) + ")");
+    }
     return answer;
   }
 
@@ -152,6 +189,12 @@ class Etcd::Gateway {
     const CURLMsg* outcome = curl_multi_info_read(multi_.get(), &queued);
     const CURLcode code = outcome ? outcome->data.result : CURLE_OK;
     curl_multi_remove_handle(multi_.get(), easy_.get());
+    curl_easy_getinfo(easy_.get(), CURLINFO_RESPONSE_CODE, &http_status_);
+    if (code == CURLE_PEER_FAILED_VERIFICATION) {
+      const std::string cause = io::printable(failure_);
+      give_up("TLS failed (" + cause + "); " +
+              (cause.find("host name") != cause.npos ? kWrongHostName : "check HF_ETCD_CA"));
+    }
     if (code != CURLE_OK) give_up(curl_easy_strerror(code));
     return running == 0;
   }
@@ -160,6 +203,8 @@ class Etcd::Gateway {
   const Credentials credentials_{"HF_ETCD"};
   size_t current_ = 0;
   std::string token_, body_;
+  long http_status_ = 0;
+  char failure_[CURL_ERROR_SIZE] = {};
   const std::unique_ptr<CURL, void (*)(CURL*)> easy_{curl_easy_init(), curl_easy_cleanup};
   const std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)> multi_{curl_multi_init(), curl_multi_cleanup};
 };

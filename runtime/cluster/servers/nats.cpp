@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "hf/formats/text/unicode.h"
+
 namespace hf::cluster {
 namespace {
 
@@ -36,6 +38,24 @@ void apply_credentials(natsOptions* options, const Credentials& given, bool secu
 
 }  // namespace
 
+Message new_message(const std::string& subject, std::string_view data) {
+  natsMsg* made = nullptr;
+  if (natsMsg_Create(&made, subject.c_str(), nullptr, data.data(), static_cast<int>(data.size())) !=
+      NATS_OK)
+    throw std::bad_alloc();
+  return Message(made);
+}
+
+std::string last_failure(natsStatus status) {
+  natsStatus last = NATS_OK;
+  const char* said = nats_GetLastError(&last);
+  std::string_view text = said && last == status ? said : natsStatus_GetText(status);
+  // It starts with the place in libnats's source: "(conn.c:123): ".
+  if (const size_t end = text.find("): "); text.starts_with('(') && end != text.npos)
+    text.remove_prefix(end + 3);
+  return io::printable(text);
+}
+
 Nats::Nats(const std::string& urls, const std::string& option) : urls_(urls) {
   const std::vector<std::string> servers = parse_urls(urls, option, {"nats", "tls"});
   std::vector<const char*> names;
@@ -66,10 +86,45 @@ Nats::Nats(const std::string& urls, const std::string& option) : urls_(urls) {
   }
   if (status == NATS_SSL_ERROR || status == NATS_SECURE_CONNECTION_WANTED ||
       status == NATS_SECURE_CONNECTION_REQUIRED) {
-    throw Error("error: TLS with NATS at " + urls + " failed (" + natsStatus_GetText(status) +
-                "); check HF_NATS_CA, HF_NATS_CERT and HF_NATS_KEY");
+    const std::string cause = last_failure(status);
+    const bool wrong_name = cause.find("mismatch") != cause.npos;
+    throw Error("error: TLS with NATS at " + urls + " failed (" + cause + "); " +
+                (wrong_name ? kWrongHostName : "check HF_NATS_CA, HF_NATS_CERT and HF_NATS_KEY"));
   }
   if (status != NATS_OK) unreachable(natsStatus_GetText(status));
+  jsOptions defaults;
+  jsOptions_Init(&defaults);
+  jetstream_ = new_jetstream(defaults);
+}
+
+JetStreamContext Nats::new_jetstream(jsOptions options) const {
+  options.Wait = kRequestMillis;
+  jsCtx* made = nullptr;
+  if (natsConnection_JetStream(&made, connection_.get(), &options) != NATS_OK)
+    throw std::bad_alloc();
+  return JetStreamContext(made);
+}
+
+jsCtx* Nats::jetstream() const {
+  check_standing();
+  if (!connected()) unreachable("the connection is lost");
+  return jetstream_.get();
+}
+
+void Nats::check_standing() const {
+  const char* text = "";
+  const natsStatus status = natsConnection_GetLastError(connection_.get(), &text);
+  if (status == NATS_NOT_PERMITTED)
+    throw Forbidden("error: NATS at " + urls_ + " refuses access: " + io::printable(text));
+  if (natsConnection_IsClosed(connection_.get())) {
+    throw Error("error: NATS at " + urls_ +
+                " has closed the connection for good: " + io::printable(text));
+  }
+}
+
+void Nats::refuse_size(size_t bytes) const {
+  throw Error("error: a message of " + std::to_string(bytes) +
+              " bytes is over the max_payload of NATS at " + urls_);
 }
 
 void Nats::unreachable(const std::string& cause) const {
@@ -94,40 +149,20 @@ uint64_t Nats::reconnections() const {
   return count;
 }
 
-void Nats::publish(const std::string& subject, std::string_view data, const std::string& reply,
-                   const std::string& id) {
-  natsMsg* made = nullptr;
-  if (natsMsg_Create(&made, subject.c_str(), reply.empty() ? nullptr : reply.c_str(), data.data(),
-                     static_cast<int>(data.size())) != NATS_OK) {
-    throw std::bad_alloc();
-  }
-  const Message message(made);
-  if (!id.empty()) natsMsgHeader_Set(made, "Nats-Msg-Id", id.c_str());
-  const natsStatus status = natsConnection_PublishMsg(connection_.get(), made);
-  if (status == NATS_MAX_PAYLOAD) {
-    throw Error("error: a message of " + std::to_string(data.size()) +
-                " bytes is over the max_payload of NATS at " + urls_);
-  }
-  if (status == NATS_CONNECTION_CLOSED)
-    throw Error("error: NATS at " + urls_ + " has closed the connection for good");
-}
-
-Message Nats::request(const std::string& subject, std::string_view data) {
-  if (!connected()) unreachable("the connection is lost");
-  natsMsg* answer = nullptr;
-  const natsStatus status =
-      natsConnection_Request(&answer, connection_.get(), subject.c_str(), data.data(),
-                             static_cast<int>(data.size()), kRequestMillis);
-  if (status != NATS_OK && status != NATS_NO_RESPONDERS) unreachable(natsStatus_GetText(status));
-  return Message(answer);
+void Nats::publish(const std::string& subject, std::string_view data) {
+  const natsStatus status = natsConnection_Publish(connection_.get(), subject.c_str(), data.data(),
+                                                   static_cast<int>(data.size()));
+  if (status == NATS_MAX_PAYLOAD) refuse_size(data.size());
+  if (status != NATS_OK) check_standing();
 }
 
 void Nats::ping() {
   const natsStatus status = natsConnection_FlushTimeout(connection_.get(), kRequestMillis);
+  check_standing();
   if (status != NATS_OK) unreachable(natsStatus_GetText(status));
 }
 
-std::string Nats::new_inbox() {
+std::string Nats::unique_name() {
   natsInbox* inbox = nullptr;
   if (natsInbox_Create(&inbox) != NATS_OK) throw std::bad_alloc();
   std::string name = inbox;
@@ -149,9 +184,8 @@ Subscription::Subscription(Nats& nats, const std::string& subject) : nats_(nats)
 
 Message Subscription::next(int64_t millis) {
   natsMsg* message = nullptr;
-  if (natsSubscription_NextMsg(&message, subscription_.get(), millis) == NATS_CONNECTION_CLOSED) {
-    throw Error("error: NATS at " + nats_.urls() + " has closed the connection for good");
-  }
+  if (natsSubscription_NextMsg(&message, subscription_.get(), millis) == NATS_CONNECTION_CLOSED)
+    nats_.check_standing();
   return Message(message);
 }
 

@@ -26,6 +26,18 @@ inline std::string_view data_of(const Message& message) {
           static_cast<size_t>(natsMsg_GetDataLength(message.get()))};
 }
 
+Message new_message(const std::string& subject, std::string_view data);
+// What libnats has just said of a failure on this thread.
+std::string last_failure(natsStatus status);
+
+using JetStreamContext = std::unique_ptr<jsCtx, Destroyer<jsCtx_Destroy>>;
+
+// The server does not let this user publish or subscribe to a subject.
+class Forbidden : public Error {
+ public:
+  using Error::Error;
+};
+
 class Nats {
  public:
   // Throws Unreachable, or hf::Error if the server refuses us.
@@ -36,23 +48,30 @@ class Nats {
   bool answers(int64_t millis);
   uint64_t reconnections() const;
 
-  // It may be lost. JetStream stores only the first of messages with the same `id`.
-  void publish(const std::string& subject, std::string_view data, const std::string& reply = "",
-               const std::string& id = "");
-  // Null if nothing listens on the subject. Throws Unreachable.
-  Message request(const std::string& subject, std::string_view data);
-  // Until the server has seen all that was published. Throws Unreachable.
+  // It may be lost.
+  void publish(const std::string& subject, std::string_view data);
+  // Until the server has seen all that was sent. Throws Unreachable, or as check_standing().
   void ping();
-  [[noreturn]] void unreachable(const std::string& cause) const;
+  // Throws if the server has closed the connection for good, or has refused anything for lack of
+  // permission. It tells of that only later, and never to the call that asked.
+  void check_standing() const;
 
-  // A subject that no one else uses.
-  static std::string new_inbox();
+  // For requests to JetStream. Throws Unreachable if the connection is down.
+  jsCtx* jetstream() const;
+  JetStreamContext new_jetstream(jsOptions options) const;
+
+  [[noreturn]] void unreachable(const std::string& cause) const;
+  [[noreturn]] void refuse_size(size_t bytes) const;
+
+  // One that no one else uses.
+  static std::string unique_name();
 
  private:
   friend class Subscription;
 
   std::string urls_;
   std::unique_ptr<natsConnection, Destroyer<natsConnection_Destroy>> connection_;
+  JetStreamContext jetstream_;
 };
 
 class Subscription {

@@ -20,7 +20,18 @@ struct ClusterLibrary {
   std::string (*status)(const std::string& job, const std::string& etcd_url, bool as_json);
 };
 
-// Throws hf::Error.
+// Runs a program on a throw-away cluster on this machine; see compiler/launcher.
+struct Launcher {
+  static constexpr size_t kStamp = ClusterLibrary::kStamp;
+
+  size_t stamp;
+  decltype(ClusterLibrary::run) run;
+};
+
+// These throw hf::Error.
+inline const Launcher& load_launcher() {
+  return load_entry<Launcher>(kClusterLibrary, "hf_launcher");
+}
 inline const ClusterLibrary& load_cluster_library() {
   return load_entry<ClusterLibrary>(kClusterLibrary, "hf_cluster_library");
 }

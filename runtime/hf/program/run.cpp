@@ -17,6 +17,8 @@ int run(const Definition& definition, int argc, const char* const* argv) {
     for (const std::string& warning : options.warnings) io::write_to_stderr(warning + "\n");
     if (options.help) {
       std::fputs(host::help_text(definition, command).c_str(), stdout);
+    } else if (options.cluster.nodes > 0) {
+      return host::load_launcher().run(definition, options);
     } else if (options.cluster.wanted()) {
       return host::load_cluster_library().run(definition, options);
     } else {

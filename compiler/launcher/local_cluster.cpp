@@ -1,5 +1,7 @@
-#include "cluster/node/local_cluster.h"
-
+// --nodes N: starts etcd, NATS and N nodes on this machine, and clears them away at the end.
+//
+// It is a tool for trying a program out, and nothing in the runtime depends on it. It is linked
+// into libhf_cluster.so, not into hfc, because a built program takes --nodes where there is no hfc.
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <sys/file.h>
@@ -16,6 +18,7 @@
 #include "cluster/node/files.h"
 #include "cluster/node/node.h"
 #include "cluster/node/registry.h"
+#include "hf/program/cluster_library.h"
 
 namespace hf::cluster {
 namespace {
@@ -99,11 +102,27 @@ class LocalCluster {
     cluster.nats = "nats://127.0.0.1:" + ports[1];
     cluster.min_nodes = cluster.nodes;
     cluster.replicas = 1;
-    start_server("etcd",
-                 {etcd, "--data-dir", kept + "/etcd", "--listen-client-urls", cluster.etcd,
-                  "--advertise-client-urls", cluster.etcd, "--listen-peer-urls", peer,
-                  "--initial-advertise-peer-urls", peer, "--initial-cluster", "default=" + peer,
-                  "--heartbeat-interval", "20", "--election-timeout", "200"});
+    start_server("etcd", {etcd,
+                          "--data-dir",
+                          kept + "/etcd",
+                          "--listen-client-urls",
+                          cluster.etcd,
+                          "--advertise-client-urls",
+                          cluster.etcd,
+                          "--listen-peer-urls",
+                          peer,
+                          "--initial-advertise-peer-urls",
+                          peer,
+                          "--initial-cluster",
+                          "default=" + peer,
+                          "--heartbeat-interval",
+                          "20",
+                          "--election-timeout",
+                          "200",
+                          "--auto-compaction-mode",
+                          "revision",
+                          "--auto-compaction-retention",
+                          "1000"});
     start_server("nats-server", {nats, "--addr", "127.0.0.1", "--port", ports[1], "--jetstream",
                                  "--store_dir", scratch_.path()});
     for (size_t server = 0; server < 2; ++server) await_port(ports[server]);
@@ -259,10 +278,12 @@ class LocalCluster {
   std::map<pid_t, std::string> servers_, nodes_;
 };
 
-}  // namespace
-
-int run_local_cluster(const Definition& definition, host::Options options) {
-  return LocalCluster().run(definition, std::move(options));
+int launch(const Definition& definition, const host::Options& options) {
+  return LocalCluster().run(definition, options);
 }
 
+}  // namespace
 }  // namespace hf::cluster
+
+extern "C" [[gnu::visibility("default")]] const hf::host::Launcher hf_launcher = {
+    hf::host::Launcher::kStamp, hf::cluster::launch};
