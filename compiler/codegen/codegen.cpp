@@ -5,6 +5,7 @@
 #include "compiler/codegen/dataflow_emitter.h"
 #include "compiler/codegen/function_uses.h"
 #include "compiler/codegen/wiring_emitter.h"
+#include "compiler/plan/stored.h"
 
 namespace hfc {
 namespace {
@@ -15,7 +16,19 @@ bool is_read(const plan::Dataflow& flow, size_t input) {
   });
 }
 
-void write_definition(const plan::Plan& plan, const ValueEmitter& values, bool wired, Writer& out) {
+void write_stored_plans(const plan::Plan& plan, const EmitOptions& options, Writer& out) {
+  const std::string text = print_stored_plans(plan, options.cluster);
+  out.line("flow.source_digest = {};", cpp_literal(options.source_digest));
+  out.line("flow.plan =");
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::string_view line = rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1);
+    rest.remove_prefix(line.size());
+    out.line("    {}{}", cpp_literal(line), rest.empty() ? ";" : "");
+  }
+}
+
+void write_definition(const plan::Plan& plan, const ValueEmitter& values,
+                      const EmitOptions& options, Writer& out) {
   const Program& program = plan.declarations;
   const auto declare = [&](std::string_view list, std::string_view name, TypeId type,
                            std::string_view more = "") {
@@ -37,7 +50,8 @@ void write_definition(const plan::Plan& plan, const ValueEmitter& values, bool w
     if (global.is_param) declare("params", global.name, program.functions[global.value].result);
   }
   if (plan.waits_for_end) out.line("flow.waits_for_end = true;");
-  if (wired) out.line("flow.wiring = &parts::kWiring;");
+  if (options.cluster) out.line("flow.wiring = &parts::kWiring;");
+  if (!options.source_digest.empty()) write_stored_plans(plan, options, out);
   out.line("return flow;");
   out.close();
 }
@@ -68,7 +82,7 @@ std::string emit_cpp(const plan::Plan& plan, const EmitOptions& options) {
   out.blank();
   out.lines(flow.text);
   out.blank();
-  write_definition(plan, values, options.cluster != nullptr, out);
+  write_definition(plan, values, options, out);
   out.blank();
   if (options.with_main) out.line("}}  // namespace");
   out.line("}}  // namespace {}", options.name_space);

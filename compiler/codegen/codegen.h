@@ -12,6 +12,7 @@ struct EmitOptions {
   std::string name_space = "program";
   bool with_main = true;
   const plan::Plan* cluster = nullptr;  // The same program's plan for a cluster, if it has one.
+  std::string source_digest = {};       // If it is set, checkpoints hold it and the plans.
 };
 
 std::string emit_cpp(const plan::Plan& plan, const EmitOptions& options);

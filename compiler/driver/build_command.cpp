@@ -4,11 +4,10 @@
 #include <llvm/Support/Path.h>
 #include <unistd.h>
 
-#include <utility>
-
 #include "compiler/driver/command.h"
 #include "compiler/driver/compile.h"
 #include "compiler/driver/files.h"
+#include "compiler/driver/stored_plans.h"
 #include "compiler/driver/toolchain.h"
 
 namespace hfc {
@@ -31,13 +30,29 @@ void install_executable(const std::string& from, const std::string& to) {
   }
 }
 
+Executable build_for(const Arguments& arguments, const Program& program) {
+  const Plans plans = make_plans(program, split_options(arguments));
+  if (!arguments.has("--plan-from")) return build_executable(plans, optimizes(arguments));
+  const SavedState state = state_named(arguments.get("--plan-from"), arguments.get("--etcd"));
+  if (fits(state, plans)) return build_executable(plans, optimizes(arguments));
+  if (has_plan_for(state, plans))
+    return build_stored_plan(state, program, plans, optimizes(arguments));
+  throw CommandError(
+      fmt::format("the state {} {}", state.where,
+                  hf::checkpoint::is_interpreted(state.plan.identity)
+                      ? "was saved by the interpreter, so no executable can go on from it"
+                      : "belongs to another program, or to this one before a change"));
+}
+
 int run_build(const Arguments& arguments) {
+  if (arguments.has("--etcd") && !arguments.has("--plan-from")) {
+    throw CommandError("--etcd needs --plan-from JOB", kBadUsage);
+  }
   const std::string file = arguments.get("FILE");
   const std::string output = arguments.get("--output", llvm::sys::path::stem(file).str());
-  Program program = load_program(file);
+  const Program program = load_program(file);
   refuse_to_overwrite(program, output);
-  const Plans plans = make_plans(std::move(program), split_options(arguments));
-  install_executable(build_executable(plans, optimizes(arguments)).path, output);
+  install_executable(build_for(arguments, program).path, output);
   return kSuccess;
 }
 
@@ -53,6 +68,8 @@ Command build_command() {
             Parameter::Optional,
             {},
             "-o"},
+           {"--plan-from", "DIR", "Use the plan of the state there, so as to go on from it"},
+           {"--etcd", "URL", "With it, --plan-from names a job of the cluster at that etcd"},
            uncoordinated_option(),
            optimize_option()},
           run_build};

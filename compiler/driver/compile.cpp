@@ -7,9 +7,11 @@
 #include <utility>
 
 #include "compiler/analysis/checks/check.h"
+#include "compiler/codegen/codegen.h"
 #include "compiler/driver/command.h"
 #include "compiler/driver/files.h"
 #include "compiler/sema/sema.h"
+#include "compiler/syntax/digest.h"
 
 namespace hfc {
 
@@ -58,10 +60,22 @@ std::optional<Split> split_if_parted(const Program& program, const SplitOptions&
   return split_program(program, options);
 }
 
+std::string program_digest(const Program& program, const SplitOptions& options) {
+  return source_digest(program.sources) +
+         (options.uncoordinated && has_parts(program) ? " uncoordinated" : "");
+}
+
 Plans make_plans(Program program, const SplitOptions& options, bool for_cluster) {
   const std::optional<Split> split = for_cluster ? split_if_parted(program, options) : std::nullopt;
+  std::string digest = program_digest(program, options);
   run_passes(program, options.optimize);
-  return {make_plan(program), split ? std::optional(plan_for_cluster(*split)) : std::nullopt};
+  return {make_plan(program), split ? std::optional(plan_for_cluster(*split)) : std::nullopt,
+          std::move(digest)};
+}
+
+std::string emit_program(const Plans& plans) {
+  return emit_cpp(plans.process, {.cluster = plans.cluster ? &*plans.cluster : nullptr,
+                                  .source_digest = plans.source_digest});
 }
 
 void refuse_to_overwrite(const Program& program, const std::string& path) {

@@ -36,9 +36,15 @@ std::optional<Split> split_if_parted(const Program& program, const SplitOptions&
 struct Plans {
   plan::Plan process;
   std::optional<plan::Plan> cluster;
+  std::string source_digest;
 };
+// Equal for two programs that mean the same as far as their author can tell, whatever the compiler
+// and its standard library. Checkpoints hold it.
+std::string program_digest(const Program& program, const SplitOptions& options);
 // Of a program as written, with the options -O and --uncoordinated.
 Plans make_plans(Program program, const SplitOptions& options, bool for_cluster = true);
+// With a main().
+std::string emit_program(const Plans& plans);
 
 // Throws CommandError if writing to `path` would destroy one of the program's sources.
 void refuse_to_overwrite(const Program& program, const std::string& path);

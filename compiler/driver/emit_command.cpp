@@ -7,7 +7,6 @@
 
 #include <algorithm>
 
-#include "compiler/codegen/codegen.h"
 #include "compiler/codegen/library.h"
 #include "compiler/driver/command.h"
 #include "compiler/driver/compile.h"
@@ -62,9 +61,7 @@ int run_emit(const Arguments& arguments) {
   refuse_to_overwrite(program, depfile);
   const bool library = arguments.has("--library");
   const Plans plans = make_plans(program, split_options(arguments), !library);
-  write_file(output, library ? emit_library(plans.process, class_name)
-                             : emit_cpp(plans.process,
-                                        {.cluster = plans.cluster ? &*plans.cluster : nullptr}));
+  write_file(output, library ? emit_library(plans.process, class_name) : emit_program(plans));
   if (!depfile.empty()) write_file(depfile, make_rule(program, output));
   return kSuccess;
 }

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <utility>
@@ -10,32 +9,86 @@
 
 #include "compiler/driver/command.h"
 #include "compiler/driver/compile.h"
+#include "compiler/driver/stored_plans.h"
 #include "compiler/driver/toolchain.h"
 #include "compiler/interp/interp.h"
 
 namespace hfc {
 namespace {
 
-int run_program(const Arguments& arguments) {
-  const std::string file = arguments.get("FILE");
-  Program program = load_program(file);
+// A program's command line, as main() takes it.
+class ProgramWords {
+ public:
+  explicit ProgramWords(const Arguments& arguments) : file_(arguments.get("FILE")) {
+    words_.push_back(file_.c_str());
+    for (const std::string& word : arguments.passed_on) words_.push_back(word.c_str());
+    words_.push_back(nullptr);
+  }
+  ProgramWords(const ProgramWords&) = delete;
 
-  std::vector<const char*> words = {file.c_str()};
-  for (const std::string& word : arguments.passed_on) words.push_back(word.c_str());
-  const int count = static_cast<int>(words.size());
-  words.push_back(nullptr);
+  int argc() const { return static_cast<int>(words_.size()) - 1; }
+  const char* const* argv() const { return words_.data(); }
+
+ private:
+  std::string file_;
+  std::vector<const char*> words_;
+};
+
+// The defaults if they are wrong, which the program will say itself.
+hf::host::Options options_of(const Program& program, const ProgramWords& words) {
+  hf::Definition definition = interpret(program);
+  // Which inputs need a path is for the plan to say.
+  for (hf::Definition::Stream& input : definition.inputs) input.read = false;
+  try {
+    return hf::host::parse_options(definition, words.argc(), words.argv());
+  } catch (const hf::Error&) {
+    return {};
+  }
+}
+
+// The state whose plan may have to run instead of the current one.
+std::optional<SavedState> binding_state(const hf::host::Options& options) {
+  return options.help || options.upgrade ? std::nullopt : state_for_run(options);
+}
+
+int run_interpreted(Program program, const hf::host::Options& options, const ProgramWords& words) {
+  if (options.state.empty() && !options.cluster.wanted())
+    return hf::run(interpret(program), words.argc(), words.argv());
+
+  const std::string path = program.sources[FileId(0)].path, digest = program_digest(program, {});
+  InterpretedPlan plan = {.identities = identify(program)};
+  plan.program = std::move(program);
+  const std::optional<SavedState> state = binding_state(options);
+  if (state && state->plan.source_digest == digest &&
+      hf::checkpoint::is_interpreted(state->plan.identity) &&
+      state->plan.identity != std::string(hf::kInterpretedPrefix) + plan.identities.whole) {
+    plan = stored_interpreted_plan(*state);
+  }
+  const std::string text = print_interpreted_plan(plan);
+  hf::Definition definition = interpret(plan.program, plan.identities);
+  definition.path = path;
+  definition.source_digest = digest;
+  definition.plan = text;
+  return hf::run(definition, words.argc(), words.argv());
+}
+
+int run_program(const Arguments& arguments) {
+  Program program = load_program(arguments.get("FILE"));
+  const ProgramWords words(arguments);
+  const hf::host::Options options = options_of(program, words);
 
   // Help is the same either way, and need not wait for a build.
-  if (arguments.has("--interpret") || std::ranges::count(arguments.passed_on, "--help") != 0) {
-    return hf::run(interpret(program), count, words.data());
-  }
+  if (arguments.has("--interpret") || options.help)
+    return run_interpreted(std::move(program), options, words);
+
   // In one process the fragments would only make the build longer.
-  const bool clustered = std::ranges::any_of(arguments.passed_on, [](const std::string& word) {
-    return word.starts_with("--nodes") || word.starts_with("--cluster");
-  });
-  const Executable executable = build_executable(
-      make_plans(std::move(program), split_options(arguments), clustered), optimizes(arguments));
-  execv(executable.path.c_str(), const_cast<char* const*>(words.data()));
+  const Plans plans = make_plans(program, split_options(arguments), options.cluster.wanted());
+  const std::optional<SavedState> state = binding_state(options);
+  const Executable executable =
+      state && !fits(*state, plans) && has_plan_for(*state, plans)
+          ? build_stored_plan(*state, program, plans, optimizes(arguments))
+          : build_executable(plans, optimizes(arguments));
+  execv(executable.path.c_str(), const_cast<char* const*>(words.argv()));
   throw CommandError(fmt::format("cannot run '{}': {}", executable.path, std::strerror(errno)));
 }
 

@@ -16,7 +16,6 @@
 #include <utility>
 #include <vector>
 
-#include "compiler/codegen/codegen.h"
 #include "compiler/driver/command.h"
 #include "compiler/driver/compile.h"
 #include "compiler/driver/files.h"
@@ -116,15 +115,13 @@ struct Externs {
   Words flags;
 };
 
-Externs find_externs(const Program& program) {
-  Externs externs;
+void add_externs(const Program& program, Externs& externs) {
   for (const Function& function : program.functions) {
     if (function.header.empty() || !externs.headers.insert(function.header).second) continue;
     llvm::SmallString<256> source(program.sources[function.range.file].path);
     llvm::sys::fs::make_absolute(source);
     externs.flags.push_back("-iquote" + llvm::sys::path::parent_path(source).str());
   }
-  return externs;
 }
 
 class Toolchain {
@@ -260,9 +257,10 @@ class Toolchain {
 }  // namespace
 
 Executable build_executable(const Plans& plans, bool optimize) {
-  return Toolchain(optimize).build(
-      emit_cpp(plans.process, {.cluster = plans.cluster ? &*plans.cluster : nullptr}),
-      find_externs(plans.process.declarations));
+  Externs externs;
+  add_externs(plans.process.declarations, externs);
+  if (plans.cluster) add_externs(plans.cluster->declarations, externs);
+  return Toolchain(optimize).build(emit_program(plans), externs);
 }
 
 }  // namespace hfc

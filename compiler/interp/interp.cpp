@@ -308,6 +308,10 @@ class Interpreter final : public hf::Flow {
 }  // namespace interp
 
 hf::Definition interpret(const Program& program, size_t max_items) {
+  return interpret(program, identify(program), max_items);
+}
+
+hf::Definition interpret(const Program& program, Identities names, size_t max_items) {
   const auto shape = [&](TypeId type) { return interp::shape_of(program.types, type); };
   hf::Definition definition;
   definition.path = program.sources[FileId(0)].path;
@@ -328,7 +332,7 @@ hf::Definition interpret(const Program& program, size_t max_items) {
     definition.params.push_back({global.name, shape(program.functions[global.value].result)});
   }
   definition.waits_for_end = waits_for_end(program);
-  const auto identities = std::make_shared<const Identities>(identify(program));
+  const auto identities = std::make_shared<const Identities>(std::move(names));
   definition.identity = std::string(hf::kInterpretedPrefix) + identities->whole;
   definition.make = [&program, max_items, identities,
                      schedule = std::make_shared<interp::Schedule>(program)](hf::Host& host) {

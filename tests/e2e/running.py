@@ -27,6 +27,8 @@ def traced(text):
 
 
 class RunningTest(unittest.TestCase):
+    patience = PATIENCE  # For one command.
+
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
@@ -57,7 +59,7 @@ class RunningTest(unittest.TestCase):
             input=stdin,
             capture_output=True,
             text=True,
-            timeout=PATIENCE,
+            timeout=self.patience,
             check=False,
         )
         self.assertEqual(done.returncode, status, done.stderr)

@@ -156,7 +156,7 @@ class ClusterTest(RunningTest):
             node.send_signal(signal.SIGCONT)
             self.await_fair_shares()
         self.end_job()
-        self.assertIn(len(list((self.folder / "shared").iterdir())), range(7, 15))
+        self.assertIn(len(list((self.folder / "shared").glob("run*"))), range(7, 15))
 
     def test_nodes_that_are_cut_off(self):
         self.start_three()

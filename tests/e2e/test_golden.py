@@ -1,6 +1,7 @@
 """Compares what hfc prints with files in the repository. `tools/test --update-golden` rewrites them."""
 
 import os
+import re
 import subprocess
 import unittest
 from pathlib import Path
@@ -16,6 +17,8 @@ VIEWS = {
     "plan": ["dump", "--plan"],
     "cpp": ["emit"],
 }
+# The C++ holds the plan's text, which has a file of its own here.
+STORED_PLAN = re.compile(r'(flow\.plan =)\n(?: +".*\n)+')
 PICTURES = {"dot": "dot", "mmd": "mermaid", "json": "json"}
 
 
@@ -25,9 +28,10 @@ class Golden(unittest.TestCase):
     def compare(self, path, *arguments):
         done = subprocess.run([HFC, *arguments], cwd=GOLDEN, capture_output=True, text=True)
         self.assertEqual(done.returncode, 0, done.stderr)
+        text = STORED_PLAN.sub(r"\1 ...;\n", done.stdout)
         if os.environ.get("HF_UPDATE_GOLDEN"):
-            path.write_text(done.stdout)
-        self.assertEqual(done.stdout, path.read_text(), "if this is intended, run tools/test --update-golden")
+            path.write_text(text)
+        self.assertEqual(text, path.read_text(), "if this is intended, run tools/test --update-golden")
 
     def test_ir_and_cpp(self):
         programs = sorted(GOLDEN.glob("*.hf"))

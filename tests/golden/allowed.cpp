@@ -154,6 +154,8 @@ inline hf::Definition definition() {
   hf::declare(flow.inputs, "grants", hf::shape_of<hf::Tuple<hf::Tuple<hf::String, hf::String>, hf::i64>>);
   hf::declare(flow.inputs, "bans", hf::shape_of<hf::Tuple<hf::String, hf::i64>>);
   hf::declare(flow.outputs, "allowed", hf::shape_of<hf::Tuple<hf::Tuple<hf::String, hf::String>, hf::i64>>);
+  flow.source_digest = "3da3e8f662915528bee09aeb7f0b75d7";
+  flow.plan = ...;
   return flow;
 }
 

@@ -136,6 +136,8 @@ inline hf::Definition definition() {
   hf::declare(flow.inputs, "messages", hf::shape_of<hf::Tuple<hf::String, hf::String>>);
   hf::declare(flow.inputs, "members", hf::shape_of<hf::Tuple<hf::String, hf::String>>);
   hf::declare(flow.outputs, "deliveries", hf::shape_of<hf::Tuple<hf::String, hf::Tuple<hf::String, hf::String>>>);
+  flow.source_digest = "8047d571f90296a36d613d5c64ee1352";
+  flow.plan = ...;
   return flow;
 }
 

@@ -212,6 +212,8 @@ inline hf::Definition definition() {
   hf::declare(flow.inputs, "joins", hf::shape_of<hf::i64>);
   hf::declare(flow.outputs, "newcomers", hf::shape_of<hf::SetUnion<hf::i64>>);
   hf::declare(flow.outputs, "everyone", hf::shape_of<hf::SetUnion<hf::i64>>);
+  flow.source_digest = "7f98f9c5b600e9c1dee6974b0f598565";
+  flow.plan = ...;
   return flow;
 }
 

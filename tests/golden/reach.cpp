@@ -137,6 +137,8 @@ inline hf::Definition definition() {
   hf::Definition flow = hf::define("reach.hf", "ef299161a8780bc5", [](hf::Host& host) -> hf::Flow* { return new Flow(host); });
   hf::declare(flow.inputs, "edges", hf::shape_of<hf::Tuple<hf::i64, hf::i64>>);
   hf::declare(flow.outputs, "reached", hf::shape_of<hf::i64>);
+  flow.source_digest = "eb1cc09ad9d5be5cddb2dc36052d5e1c";
+  flow.plan = ...;
   return flow;
 }
 

@@ -158,6 +158,8 @@ inline hf::Definition definition() {
   hf::declare(flow.inputs, "trades", hf::shape_of<Trade_3>);
   hf::declare(flow.outputs, "vwaps", hf::shape_of<hf::Tuple<hf::String, hf::f64>>);
   flow.waits_for_end = true;
+  flow.source_digest = "fcac5063291a5b1476a864636862fd88";
+  flow.plan = ...;
   return flow;
 }
 

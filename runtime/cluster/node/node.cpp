@@ -26,13 +26,45 @@ std::string default_node_name() {
   return name + "-" + std::to_string(getpid());
 }
 
+std::string job_identity(const Definition& definition) {
+  return definition.identity + (definition.wiring ? definition.wiring->identity : "");
+}
+
 std::string program_hash(const Definition& definition, const host::Options& options) {
-  std::string text = definition.identity + (definition.wiring ? definition.wiring->identity : "");
+  std::string text = job_identity(definition);
   for (const std::optional<std::string>& param : options.params)
     io::put_text(text, param ? "=" + *param : "");
   io::Fingerprinter all;
   all.add(text);
   return std::to_string(all.result().checksum);
+}
+
+// As Registry::enrol(). The plan goes into etcd and, for a compiler that has only that to look at,
+// into the folder of --state.
+std::string enrol_with_plan(Registry& registry, const Layout& layout,
+                            const host::Options& options) {
+  const Definition& definition = layout.definition();
+  const host::ClusterOptions& cluster = options.cluster;
+  const checkpoint::StoredPlan own = {job_identity(definition), definition.source_digest,
+                                      std::string(definition.plan)};
+  const std::optional<checkpoint::StoredPlan> stored = registry.stored_plan();
+  if (stored && stored->identity != own.identity &&
+      checkpoint::has_same_source(stored->header(), definition)) {
+    const bool local = cluster.nodes > 0;
+    throw Error("error: the state " +
+                (local ? "in " + options.state : "of the job " + cluster.job) + " " +
+                checkpoint::advise_on_plan(
+                    stored->header(), definition,
+                    local ? options.state : cluster.job + " --etcd " + cluster.etcd));
+  }
+  std::string run = registry.enrol(program_hash(definition, options), layout);
+  if (!stored) registry.store_plan(own);
+  if (!options.state.empty()) {
+    NewFile file(checkpoint::job_plan_path(options.state));
+    file.write(checkpoint::job_plan_bytes(own));
+    file.install();
+  }
+  return run;
 }
 
 // The supervisor's thread keeps the lease and the claims. The thread that made the node runs `main`
@@ -352,7 +384,7 @@ int run_node(const Definition& definition, host::Options options, bool quiet) {
   std::string run;
   bool finished = false;
   at_start([&] {
-    run = registry.enrol(program_hash(definition, options), layout);
+    run = enrol_with_plan(registry, layout, options);
     registry.reopen();
     const std::optional<Outcome> outcome = registry.read().outcome;
     finished = outcome && outcome->kind == Outcome::Kind::Finished;

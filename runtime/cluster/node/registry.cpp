@@ -18,6 +18,9 @@ using nlohmann::json;
 constexpr std::array kOutcomeNames = {"finished", "stopped", "failed"};
 // The keys that decide what a node does sort before this; `wiring` and `work/` come after.
 constexpr const char* kWatchedEnd = "t";
+constexpr const char* kPlanKey = "wiring/plan";
+// Of a plan's text. Escaped, it is still less than etcd takes in one request.
+constexpr size_t kPlanPieceBytes = 200'000;
 
 std::string to_text(const json& value) {
   return value.dump(-1, ' ', false, json::error_handler_t::replace);
@@ -158,6 +161,42 @@ std::string Registry::enrol(const std::string& program_hash, const Layout& layou
                  });
   check_name(run, "a run");
   return run;
+}
+
+// The pieces lie under a name of their own, so nodes that store at once do not mix their texts.
+void Registry::store_plan(const checkpoint::StoredPlan& plan) {
+  const std::string key = prefix_ + kPlanKey, name = std::to_string(std::random_device()());
+  std::vector<Etcd::Change> undo;
+  for (std::string_view rest = plan.text; !rest.empty();) {
+    size_t size = std::min(rest.size(), kPlanPieceBytes);
+    while (size < rest.size() && (rest[size] & 0xc0) == 0x80) ++size;
+    undo.push_back({key + "/" + name + "/" + std::to_string(undo.size()), {}});
+    if (!etcd_.change({{key}}, {{undo.back().key, to_text(rest.substr(0, size))}})) break;
+    rest.remove_prefix(size);
+  }
+  const json head = {{"identity", plan.identity},
+                     {"source", plan.source_digest},
+                     {"name", name},
+                     {"pieces", undo.size()}};
+  if (etcd_.change({{key}}, {{key, to_text(head)}})) return;
+  for (const Etcd::Change& removal : undo) etcd_.change({}, {removal});
+}
+
+std::optional<checkpoint::StoredPlan> Registry::stored_plan() {
+  const std::string key = prefix_ + kPlanKey;
+  const Etcd::Listing listing = etcd_.list(key, key + "0");  // '0' follows '/'.
+  if (!listing.entries.contains(key)) return std::nullopt;
+  try {
+    const json head = json::parse(listing.entries.at(key).value);
+    checkpoint::StoredPlan plan = {head.at("identity"), head.at("source"), ""};
+    const std::string pieces = key + "/" + head.at("name").get<std::string>() + "/";
+    for (size_t i = 0; i < head.at("pieces").get<size_t>(); ++i)
+      plan.text +=
+          json::parse(listing.entries.at(pieces + std::to_string(i)).value).get<std::string>();
+    return plan;
+  } catch (const std::exception&) {
+    throw Error("error: the key " + key + " in etcd does not hold what a node writes there");
+  }
 }
 
 void Registry::reopen() {

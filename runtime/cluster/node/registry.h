@@ -9,6 +9,7 @@
 
 #include "cluster/protocol/layout.h"
 #include "cluster/servers/etcd.h"
+#include "hf/checkpoint/stored_plan.h"
 
 namespace hf::cluster {
 
@@ -64,6 +65,9 @@ class Registry {
   // Makes the job, unless it is there; throws hf::Error if it is another program's. Gives a name
   // that differs each time that a job is made.
   std::string enrol(const std::string& program_hash, const Layout& layout);
+  // The first plan that is stored stays.
+  void store_plan(const checkpoint::StoredPlan& plan);
+  std::optional<checkpoint::StoredPlan> stored_plan();
   // So that a job that has stopped or failed goes on from its checkpoint.
   void reopen();
 

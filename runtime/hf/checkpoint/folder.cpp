@@ -45,6 +45,28 @@ bool lock_folder(int folder) {
   return true;
 }
 
+std::string checkpoint_name(uint64_t number) {
+  return std::string(kFilePrefix) + text::pad(std::to_string(number), 10, '0', '>');
+}
+
+// Ascending.
+std::vector<uint64_t> checkpoint_numbers(const std::string& folder) {
+  std::vector<uint64_t> numbers;
+  DIR* const listing = opendir(folder.c_str());
+  if (!listing) io::fail_with_errno("cannot read " + folder);
+  while (const dirent* entry = readdir(listing)) {
+    const std::string_view name = entry->d_name;
+    if (!name.starts_with(kFilePrefix)) continue;
+    const auto number = text::parse_unsigned(name.substr(kFilePrefix.size()));
+    if (number && checkpoint_name(*number) == name) numbers.push_back(*number);
+  }
+  closedir(listing);
+  std::sort(numbers.begin(), numbers.end());
+  return numbers;
+}
+
+}  // namespace
+
 std::optional<Checkpoint> map_checkpoint(const std::string& path) {
   const io::Descriptor file = io::open_file(path, O_RDONLY);
   const off_t size = lseek(file.get(), 0, SEEK_END);
@@ -58,28 +80,24 @@ std::optional<Checkpoint> map_checkpoint(const std::string& path) {
   return checkpoint;
 }
 
-}  // namespace
-
 Folder::Folder(std::string path) : path_(std::move(path)) {
   make_folders(path_);
   folder_ = io::open_file(path_ + "/", O_RDONLY | O_DIRECTORY);
   if (!lock_folder(folder_.get()))
     throw Error("error: the state folder " + path_ + " is locked: it is in use by another process");
-  DIR* const listing = opendir(path_.c_str());
-  if (!listing) io::fail_with_errno("cannot read " + path_);
-  while (const dirent* entry = readdir(listing)) {
-    const std::string_view name = entry->d_name;
-    if (!name.starts_with(kFilePrefix)) continue;
-    const auto number = text::parse_unsigned(name.substr(kFilePrefix.size()));
-    if (number && file(*number).ends_with(name)) numbers_.push_back(*number);
-  }
-  closedir(listing);
-  std::sort(numbers_.begin(), numbers_.end());
+  numbers_ = checkpoint_numbers(path_);
 }
 
-std::string Folder::file(uint64_t number) const {
-  return path_ + "/" + std::string(kFilePrefix) + text::pad(std::to_string(number), 10, '0', '>');
+std::optional<Checkpoint> Folder::peek(const std::string& path) {
+  if (access(path.c_str(), F_OK) != 0) return std::nullopt;
+  const std::vector<uint64_t> numbers = checkpoint_numbers(path);
+  for (auto number = numbers.rbegin(); number != numbers.rend(); ++number) {
+    if (auto checkpoint = map_checkpoint(path + "/" + checkpoint_name(*number))) return checkpoint;
+  }
+  return std::nullopt;
 }
+
+std::string Folder::file(uint64_t number) const { return path_ + "/" + checkpoint_name(number); }
 
 std::optional<Checkpoint> Folder::load(const std::function<void(const std::string&)>& warn) {
   if (numbers_.empty()) return std::nullopt;

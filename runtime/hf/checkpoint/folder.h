@@ -14,10 +14,16 @@
 
 namespace hf::checkpoint {
 
+// None if it is damaged. Throws hf::Error.
+std::optional<Checkpoint> map_checkpoint(const std::string& path);
+
 class Folder {
  public:
   // Makes the folder and locks it. Throws hf::Error if another process has it.
   explicit Folder(std::string path);
+
+  // The newest whole checkpoint of a folder that need not exist, and that another process may hold.
+  static std::optional<Checkpoint> peek(const std::string& path);
 
   // The newest whole checkpoint; none if there is no checkpoint. Throws if all are damaged.
   std::optional<Checkpoint> load(const std::function<void(const std::string&)>& warn);

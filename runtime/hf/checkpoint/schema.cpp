@@ -13,7 +13,7 @@ std::string spell_parts(const Shape& shape) {
   for (size_t i = 0; i < shape.parts.size(); ++i) {
     if (i > 0) text += ", ";
     if (i < shape.labels.size()) text += shape.labels[i] + ": ";
-    text += spell(shape.parts[i]);
+    text += schema_text(shape.parts[i]);
   }
   return text;
 }
@@ -52,7 +52,7 @@ void pass_value(const Shape& shape, Reader& in) {
 
 }  // namespace
 
-std::string spell(const Shape& shape) {
+std::string schema_text(const Shape& shape) {
   static constexpr const char* kNames[] = {
       "bool", "char",      "String",   "i8", "i16", "i32",   "i64",    "u8",  "u16", "u32", "u64",
       "f64",  "Timestamp", "Duration", "",   "",    "enum ", "Option", "Vec", "Set", "Map"};

@@ -10,7 +10,7 @@
 namespace hf::checkpoint {
 
 // For example `{key: (i64, String), state: Option<f64>}`. The names of types are left out.
-std::string spell(const Shape& shape);
+std::string schema_text(const Shape& shape);
 
 // Takes the encoding of one value. Throws hf::Error if the bytes are not one.
 std::string_view take_value(const Shape& shape, Reader& in);

@@ -54,7 +54,7 @@ class Saver final : public NamedStores {
 
  private:
   void open_section(const std::string& identity, const Shape& row) override {
-    writer_.begin_section({section_name(), identity, spell(row)});
+    writer_.begin_section({section_name(), identity, schema_text(row)});
     open_ = true;
   }
   void next_block() override {
@@ -73,7 +73,8 @@ class Saver final : public NamedStores {
 
 class Loader final : public NamedStores {
  public:
-  explicit Loader(const Checkpoint& checkpoint) : NamedStores(true), checkpoint_(checkpoint) {}
+  Loader(const Checkpoint& checkpoint, const char* if_missing)
+      : NamedStores(true), checkpoint_(checkpoint), if_missing_(if_missing) {}
 
   void close() override {
     if (rows_ == 0) next_block();
@@ -83,8 +84,8 @@ class Loader final : public NamedStores {
  private:
   void open_section(const std::string& identity, const Shape& row) override {
     const auto found = checkpoint_.sections.find(identity);
-    if (found == checkpoint_.sections.end()) throw Error("it is missing");
-    const std::string schema = spell(row);
+    if (found == checkpoint_.sections.end()) throw Error(if_missing_);
+    const std::string schema = schema_text(row);
     for (const Section& section : found->second) {
       if (section.schema != schema) throw Error("its rows are not " + schema);
     }
@@ -105,6 +106,7 @@ class Loader final : public NamedStores {
   }
 
   const Checkpoint& checkpoint_;
+  const char* if_missing_;
   std::vector<Block> blocks_;
   std::vector<std::vector<u32>> hints_;
   size_t next_block_ = 0, next_hint_ = 0;
@@ -112,6 +114,22 @@ class Loader final : public NamedStores {
 
 [[noreturn]] void fail_loading(const std::string& path, std::string_view cause) {
   throw Error("error: the checkpoint " + path + " cannot be used: " + std::string(cause));
+}
+
+// Gives how many it took.
+size_t load_sections(Flow& flow, const Checkpoint& checkpoint, const char* if_missing) {
+  Loader loader(checkpoint, if_missing);
+  try {
+    flow.checkpoint(loader);
+    loader.close();
+  } catch (const Error& error) {
+    constexpr std::string_view kLead = "error: ";
+    std::string_view cause = error.what();
+    if (const size_t at = cause.find(kLead); at != cause.npos)
+      cause.remove_prefix(at + kLead.size());
+    fail_loading(checkpoint.path, "the store " + loader.section_name() + ": " + std::string(cause));
+  }
+  return loader.section_count();
 }
 
 }  // namespace
@@ -123,19 +141,14 @@ void save_stores(Flow& flow, Writer& writer) {
 }
 
 void load_stores(Flow& flow, const Checkpoint& checkpoint) {
-  Loader loader(checkpoint);
-  try {
-    flow.checkpoint(loader);
-    loader.close();
-  } catch (const Error& error) {
-    constexpr std::string_view kLead = "error: ";
-    std::string_view cause = error.what();
-    if (const size_t at = cause.find(kLead); at != cause.npos)
-      cause.remove_prefix(at + kLead.size());
-    fail_loading(checkpoint.path, "the store " + loader.section_name() + ": " + std::string(cause));
-  }
-  if (loader.section_count() != checkpoint.sections.size())
+  if (load_sections(flow, checkpoint, "it is missing") != checkpoint.sections.size())
     fail_loading(checkpoint.path, "it has stores that this program lacks");
+}
+
+void load_stores_of_other_plan(Flow& flow, const Checkpoint& checkpoint) {
+  load_sections(flow, checkpoint,
+                "the stored plan does not keep it, so the state cannot be upgraded; go on without "
+                "--upgrade, or start again in another folder");
 }
 
 std::string save_to_bytes(Flow& flow, const Header& header) {

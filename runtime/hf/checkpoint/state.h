@@ -17,6 +17,9 @@ void save_stores(Flow& flow, Writer& writer);
 // Before a new flow's first tick. Throws hf::Error unless the sections are just the flow's stores,
 // with rows of their types.
 void load_stores(Flow& flow, const Checkpoint& checkpoint);
+// The same for a checkpoint that another plan of the program wrote. Stores of one identity hold the
+// same rows, so it needs a section for each of the flow's, and may have more.
+void load_stores_of_other_plan(Flow& flow, const Checkpoint& checkpoint);
 
 // The same with a whole checkpoint in memory, which has no host's part. `name` is for messages.
 std::string save_to_bytes(Flow& flow, const Header& header = {});

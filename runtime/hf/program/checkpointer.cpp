@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hf/checkpoint/state.h"
+#include "hf/checkpoint/stored_plan.h"
 
 namespace hf::host {
 namespace {
@@ -15,6 +16,20 @@ const std::string& state_folder(const Definition& definition, const Options& opt
   if (definition.identity.empty())
     throw UsageError("--state: the state of this program cannot be saved");
   return options.state;
+}
+
+// State of another identity is taken only if it is the same program's, and --upgrade asks for it.
+void require_upgrade(const checkpoint::Header& saved, const Definition& definition,
+                     const Options& options) {
+  const std::string lead = "error: the state in " + options.state + " ";
+  if (!checkpoint::has_same_source(saved, definition)) {
+    throw Error(lead +
+                "belongs to another program, or to this one before a change; use another folder, "
+                "or remove this one to start again");
+  }
+  if (!options.upgrade ||
+      checkpoint::is_interpreted(saved.identity) != checkpoint::is_interpreted(definition.identity))
+    throw Error(lead + checkpoint::advise_on_plan(saved, definition, options.state));
 }
 
 }  // namespace
@@ -32,13 +47,14 @@ RunPosition Checkpointer::resume(HostState& host, Flow& flow) {
   const std::optional<checkpoint::Checkpoint> saved =
       folder_.load([this](const std::string& line) { console_.say(line); });
   if (!saved) return {};
-  if (saved->header.identity != definition_.identity) {
-    throw Error("error: the state in " + options_.state +
-                " belongs to another program, or to this one before a change; use another folder, "
-                "or remove this one to start again");
-  }
+  const bool same_plan = saved->header.identity == definition_.identity;
+  if (!same_plan) require_upgrade(saved->header, definition_, options_);
   const RunPosition position = host.restore(saved->host);
-  if (!position.finished) checkpoint::load_stores(flow, *saved);
+  if (!position.finished && same_plan) checkpoint::load_stores(flow, *saved);
+  if (!position.finished && !same_plan) {
+    checkpoint::load_stores_of_other_plan(flow, *saved);
+    console_.say("note: the state in " + options_.state + " moves to the current plan");
+  }
   saved_tick_ = position.tick;
   return position;
 }

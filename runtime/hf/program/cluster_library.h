@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "hf/checkpoint/stored_plan.h"
 #include "hf/program/options.h"
 #include "hf/system/library.h"
 
@@ -11,13 +12,15 @@ namespace hf::host {
 
 struct ClusterLibrary {
   // Changes whenever a type that crosses this boundary does.
-  static constexpr size_t kStamp = sizeof(Options) << 32 | sizeof(Definition) << 16 | 2;
+  static constexpr size_t kStamp = sizeof(Options) << 32 | sizeof(Definition) << 16 | 3;
 
   size_t stamp;
   // Gives the exit status. Throws as Runner::run() does.
   int (*run)(const Definition& definition, const Options& options);
   // What `hfc status` prints. Throws hf::Error.
   std::string (*status)(const std::string& job, const std::string& etcd_url, bool as_json);
+  // What a job runs; none if there is no such job. Throws hf::Error.
+  std::optional<checkpoint::StoredPlan> (*stored_plan)(const ClusterOptions& cluster);
 };
 
 // Runs a program on a throw-away cluster on this machine; see compiler/launcher.

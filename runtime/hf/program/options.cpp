@@ -271,6 +271,8 @@ constexpr Flag kFlags[] = {
    [](A a) { a.options.state = a.path(); }},
   {"--checkpoint-every", "N", "Checkpoint every N ticks instead of every few seconds",
    [](A a) { a.options.checkpoint_every = a.count(); }},
+  {"--upgrade", "", "Move state that was saved under another plan to the current one",
+   [](A a) { a.options.upgrade = true; }},
   {"--threads", "N", "Use up to N cores", [](A a) { a.options.threads = a.count(); }},
   {"--nodes", "N", "Run on a throw-away cluster of N nodes on this machine",
    [](A a) { a.options.cluster.nodes = a.count(); }},
@@ -400,6 +402,10 @@ Options parse_options(const Definition& definition, int argc, const char* const*
 
   if (options.checkpoint_every && options.state.empty() && !options.cluster.wanted())
     throw UsageError("--checkpoint-every needs --state DIR");
+  if (options.upgrade && options.cluster.wanted())
+    throw UsageError(
+        "--upgrade: a cluster's job keeps its plan; start a new job for the current one");
+  if (options.upgrade && options.state.empty()) throw UsageError("--upgrade needs --state DIR");
   check_cluster(options.cluster);
   if (!options.skip_bad_rows) options.skip_bad_rows = !options.rejects.empty();
   settle_inputs(definition, options);

@@ -33,7 +33,7 @@ struct Options {
   uint64_t max_ticks = UINT64_MAX, max_rounds = UINT64_MAX;
   std::optional<bool> skip_bad_rows;
   ClusterOptions cluster;
-  bool trace = false, stats = false, help = false;
+  bool trace = false, stats = false, upgrade = false, help = false;
 };
 
 // Checks the options against the program and fills in the defaults. Throws UsageError.
