@@ -53,7 +53,7 @@ Command infer_command() {
             "What escapes a character in CSV",
             Parameter::Optional,
             {"none", "backslash"}},
-           {"--comment", "PREFIX", "Pass over CSV lines that start with it", Parameter::Optional}},
+           {"--comment", "PREFIX", "Pass over the lines that start with it", Parameter::Optional}},
           run_infer};
 }
 

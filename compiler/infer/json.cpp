@@ -126,7 +126,8 @@ Guess guess_json_lines(TextBuffer& text, const ReadSettings& settings) {
       break;
     }
     try {
-      if (const std::string_view line = text.pending().substr(0, end); !trim(line).empty()) {
+      if (const std::string_view line = text.pending().substr(0, end);
+          !trim(line).empty() && !settings.dialect.is_comment(line)) {
         JsonParser parser(line, conventions);
         merge_guess(guess, guess_value(parser));
         parser.finish();

@@ -146,7 +146,9 @@ std::string infer_source(Stream stream, const std::string& path, const ReadSetti
   constexpr size_t kSampleBytes = 1 << 16;
   while (text.pending().size() < kSampleBytes && await_text(text, settings)) {
   }
-  const std::string_view start = trim(text.pending());
+  std::string_view start = trim(text.pending());
+  while (settings.dialect.is_comment(start))
+    start = trim(start.substr(std::min(start.find('\n'), start.size())));
   if (start.empty()) throw Error(text.name() + ": error: there are no rows to infer a type from");
 
   const bool json = settings.format == Format::JsonLines ||

@@ -255,6 +255,37 @@ TEST(Csv, FaultsNameTheDialect) {
   EXPECT_EQ(warnings("1,\"a\nb\"\n", in_dialect({})), "");
 }
 
+TEST(Csv, WhatSpreadsheetsAddIsNotSilent) {
+  const auto warnings = [](const std::string& text, CsvDialect dialect = {}) {
+    return read_all(tuple({option(kText), kInt}), read_memory(text), in_dialect(std::move(dialect)))
+        .warnings;
+  };
+  for (const size_t count : {size_t{2}, kCellRows - 1, kCellRows, 3 * kCellRows}) {
+    std::string rows;
+    for (size_t i = 0; i < count; ++i) rows += "\"a\",\"1\"\n";
+    const std::string place = "f:" + std::to_string(count + 1) + ": warning: ";
+    EXPECT_HAS(warnings(rows + "Total:,2\n"), place + "this last row looks like the totals");
+    EXPECT_HAS(warnings(rows + "\"Grand Total\",2\n,\n\n"), place + "this last row");
+    EXPECT_EQ(warnings(rows + "Total,2\nb,3\n"), "");
+    EXPECT_EQ(warnings(rows + "Total SE,2\n"), "");
+    EXPECT_HAS(warnings(rows + "\"\",\"2\"\n"), place + "\"\" in column 1 is read as empty text");
+    EXPECT_EQ(warnings(rows + "\"\",\"2\"\n", {true, false, ""}), "");
+  }
+  EXPECT_EQ(warnings("\"a\",1\n\"\",2\n"), "");
+  EXPECT_HAS(read(tuple({kText, kInt}), "Report,\n,\na,1\nb,2\n"), "if this is a title");
+  EXPECT_HAS(read(tuple({kText, kTime}), "a,2019-05-14\nTotal,\n"), "if this is a row of totals");
+  EXPECT_HAS(cell(kTime, "43599.5"), "a spreadsheet's day number");
+}
+
+TEST(Json, CommentLines) {
+  ReadSettings settings;
+  EXPECT_HAS(read(vec(kInt), "[1]\n// note\n", settings), "--comment x='//'");
+  settings.dialect.comment = "//";
+  EXPECT_EQ(read(vec(kInt), "// note\n[1]\n//\n[2]\n", settings), "[1] [2]");
+  settings.dialect.comment = "[1";
+  EXPECT_EQ(read(vec(kInt), "[2]\n[1]\n", settings), "[2]");
+}
+
 TEST(Csv, ARowThatEqualsTheHeaderIsWrittenSoThatItReadsBack) {
   const Shape row = record({{"a", kText}, {"b", kText}});
   EXPECT_EQ(check_round_trip(row, {from_json(row, R"({"a":"a","b":"b"})")}, Format::Csv), "");

@@ -21,6 +21,14 @@ bool names_foreign_format(std::string_view path) {
              ".zip", ".zst", ".xz", ".bz2", ".lz4");
 }
 
+std::string advice_on_comments(std::string_view row, const ReadSettings& settings) {
+  for (const std::string prefix : {"#", "//", "--", "%"}) {
+    if (settings.dialect.comment.empty() && row.starts_with(prefix))
+      return "; if this is a comment, use --comment " + settings.name + "='" + prefix + "'";
+  }
+  return "";
+}
+
 std::string BadRow::message(std::string_view severity) const {
   return std::string(file) + ":" + std::to_string(line) + ":" + std::to_string(column) + ": " +
          std::string(severity) + ": " + cause;

@@ -40,7 +40,12 @@ struct CsvDialect {
   // looks like a mistake.
   std::optional<bool> quotes;
   bool backslash = false;  // Whether a backslash escapes, as in PostgreSQL's text format.
-  std::string comment;     // Unless empty, lines that start with it are passed over.
+  // Unless empty, lines that start with it are passed over. This holds in the other formats too.
+  std::string comment;
+
+  bool is_comment(std::string_view line) const {
+    return !comment.empty() && line.starts_with(comment);
+  }
 };
 
 struct CsvLayout;
@@ -65,5 +70,8 @@ struct ReadSettings {
   std::function<void(const BadRow&)> on_bad_row;
   std::function<void(const std::string&)> on_warning;
 };
+
+// To follow the cause of a bad row: empty, unless it looks like a comment.
+std::string advice_on_comments(std::string_view row, const ReadSettings& settings);
 
 }  // namespace hf::io

@@ -21,6 +21,9 @@ class LineParser : public RowParser {
     if (settings.format != Format::JsonLines) return;
     conventions_.decimal = Decimal::Point;
     if (!settings.use_cells || settings.encoding == Encoding::Windows1252) return;
+    // The fast way takes any line that is valid JSON.
+    if (settings.dialect.comment.find_first_of("#/%;") != 0 && !settings.dialect.comment.empty())
+      return;
     bulk_.emplace(std::make_unique<JsonRows>(shape, conventions_, settings.row_limit), text,
                   settings);
   }
@@ -61,6 +64,7 @@ class LineParser : public RowParser {
 
  private:
   bool is_item(std::string_view line) const {
+    if (settings_.dialect.is_comment(line)) return false;
     const bool keeps_blanks = columns_[0].value->kind == Kind::String || columns_[0].optional();
     return (settings_.format == Format::Lines && keeps_blanks) || !trim(line).empty();
   }
@@ -92,6 +96,7 @@ class LineParser : public RowParser {
       const bool document =
           start == "[" || start == "{" || (start.starts_with("[{") && shape_.kind == Kind::Struct);
       if (document && text_.line() == 1) cause_ += "; JSON Lines has one whole item on each line";
+      cause_ += advice_on_comments(line, settings_);
       return false;
     }
   }

@@ -74,7 +74,7 @@ bool ReadAhead::parse(uint64_t number, Piece& piece, BulkParser& parser) const {
                             static_cast<off_t>(offset_ - 1 + number * kPieceBytes));
   std::string_view rows(start, std::max<ssize_t>(got, 0));
   const size_t first = rows.find('\n'), last = rows.find('\n', kPieceBytes);
-  if (last == rows.npos) return false;
+  if (last >= rows.size() - 1 || rows.empty()) return false;  // The last row is left to the reader.
   rows = rows.substr(first + 1, last - first);
 
   for (Encoding encoding = encoding_; !rows.empty(); ++piece.block_count) {

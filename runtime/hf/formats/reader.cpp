@@ -46,7 +46,11 @@ bool Reader::choose_parser() {
   Format& format = settings_.format;
   if (format == Format::Unknown) {
     const std::string_view pending = text_.pending();
-    const size_t start = pending.find_first_not_of(" \t\r\n"), end = pending.find('\n', start);
+    size_t start = 0, end = 0;
+    do {
+      start = pending.find_first_not_of(" \t\r\n", end);
+      end = pending.find('\n', start);
+    } while (end != pending.npos && settings_.dialect.is_comment(pending.substr(start)));
     if (end == pending.npos && !text_.complete() && pending.size() <= settings_.row_limit)
       return false;
     format = guess_format(shape_, start == pending.npos ? "" : pending.substr(start, end - start));

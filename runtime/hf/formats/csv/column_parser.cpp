@@ -51,6 +51,10 @@ size_t ColumnParser::parse(std::string_view text, ParsedRows& block) {
                             TextBuffer::kPadding);  // Cells point into it, so it must not move.
   }
   rows = parse_columns(rows);
+  // The last row of a file is the last of some block.
+  if (may_reach_end_ && rows > 0 && columns_.size() > 1 &&
+      is_labelled_total(pending.substr(row_start(rows - 1)), layout_.separator))
+    --rows;
   block.items.count = block.lines = rows;
   block.items.cells = block.cells.data();
   block.bytes = row_start(rows);
@@ -162,6 +166,7 @@ size_t ColumnParser::parse_text(size_t column, CellRun cells, size_t rows, uint6
   const bool none_is_escaped = dialect_.backslash && dialect_.quotes == false;
   for (size_t row = 0; columns_[column].optional() && !none_is_escaped && row < rows; ++row) {
     const Cell cell = cell_at(cells, row);
+    if (layout_.quotes_all && cell.text.empty()) return row;
     if (cell.text.size() <= 4 && is_none(columns_[column], cell)) (out - kCellRows)[row] = 0;
   }
   return rows;

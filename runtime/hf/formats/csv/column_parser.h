@@ -26,7 +26,9 @@ class ColumnParser final : public BulkParser {
                const std::vector<Conventions>& conventions, const ReadSettings& settings);
 
   std::unique_ptr<BulkParser> copy() const override {
-    return std::make_unique<ColumnParser>(*this);
+    auto other = std::make_unique<ColumnParser>(*this);
+    other->may_reach_end_ = false;
+    return other;
   }
   size_t parse(std::string_view text, ParsedRows& block) override;
 
@@ -48,7 +50,8 @@ class ColumnParser final : public BulkParser {
   const std::vector<Conventions>& conventions_;
   const CsvDialect& dialect_;
   size_t row_limit_, slots_;
-  bool blank_fits_;  // Whether a blank row would pass for an item.
+  bool blank_fits_;            // Whether a blank row would pass for an item.
+  bool may_reach_end_ = true;  // Other threads never get a file's last row.
 
   size_t wanted_ = kCellRows;  // Fewer after an irregular row, as more tend to follow.
   const char* text_ = nullptr;

@@ -58,7 +58,11 @@ class LayoutFinder {
                 text.pending().size() <= settings.row_limit;
   }
 
-  std::optional<CsvLayout> find() { return by_name_ ? match_names() : match_positions(); }
+  std::optional<CsvLayout> find() {
+    std::optional<CsvLayout> layout = by_name_ ? match_names() : match_positions();
+    if (layout && !settings_.dialect.quotes) layout->quotes_all = quotes_all(*layout);
+    return layout;
+  }
 
  private:
   using Row = Sample::Row;
@@ -97,6 +101,18 @@ class LayoutFinder {
         return true;
     }
     return false;
+  }
+
+  // By the first row of data, if a column of text may be None and some other column needs no
+  // quotes.
+  bool quotes_all(const CsvLayout& layout) const {
+    const auto may_be_none = [](const Column& c) { return c.textual() && c.optional(); };
+    const auto is_bare = [](const Column& c) { return !c.textual() && is_scalar(c.value->kind); };
+    CsvRecord first(settings_.dialect);
+    return std::ranges::any_of(columns_, may_be_none) && std::ranges::any_of(columns_, is_bare) &&
+           first.split(text_.pending().substr(layout.preamble), layout.separator) ==
+               CsvRecord::Status::Whole &&
+           !first.blank() && std::ranges::all_of(first.cells(), &Cell::quoted);
   }
 
   std::string place(const Row& row) const {
@@ -289,6 +305,13 @@ std::string_view bare_line(std::string_view row) {
   if (row.starts_with(kByteOrderMark)) row.remove_prefix(kByteOrderMark.size());
   if (row.ends_with('\n')) row.remove_suffix(row.ends_with("\r\n") ? 2 : 1);
   return row;
+}
+
+bool is_labelled_total(std::string_view row, char separator) {
+  constexpr std::string_view kWords[] = {"total", "totals", "grandtotal", "sum"};
+  constexpr size_t kLongestCell = 16;
+  const size_t end = row.substr(0, kLongestCell).find(separator);
+  return end != row.npos && std::ranges::count(kWords, fold_name(row.substr(0, end))) > 0;
 }
 
 void CsvLayout::save(std::string& out) const {

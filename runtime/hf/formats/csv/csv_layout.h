@@ -20,6 +20,7 @@ struct CsvLayout {
   size_t preamble = 0;              // Bytes before the first row of data.
   std::vector<std::string> header;  // Empty if there is none.
   std::string header_line;          // As it stands in the file, without its line end.
+  bool quotes_all = false;          // Its numbers are quoted too, so "" may well mean no value.
   size_t width = 0;                 // Cells in a row.
   std::vector<size_t> cell_of;      // For each column. Only an optional one can be absent.
 
@@ -30,6 +31,9 @@ struct CsvLayout {
 
 // Without a byte-order mark or a line end.
 std::string_view bare_line(std::string_view row);
+
+// Whether its first cell is a word that spreadsheets put before their sums.
+bool is_labelled_total(std::string_view row, char separator);
 
 // None if it takes more text to tell. Throws hf::Error if a struct's columns are not there.
 std::optional<CsvLayout> find_csv_layout(const TextBuffer& text, const Shape& shape,

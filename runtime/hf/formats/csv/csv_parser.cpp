@@ -29,7 +29,7 @@ class CsvParser : public RowParser {
       size_t left = bulk_ ? bulk_->irregular_rows : kCellRows;
       while (left > 0 && take_row(block)) --left;
       if (bulk_) bulk_->irregular_rows = block.count == 0 ? 0 : left;
-      if (left > 0) return;
+      if (left > 0) return doubts_->check_end();
     }
   }
 
@@ -79,10 +79,10 @@ class CsvParser : public RowParser {
     if (std::exchange(wants_more_text_, false)) return false;
     if (fault && record_.filled() > 0 && !repeats_header()) {
       if (block.count > 0) return false;
-      reject(size, 0, fault->cell + 1, fault->cause + doubts_->advice(raw));
+      reject(size, 0, fault->cell + 1, fault->cause + doubts_->advice(record_, raw));
       return true;
     }
-    if (!fault && doubts_->is_item(raw)) {
+    if (!fault && doubts_->is_item(record_, raw)) {
       block.end_item();
     } else {
       block.bytes.resize(size_before);
@@ -152,7 +152,8 @@ class CsvParser : public RowParser {
       }
       if (fit == Fit::Yes) continue;
       if (cause.empty()) cause = explain(fit, cell.text, *columns_[i].declared, settings_.name);
-      if (layout_->header.empty() && text_.line() == 1 && !settings_.header) {
+      if (layout_->header.empty() && text_.line() == 1 && !settings_.header &&
+          record_.filled() >= columns_.size()) {
         cause += "; if this row is a header, use --header " + settings_.name + "=yes";
       }
       return Fault{at, label(at) + ": " + cause};

@@ -79,7 +79,7 @@ bool CsvRecord::is_comment(std::string_view text) const {
   // PostgreSQL ends its data with a line of a backslash and a point.
   if (dialect_->backslash && (text.starts_with("\\.\n") || text.starts_with("\\.\r\n")))
     return true;
-  return !dialect_->comment.empty() && text.starts_with(dialect_->comment);
+  return dialect_->is_comment(text);
 }
 
 void CsvRecord::note_escape() {

@@ -266,7 +266,12 @@ std::string explain(Fit fit, std::string_view text, const Shape& shape, std::str
              option("--dates", "dmy|mdy|ymd");
     case Fit::AmbiguousEpoch:
       return value + " is ambiguous as a time; if it counts from 1970, give its unit with " +
-             option("--epoch", "s|ms|us|ns") + "; if it is a date, use " + option("--dates", "ymd");
+             option("--epoch", "s|ms|us|ns") + "; if it is a date, use " +
+             option("--dates", "ymd") +
+             (trim(text).substr(0, trim(text).find_first_of(".,")).size() == 5
+                  ? "; if it is a spreadsheet's day number, format the column as dates before "
+                    "saving"
+                  : "");
     case Fit::OtherDecimal:
       return value + " does not use the decimal mark of this column; the mark is set by " +
              option("--decimal", "point|comma");
