@@ -27,7 +27,7 @@ set_target_properties(hfc_ir hfc_analysis PROPERTIES UNITY_BUILD ${HF_UNITY} UNI
 set_target_properties(hfc_sema PROPERTIES UNITY_BUILD ${HF_UNITY} UNITY_BUILD_BATCH_SIZE 4)
 hfc_component(passes hfc_analysis)
 hfc_component(plan hfc_ir)
-hfc_component(planner hfc_plan hfc_analysis)
+hfc_component(planner hfc_plan hfc_passes)
 set_target_properties(hfc_planner PROPERTIES UNITY_BUILD ${HF_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 hfc_component(parts hfc_passes hfc_planner)
 hfc_component(codegen hfc_plan hfc_analysis)

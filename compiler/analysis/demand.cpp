@@ -91,13 +91,16 @@ Demand port_demand(const Program& program, const Node& node, size_t port, Demand
       return in;
     case Family::Difference:
       return info(node.op).has(kInternal) ? kWholeInOrder : in;
+    case Family::AsofJoin:
+      in.changes = out.changes;
+      return port == 0 ? in : kWholeInOrder;
     case Family::Expire:
       return port == 0 ? Demand{.counts = true, .repeats = true, .values = true}
                        : Demand{.values = true, .changes = true};
     // clang-format off
     case Family::Source: case Family::Sieve: case Family::Sort: case Family::Zip:
     case Family::Integrate: case Family::Upsert: case Family::Window: case Family::Align:
-    case Family::AsofJoin: case Family::Timeline: case Family::AsOf:
+    case Family::Timeline: case Family::AsOf:
       // clang-format on
       break;
   }

@@ -33,6 +33,13 @@ bool emits_on_empty(const Node& node) {
   return node.op == Op::Fold || (node.op == Op::Aggregate && node.aggregation->emits_on_empty);
 }
 
+bool unites_sets(const Program& program, const Node& node) {
+  if (!is_merge(node.op)) return false;
+  const TypeId item = node.outputs[0].type;
+  return program.types.kind(is_keyed(node.op) ? program.types.part(item, 1) : item) ==
+         TypeKind::SetUnion;
+}
+
 EdgeMap<Replaying> replaying_edges(const Program& program, const Graph& graph) {
   EdgeMap<Replaying> edges(program);
   iterate(program, graph, Direction::Forward, [&](NodeId id) {

@@ -8,6 +8,9 @@ namespace hfc {
 // Whether it gives an item in a tick with no input.
 bool emits_on_empty(const Node& node);
 
+// Whether it is a merge of SetUnions, which can undo a row by counting its elements.
+bool unites_sets(const Program& program, const Node& node);
+
 struct Replaying {
   NodeId stored_by = {};   // If the edge replays: an operator that stores what it repeats.
   NodeId revoked_by = {};  // The integrate(), upsert() or persist_until() that takes items off it.

@@ -101,6 +101,11 @@ class DataflowEmitter {
     out_.line("hf::{}Rounds rounds(host, {});", cycle.timed ? "Timed" : "", s_.site(cycle.origin));
     out_.open("do");
     write_runs(cycle);
+    for (const PathId id : cycle.runs) {
+      const StoreId queue = flow_.paths[id].queue;
+      if (!queue || !flow_.stores[queue].best_first || cycle.timed) continue;
+      out_.line("rounds.spare({}.order().holds_back());", s_.member(queue));
+    }
     out_.close(cycle.timed ? fmt::format(" while (rounds.again({{{}}}));", fmt::join(pending, ", "))
                            : fmt::format(" while (rounds.again({}));", fmt::join(pending, " || ")));
   }

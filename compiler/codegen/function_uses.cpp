@@ -9,6 +9,9 @@ void add_uses(const plan::Store& store, const std::string& role, std::vector<Fun
   if (store.reducer == plan::Reducer::Fold || store.reducer == plan::Reducer::Reduce) {
     uses.back().manner = FunctionUse::Folds;
   }
+  for (const FunctionId end : {store.low, store.high}) {
+    if (end) uses.push_back({end, "end"});
+  }
   for (const plan::Test& test : store.tests) uses.push_back({test.function, role});
   if (!store.aggregation) return;
   uses.push_back({store.aggregation->finish, "finish"});

@@ -48,6 +48,11 @@ Reducer plain_reducer(Spelling& s, StoreId id) {
 // Keeps the rows, and goes over them again for each result.
 Reducer over_kept_rows(Spelling& s, StoreId id, const Reducer& adding) {
   const plan::Store& store = s.flow.stores[id];
+  if (store.tallies) {
+    return {fmt::format("hf::TalliedSets<{}>", s.type(s.program.types.part(store.value_type, 0))),
+            "", fmt::format("state.adjust(value, weight, {});", s.site(store.origin)),
+            "state.merged()", "state.size() != 0"};
+  }
   const std::string rows = fmt::format("hf::GroupRows<{}>", s.type(store.value_type));
   Writer& out = s.helpers;
   out.open("{} {}(const {}& rows)", s.type(store.result), s.helper("recompute", id), rows);

@@ -107,7 +107,7 @@ StoreEmitter::Structure StoreEmitter::structure(StoreId id) {
     case StoreKind::Groups:
       return groups(id);
     case StoreKind::Versions:
-      return {of("RankedGrow", key, value), site};
+      return {of("RankedGrow", key, value, store.best_first), site};
     case StoreKind::Accumulator:
       return {(reducers_[id] = spell_reducer(s_, id)).state_type, "", true};
     case StoreKind::Counter:
@@ -139,6 +139,10 @@ StoreEmitter::Structure StoreEmitter::structure(StoreId id) {
     case StoreKind::ByTime:
       s_.headers.insert("hf/analytics/by_time.h");
       return {of("AsofIndex", key, time, value)};
+    case StoreKind::Matched:
+      s_.headers.insert("hf/ordered/live_asof_join.h");
+      return {of("LiveAsofJoin", key, time, value, spell(s_.program.types.part(store.result, 0))),
+              site};
     case StoreKind::Region:
       return {of("Region", time, coordinates), fmt::format("{}, {}", site, store.frontiers)};
     case StoreKind::History:
@@ -162,11 +166,36 @@ std::string StoreEmitter::side(const Store& store) const {
                      multiplicity(store));
 }
 
+// For one that is ordered, this also declares what gives its rows' intervals.
+std::string StoreEmitter::side_of_join(StoreId id) {
+  const Store& store = flow_.stores[id];
+  if (!store.ordered) return side(store);
+  s_.headers.insert("hf/ordered/ordered_side.h");
+  const auto type_of = [&](FunctionId end) {
+    return end ? s_.type(s_.program.functions[end].result) : "hf::Unit";
+  };
+  const auto value_of = [&](FunctionId end) {
+    return end ? fmt::format("hf::interval_end([&] {{ return in->{}(row); }})", s_.function(end))
+               : "{}";
+  };
+  Writer& out = s_.types;
+  out.open("struct Bounds{}", id.index);
+  out.line("using Low = {};\nusing High = {};", type_of(store.low), type_of(store.high));
+  out.open("hf::Interval<Low, High> operator()(const {}& row) const", s_.type(store.value_type));
+  out.line("return {{{}, {}}};", value_of(store.low), value_of(store.high));
+  out.close();
+  out.line("const Functions* in;");
+  out.close(";");
+  out.blank();
+  upkeep_.start.line("{}.side<{}>().start_tick({{this}}, {});", s_.member(id), side_of(flow_, id),
+                     store.lifetime == Lifetime::Forever ? "host.tick() > 0" : "false");
+  return fmt::format("hf::Ordered<{}, Bounds{}, {}>", side(store), id.index, store.threshold);
+}
+
 StoreEmitter::Structure StoreEmitter::join(StoreId id) {
-  const Store& left = flow_.stores[id];
-  return {fmt::format("hf::Join<{}, {}, {}>", s_.type(left.key_type), side(left),
-                      side(flow_.stores[sides_of(flow_, id)[1]])),
-          s_.site(left.origin)};
+  const std::string left = side_of_join(id), right = side_of_join(sides_of(flow_, id)[1]);
+  return {fmt::format("hf::Join<{}, {}, {}>", s_.type(flow_.stores[id].key_type), left, right),
+          s_.site(flow_.stores[id].origin)};
 }
 
 StoreEmitter::Structure StoreEmitter::intersection(StoreId id) {
@@ -209,6 +238,7 @@ StoreEmitter::Structure StoreEmitter::groups(StoreId id) {
                         s_.type(store.result), outer, outer + store.weight.ranked),
             s_.site(store.origin)};
   }
+  if (store.best_first) return {fmt::format("hf::BestFirstGroups<{}>", rows)};
   const bool reports = store.report != plan::Report::Nothing;
   return {fmt::format("hf::{}<{}, {}, {}{}>", reports ? "TrackedGroups" : "Groups", rows,
                       s_.weight(store.weight), state, reports ? ", " + s_.type(store.result) : "")};
@@ -255,6 +285,7 @@ void StoreEmitter::write_end(StoreId id, bool is_plain_value) {
   const Store& store = flow_.stores[id];
   const std::string member = s_.member(id);
   Writer& out = upkeep_.end;
+  if (store.best_first) out.line("{}.order().end_tick();", member);
   if (store.kind == StoreKind::Region) upkeep_.check.line("{}.raise_failures();", member);
   if (store.region && (store.kind == StoreKind::Sums || store.kind == StoreKind::Groups)) {
     out.line("{}.end_tick({});", member, s_.member(store.region));

@@ -46,6 +46,7 @@ class StoreEmitter {
   Structure groups(StoreId id);
   Structure window(StoreId id);
   std::string side(const plan::Store& store) const;
+  std::string side_of_join(StoreId id);
 
   void declare(StoreId id);
   void write_start(StoreId id);

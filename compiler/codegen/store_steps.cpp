@@ -121,6 +121,13 @@ void PathEmitter::insert(Writer& out, const Current& at) {
 void PathEmitter::append(Writer& out, const Current& at) {
   const Store& into = store(at);
   const Values taken = arguments(at);
+  if (into.kind == StoreKind::Matched && at.step.side == 1) {
+    return out.line("{}.push_right({});", member(at), fmt::join(taken, ", "));
+  }
+  if (into.kind == StoreKind::Matched) {
+    return out.line("{}.push_left({}, {}, {}, {});", member(at), bindings_.key_of(into, at.step.in),
+                    taken[1], bindings_.value_of(into, at.step.in), weight_);
+  }
   if (into.kind == StoreKind::ByTime) {
     return out.line("{}.push({}, {}, {});", member(at), bindings_.key_of(into, at.step.in),
                     taken[1], bindings_.value_of(into, at.step.in));
@@ -311,7 +318,8 @@ void PathEmitter::flush(Writer& out, const Current& at) {
   if (of.kind == StoreKind::Align)
     return call_with_rest(out, at, fmt::format("{}.drain({}, ", self, at.step.side));
   if (of.kind == StoreKind::Deferred) return call_with_rest(out, at, self + ".release(");
-  if (of.kind == StoreKind::Expiring) return call_with_rest(out, at, self + ".run(");
+  if (of.kind == StoreKind::Expiring || of.kind == StoreKind::Matched)
+    return call_with_rest(out, at, self + ".run(");
   if (of.kind == StoreKind::Sums) {
     code_.takes_round = static_cast<bool>(of.weight.time);
     return call_with_rest(out, at, self + (code_.takes_round ? ".run(round, " : ".flush("));

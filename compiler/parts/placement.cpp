@@ -18,6 +18,7 @@ Need need_of(const plan::Store& store) {
   switch (store.kind) {
     // clang-format off
     case Rows: case Probes: case Absent: case Facts: case Groups: case Rolling: case ByTime:
+    case Matched:
       return store.key.empty() ? Need::Everything : Need::EqualKeys;
     case Set: case Counts: case Sums: case Changes:
       return Need::EqualItems;

@@ -8,9 +8,11 @@
 #include "compiler/analysis/families.h"
 #include "compiler/analysis/laws.h"
 #include "compiler/analysis/order.h"
+#include "compiler/analysis/replaying.h"
 #include "compiler/passes/conversions.h"
 #include "compiler/passes/edit.h"
 #include "compiler/passes/folds_to_aggregates.h"
+#include "compiler/passes/limit_sorts.h"
 
 namespace hfc {
 namespace {
@@ -123,6 +125,10 @@ class Deliverer {
       const bool wasted = given({id, 1}) == Items && !demands_.of(id).changes;
       return given({id, 0}) == Items || wasted ? Items : Signed;
     }
+    if (op == Op::AsofJoin) {
+      const bool corrects = given({id, 0}) != Items && given({id, 1}) == Added;
+      return corrects && demands_.of(id).changes ? Signed : Items;
+    }
     if (is_running(op)) return given({id, 0}) == Added ? Added : Items;
     const bool passes_delta = info(op).has(kStateless) || is_reduction(op) || is_grow(op) ||
                               defers(op) || op == Op::Unique || op == Op::Seal || op == Op::Null;
@@ -163,7 +169,8 @@ class Deliverer {
     if (optimize_ && !demands_.of(port).repeats) {
       give_new_items(program_, port);
     } else {
-      const bool trivial = is_constant(port) && !graph_.in_cycle(port.node);
+      const bool trivial = (is_constant(port) && !graph_.in_cycle(port.node)) ||
+                           keeps_first_places(node(source(port).node));
       give_items(program_, port, trivial ? "" : replay_reason(port.node));
     }
   }
@@ -189,7 +196,7 @@ class Deliverer {
     for (const Port port : ports(id)) {
       const bool timed = static_cast<bool>(program_[source(port)].time);
       if (mode == Items ? !keeps_delta_as_index(port) : !optimize_ && !timed) need_items(port);
-      if (mode == Signed) give_signed(program_, port);
+      if (mode == Signed && (op != Op::AsofJoin || port.index == 0)) give_signed(program_, port);
       if (!had_memory && keeps_by_delivery(op)) {
         node(id).inputs[port.index].lifetime = lifetime_for(given(port));
       }
@@ -223,7 +230,7 @@ class Deliverer {
   void make_retractable(NodeId id) {
     const std::string_view name = info(node(id).op).name;
     if (!node(id).aggregation) fold_to_aggregate(program_, id);
-    if (can_retract(node(id))) return;
+    if (can_retract(node(id)) || unites_sets(program_, node(id))) return;
     node(id).reason =
         fmt::format("{}() cannot undo a row, so it goes over {} again when that changes", name,
                     is_keyed(node(id).op) ? "a whole group" : "its whole input");

@@ -5,28 +5,11 @@
 #include <algorithm>
 
 namespace hfc {
-namespace {
 
 bool is_forgetful_unique(const Node& node) {
   return node.op == Op::Unique &&
          (node.outputs[0].delivery != Delivery::Items || node.inputs[0].lifetime == Lifetime::Tick);
 }
-
-bool takes_payload(const Terms& terms, TermId term) {
-  return terms[term].kind == TermKind::Payload ||
-         std::ranges::any_of(terms[term].args,
-                             [&](TermId arg) { return takes_payload(terms, arg); });
-}
-
-TermId take_columns(Terms& terms, TypeId type, const TermId*& next) {
-  const Types& types = terms.program().types;
-  if (!is_record(types.kind(type))) return *next++;
-  std::vector<TermId> fields;
-  for (const TypeId part : types[type].parts) fields.push_back(take_columns(terms, part, next));
-  return terms.record(type, std::move(fields));
-}
-
-}  // namespace
 
 JoinChains::JoinChains(const Program& program)
     : program_(program),
@@ -115,22 +98,6 @@ void Passage::pass(Terms& terms, const Node& step) {
   item = terms.payload(result, 1);
 }
 
-std::vector<TermId> column_terms(Terms& terms, TermId row) {
-  const Types& types = terms.program().types;
-  const TypeId type = terms[row].type;
-  if (!type || !is_record(types.kind(type))) return {row};
-  std::vector<TermId> columns;
-  for (uint32_t i = 0; i < types[type].parts.size(); ++i) {
-    llvm::append_range(columns, column_terms(terms, terms.field(row, i)));
-  }
-  return columns;
-}
-
-TermId row_term(Terms& terms, TypeId type, const std::vector<TermId>& columns) {
-  const TermId* next = columns.data();
-  return take_columns(terms, type, next);
-}
-
 TermId joined(Terms& terms, const Node& join, const std::vector<TermId>& rows, uint32_t preferred) {
   std::vector<std::vector<TermId>> given;
   given.reserve(rows.size());
@@ -147,10 +114,6 @@ TermId joined(Terms& terms, const Node& join, const std::vector<TermId>& rows, u
     columns.push_back(given[column.input][column.index]);
   }
   return row_term(terms, join.outputs[0].type, columns);
-}
-
-bool is_harmless(const Terms& terms, TermId term) {
-  return terms[term].spellable && !terms.can_fail(term) && !takes_payload(terms, term);
 }
 
 Port before_unique(const Program& program, Port port) {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "compiler/analysis/closures/terms.h"
+#include "compiler/analysis/closures/conditions.h"
 #include "compiler/analysis/exclusive.h"
 #include "compiler/analysis/graph.h"
 #include "compiler/analysis/purity.h"
@@ -50,15 +50,11 @@ struct Passage {
   void pass(Terms& terms, const Node& step);
 };
 
-// A row as a term for each column, and back.
-std::vector<TermId> column_terms(Terms& terms, TermId row);
-TermId row_term(Terms& terms, TypeId type, const std::vector<TermId>& columns);
-
 // What a join gives for one row of each input. Of equal columns, it takes those of `preferred`.
 TermId joined(Terms& terms, const Node& join, const std::vector<TermId>& rows, uint32_t preferred);
 
-// Whether the term can be evaluated on any row, also one that never gets as far as its closure.
-bool is_harmless(const Terms& terms, TermId term);
+// Whether it is a unique() whose result in a tick depends on no other tick's input.
+bool is_forgetful_unique(const Node& node);
 
 // The port itself or, if it alone reads a unique(), that one's port. Whatever drops rows should
 // stand there, so that the unique() can still be absorbed.

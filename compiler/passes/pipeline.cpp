@@ -8,7 +8,12 @@
 #include "compiler/passes/drop_uniques.h"
 #include "compiler/passes/fuse_joins.h"
 #include "compiler/passes/hoist_seals.h"
+#include "compiler/passes/join_clocks.h"
+#include "compiler/passes/limit_sorts.h"
 #include "compiler/passes/open_lattice_cycles.h"
+#include "compiler/passes/prune_columns.h"
+#include "compiler/passes/push_conditions.h"
+#include "compiler/passes/share.h"
 #include "compiler/passes/sieve_joins.h"
 
 namespace hfc {
@@ -21,6 +26,9 @@ constexpr Pass kOpenLatticeCycles = {"open-lattice-cycles", "Lets a lattice cycl
 constexpr std::array kOptimized = {
     kDesugar,
     kOpenLatticeCycles,
+    Pass{"join-clocks", "Makes a join of a comparison with the clock.", join_clocks},
+    Pass{"limit-sorts", "Keeps only the first rows of a sort, if no others are used.", limit_sorts},
+    Pass{"push-conditions", "Moves conditions up, and makes keys of equalities.", push_conditions},
     // Before deliveries, which would put a replay in front of the sort.
     Pass{"hoist-seals", "Moves seal() above work that only the last tick needs.", hoist_seals},
     Pass{"deliver", "Chooses deliveries and lifetimes, and inserts replays.", deliver},
@@ -30,6 +38,9 @@ constexpr std::array kOptimized = {
     Pass{"fuse-joins", "Makes one operator of joins that close a loop of relations.", fuse_joins},
     Pass{"sieve-joins", "Holds back rows that a later join would drop.", sieve_joins},
     Pass{"absorb", "Folds persist(), unique() and integrate() into ports.", absorb},
+    // After absorb, which settles which ports are sets.
+    Pass{"prune-columns", "Drops unread columns before a join stores them.", prune_columns},
+    Pass{"share", "Computes equal subgraphs once.", share},
 };
 
 constexpr std::array kNaive = {

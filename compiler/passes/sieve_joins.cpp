@@ -1,6 +1,11 @@
 #include "compiler/passes/sieve_joins.h"
 
+#include <llvm/ADT/STLExtras.h>
+
+#include "compiler/analysis/columns.h"
+#include "compiler/analysis/families.h"
 #include "compiler/passes/conversions.h"
+#include "compiler/passes/cycle_entries.h"
 #include "compiler/passes/edit.h"
 #include "compiler/passes/join_chains.h"
 #include "compiler/passes/spell_term.h"
@@ -16,7 +21,8 @@ struct KeyOrigin {
 
 class Siever {
  public:
-  explicit Siever(Program& program) : program_(program), chains_(program), terms_(program) {}
+  explicit Siever(Program& program)
+      : program_(program), chains_(program), graph_(program), purity_(program), terms_(program) {}
 
   void run() {
     for (size_t index = program_.nodes.size(); index-- > 0;) {
@@ -27,11 +33,13 @@ class Siever {
                                          key_columns(program_, join, 0));
       const KeyOrigin origins[] = {origin({id, 0}, key), origin({id, 1}, key)};
       for (const size_t side : {0, 1}) {
+        plan_for_cycle(id, origins[side], origins[1 - side]);
         if (origins[side].port.node != id)
           planned_.push_back({id, origins[side], origins[1 - side]});
       }
     }
     for (const Planned& sieve : planned_) place(sieve);
+    for (const Planned& sieve : before_cycles_) place_before_cycle(sieve);
   }
 
  private:
@@ -74,6 +82,62 @@ class Siever {
     return std::nullopt;
   }
 
+  // From a port, back through operators that hand the columns on, to the entries of a cycle.
+  std::vector<PortColumns> entries_behind(PortColumns at) const {
+    for (;;) {
+      const Edge from = program_.nodes[at.port.node].inputs[at.port.index].from;
+      const Node& node = program_.nodes[from.node];
+      if (graph_.same_cycle(from.node, at.port.node)) return {};
+      if (graph_.in_cycle(from.node)) return cycle_entries(program_, graph_, purity_, at);
+      const bool forgets =
+          info(node.op).has(kStateless) || is_reduction(node.op) || is_forgetful_unique(node);
+      if (!forgets || node.inputs.size() != 1 || graph_.readers(from).size() != 1 ||
+          node.part != program_.nodes[at.port.node].part ||
+          !can_spare_rows(program_, purity_, node)) {
+        return {};
+      }
+      const std::optional<Columns> columns = source_columns(program_, node, 0, at.columns);
+      if (!columns) return {};
+      at = {{from.node, 0}, *columns};
+    }
+  }
+
+  void plan_for_cycle(NodeId join, const KeyOrigin& rows, const KeyOrigin& keys) {
+    const std::vector<TermId> own = column_terms(terms_, rows.row);
+    Columns carried;
+    std::vector<TermId> wanted;
+    std::vector<TypeId> types;
+    for (const auto [part, its_key] :
+         llvm::zip(column_terms(terms_, rows.key), column_terms(terms_, keys.key))) {
+      const auto column = static_cast<uint32_t>(std::ranges::find(own, part) - own.begin());
+      if (column == own.size() || entries_behind({rows.port, {column}}).empty()) continue;
+      carried.push_back(column);
+      wanted.push_back(its_key);
+      types.push_back(terms_[part].type);
+    }
+    if (carried.empty()) return;
+    const TypeId key = type_of_columns(program_.types, types);
+    for (PortColumns entry : entries_behind({rows.port, carried})) {
+      const Edge from = program_.nodes[entry.port.node].inputs[entry.port.index].from;
+      if (program_[from].delivery == Delivery::Growth) continue;
+      if (program_[from].ranked) entry.port = {from.node, 0};  // Before its enter().
+      const TermId row = row_of(entry.port);
+      before_cycles_.push_back(
+          {join,
+           {entry.port, row, row_term(terms_, key, pick(column_terms(terms_, row), entry.columns))},
+           {keys.port, keys.row, row_term(terms_, key, wanted)}});
+    }
+  }
+
+  void place_before_cycle(const Planned& planned) {
+    const Port keys = before_unique(program_, planned.keys.port);
+    const Edge from = program_.nodes[keys.node].inputs[keys.index].from;
+    const NodeId id = insert_before(program_, planned.rows.port, Op::Sieve);
+    program_.nodes[id].inputs.push_back({from});
+    // The keys may rest on the cycle's results.
+    Graph(program_).in_cycle(id) ? bypass(program_.nodes[id]) : finish(program_.nodes[id], planned);
+  }
+
   // The keys are read as late as may be, where other sieves have thinned them out. But two sieves
   // must not wait for each other, unless they are in a cycle anyway.
   void place(const Planned& planned) {
@@ -87,6 +151,10 @@ class Siever {
       if (program_.nodes[from.node].op != Op::Sieve) return bypass(sieve);
       from = sieve.inputs[1].from = program_.nodes[from.node].inputs[0].from;
     }
+    finish(sieve, planned);
+  }
+
+  void finish(Node& sieve, const Planned& planned) {
     for (Input& input : sieve.inputs) input.lifetime = lifetime_for(program_[input.from].delivery);
     for (const KeyOrigin& origin : {planned.rows, planned.keys}) {
       sieve.functions.push_back(
@@ -96,8 +164,10 @@ class Siever {
 
   Program& program_;
   const JoinChains chains_;
+  const Graph graph_;
+  const Purity purity_;
   Terms terms_;
-  std::vector<Planned> planned_;
+  std::vector<Planned> planned_, before_cycles_;
 };
 
 }  // namespace

@@ -5,6 +5,9 @@
 //
 // Later joins go first, so that %t has been sieved itself. In a chain, each pair that is made then
 // is part of some final result.
+//
+// Where that relation is a cycle's result, and the cycle carries some of the key (cycle_entries.h),
+// the sieve stands at the cycle's entries. The cycle then derives only what has been asked for.
 #pragma once
 
 #include "compiler/ir/program.h"

@@ -4,6 +4,8 @@
 #include <string>
 #include <utility>
 
+#include "compiler/analysis/closures/conditions.h"
+
 namespace hfc {
 namespace {
 
@@ -142,6 +144,17 @@ class TermSpeller {
 FunctionId spell_term(Program& program, const Terms& terms, const std::vector<TermId>& parameters,
                       TermId body, SourceRange range) {
   return program.functions.add(TermSpeller(program, terms, range).run(parameters, body));
+}
+
+FunctionId spell_over_row(Program& program, Terms& terms, TypeId row, TermId body,
+                          const std::map<uint32_t, uint32_t>& columns, SourceRange range) {
+  const TermId whole = terms.parameter(0, row);
+  const std::vector<TermId> its_columns = column_terms(terms, whole);
+  std::map<TermId, TermId> replaced;
+  for (const auto& [parameter, column] : columns) {
+    replaced[terms.parameter(parameter, terms[its_columns[column]].type)] = its_columns[column];
+  }
+  return spell_term(program, terms, {whole}, substitute(terms, body, replaced), range);
 }
 
 }  // namespace hfc

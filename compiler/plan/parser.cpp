@@ -194,6 +194,8 @@ class DataflowParser {
     schema(store);
     reducer(store);
     for (const auto& [word, flag] : kStoreFlags) store.*flag = in_.accept(word);
+    if (in_.accept("low")) store.low = in_.function();
+    if (in_.accept("high")) store.high = in_.function();
     if (in_.accept("beside")) store.beside = store_name();
     if (in_.accept("on")) store.region = store_name();
     if (in_.accept("warns")) store.warns = OriginId(origins_.find(in_.name()));

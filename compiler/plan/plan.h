@@ -106,6 +106,7 @@ enum class StoreKind : uint8_t {
   Sessions,  // Accumulators for each open session.
   Align,     // The rows of whichever of two inputs runs ahead.
   ByTime,    // Each key's values, by time.
+  Matched,   // The same, and the rows that each of those values holds for.
   Region,    // The frontiers of a timeline region, and the failures of its closures.
   History,   // Each row's differences, by time.
 };
@@ -173,6 +174,13 @@ struct Store {
   bool keeps_rows = false;  // Its reducer cannot undo a value, and goes over the group again.
   bool stays = false;       // Its rows are Δ+: it holds rows once any has come.
   bool wakes = false;       // While it holds rows, another tick runs.
+  bool ordered = false;     // A join's side whose rows are found by the intervals `low` to `high`.
+  bool threshold =
+      false;  // Such a side whose values show nowhere, so changes of them mostly cancel.
+  bool best_first =
+      false;             // A merge of Min or Max in a cycle, which passes better values on first.
+  bool tallies = false;  // It keeps rows that are sets, and a count for each of their elements.
+  FunctionId low = {}, high = {};  // Of a value. One that is missing, or fails, is an open end.
 
   Reducer reducer = Reducer::None;
   Report report = Report::Nothing;

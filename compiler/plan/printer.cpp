@@ -128,6 +128,8 @@ std::string DataflowPrinter::store(const Store& store) const {
   for (const auto& [word, flag] : kStoreFlags) {
     if (store.*flag) text += fmt::format("  {}", word);
   }
+  if (store.low) text += "  low " + labels_.functions[store.low];
+  if (store.high) text += "  high " + labels_.functions[store.high];
   if (store.beside) text += "  beside $" + flow_.stores[store.beside].name;
   if (store.region) text += "  on $" + flow_.stores[store.region].name;
   if (store.warns) text += "  warns " + flow_.origins[store.warns].name;

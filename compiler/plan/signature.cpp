@@ -225,13 +225,18 @@ class Signer {
   }
 
   Signature append() const {
-    const Store& into =
-        store({Relation, Changes, Log, Buffer, Sorter, Deferred, Expiring, ByTime, History});
+    const Store& into = store(
+        {Relation, Changes, Log, Buffer, Sorter, Deferred, Expiring, ByTime, Matched, History});
     if (into.kind == History && step_.side == 1) return {{into.time}, {}, before_};
+    if (into.kind == Matched && step_.side == 1) {
+      need(before_ == Weight{}, "has the wrong weight");
+      return {{into.key_type, into.time, types_.part(into.result, 0)}};
+    }
     need_weight(into);
     need(into.kind != Relation || into.lifetime != Lifetime::Passing);
     need(into.kind != Changes || into.weight.time, "needs a queue, unless it is on a timeline");
-    if (into.kind == ByTime || into.kind == History) return {{into.row, into.time}, {}, before_};
+    if (into.kind == ByTime || into.kind == Matched || into.kind == History)
+      return {{into.row, into.time}, {}, before_};
     return {{into.row}, {}, before_};
   }
 
@@ -301,12 +306,14 @@ class Signer {
   }
 
   Signature flush() const {
-    const Store& of = store({Sums, Changes, Groups, Deferred, Expiring, Hopping, Sessions, Align});
+    const Store& of =
+        store({Sums, Changes, Groups, Deferred, Expiring, Hopping, Sessions, Align, Matched});
     need(!path_.row && before_ == Weight{}, "must be in a scheduled path");
     if (of.kind == Hopping || of.kind == Sessions) return {{}, {of.key_type, of.time, of.result}};
     if (of.kind == Align) return need(step_.side < 2), Signature{{}, {of.row}};
     need_start();
     need(path_.phased == (of.kind == Changes && !of.weight.time), "is not phased as its store is");
+    if (of.kind == Matched) return {{}, {of.key_type, of.value_type, of.result}, kDifference};
     if (of.kind == Expiring) return {{}, {of.value_type}, kDifference};
     if (of.kind == Changes && of.weight.time) return {{}, {of.row, of.weight.time}, kDifference};
     if (of.kind != Groups) return {{}, {of.row}, of.weight};

@@ -28,6 +28,8 @@ class StoreVerifier {
                   flow_.stores[store_.region].time == weight.time,
               "it needs the region of its time");
     }
+    if (store_.ordered || store_.threshold || store_.low || store_.high) ordered_side();
+    if (store_.best_first || store_.tallies) special_merge();
     switch (store_.kind) {
       case Rows:
         return join_side(true);
@@ -82,6 +84,11 @@ class StoreVerifier {
         return timed(), window(2, TypeKind::Duration);
       case Align:
         return timed(), unkeyed(!weight.counted);
+      case Matched:
+        timed();
+        keyed();
+        return alone(weight == kDifference && store_.result &&
+                     types_.kind(store_.result) == TypeKind::Option);
       case ByTime:
         timed();
         keyed();
@@ -139,6 +146,34 @@ class StoreVerifier {
     return std::ranges::equal(program_.functions[id].params, params, {}, &Pattern::type);
   }
   TypeId result_of(FunctionId id) const { return program_.functions[id].result; }
+
+  void ordered_side() const {
+    require(sides_.size() == 2 && store_.value_type, "only a side of a join can be ordered");
+    const Store& other = flow_.stores[sides_[1 - side_]];
+    const auto type_of = [&](FunctionId end) { return end ? result_of(end) : TypeId(); };
+    for (const FunctionId end : {store_.low, store_.high}) {
+      require(!end || takes(end, {store_.value_type}), "an end must be a function of its value");
+    }
+    require((store_.kind == StoreKind::Rows || store_.kind == StoreKind::Probes) &&
+                is_plain(store_.weight) && !store_.sharded && store_.ordered && other.ordered &&
+                type_of(store_.low) == type_of(other.high),
+            "its intervals do not suit the other side's");
+    require(
+        !store_.threshold || (store_.weight.counted && other.weight.counted && !other.threshold),
+        "a threshold needs differences on both sides");
+  }
+
+  void special_merge() const {
+    require(store_.value_type && !(store_.best_first && store_.tallies), "it is no such merge");
+    const TypeKind kind = types_.kind(store_.value_type);
+    const bool merges = store_.kind == StoreKind::Groups && store_.reducer == Reducer::Merge;
+    const bool grows = merges && !store_.weight.counted && !store_.sharded &&
+                       (store_.report == Report::Growth || store_.report == Report::Result);
+    require(store_.tallies ? merges && store_.keeps_rows && kind == TypeKind::SetUnion
+                           : (grows || store_.kind == StoreKind::Versions) &&
+                                 (kind == TypeKind::Min || kind == TypeKind::Max),
+            "it is no such merge");
+  }
 
   void relation() const {
     require(store_.row && store_.result && store_.result == first().result &&

@@ -19,7 +19,7 @@ inline constexpr auto kStoreKinds =
     words("rows", "probes", "absent", "facts", "relation", "unmatched", "keys", "set", "counts",
           "sums", "changes", "groups", "versions", "accumulator", "counter", "flag", "log",
           "buffer", "sorter", "deferred", "expiring", "queue", "waiting", "rolling", "hopping",
-          "sessions", "align", "by_time", "region", "history");
+          "sessions", "align", "by_time", "matched", "region", "history");
 inline constexpr auto kLifetimes = words("passing", "tick", "forever");
 inline constexpr auto kReducers =
     words("none", "fold", "reduce", "merge", "aggregate", "latest", "scan");
@@ -37,13 +37,17 @@ inline constexpr auto kMetadata = words("none", "numbers", "positions");
 static_assert(kStoreKinds.size() == static_cast<size_t>(StoreKind::History) + 1);
 static_assert(kStepKinds.size() == static_cast<size_t>(StepKind::Zip) + 1);
 
-inline constexpr std::array<std::pair<std::string_view, bool Store::*>, 6> kStoreFlags = {
+inline constexpr std::array<std::pair<std::string_view, bool Store::*>, 10> kStoreFlags = {
     {{"distinct", &Store::distinct},
      {"sharded", &Store::sharded},
      {"seeded", &Store::seeded},
      {"keeps_rows", &Store::keeps_rows},
      {"stays", &Store::stays},
-     {"wakes", &Store::wakes}}};
+     {"wakes", &Store::wakes},
+     {"ordered", &Store::ordered},
+     {"threshold", &Store::threshold},
+     {"best_first", &Store::best_first},
+     {"tallies", &Store::tallies}}};
 
 template <size_t N, class Enum>
 constexpr std::string_view word_for(const std::array<std::string_view, N>& list, Enum value) {

@@ -17,6 +17,10 @@ bool takes_a_round(const Node& node) {
   return !info(node.op).has(kStateless) && family(node.op) != Family::Persist;
 }
 
+bool hands_rows_on(const Node& node) {
+  return info(node.op).has(kStateless) && node.op != Op::Union;
+}
+
 }  // namespace
 
 Choices::Choices(const Program& program, const Graph& graph, const NodeMap<uint64_t>& identities)
@@ -32,11 +36,15 @@ Choices::Choices(const Program& program, const Graph& graph, const NodeMap<uint6
 }
 
 void Choices::place_queues() {
-  NodeMap<bool> holds_items;
-  for (const Node& node : program_.nodes) holds_items.add(takes_a_round(node));
-  const Graph direct(program_, holds_items);
+  NodeMap<bool> holds_items, ends_chain;
+  for (const Node& node : program_.nodes) {
+    holds_items.add(takes_a_round(node));
+    ends_chain.add(!node.join && !hands_rows_on(node));
+  }
+  const Graph direct(program_, holds_items), chains(program_, ends_chain);
   for (const NodeId id : program_.nodes.ids()) {
     queues_[id] = program_.nodes[id].op == Op::Union && direct.in_cycle(id);
+    in_loop_of_joins_.add(chains.in_cycle(id));
   }
 }
 
@@ -73,7 +81,8 @@ void Choices::find_regions(const NodeMap<uint64_t>& identities) {
 std::optional<uint32_t> Choices::streaming_port(NodeId id) const {
   const Node& node = program_.nodes[id];
   if (node.op == Op::Chain) return 1;
-  if (node.op == Op::AsofJoin || (node.op == Op::Sieve && !graph_.in_cycle(id))) return 0;
+  if (node.op == Op::AsofJoin && node.outputs[0].delivery == Delivery::Items) return 0;
+  if (node.op == Op::Sieve && !graph_.in_cycle(id)) return 0;
   if (!node.join || node.outputs[0].time) return std::nullopt;
   // A side that is forgotten after the tick need not be kept at all if the others come first.
   for (uint32_t port = 0; port < node.inputs.size(); ++port) {
@@ -84,6 +93,17 @@ std::optional<uint32_t> Choices::streaming_port(NodeId id) const {
     if (!waits) return port;
   }
   return std::nullopt;
+}
+
+bool Choices::follows_at_once(Port port) const {
+  const Node& join = program_.nodes[port.node];
+  if (!is_lookup_join(join) || join.outputs[0].delivery == Delivery::Signed ||
+      streaming_port(port.node) || in_loop_of_joins_[port.node]) {
+    return false;
+  }
+  const Node* feeder = &program_.nodes[join.inputs[port.index].from.node];
+  while (hands_rows_on(*feeder)) feeder = &program_.nodes[feeder->inputs[0].from.node];
+  return family(feeder->op) == Family::Join || feeder->op == Op::Sieve;
 }
 
 bool Choices::scans_feeder(NodeId id) const {

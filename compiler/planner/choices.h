@@ -16,6 +16,10 @@ class Choices {
   std::optional<uint32_t> streaming_port(NodeId id) const;
   // Whether a union must queue its items, because no other operator on some loop through it does.
   bool queues(NodeId id) const { return queues_[id]; }
+  // Whether a port in a cycle may take its rows as soon as it has a block, so that a round's
+  // results of the join before it never pile up. Such ports lead one way, so no join is run from
+  // within itself.
+  bool follows_at_once(Port port) const;
   bool may_shard(NodeId id) const { return shardable_[id]; }
   bool is_set(Edge edge) const { return exclusive_[edge] != Exclusive::No; }
   // Whether a replay or seal reads its feeder's groups in place, instead of a copy.
@@ -37,7 +41,7 @@ class Choices {
 
   const Program& program_;
   const Graph& graph_;
-  NodeMap<bool> shardable_, queues_;
+  NodeMap<bool> shardable_, queues_, in_loop_of_joins_;
   EdgeMap<Exclusive> exclusive_;
   NodeMap<size_t> region_of_;
   std::vector<std::vector<NodeId>> regions_;

@@ -21,7 +21,7 @@ bool keeps_values_in_order(const plan::Store& store, bool rows_leave) {
 Cost cost_in_groups(const plan::Store& groups, StepKind step) {
   if (step == StepKind::Flush) {
     const Cost group = groups.key.empty() ? Cost::All : Cost::Group;
-    return groups.keeps_rows || groups.weight.time ? group : Cost::Constant;
+    return (groups.keeps_rows && !groups.tallies) || groups.weight.time ? group : Cost::Constant;
   }
   const bool in_order = groups.keeps_rows || groups.reducer == plan::Reducer::Merge ||
                         keeps_values_in_order(groups, groups.weight.counted);
@@ -30,14 +30,18 @@ Cost cost_in_groups(const plan::Store& groups, StepKind step) {
 
 }  // namespace
 
-Cost cost_of(const plan::Dataflow& flow, const plan::Step& step) {
+Cost cost_of(const Types& types, const plan::Dataflow& flow, const plan::Step& step) {
   if (step.stores.empty() || step.kind == StepKind::IfEnded) return Cost::Constant;
   const plan::Store& store = flow.stores[step.stores[0]];
+  if (store.kind == StoreKind::History && plan::coordinates(types, store.time) == 1)
+    return Cost::Logarithmic;
   if (step.kind == StepKind::Scan && store.lifetime == plan::Lifetime::Forever) return Cost::All;
   const auto when = [](bool holds, Cost cost) { return holds ? cost : Cost::Constant; };
   switch (store.kind) {
     case StoreKind::Groups:
       return cost_in_groups(store, step.kind);
+    case StoreKind::Rows:
+      return when(store.ordered, Cost::Logarithmic);
     case StoreKind::Versions:
       return Cost::Group;
     case StoreKind::Sums:
@@ -53,9 +57,10 @@ Cost cost_of(const plan::Dataflow& flow, const plan::Step& step) {
     case StoreKind::Expiring:
     case StoreKind::Sessions:
     case StoreKind::ByTime:
+    case StoreKind::Matched:
       return Cost::Logarithmic;
     // clang-format off
-    case StoreKind::Rows: case StoreKind::Probes: case StoreKind::Absent: case StoreKind::Facts:
+    case StoreKind::Probes: case StoreKind::Absent: case StoreKind::Facts:
     case StoreKind::Unmatched: case StoreKind::Keys: case StoreKind::Set: case StoreKind::Counts:
     case StoreKind::Changes: case StoreKind::Accumulator: case StoreKind::Counter:
     case StoreKind::Flag: case StoreKind::Log: case StoreKind::Buffer: case StoreKind::Deferred:

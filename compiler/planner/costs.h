@@ -5,6 +5,6 @@
 
 namespace hfc::planner {
 
-plan::Cost cost_of(const plan::Dataflow& flow, const plan::Step& step);
+plan::Cost cost_of(const Types& types, const plan::Dataflow& flow, const plan::Step& step);
 
 }  // namespace hfc::planner

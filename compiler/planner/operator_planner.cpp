@@ -20,7 +20,8 @@ plan::Lifetime OperatorPlanner::lifetime(size_t port) const {
 
 plan::Pace OperatorPlanner::pace(size_t port) const {
   const bool loops = draft.graph.same_cycle(id, node.inputs[port].from.node);
-  return loops ? plan::Pace::Rounds : plan::Pace::Blocks;
+  return loops && !choices.follows_at_once({id, static_cast<uint32_t>(port)}) ? plan::Pace::Rounds
+                                                                              : plan::Pace::Blocks;
 }
 
 plan::Store OperatorPlanner::rows_of(StoreKind kind, size_t port) const {

@@ -31,7 +31,7 @@ class OperatorPlanner {
   bool in_cycle() const { return draft.graph.in_cycle(id); }
   // Tick for a 'tick port, else Forever.
   plan::Lifetime lifetime(size_t port = 0) const;
-  // Rounds for a port that the operator's own cycle feeds, else Blocks.
+  // Rounds for a port whose rows must wait for the next round of the operator's cycle, else Blocks.
   plan::Pace pace(size_t port = 0) const;
 
   // The start of a store for the rows of a port, which lasts as long as the port says.

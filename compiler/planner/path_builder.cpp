@@ -22,7 +22,7 @@ Variables PathBuilder::add(plan::Step step) {
     step.out.push_back(path().variables.add(type));
   }
   step.weight = signed_as.weight;
-  step.cost = cost_of(draft_.flow, step);
+  step.cost = std::max(step.cost, cost_of(draft_.plan.declarations.types, draft_.flow, step));
   return path().steps.emplace_back(std::move(step)).out;
 }
 

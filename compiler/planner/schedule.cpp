@@ -121,9 +121,11 @@ class Scheduler {
                              .is_cycle = true,
                              .phased = edge.ranked && !edge.time,
                              .timed = static_cast<bool>(edge.time)};
+    std::set<NodeId> entries;
     for (const NodeId id : cycle.nodes) {
       for (const Input& input : program_.nodes[id].inputs) {
         if (program_.nodes[input.from.node].op != Op::Enter) continue;
+        if (!entries.insert(input.from.node).second) continue;
         llvm::append_range(stratum.releases, draft_.turns[input.from.node].releases);
       }
     }

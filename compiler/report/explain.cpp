@@ -148,7 +148,7 @@ Table ports_table(const Program& program, const Traits& traits) {
   return table;
 }
 
-Table operators_table(const Program& compiled) {
+Table operators_table(const Program& compiled, const NodeMap<OperatorSummary>& summaries) {
   Table table{"operators",
               "Operators, as compiled",
               {{"line", "line"},
@@ -156,7 +156,6 @@ Table operators_table(const Program& compiled) {
                {"delivery", "gives"},
                {"cost", "cost per change"},
                {"state", "keeps"}}};
-  const NodeMap<OperatorSummary> summaries = summarize_plan(compiled);
   for (const NodeId id : reading_order(compiled)) {
     const Node& node = compiled.nodes[id];
     const std::string& kept = summaries[id].state;
@@ -177,6 +176,21 @@ Table replays_table(const Program& compiled) {
   return table;
 }
 
+// Replays have a table of their own, or are too small to be listed; a seal() goes over its rows
+// once.
+Table growth_table(const Program& compiled, const NodeMap<OperatorSummary>& summaries) {
+  Table table{"growth",
+              "Other work that grows with the state",
+              {{"line", "line"}, {"operator", "operator"}, {"reason", "reason"}}};
+  for (const NodeId id : reading_order(compiled)) {
+    const Node& node = compiled.nodes[id];
+    if (summaries[id].growth.empty() || !node.reason.empty() || family(node.op) == Family::Replay)
+      continue;
+    table.rows.push_back({line_of(node), std::string(name_of(node)), summaries[id].growth});
+  }
+  return table;
+}
+
 struct Explanation {
   std::vector<Table> verdicts;
   bool replicable = true;
@@ -190,11 +204,13 @@ Explanation explanation(const Program& written, const Program& compiled, const S
   Explanation all;
   all.verdicts = {verdicts_table(properties, Op::DestSink),
                   verdicts_table(properties, Op::ForEach)};
-  all.details = {replays_table(compiled), operators_table(compiled),
-                 edges_table(properties, traits), ports_table(written, traits)};
+  const NodeMap<OperatorSummary> summaries = summarize_plan(compiled);
+  all.details = {replays_table(compiled), growth_table(compiled, summaries),
+                 operators_table(compiled, summaries), edges_table(properties, traits),
+                 ports_table(written, traits)};
   if (split) {
     const std::vector<Table> parts = parts_tables(*split);
-    all.details.insert(all.details.begin() + 1, parts.begin(), parts.end());
+    all.details.insert(all.details.begin() + 2, parts.begin(), parts.end());
   }
   Verdict weakest = Verdict::Consistent;
   for (const NodeId id : written.nodes.ids()) {

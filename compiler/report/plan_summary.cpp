@@ -35,6 +35,27 @@ std::string set_in_words(const plan::Store& store) {
                                                 : "every distinct item so far";
 }
 
+std::string growth_in_words(const plan::Store& store, plan::Cost cost) {
+  const std::string rows = cost == plan::Cost::All ? "all stored rows" : "all rows of its key";
+  if (store.kind == StoreKind::Rows) {
+    return "a row is tested against " + rows + ", since no index serves the condition";
+  }
+  if (store.kind == StoreKind::Relation) {
+    return "a row tries each entry of the shortest list of candidates, of which few may match";
+  }
+  if (store.kind == StoreKind::Versions) return "a deletion goes over all contributions to its key";
+  if (store.kind == StoreKind::History) {
+    return "each question goes over the whole history, since its times have several coordinates";
+  }
+  if (store.weight.time && !store.keeps_rows) {
+    return store.kind == StoreKind::Groups && !store.weight.ranked
+               ? "an update that is not after all others of its key goes over that key's history"
+               : "an update goes over the history of its key, which only a frontier bounds";
+  }
+  return store.keeps_rows ? "a change goes over " + rows + " again"
+                          : "each tick goes over all stored rows";
+}
+
 }  // namespace
 
 std::string describe(const plan::Store& store) {
@@ -48,7 +69,7 @@ std::string describe(const plan::Store& store) {
     case StoreKind::Flag:
       return "";
     case StoreKind::Rows:
-      return rows_in_words(store, "rows") + by_key;
+      return rows_in_words(store, "rows") + by_key + (store.ordered ? ", in order" : "");
     case StoreKind::Absent:
       return "a count for each key" + how_long;
     case StoreKind::Relation:
@@ -94,6 +115,8 @@ std::string describe(const plan::Store& store) {
       return "the items of the input that runs ahead";
     case StoreKind::ByTime:
       return rows_in_words(store, "rows") + " of [1], by key and time";
+    case StoreKind::Matched:
+      return "the current rows of both sides, by key and time";
     case StoreKind::Region:
       break;
   }
@@ -117,8 +140,12 @@ NodeMap<OperatorSummary> summarize_plan(const Program& program) {
   }
   for (const plan::Path& path : flow.paths) {
     for (const plan::Step& step : path.steps) {
-      plan::Cost& cost = all[NodeId(step.origin.index)].cost;
-      cost = std::max(cost, step.cost);
+      OperatorSummary& summary = all[NodeId(step.origin.index)];
+      if (step.cost <= summary.cost) continue;
+      summary.cost = step.cost;
+      if (step.cost >= plan::Cost::Group) {
+        summary.growth = growth_in_words(flow.stores[step.stores[0]], step.cost);
+      }
     }
   }
   return all;

@@ -11,6 +11,7 @@ namespace hfc {
 struct OperatorSummary {
   std::string state;                       // Empty if nothing outlives a block of rows.
   plan::Cost cost = plan::Cost::Constant;  // Of its dearest step.
+  std::string growth = {};                 // Why that follows what is stored, if it does.
 };
 
 // For a program whose deliveries are chosen. For any other, all are empty.

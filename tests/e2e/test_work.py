@@ -46,6 +46,25 @@ extern "C" void* __real_realloc(void*, size_t);
 extern "C" void* __wrap_realloc(void* block, size_t bytes) { return total.bytes += bytes, __real_realloc(block, bytes); }
 """
 
+LABELS = """
+use std::graph;
+input added: (i64, i64);
+input edited: ((i64, i64), i64);
+output growing; output changing;
+added -> persist() -> components() -> aggregate(|(_, least)| max(least.reveal())) -> changes() -> growing;
+edited -> integrate() -> components() -> aggregate(|(_, least)| max(least.reveal())) -> changes() -> changing;
+"""
+
+ASKED = """
+use std::graph;
+input edges: (i64, i64);
+input starts: i64;
+output reached;
+edges -> persist() -> transitive_closure() -> [0]asked;
+starts -> persist() -> map(|n| (n, ())) -> [1]asked;
+asked = join() -> unpersist() -> reached;
+"""
+
 SIZE = 2000
 
 
@@ -77,6 +96,18 @@ class WorkTest(RunningTest):
         for name, tick in changes.items():
             with self.subTest(name):
                 self.assertLess(self.work(program, [first, tick]) - loaded, 60)
+
+    def test_labels_spread_along_a_chain_in_linear_work(self):
+        chain = [(n, n + 1) for n in range(SIZE)]
+        work = self.work(self.built(LABELS), [{"added": chain, "edited": [[edge, 1] for edge in chain]}])
+        self.assertLess(work, 150 * SIZE)
+
+    def test_a_cycle_derives_only_what_is_asked_for(self):
+        program = self.built(ASKED)
+        first = {"edges": [(n, n + 1) for n in range(SIZE)], "starts": [SIZE - 3]}
+        loaded = self.work(program, [first])
+        self.assertLess(loaded, 5 * SIZE)
+        self.assertIn(self.work(program, [first, {"starts": [SIZE - 10]}]) - loaded, range(10, 150))
 
     def test_a_growing_vec_is_not_copied(self):
         """Here work is the memory that is asked for, in all."""

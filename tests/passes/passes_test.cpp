@@ -18,14 +18,19 @@ std::string_view word_for(const Node& node) {
   return negates(node) ? "anti_join" : is_lookup_join(node) ? "join" : "multi_join";
 }
 
-// The operators that remain, sorted, apart from sources of inputs and the sink. A port that keeps
-// more than a tick shows as 's or 'l, and a replay or recomputation that explain lists as !.
-std::string optimized(std::string_view body) {
+Program optimized_program(std::string_view body) {
   Diagnostics diagnostics;
   Program program =
       build_program({"test.hf", std::string(kStreams) + std::string(body)}, {}, diagnostics);
-  if (diagnostics.has_errors()) return render(diagnostics, program.sources, false);
+  if (diagnostics.has_errors()) throw std::logic_error(render(diagnostics, program.sources, false));
   for (const Pass& pass : pipeline(true)) pass.run(program);
+  return program;
+}
+
+// The operators that remain, sorted, apart from sources of inputs and the sink. A port that keeps
+// more than a tick shows as 's or 'l, and a replay or recomputation that explain lists as !.
+std::string optimized(std::string_view body) {
+  const Program program = optimized_program(body);
   std::multiset<std::string> words;
   for (const Node& node : program.nodes) {
     if (node.op == Op::SourceStream || node.op == Op::DestSink) continue;
@@ -166,12 +171,13 @@ TEST(FuseJoins, TakesAnEqualityFromALaterFilter) {
       has(chain(kByOneEnd, "ps", "filter(|(_, ((a, _), d))| a == d) -> out"), "multi_join"));
   EXPECT_FALSE(
       has(chain(kByOneEnd, "ps", "filter(|(_, ((a, _), d))| a < d) -> out"), "multi_join"));
-  EXPECT_FALSE(has(chain(kByOneEnd, "ps", "filter(|(_, ((a, _), d))| a == d) -> out; b -> null()"),
-                   "multi_join"));
+  EXPECT_FALSE(has(
+      chain(kByOneEnd, "ps", "tee(); b -> filter(|(_, ((a, _), d))| a == d) -> out; b -> null()"),
+      "multi_join"));
 }
 
 TEST(FuseJoins, NeedsPairsThatNothingElseSees) {
-  EXPECT_FALSE(has(chain(kByBothEnds, kBareKeys, "out; a -> null()"), "multi_join"));
+  EXPECT_FALSE(has(chain("tee(); a -> null(); a -> " + kByBothEnds, kBareKeys), "multi_join"));
   EXPECT_FALSE(has(chain("filter(|_| random() < 2.0) -> " + kByBothEnds, kBareKeys), "multi_join"));
   EXPECT_FALSE(has(chain("assert(|(b, _)| b > 0) -> " + kByBothEnds, kBareKeys), "multi_join"));
 }
@@ -206,7 +212,7 @@ TEST(SieveJoins, NeedsAKeyFromOneRelationThatCannotFail) {
 }
 
 TEST(SieveJoins, LeavesPairsThatAreSeenOrKeptForLater) {
-  EXPECT_FALSE(has(chain(kByOneEnd, "ps", "out; a -> null()"), "sieve"));
+  EXPECT_FALSE(has(chain("tee(); a -> null(); a -> " + kByOneEnd, "ps"), "sieve"));
   EXPECT_FALSE(has(chain(kByOneEnd + " -> persist()", "ps"), "sieve"));
 }
 
@@ -224,6 +230,102 @@ TEST(Absorb, AJoinTakesOverAnIntegrateThatNobodyElseReads) {
                               j = join_multiset() -> out;)";
   EXPECT_EQ(optimized(join), "integrate join'l map");
   EXPECT_EQ(optimized(join + "t -> null();"), "integrate'l join'l map null");
+}
+
+// The optimised graph's operators in the order in which they run, with each join's keys.
+std::string outline(std::string_view body) {
+  std::string text;
+  const Program program = optimized_program(body);
+  for (const Node& node : program.nodes) {
+    if (node.op == Op::SourceStream || node.op == Op::DestSink) continue;
+    text += (text.empty() ? "" : " ") + std::string(word_for(node));
+    if (node.join) text += std::to_string(node.join->equal.size());
+  }
+  return text;
+}
+
+std::string pairs_then(const std::string& rest) {
+  return outline("ps -> [0]j; qs -> [1]j; j = cross_join_multiset() -> " + rest + " -> out;");
+}
+
+TEST(PushConditions, MakesAKeyOfAnEqualityThatCannotFail) {
+  EXPECT_EQ(pairs_then("filter(|(a, b)| a == b)"), "join2");
+  EXPECT_EQ(pairs_then("filter(|(a, b)| a.0 % 4 == b.1)"), "map join1");
+  EXPECT_EQ(pairs_then("filter(|(a, b)| 4 / a.0 == b.1)"), "join0");
+  EXPECT_EQ(pairs_then("filter(|(a, b)| a.0 == b.0 || a.1 == 0)"), "join0");
+}
+
+TEST(PushConditions, PassesNoAssertionAndNoOtherReader) {
+  EXPECT_EQ(pairs_then("filter(|(a, _)| a.0 > 3)"), "filter join0");
+  EXPECT_EQ(pairs_then("assert(|(a, _)| a.1 > 0) -> filter(|(a, _)| a.0 > 3)"),
+            "join0 assert filter");
+  EXPECT_EQ(pairs_then("map(|(a, b)| (a, if b.0 < 0 { panic!(\"no\") } else { b.0 })) -> "
+                       "filter(|(a, _)| a.0 > 3)"),
+            "project join0 map map filter");
+  EXPECT_EQ(outline("u = ps -> unique(); u -> filter(|p| p.0 > 3) -> out; u -> null();"),
+            "unique filter null");
+}
+
+TEST(PushConditions, PassesAReductionOnlyOnItsKey) {
+  const std::string sums = "ps -> aggregate_keyed(|v| sum(v)) -> ";
+  EXPECT_EQ(outline(sums + "filter(|(k, _)| k > 3) -> out;"), "filter aggregate_keyed");
+  EXPECT_EQ(outline(sums + "filter(|(_, v)| v > 3) -> out;"), "aggregate_keyed filter");
+}
+
+const std::string kPaths = R"(
+  ps -> paths; paths = union() -> unique(); paths -> map(|(a, b)| (b, a)) -> [0]step;
+  qs -> [1]step; step = join() -> map(|(_, ends)| ends) -> paths;)";
+
+TEST(CycleEntries, TakeAConditionOnACarriedColumn) {
+  EXPECT_TRUE(outline(kPaths + "paths -> filter(|(a, _)| a == 1) -> out;").starts_with("filter"));
+  EXPECT_TRUE(outline(kPaths + "paths -> filter(|(_, b)| b == 1) -> out;").ends_with("filter"));
+  EXPECT_FALSE(outline(kPaths + "paths -> filter(|(a, _)| a == 1) -> out; paths -> null();")
+                   .starts_with("filter"));
+}
+
+TEST(CycleEntries, TakeASieveOnACarriedKey) {
+  const std::string wanted = "xs -> map(|x| (x, ())) -> [1]j; j = join() -> out;";
+  EXPECT_TRUE(has(outline(kPaths + "paths -> [0]j;" + wanted), "sieve"));
+  EXPECT_FALSE(has(outline(kPaths + "paths -> map(|(a, b)| (b, a)) -> [0]j;" + wanted), "sieve"));
+}
+
+TEST(PruneColumns, NarrowsAMultisetButNoSet) {
+  const auto read_by = [](const std::string& join, const std::string& closure) {
+    return outline("ps -> [0]j; qs -> [1]j; j = " + join + "() -> map(" + closure + ") -> out;");
+  };
+  EXPECT_EQ(read_by("join_multiset", "|(k, (a, _))| k + a"), "project join1 map map");
+  EXPECT_EQ(read_by("join_multiset", "|(_, (a, b))| a + b"), "join1 map");
+  EXPECT_EQ(read_by("join", "|(k, (a, _))| k + a"), "join1 map");
+}
+
+TEST(LimitSorts, NeedsAConstantBoundOnThePlace) {
+  const std::string ranked = "xs -> persist() -> sort() -> enumerate() -> ";
+  EXPECT_FALSE(has(optimized(ranked + "filter(|(n, _)| n < 10) -> out;"), "sort"));
+  EXPECT_EQ(optimized(ranked + "filter(|(n, _)| n < 10) -> out;").find('!'), std::string::npos);
+  EXPECT_TRUE(has(optimized(ranked + "filter(|(n, x)| n < x) -> out;"), "sort"));
+  EXPECT_TRUE(has(optimized(ranked + "filter(|(n, _)| n > 10) -> out;"), "sort"));
+  EXPECT_TRUE(
+      has(optimized(ranked + "assert(|(_, x)| x > 0) -> filter(|(n, _)| n < 10) -> out;"), "sort"));
+}
+
+TEST(JoinClocks, NeedsStoredRowsAndAnInequality) {
+  const auto filtered = [](const std::string& rows, const std::string& test) {
+    return optimized(rows + " -> filter(|x| " + test + ") -> changes() -> out;");
+  };
+  EXPECT_TRUE(has(filtered("xs -> persist()", "current_tick() - x < 5"), "join"));
+  EXPECT_FALSE(has(filtered("xs", "current_tick() - x < 5"), "join"));
+  EXPECT_FALSE(has(filtered("xs -> persist()", "x != current_tick()"), "join"));
+  EXPECT_FALSE(has(filtered("xs -> persist()", "x < current_tick() && random() < 0.5"), "join"));
+}
+
+TEST(Share, MergesOnlyWhatIsPureAndAlike) {
+  const auto both = [](const std::string& first, const std::string& second) {
+    return optimized("xs -> map(" + first + ") -> unique() -> u; xs -> map(" + second +
+                     ") -> unique() -> u; u = union() -> out;");
+  };
+  EXPECT_EQ(both("|x| x + 1", "|y| y + 1"), "map union unique");
+  EXPECT_EQ(both("|x| x + 1", "|y| y + 2"), "map map union unique unique");
+  EXPECT_EQ(both("|_| random()", "|_| random()"), "map map union unique unique");
 }
 
 }  // namespace

@@ -82,6 +82,50 @@ TEST(Costs, SayWhereWorkFollowsTheState) {
   EXPECT_EQ(highest("xs -> persist() -> a;"), plan::Cost::All);
 }
 
+bool any_store(std::string_view body, bool plan::Store::*flag) {
+  const plan::Plan plan = plan_of(body, "xs -> b;");
+  const auto& stores = plan.dataflows[0].stores;
+  return std::any_of(stores.begin(), stores.end(),
+                     [&](const plan::Store& each) { return each.*flag; });
+}
+
+TEST(OrderedSides, NeedAnInequalityBetweenTheInputs) {
+  const auto is_ordered = [](const std::string& join, const std::string& test) {
+    return any_store("ps -> [0]j; ps -> [1]j; j = " + join + "::<'static>() -> filter(" + test +
+                         ") -> unpersist() -> a;",
+                     &plan::Store::ordered);
+  };
+  EXPECT_TRUE(is_ordered("cross_join", "|(p, q)| p.0 + 5 < q.1"));
+  EXPECT_FALSE(is_ordered("cross_join", "|(p, q)| p.0 * q.0 < q.1"));
+  EXPECT_FALSE(is_ordered("cross_join", "|(p, q)| p.0 < q.0 || p.1 < q.1"));
+  EXPECT_TRUE(is_ordered("join", "|(_, (p, q))| (p - q).abs() < 5"));
+  EXPECT_FALSE(is_ordered("join", "|(_, (p, q))| p < q"));
+}
+
+TEST(OrderedSides, HaveAThresholdOnlyIfItShowsNowhereElse) {
+  const auto moves = [](const std::string& rest) {
+    return any_store(
+        "all = xs -> persist(); all -> [0]j; all -> aggregate(|x| max(x)) -> [1]j;"
+        "j = cross_join_multiset() -> " +
+            rest + " -> changes() -> a;",
+        &plan::Store::threshold);
+  };
+  EXPECT_TRUE(moves("filter(|(x, most)| x > most - 9) -> map(|(x, _)| x)"));
+  EXPECT_FALSE(moves("filter(|(x, most)| x > most - 9)"));
+  EXPECT_FALSE(moves("filter(|(x, most)| x > most - 9 && x != most) -> map(|(x, _)| x)"));
+}
+
+TEST(BestFirst, NeedsATotalOrder) {
+  const auto goes_best_first = [](const std::string& value) {
+    return any_store("ps -> map(|(k, v)| (k, " + value +
+                         ")) -> best; best = union() -> lattice_merge_keyed();"
+                         "best -> map(|(k, l)| (k / 2, l)) -> best; best -> a;",
+                     &plan::Store::best_first);
+  };
+  EXPECT_TRUE(goes_best_first("Min::new(v)"));
+  EXPECT_FALSE(goes_best_first("SetUnion::of(v)"));
+}
+
 TEST(Verifier, NamesThePlaceAndTheFault) {
   const auto says = [](const std::string& fault, std::string_view words) {
     return testing::AssertionResult(fault.find(words) != fault.npos) << fault;

@@ -57,6 +57,12 @@ FunctionEmitter::Code FunctionEmitter::builtin(const Expr& expr, Use use) {
     const std::string bounds = save(range(expr.args[0], false), "bounds");
     return {fmt::format("{}.contains({})", bounds, expression(expr.args[1], Use::Read).text)};
   }
+  if (expr.is(Builtin::Get) && expr.args[0].is(Builtin::Reveal) &&
+      kind(expr.args[0].args[0]) == TypeKind::UnionFind) {
+    const Codes both =
+        operands({{expr.args[0].args.data(), Use::Read}, {&expr.args[1], Use::Read}});
+    return {fmt::format("{}.least_with({})", both[0].operand(), both[1].text)};
+  }
   std::vector<Operand> arguments;
   for (size_t i = 0; i < expr.args.size(); ++i) {
     arguments.push_back({&expr.args[i], consumes(expr, i) ? Use::Consume : Use::Read});

@@ -18,6 +18,25 @@ PathId path_for_late_rows(OperatorPlanner& p) {
   return path.id();
 }
 
+// Left rows stay, and are corrected when a right row comes late.
+void plan_live_asof_join(OperatorPlanner& p) {
+  plan::Store store = p.keyed_rows_of(StoreKind::Matched);
+  store.time = p.result_of(0);
+  store.result = p.types.get(TypeKind::Option, {p.types.part(p.in(1).type, 1)});
+  const StoreId both = p.add(store);
+  for (const uint32_t side : {0, 1}) {
+    PathBuilder path = p.port(side);
+    const Variables value = pick(path.row(), field_columns(p.types, p.in(side).type, 1));
+    const Variables time = path.evaluate(p.node.functions[side], value);
+    path.on(StepKind::Append, both,
+            side == 0 ? concat(path.row(), time)
+                      : concat(concat(p.key_of(both, path.row()), time), value),
+            side);
+  }
+  PathBuilder changes = p.scheduled("changes");
+  changes.give(changes.on(StepKind::Flush, both));
+}
+
 }  // namespace
 
 // The functions are the window's constants, and then the row's time.
@@ -74,6 +93,7 @@ void plan_align(OperatorPlanner& p) {
 
 // Left items that come before the right side is complete wait.
 void plan_asof_join(OperatorPlanner& p) {
+  if (p.out().delivery == Delivery::Signed) return plan_live_asof_join(p);
   plan::Store store = p.keyed_rows_of(StoreKind::ByTime, 1);
   store.time = p.result_of(1);
   store.result = p.types.get(TypeKind::Option, {store.value_type});

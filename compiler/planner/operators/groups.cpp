@@ -53,8 +53,16 @@ bool retracts_early(const OperatorPlanner& p, const plan::Store& groups) {
          !groups.weight.counted && holds_sequence(p.types, groups.result) && all_readers(p, is_map);
 }
 
+bool goes_best_first(const OperatorPlanner& p, const plan::Store& merge) {
+  const TypeKind kind = p.types.kind(merge.value_type);
+  return p.node.op == Op::GrowKeyed && p.in_cycle() &&
+         (kind == TypeKind::Min || kind == TypeKind::Max);
+}
+
 void plan_versions(OperatorPlanner& p) {
-  const StoreId versions = p.add(p.keyed_rows_of(StoreKind::Versions));
+  plan::Store store = p.keyed_rows_of(StoreKind::Versions);
+  store.best_first = goes_best_first(p, store);
+  const StoreId versions = p.add(store);
   PathBuilder path = p.queued(p.port(), versions, plan::Pace::Rounds);
   path.give(path.on(StepKind::Insert, versions, path.row()));
   p.turn.runs.push_back(path.id());
@@ -71,6 +79,8 @@ void plan_groups(OperatorPlanner& p) {
   groups.functions = p.node.functions;
   groups.aggregation = p.node.aggregation;
   groups.keeps_rows = groups.weight.counted && !can_retract(p.node);
+  groups.tallies = groups.keeps_rows && unites_sets(p.program, p.node);
+  groups.best_first = goes_best_first(p, groups) && !groups.weight.counted;
   groups.seeded = emits_on_empty(p.node);
   groups.report = report_of(p);
   const bool early = retracts_early(p, groups);

@@ -1,6 +1,7 @@
 // A join of two inputs, negated or not. Each side has a store, and the two share a table of keys. A
 // row goes into its own side and looks up the other, so each pair arises once.
 #include "compiler/planner/operator_planner.h"
+#include "compiler/planner/ordered_sides.h"
 
 namespace hfc::planner {
 namespace {
@@ -10,8 +11,10 @@ class JoinPlanner {
   explicit JoinPlanner(OperatorPlanner& p) : p_(p), streaming_(p.choices.streaming_port(p.id)) {}
 
   void plan() {
-    for (const uint32_t port : {0, 1})
-      sides_[port] = p_.add(side(port), port == 0 ? "left" : "right");
+    std::array stores = {side(0), side(1)};
+    order_by_conditions(p_, stores);
+    sides_[0] = stores[1].beside = p_.add(stores[0], "left");
+    sides_[1] = p_.add(stores[1], "right");
     for (const uint32_t port : {0, 1}) plan_port(port);
   }
 
@@ -33,7 +36,6 @@ class JoinPlanner {
         type_of_columns(p_.types, store.row, other_columns(p_.types, store.row, store.key));
     store.sharded = !negates(p_.node) && !store.key.empty() && only_adds(0) && only_adds(1) &&
                     p_.choices.may_shard(p_.id);
-    if (port == 1) store.beside = sides_[0];
     if (input.integrates) store.warns = origin_of(input.from.node);
     if (port == streaming_) {
       store.kind = StoreKind::Probes;
@@ -88,7 +90,15 @@ class JoinPlanner {
   void probe(PathBuilder& path, uint32_t port, const Variables& row) {
     const plan::Store& other = p_.draft.flow.stores[sides_[1 - port]];
     const Variables key = p_.key_of(sides_[port], row);
-    const Variables value = path.on(StepKind::Probe, sides_[1 - port], key);
+    // Without an index, a condition may turn down every row that is looked at.
+    const bool searches = !p_.node.join->conditions.empty() && !other.ordered &&
+                          !negates(p_.node) && other.lifetime == plan::Lifetime::Forever &&
+                          other.kind == StoreKind::Rows;
+    const plan::Cost all = key.empty() ? plan::Cost::All : plan::Cost::Group;
+    const Variables value = path.add({.kind = StepKind::Probe,
+                                      .stores = {sides_[1 - port]},
+                                      .in = key,
+                                      .cost = searches ? all : plan::Cost::Constant});
     const Columns value_columns = other_columns(p_.types, other.row, other.key);
     Variables found(key.size() + value.size());
     for (size_t i = 0; i < key.size(); ++i) found[other.key[i]] = key[i];

@@ -5,13 +5,13 @@
 namespace hf {
 namespace {
 
-i128 floor_to_multiple(i128 time, i64 step) { return time - (time % step + step) % step; }
-
 i64 clamp_to_time(i128 time) {
   return static_cast<i64>(std::clamp<i128>(time, INT64_MIN, INT64_MAX));
 }
 
 }  // namespace
+
+i128 floor_to_multiple(i128 time, i64 step) { return time - (time % step + step) % step; }
 
 Panes::Panes(Duration width, Duration step, Duration lateness, Site site)
     : width_(checked_span(width, site)),
@@ -58,15 +58,20 @@ bool Panes::close_next(const Option<Timestamp>& time, Closed& closed) {
     return false;
   }
   first_unsent_ = start + step_;
-  closed = {{static_cast<i64>(start)}, {}, 0};
-  for (const Pair<i64, u32>& pane : slots_) {
-    if (pane._0 >= start + width_) break;
-    closed.slots.push(pane._1);
-  }
-  for (; !slots_.empty() && slots_.first()->_0 < first_unsent_; ++closed.freed) {
-    vacant_.push(*slots_.remove(slots_.first()->_0));
-  }
+  closed = {static_cast<i64>(start), clamp_to_time(start + width_)};
   return true;
+}
+
+u32 Panes::free_next() {
+  if (slots_.empty() || slots_.first()->_0 >= first_unsent_) return kNoSlot;
+  vacant_.push(*slots_.remove(slots_.first()->_0));
+  return *vacant_.last();
+}
+
+const Pair<i64, u32>* Panes::first_in(i128 from, i128 to) const {
+  const Pair<i64, u32>* pane =
+      from <= INT64_MIN ? slots_.first() : slots_.around(clamp_to_time(from - 1)).above;
+  return pane != nullptr && pane->_0 < to ? pane : nullptr;
 }
 
 void Panes::checkpoint(Stores& stores) {

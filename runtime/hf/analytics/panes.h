@@ -11,6 +11,8 @@
 
 namespace hf {
 
+i128 floor_to_multiple(i128 time, i64 step);
+
 class Panes {
  public:
   static constexpr u32 kNoSlot = ~u32{0};
@@ -30,14 +32,20 @@ class Panes {
   // Whether seeing this time closes a window, be it empty.
   bool is_due(Timestamp time) const { return time.nanos - i128{lateness_} >= first_open_ + width_; }
 
+  // It has the panes that start in [start, end).
   struct Closed {
-    Timestamp start;
-    Vec<u32> slots;  // Of its panes, earliest first.
-    size_t freed;    // How many of those no later window needs. The caller must empty them.
+    i64 start, end;
   };
   // Closes the next window that has rows and that `time` closes; or, with no time, any next window.
-  // Call it until it gives false.
+  // Call it until it gives false, and free_next() after each.
   bool close_next(const Option<Timestamp>& time, Closed& closed);
+  // Gives the slot of a pane that no later window needs, which the caller must empty; or kNoSlot.
+  u32 free_next();
+  // The start and slot of the first pane that starts in [from, to), or null.
+  const Pair<i64, u32>* first_in(i128 from, i128 to) const;
+
+  i64 width() const { return width_; }
+  i64 step() const { return step_; }
 
   // By the pane's start.
   const Map<i64, u32>& slots() const { return slots_; }

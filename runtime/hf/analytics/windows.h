@@ -16,12 +16,19 @@ template <class K, class State>
 class Hopping {
  public:
   Hopping(Duration width, Duration step, Duration lateness, Site site)
-      : panes_(width, step, lateness, site) {}
+      : panes_(width, step, lateness, site) {
+    const i64 steps = panes_.width() / panes_.step();
+    while (steps >> kRunBits * (levels_ + 1) >= kLeastRuns) ++levels_;
+  }
 
   template <class Add>
   bool push(const K& key, Timestamp time, const Add& add) {
     const Panes::Placement place = panes_.place(time);
-    if (place.slot != Panes::kNoSlot) add(state_of(place.slot, key));
+    if (place.slot == Panes::kNoSlot) return !place.late;
+    add(state_of(place.slot, key));
+    if (!runs_.empty() && time.nanos < runs_end_) [[unlikely]] {
+      for (i64 level = 1; level <= levels_; ++level) runs_.erase(run_at(time.nanos, level));
+    }
     return !place.late;
   }
   template <class Emit>
@@ -36,6 +43,7 @@ class Hopping {
   size_t bytes() const {
     size_t total = groups_.bytes();
     for (const Groups& groups : groups_) total += groups.bytes();
+    for (const Pair<Run, Groups>& run : runs_.entries()) total += run._1.bytes();
     return total;
   }
   void checkpoint(Stores& stores) {
@@ -55,6 +63,16 @@ class Hopping {
  private:
   using Groups = Table<K, State>;
 
+  // A wide window is put together from runs of 8, 64, 512… steps, each merged once. Runs lie at
+  // multiples of their length, so how a float sum rounds does not depend on which are at hand.
+  using Run = Pair<i64, i64>;  // Its level, and its number among those of that level.
+  static constexpr i64 kRunBits = tuned(3, 1), kLeastRuns = tuned(4, 1);
+
+  i64 length_of(i64 level) const { return panes_.step() << kRunBits * level; }
+  Run run_at(i64 time, i64 level) const {
+    return {level, static_cast<i64>(floor_to_multiple(time, length_of(level)) / length_of(level))};
+  }
+
   State& state_of(u32 slot, const K& key) {
     if (slot == groups_.size()) groups_.extend(1);
     Groups& groups = groups_[slot];
@@ -64,25 +82,51 @@ class Hopping {
   template <class Emit>
   [[gnu::noinline]] void close(const Option<Timestamp>& time, const Emit& emit) {
     for (Panes::Closed window{}; panes_.close_next(time, window);) {
-      const Groups& whole = window.slots.size() == 1 ? groups_[window.slots[0]] : merged(window);
-      whole.for_each([&](const K& key, const State& state) { emit(key, window.start, state); });
+      const Pair<i64, u32>* first = panes_.first_in(window.start, window.end);
+      const bool is_alone = !panes_.first_in(first->_0 + i128{1}, window.end);
+      if (!is_alone) gather(window.start, window.end, levels_, merged_);
+      (is_alone ? groups_[first->_1] : merged_).for_each([&](const K& key, const State& state) {
+        emit(key, Timestamp{window.start}, state);
+      });
       merged_.clear();
-      for (size_t i = 0; i < window.freed; ++i) groups_[window.slots[i]].clear();
+      for (u32 slot; (slot = panes_.free_next()) != Panes::kNoSlot;) groups_[slot].clear();
+      while (!run_starts_.empty() && run_starts_.top()._0 <= window.start) {
+        runs_.erase(run_starts_.pop()._1);
+      }
     }
   }
 
-  const Groups& merged(const Panes::Closed& window) {
-    for (const u32 slot : window.slots) {
-      groups_[slot].for_each([&](const K& key, const State& state) {
-        agg::merge(merged_[merged_.add(key).id], state);
-      });
+  // Merges the panes that start in [from, to), by way of runs up to a level.
+  void gather(i128 from, i128 to, i64 highest, Groups& into) {
+    while (const Pair<i64, u32>* pane = panes_.first_in(from, to)) {
+      i64 level = highest;
+      const auto start = [&] { return floor_to_multiple(pane->_0, length_of(level)); };
+      while (level > 0 && (start() < from || start() + length_of(level) > to)) --level;
+      from = level == 0 ? pane->_0 + i128{1} : start() + length_of(level);
+      const Groups& part = level == 0 ? groups_[pane->_1] : merged_run(start(), level);
+      part.for_each(
+          [&](const K& key, const State& state) { agg::merge(into[into.add(key).id], state); });
     }
-    return merged_;
+  }
+
+  const Groups& merged_run(i128 start, i64 level) {
+    const Run run = run_at(static_cast<i64>(start), level);
+    if (const u32 id = runs_.find(run); id != kMissing) return runs_[id];
+    Groups merged;
+    const i128 end = start + length_of(level);
+    gather(start, end, level - 1, merged);
+    run_starts_.push(static_cast<i64>(start), run);
+    if (end > runs_end_) runs_end_ = end;
+    return runs_[runs_.add(run).id] = std::move(merged);
   }
 
   Panes panes_;
   Array<Groups> groups_;  // By slot.
   Groups merged_;
+  i64 levels_ = 0;
+  Table<Run, Groups> runs_;
+  Heap<i64, Run> run_starts_;
+  i128 runs_end_ = kBeforeAllTime;  // No run reaches beyond.
 };
 
 template <class K, class State>

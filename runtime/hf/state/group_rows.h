@@ -3,7 +3,7 @@
 #pragma once
 
 #include "hf/state/weights.h"
-#include "hf/values/collections.h"
+#include "hf/values/lattices.h"
 
 namespace hf {
 
@@ -29,5 +29,32 @@ void for_each_copy(const GroupRows<V>& rows, const Add& add) {
     for (i64 left = row._1; left > 0; --left) add(row._0, std::exchange(first, false));
   }
 }
+
+// Rows that are sets, with their union kept up by a count for each element.
+template <class T>
+class TalliedSets {
+ public:
+  void adjust(const SetUnion<T>& row, i64 diff, Site site) {
+    hf::adjust(rows_, row, diff, site);
+    for (const T& element : row.value) {
+      hf::adjust(tallies_, element, diff, site);
+      tallies_.contains(element) ? all_.value.insert(element) : all_.value.remove(element);
+    }
+  }
+  size_t size() const { return rows_.size(); }
+  const SetUnion<T>& merged() const { return all_; }
+
+  void encode(Bytes& out) const { rows_.encode(out); }
+  void decode(Reader& in) {
+    *this = {};
+    for (const auto& row : decoded<GroupRows<SetUnion<T>>>(in)) adjust(row._0, row._1, "");
+  }
+  static Shape shape() { return GroupRows<SetUnion<T>>::shape(); }
+
+ private:
+  GroupRows<SetUnion<T>> rows_;
+  GroupRows<T> tallies_;
+  SetUnion<T> all_;
+};
 
 }  // namespace hf

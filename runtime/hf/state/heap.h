@@ -33,6 +33,7 @@ class Heap {
     return least;
   }
 
+  void clear() { entries_.clear(); }
   size_t bytes() const { return entries_.bytes(); }
   // Pushed in the order in which they lie, entries come to lie as they did, ties included.
   void checkpoint(Stores& stores, const char* part) {

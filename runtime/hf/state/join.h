@@ -31,6 +31,10 @@ class Join {
   Inbox<Update<P>>& inbox() {
     return half<P>(ports_).inbox;
   }
+  template <int P>
+  Side<P>& side() {
+    return half<P>(ports_).side;
+  }
   bool pending() const { return !ports_._0.inbox.empty() || !ports_._1.inbox.empty(); }
 
   // Applies the rows that wait at a port. A side that stands for a unique() also passes on what
@@ -63,6 +67,11 @@ class Join {
   template <int P, class Emit>
   void release(Phase phase, const Emit& emit) {
     Port<P>& port = half<P>(ports_);
+    if constexpr (requires { requires Side<P>::kThreshold; }) {
+      // Moves come after the other port's deletions, and before its insertions.
+      if (phase == Phase::Delete) find_moves<P>();
+      if (phase == (P == 0 ? Phase::Insert : Phase::Delete)) apply_moves<P>(emit);
+    }
     port.held.for_each(Side<P>::phase_of(phase), [&](const auto& row, i64 diff) {
       if (port.inbox.push(row._0, row._1, diff)) run<P>(emit);
     });
@@ -175,6 +184,8 @@ class Join {
     Side<P> side;
     Inbox<Update<P>> inbox;
     std::conditional_t<kHolds<P>, Counts<Pair<K, typename Side<P>::Value>>, NothingHeld> held;
+    // For a threshold: a key, a value that goes, and the value that takes its place.
+    Array<Tuple<K, typename Side<P>::Value, typename Side<P>::Value>> moves;
   };
 
   template <int P>
@@ -210,16 +221,64 @@ class Join {
       const Update<P>& row = *change.row;
       if constexpr (std::is_same_v<Side<P>, Marks>) distinct(row.key);
       if constexpr (std::is_same_v<Side<P>, Facts>) distinct(row.key, change.weight);
-      half<1 - P>(ports_).side.for_each(
-          half<1 - P>(*change.heads), [&](const auto& value, auto weight) {
-            if constexpr (P == 0) {
-              emit(row.key, row.value, value, times(change.weight, weight, site_));
-            } else {
-              emit(row.key, value, row.value, times(weight, change.weight, site_));
-            }
-          });
+      const auto pair_with = [&](const auto& value, auto weight) {
+        if constexpr (P == 0) {
+          emit(row.key, row.value, value, times(change.weight, weight, site_));
+        } else {
+          emit(row.key, value, row.value, times(weight, change.weight, site_));
+        }
+      };
+      if constexpr (requires { side<P>().bounds; }) {
+        const auto query = [&] { return side<P>().bounds(row.value); };
+        side<1 - P>().for_each_overlapping(half<1 - P>(*change.heads), query, pair_with);
+      } else {
+        side<1 - P>().for_each(half<1 - P>(*change.heads), pair_with);
+      }
     }
     if constexpr (!std::is_same_v<typename Side<P>::Weight, One>) erase_vacant<P>(rows, heads);
+  }
+
+  // Takes from the held rows each deletion that has an insertion under the same key.
+  template <int P>
+  [[gnu::noinline]] void find_moves() {
+    Port<P>& port = half<P>(ports_);
+    Table<K, typename Side<P>::Value> leaving;
+    port.held.for_each(Phase::Delete,
+                       [&](const auto& row, i64) { leaving[leaving.add(row._0).id] = row._1; });
+    if (leaving.empty()) return;
+    port.held.for_each(Phase::Insert, [&](const auto& row, i64) {
+      const u32 id = leaving.find(row._0);
+      if (id == kMissing) return;
+      port.moves.push(row._0, leaving[id], row._1);
+      leaving.erase(row._0);
+    });
+    for (const auto& move : port.moves) {
+      port.held.push({move._0, move._1}, 1);
+      port.held.push({move._0, move._2}, -1);
+    }
+  }
+
+  // A row on the same side of the old threshold and the new would give results that cancel.
+  template <int P, class Emit>
+  void apply_moves(const Emit& emit) {
+    for (const auto& move : half<P>(ports_).moves) {
+      Heads& heads = keys_[keys_.add(move._0).id];
+      side<P>().apply(half<P>(heads), move._2, 1, site_, [](i64) {});
+      side<P>().apply(half<P>(heads), move._1, -1, site_, [](i64) {});
+      const auto pair = [&](const auto& own, const auto& other, i64 weight) {
+        if constexpr (P == 0) {
+          emit(move._0, own, other, weight);
+        } else {
+          emit(move._0, other, own, weight);
+        }
+      };
+      side<1 - P>().for_each_between(half<1 - P>(heads), side<P>().bounds(move._1),
+                                     side<P>().bounds(move._2), [&](const auto& value, i64 count) {
+                                       pair(move._1, value, wrapping_negate(count));
+                                       pair(move._2, value, count);
+                                     });
+    }
+    half<P>(ports_).moves.clear();
   }
 
   // Gives the rows to their own side, and lists the changes from which something follows.

@@ -45,6 +45,7 @@ class ListedRows {
   void prefetch(List list) const { lists_.prefetch(list); }
   static bool shows_rows(List list) { return list.size != 0; }
   static bool vacant(List list) { return list.size == 0; }
+  size_t size(List list) const { return lists_[list].size; }
   bool blank() const { return count_ == 0; }
   void release(List& list) { lists_.release(list); }
   void clear() { lists_.clear(); }

@@ -7,7 +7,7 @@
 // order gives a list that behaves in the same way.
 #pragma once
 
-#include "hf/state/table.h"
+#include "hf/state/growing_set.h"
 #include "hf/values/error.h"
 
 namespace hf {
@@ -57,7 +57,7 @@ class Lists {
 
   void remove(List& list, Entry& row) {
     if (list.size == kLong) [[unlikely]] {
-      Table<V, C>& table = long_[list.at];
+      Long& table = long_[list.at];
       table.erase_and_fill(row);
       table.empty() ? release(list) : table.shrink();
       return;
@@ -92,11 +92,14 @@ class Lists {
 
   size_t bytes() const {
     size_t total = rows_.bytes();
-    for (const Table<V, C>& table : long_) total += table.bytes();
+    for (const Long& table : long_) total += table.bytes();
     return total;
   }
 
  private:
+  // Rows without a count never leave.
+  using Long = std::conditional_t<std::is_same_v<C, Unit>, SetOfAdded<V, false>, Table<V, C>>;
+
   static constexpr u32 kLong = ~u32{0};  // As a size: `at` is an index in long_.
   static constexpr u32 kLongest = tuned(sizeof(Entry) <= 16 ? 32 : 16, 2);
 
@@ -122,7 +125,10 @@ class Lists {
     if (list.size != kLong) {
       const u32 index =
           unused_long_.empty() ? static_cast<u32>(long_.extend(1)) : unused_long_.pop();
-      for (const Entry& row : (*this)[list]) long_[index][long_[index].add(row._0).id] = row._1;
+      for (const Entry& row : (*this)[list]) {
+        const u32 id = long_[index].add(row._0).id;
+        long_[index].entries()[id]._1 = row._1;
+      }
       release(list);
       list = {index, kLong};
     }
@@ -132,7 +138,7 @@ class Lists {
 
   Array<Entry> rows_;
   Array<u32> unused_[32];
-  Array<Table<V, C>> long_;
+  Array<Long> long_;
   Array<u32> unused_long_;
 };
 

@@ -57,6 +57,8 @@ class Rounds {
     if (pending) check(++round_);
     return pending;
   }
+  // A round in which values were held back is one that the program as written would not have.
+  void spare(bool held_back) { limit_ += held_back && limit_ != UINT64_MAX; }
 
  protected:
   void check(u64 round) const {

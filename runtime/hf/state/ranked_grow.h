@@ -5,19 +5,26 @@
 // Outgrown versions stay, since the later ones may have been derived from them.
 #pragma once
 
-#include "hf/state/inbox.h"
+#include "hf/state/best_first.h"
 #include "hf/state/lists.h"
 #include "hf/values/lattice.h"
 
 namespace hf {
 
-template <class K, class L>
+// `InOrder` is for a Min or a Max; see BestFirst.
+template <class K, class L, bool InOrder = false>
 class RankedGrow {
  public:
   explicit RankedGrow(Site site) : site_(site) {}
 
   bool push(const K& key, const L& value, Ranked weight) { return inbox_.push(key, value, weight); }
-  bool pending() const { return !inbox_.empty(); }
+  bool pending() const {
+    if constexpr (InOrder) {
+      if (order_.holds_back()) return true;
+    }
+    return !inbox_.empty();
+  }
+  auto& order() { return order_; }
 
   // Calls emit(key, version, weight), which must not run this operator.
   template <class Emit>
@@ -36,6 +43,13 @@ class RankedGrow {
       }
     }
     touched_.clear();
+    if constexpr (InOrder) {
+      order_.release([&](u32 id) { return groups_[id].versions.back()._0; },
+                     [&](u32 id) {
+                       groups_[id].touch = Touch::None;
+                       emit_last(id, emit);
+                     });
+    }
   }
 
   // Between the phases: each key that lost a version gets what its contributions still merge to.
@@ -120,7 +134,12 @@ class RankedGrow {
     // A version that nobody has been told of yet is replaced, not followed.
     if (group.touch == Touch::Grown) group.versions.pop();
     group.versions.push(std::move(next));
-    touch(id, Touch::Grown);
+    if constexpr (InOrder) {
+      group.touch = Touch::Grown;
+      order_.offer(id);
+    } else {
+      touch(id, Touch::Grown);
+    }
   }
 
   void touch(u32 id, Touch how) {
@@ -164,6 +183,7 @@ class RankedGrow {
   Table<K, Group> groups_;
   Lists<Version, i64> contributions_;
   Array<u32> touched_, weakened_;
+  std::conditional_t<InOrder, BestFirst<L>, Unit> order_;
   u64 highest_ = 0;  // No contribution ranks this high, and no version higher.
 };
 

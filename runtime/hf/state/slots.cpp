@@ -12,13 +12,16 @@ namespace {
 constexpr size_t kFewestSlots = 16;
 constexpr size_t kMostSlots = size_t{1} << 32;
 
-// A table that fits the cache stays sparse, since there a mispredicted probe is the whole cost.
-size_t most_entries(size_t slots) {
+}  // namespace
+
+size_t most_entries(size_t slots, bool sparse) {
   const bool cached = slots >= 1 << 9 && slots <= 1 << 15;
-  return cached ? slots / 4 : slots / 4 * 3;
+  return sparse && cached ? slots / 4 : slots / 4 * 3;
 }
 
-}  // namespace
+void check_slot_count(size_t slots) {
+  if (slots > kMostSlots) throw Error("error: one operator holds more than 3 billion keys");
+}
 
 void Slots::place(u64 slot) {
   const View slots = view();
@@ -56,13 +59,13 @@ void Slots::clear(size_t used) {
 
 void Slots::grow(size_t count) {
   size_t size = kFewestSlots;
-  while (most_entries(size) < count) size *= 2;
-  if (size > kMostSlots) throw Error("error: one operator holds more than 3 billion keys");
+  while (most_entries(size, true) < count) size *= 2;
+  check_slot_count(size);
   Block old = Block::zeroed(size * sizeof(u64));
   block_.swap(old);
   mask_ = size - 1;
   shift_ = 64 - std::countr_zero(size);
-  limit_ = most_entries(size);
+  limit_ = most_entries(size, true);
   // Which slots are full cannot be predicted, so they are packed together without a branch.
   u64* const slots = reinterpret_cast<u64*>(old.data());
   constexpr size_t kRun = 512;

@@ -8,6 +8,12 @@
 
 namespace hf {
 
+// How many entries so many slots may serve. If `sparse`, an index that fits the cache stays mostly
+// empty, since there a mispredicted probe is the whole cost.
+size_t most_entries(size_t slots, bool sparse);
+// Throws if entries' numbers would not fit a slot.
+void check_slot_count(size_t slots);
+
 class Slots {
  public:
   static u64 make(u64 hash, u32 id) { return (hash >> 32 << 32) | (id + 1); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "hf/state/facts.h"
+#include "hf/state/growing_set.h"
 #include "hf/state/inbox.h"
 
 namespace hf {
@@ -44,7 +45,7 @@ class Unique {
 
  private:
   Inbox<Row<T>> inbox_;
-  Table<T, Unit> seen_;
+  SetOfAdded<T, true> seen_;
 };
 
 // Inside a cycle with deletions; see Facts.

@@ -17,6 +17,8 @@ namespace hf {
 template <class V, class State, class R, size_t N>
 class Sweep {
  public:
+  using Results = Array<Pair<R, i64>>;
+
   // Seeds come first. What precedes all of them needs no telling apart.
   void seed(const Point<N>& time) {
     floor_ = events_.empty() ? time : floor_.meet(time);
@@ -29,10 +31,15 @@ class Sweep {
     record(time, diff, Kind::Output, V{}, result);
   }
 
+  // Stands for a whole history that precedes all seeds: what its input and output add up to.
+  void resume(const State& state, const Results& results) {
+    base_ = state;
+    for (const Pair<R, i64>& entry : results) base_results_.push(entry);
+  }
+
   // Calls correct(result, time, diff) for each change that the output needs, and forgets the key.
   template <class Logic, class Correct>
   void run(const Logic& logic, const Correct& correct, Site site) {
-    base_ = {};
     if (events_.size() == 1) {
       evaluate(floor_, logic, correct, site);
     } else {
@@ -40,6 +47,19 @@ class Sweep {
     }
     events_.truncate(0);
     passed_.truncate(0);
+    base_results_.truncate(0);
+    base_ = {};
+  }
+
+  static void count(Results& results, const R& result, i64 diff, Site site) {
+    for (Pair<R, i64>& entry : results) {
+      if (!hf::equal(entry._0, result)) continue;
+      entry._1 = add_counts(entry._1, diff, site);
+      if (entry._1 != 0) return;
+      std::swap(entry, results.back());
+      return results.truncate(results.size() - 1);
+    }
+    if (diff != 0) results.push(result, diff);
   }
 
  private:
@@ -69,7 +89,6 @@ class Sweep {
       if (passed_.size() > kFewEvents && next < events_.size()) retire(lowest_[next], logic, site);
     }
     seeds_.clear();
-    base_results_.clear();
   }
 
   static constexpr size_t kFewEvents = tuned(12, 2);
@@ -81,7 +100,6 @@ class Sweep {
     V value = {};
     R result = {};
   };
-  using Results = Array<Pair<R, i64>>;
 
   void sort_events() {
     const auto earlier = [](const Event& a, const Event& b) { return a.time.compare(b.time) < 0; };
@@ -116,17 +134,6 @@ class Sweep {
 
   void bound(const Point<N>& passed, const Point<N>& now) {
     if (!passed.precedes(now)) bounds_.push(passed.join(now), {});
-  }
-
-  static void count(Results& results, const R& result, i64 diff, Site site) {
-    for (Pair<R, i64>& entry : results) {
-      if (!hf::equal(entry._0, result)) continue;
-      entry._1 = add_counts(entry._1, diff, site);
-      if (entry._1 != 0) return;
-      std::swap(entry, results.back());
-      return results.truncate(results.size() - 1);
-    }
-    if (diff != 0) results.push(result, diff);
   }
 
   // Adds the passed events up to a time. Insertions go first, so that no count is ever negative.

@@ -110,6 +110,7 @@ class TimedReduce {
         List& updates = keys_[found[i].id].inputs;
         const bool moot = is_moot(inputs_, updates, rows[i].weight);
         inputs_.add(updates, rows[i].value, rows[i].weight, site_);
+        if (Summary* summary = summary_of(found[i].id)) summary->fresh.push(rows[i]);
         if (!moot) note(found[i].id, rows[i].weight.time);
       }
     });
@@ -148,6 +149,7 @@ class TimedReduce {
       if (history.inputs.size == 0 && history.outputs.size == 0) vacant.push(key);
     });
     for (const K& key : vacant) {
+      if constexpr (kSummarises) summaries_.erase(keys_.find(key));
       keys_.erase(key);
       forgotten(key);
     }
@@ -181,6 +183,58 @@ class TimedReduce {
     u32 scheduled = 0, swept = 0;
     List more_seeds = {};
   };
+
+  // What a long history adds up to. An update that follows all of it needs no more than this.
+  struct Summary {
+    State state;
+    typename Sweep<V, State, R, N>::Results results;
+    Point<M> reach;       // No time in the history is beyond it.
+    Array<Update> fresh;  // Not yet in the state.
+  };
+  static constexpr bool kSummarises = M == N && !std::is_same_v<R, Unit>;
+  static constexpr size_t kLongHistory = tuned(32, 2);
+
+  Summary* summary_of(u32 key) {
+    if constexpr (kSummarises) {
+      if (const u32 id = summaries_.find(key); id != kMissing) return &summaries_[id];
+    }
+    return nullptr;
+  }
+
+  static bool only_extends(const Summary& summary) {
+    bool all = true;
+    for (const Update& update : summary.fresh) all &= summary.reach.precedes(update.weight.time);
+    return all;
+  }
+
+  // After a key's sweep.
+  template <class Logic>
+  void summarise(const History& history, const Logic& logic) {
+    if (inputs_.size(history.inputs) <= kLongHistory && !summary_of(current_)) return;
+    const Found found = summaries_.add(current_);
+    Summary& summary = summaries_[found.id];
+    if (found.fresh) {
+      inputs_.for_each_stored(history.inputs, [&](const V& value, const Timed<M>& weight) {
+        summary.fresh.push(current(), value, weight);
+      });
+      outputs_.for_each_stored(history.outputs, [&](const R& result, const Timed<M>& weight) {
+        add_result(summary, result, weight);
+      });
+    }
+    for (const bool insertions : {true, false}) {
+      for (const Update& update : summary.fresh) {
+        if ((update.weight.diff > 0) != insertions) continue;
+        logic.add(summary.state, update.value, update.weight.diff);
+        summary.reach = summary.reach.join(update.weight.time);
+      }
+    }
+    summary.fresh = {};
+  }
+
+  void add_result(Summary& summary, const R& result, const Timed<M>& weight) {
+    sweep_.count(summary.results, result, weight.diff, site_);
+    summary.reach = summary.reach.join(weight.time);
+  }
 
   template <class Value>
   void checkpoint_history(Stores& stores, const char* part, TimedRows<Value, M>& rows,
@@ -235,20 +289,29 @@ class TimedReduce {
     };
     sweep_.seed(visits_[visit].seed);
     for (const auto& seed : seeds_[visits_[visit].more_seeds]) sweep_.seed(seed._0);
-    inputs_.for_each(history.inputs, [&](const V& value, const Timed<M>& weight) {
+    const auto input = [&](const V& value, const Timed<M>& weight) {
       if (reached(weight)) sweep_.input(value, weight.time.template resized<N>(), weight.diff);
-    });
-    outputs_.for_each(history.outputs, [&](const R& result, const Timed<M>& weight) {
-      if (reached(weight)) sweep_.output(result, weight.time.template resized<N>(), weight.diff);
-    });
+    };
+    Summary* const summary = summary_of(current_);
+    if (summary && only_extends(*summary)) {
+      sweep_.resume(summary->state, summary->results);
+      for (const Update& update : summary->fresh) input(update.value, update.weight);
+    } else {
+      inputs_.for_each(history.inputs, input);
+      outputs_.for_each(history.outputs, [&](const R& result, const Timed<M>& weight) {
+        if (reached(weight)) sweep_.output(result, weight.time.template resized<N>(), weight.diff);
+      });
+    }
     const auto correct = [&](const R& result, const Point<N>& time, i64 diff) {
       Timed<M> weight = {time.template resized<M>(), diff};
       if constexpr (M > N) weight.time.at[N] = round;
       outputs_.add(history.outputs, result, weight, site_);
+      if (summary) add_result(*summary, result, weight);
       if constexpr (M > N) weight.time.at[N] = round + 1;
       emit(keys_.key(current_), result, weight);
     };
     sweep_.run(logic, correct, site_);
+    if constexpr (kSummarises) summarise(history, logic);
     if (next_round != TimedRounds::kNever) schedule(visit, next_round);
   }
 
@@ -261,6 +324,7 @@ class TimedReduce {
   Lists<Point<N>, Unit> seeds_;
   Agenda<u32> agenda_;
   Sweep<V, State, R, N> sweep_;
+  std::conditional_t<kSummarises, Table<u32, Summary>, Unit> summaries_;
   u32 current_ = 0;
 };
 

@@ -1,6 +1,7 @@
 // What a program with timelines includes, and the operators that keep no history by key.
 #pragma once
 
+#include "hf/timeline/as_of.h"
 #include "hf/timeline/timed_threshold.h"
 
 namespace hf {
@@ -77,55 +78,6 @@ class TimedChanges {
   Counts<Pair<T, Point<N>>> held_;
   Array<Pair<Pair<T, Point<N>>, i64>> emitted_;
   bool arrived_ = false;
-};
-
-template <class T, class Time, size_t N>
-class AsOf {
- public:
-  explicit AsOf(Site site) : site_(site) {}
-
-  void update(const T& item, const Time& time, i64 diff) {
-    history_.add(items_[items_.add(item).id], {}, {to_point<N>(time, site_), diff}, site_);
-  }
-  void ask(const Time& time) { asked_.push(time); }
-
-  // Calls emit(time, item).
-  template <class Emit>
-  void run(const Emit& emit) {
-    for (const Time& time : asked_) {
-      const Point<N> point = to_point<N>(time, site_);
-      for (const Pair<T, List>& entry : items_.entries()) {
-        i64 sum = 0;
-        history_.for_each(entry._1, [&](Unit, const Timed<N>& weight) {
-          if (weight.time.precedes(point)) sum = add_counts(sum, weight.diff, site_);
-        });
-        for (; sum > 0; --sum) emit(time, entry._0);
-      }
-    }
-    asked_.clear();
-  }
-
-  size_t bytes() const { return items_.bytes() + history_.bytes(); }
-  // An item whose updates have all cancelled keeps its place in the order, by a difference of zero.
-  void checkpoint(Stores& stores) {
-    const auto list = [&](auto put) {
-      for (const Pair<T, List>& entry : items_.entries()) {
-        if (entry._1.size == 0) put(entry._0, Timed<N>{});
-        history_.for_each_stored(entry._1,
-                                 [&](Unit, const Timed<N>& weight) { put(entry._0, weight); });
-      }
-    };
-    stores.rows("", Schema<T, Timed<N>>{"item, weight"}, list,
-                [&](const T& item, const Timed<N>& weight) {
-                  history_.add(items_[items_.add(item).id], {}, weight, site_);
-                });
-  }
-
- private:
-  Site site_;
-  Table<T, List> items_;
-  TimedRows<Unit, N> history_;
-  Array<Time> asked_;
 };
 
 }  // namespace hf

@@ -25,6 +25,12 @@ class UnionFind {
     return least;
   }
 
+  // As reveal().get(member), in logarithmic time.
+  Option<T> least_with(const T& member) const {
+    const Link* link = filed_under_.find(member);
+    return link ? some(least_of(*link)) : Option<T>();
+  }
+
   bool merge(const UnionFind& other) {
     UnionFind smaller = other;
     bool grew = smaller.filed_under_.size() > filed_under_.size();

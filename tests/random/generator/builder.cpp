@@ -17,7 +17,9 @@ Builder::Builder(uint64_t seed, const GeneratorOptions& options)
   case_.script.ticks.resize(ticks);
   case_.script.max_ticks = ticks + 4;
   case_.script.max_rounds = 200;
-  static_percent_ = options.profile == Profile::Signed ? 4 : dice_.pick<int>({10, 40, 80});
+  static_percent_ = options.profile == Profile::Signed       ? 4
+                    : options.profile == Profile::Relational ? 12
+                                                             : dice_.pick<int>({10, 40, 80});
 }
 
 Case Builder::build() && {
@@ -65,6 +67,11 @@ std::vector<Builder::Weighted> Builder::rules() const {
               {12, &B::join}, {10, &B::negate}, {8, &B::fold}, {7, &B::aggregate}, {3, &B::merge},
               {12, &B::cycle}, {2, &B::counting_cycle}, {4, &B::lattice_cycle}, {2, &B::query},
               {3, &B::mixed_cycle}, {2, &B::retime}};
+    case Profile::Relational:
+      return {{12, &B::wide_join}, {12, &B::band_join}, {10, &B::threshold}, {5, &B::recent},
+              {6, &B::first_places}, {10, &B::restricted_cycle}, {6, &B::twice}, {5, &B::asof_join},
+              {3, &B::join_chain}, {4, &B::stateless}, {2, &B::guard}, {2, &B::unite}, {2, &B::negate},
+              {2, &B::aggregate}, {2, &B::persist}, {1, &B::unique}};
   }
   // clang-format on
   return {};
@@ -90,7 +97,8 @@ void Builder::finish(Stream stream) {
                      tuple({time_, item}), Order::None);
     }
     on_timeline_ = true;
-  } else if (options_.profile == Profile::Signed && dice_.percent(65)) {
+  } else if ((options_.profile == Profile::Signed || options_.profile == Profile::Relational) &&
+             dice_.percent(65)) {
     stream = changes(stream);
   } else if (dice_.percent(55)) {
     const Rule growth = stream.type.is_lattice() ? &Builder::grow : &Builder::unpersist;

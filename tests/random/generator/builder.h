@@ -95,6 +95,15 @@ class Builder {
   Stream align(Stream in);
   Stream asof_join(Stream in);
 
+  // relational.cpp.
+  Stream wide_join(Stream in);
+  Stream band_join(Stream in);
+  Stream threshold(Stream in);
+  Stream recent(Stream in);
+  Stream first_places(Stream in);
+  Stream restricted_cycle(Stream seed);
+  Stream twice(Stream in);
+
   // cycles.cpp.
   Stream cycle(Stream seed);
   Stream counting_cycle(Stream seed);

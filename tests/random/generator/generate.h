@@ -13,9 +13,9 @@
 
 namespace hfc::random {
 
-enum class Profile : uint8_t { Core, Lattice, Signed, Analytics, Timeline };
-inline constexpr std::array<std::string_view, 5> kProfileNames = {"core", "lattice", "signed",
-                                                                  "analytics", "timeline"};
+enum class Profile : uint8_t { Core, Lattice, Signed, Analytics, Timeline, Relational };
+inline constexpr std::array<std::string_view, 6> kProfileNames = {
+    "core", "lattice", "signed", "analytics", "timeline", "relational"};
 
 struct GeneratorOptions {
   Profile profile = Profile::Core;

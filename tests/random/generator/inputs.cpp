@@ -15,12 +15,13 @@ Stream Builder::source() {
   if (!pool_.empty() && dice_.percent(10)) return constant();
   if (options_.profile == Profile::Analytics && dice_.percent(75)) return event_input();
   const Ty type = dice_.percent(75) ? integer_pair() : integer();
-  const bool deletes =
-      options_.profile == Profile::Signed || options_.profile == Profile::Analytics;
+  const bool deletes = options_.profile == Profile::Signed ||
+                       options_.profile == Profile::Analytics ||
+                       (options_.profile == Profile::Relational && dice_.percent(45));
   if (deletes && dice_.percent(75)) return then(edit_input(type), "integrate()", type, Order::None);
   const Stream plain = plain_input(type);
   if (deletes) return dice_.percent(60) ? maintain(plain) : persist(plain);
-  return dice_.percent(40) ? persist(plain) : plain;
+  return dice_.percent(options_.profile == Profile::Relational ? 75 : 40) ? persist(plain) : plain;
 }
 
 Stream Builder::input(const Ty& type, const std::function<Items(size_t tick)>& arrivals) {

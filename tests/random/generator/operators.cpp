@@ -162,7 +162,7 @@ Stream Builder::join_chain(Stream in) {
     rows = keeping(rows, fmt::format("filter(|{}| {} {} {})", pattern, left, test, right));
   };
   const std::string op = dice_.text({"join", "join", "join_multiset"}), life = lifetimes(2);
-  for (int left = dice_.between(2, 4); left > 0; --left) {
+  for (int left = dice_.between(2, dice_.percent(80) ? 4 : 5); left > 0; --left) {
     const bool closes = types.size() > 2 && dice_.percent(50);
     Stream other = dice_.percent(50) ? first : as(pick(), integer_pair());
     std::string key = field();
