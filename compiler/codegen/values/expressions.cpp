@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "compiler/codegen/value_emitter.h"
+#include "compiler/codegen/values/encoded_constant.h"
 #include "compiler/codegen/values/function_emitter.h"
 
 namespace hfc::values {
@@ -135,6 +137,12 @@ FunctionEmitter::Code FunctionEmitter::construct(const Expr& expr, Use use) {
     }
     return {fmt::format("{}{{.tag = {}, .{} = {}}}", name, expr.index,
                         speller_.field(expr.type, expr.index), list(braced_operands(expr)))};
+  }
+  const std::optional<std::string> bytes = encode_constant(types_, expr);
+  if (bytes && !needs_no_vec(expr)) {
+    return {constants_.add(
+        name, fmt::format("[] {{ hf::Reader in({{{}, {}}}); return hf::decoded<{}>(in); }}()",
+                          cpp_literal(*bytes), bytes->size(), name))};
   }
   const std::string parts = list(braced_operands(expr));
   if (expr.kind == ExprKind::Variant) return {fmt::format("{}({})", name, parts)};
