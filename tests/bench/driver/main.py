@@ -49,8 +49,8 @@ class Bench:
     def can_import(self, module: str) -> bool:
         return subprocess.run([self.python, "-c", f"import {module}"], capture_output=True).returncode == 0
 
-    def ours(self, job: Job, inputs: dict[str, Path]) -> Run:
-        command: Command = [self.workshop.program(job.program)]
+    def ours(self, job: Job, inputs: dict[str, Path], builder: Workshop | None = None) -> Run:
+        command: Command = [(builder or self.workshop).program(job.program)]
         pipe_from = None
         if job.piped:
             [(name, pipe_from)] = inputs.items()
@@ -122,6 +122,16 @@ class Bench:
             elif name != "alone":
                 self.show(f"{job.name}/{name}", standard or job.name, "")
 
+    def compare(self, job: Job, other: Workshop) -> None:
+        """Runs a job beside the same program from another compiler."""
+        inputs = self.workshop.inputs(job, self.scale * job.scale)
+        contenders = {job.name: self.ours(job, inputs), "other hfc": self.ours(job, inputs, other)}
+        rounds = [{name: run() for name, run in contenders.items()} for _ in range(self.runs)]
+        for name in contenders:
+            self.costs[name] = best([results[name][0] for results in rounds])
+        answer, theirs = (output for _, output in rounds[-1].values())
+        self.show(job.name, "other hfc", self.check(replace(job, expected=""), answer, {"other hfc": theirs}))
+
     def show(self, name: str, against: str, verdict: str) -> None:
         cost, other = self.costs[name], self.costs.get(against)
         cells = [name, figure(cost.cpu, ".2f"), figure(cost.wall, ".2f"), figure(cost.memory, ".0f")]
@@ -156,6 +166,7 @@ def main() -> int:
     parser.add_argument("--python", default=sys.executable, help="one that has duckdb and polars")
     parser.add_argument("--work", type=Path, required=True, help="where data and programs are kept")
     parser.add_argument("--hfc", type=Path, required=True, help="the compiler to measure")
+    parser.add_argument("--beside", type=Path, help="another hfc, to measure against instead of the rivals")
     args = parser.parse_args()
     for name in set(args.names) - {*JOBS, *GROUPS, *EXTRAS, "all"}:
         parser.error(f"no job or group is named '{name}'")
@@ -164,6 +175,7 @@ def main() -> int:
 
     workshop = Workshop(args.hfc.resolve(), args.work.resolve(), args.data)
     bench = Bench(workshop, args.scale, args.runs, args.python)
+    other = Workshop(args.beside.resolve(), workshop.work / "other", None) if args.beside else None
     names = choose(args.names)
     if JOBS.keys() & names:
         print(f"Scale {args.scale:g}, best of {args.runs}. The five columns after 'against' are ratios to it.")
@@ -172,7 +184,7 @@ def main() -> int:
     for name in names:
         try:
             if name in JOBS:
-                bench.run(JOBS[name])
+                bench.compare(JOBS[name], other) if other else bench.run(JOBS[name])
             else:
                 print(*EXTRAS[name](workshop, args.scale, min(args.runs, 3)), sep="\n", flush=True)
         except JobError as error:
