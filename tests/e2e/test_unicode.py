@@ -2,8 +2,9 @@
 
 import json
 import unicodedata
+from pathlib import Path
 
-from running import RunningTest
+from running import HFC, RunningTest
 
 PROGRAM = """
 input texts: String;
@@ -36,6 +37,12 @@ class Unicode(RunningTest):
             self.assertEqual(classes, [c.islower(), c.isupper(), category[0] == "N", category == "Cc"], ascii(c))
             if category[0] in "LPZC":
                 self.assertEqual(alphabetic, category[0] == "L", ascii(c))
+
+    def test_the_tables_can_go_into_a_shared_library(self):
+        runtime = Path(HFC).parents[1] / "lib/libhf_runtime.a"
+        wanted = "-Wl,--require-defined=_ZN2hf12is_lowercaseEDi"  # hf::is_lowercase(char32_t)
+        self.run_to_end(["c++", "-shared", "-Wl,-z,defs,-z,text", wanted], runtime, "-lz", "-o", "flow.so")
+        self.assertNotIn("u8_tolower", self.run_to_end(["nm", "--dynamic", "flow.so"]).stdout)
 
     def test_mappings_that_depend_on_their_neighbours(self):
         words = ["Straße", "ΟΔΟΣ ΟΔΟΣ.", "Σ", "ΑΣΑ", "Α'Σ. ΑΣ'Α", "İstanbul", "ǅ"]

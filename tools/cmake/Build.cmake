@@ -25,21 +25,25 @@ function(hf_optimize)
 endfunction()
 
 # hf_copy_of_library(VARIABLE LIBRARY SYMBOL...): sets the variable to an object file with as much of
-# a static C library as those functions need. All else in it is made local, so that it can go into a
-# shared library, and the functions are weak, so that a program may link the library too.
+# a static C library as those functions need. They are hidden and all else is local, so that it can go
+# into a shared library, and they are weak, so that a program may link the library too.
 function(hf_copy_of_library variable library)
   find_library(HF_STATIC_${library} lib${library}.a REQUIRED)
   set(object "${CMAKE_CURRENT_BINARY_DIR}/${library}.o")
   list(TRANSFORM ARGN PREPEND --require-defined= OUTPUT_VARIABLE needed)
   list(TRANSFORM ARGN PREPEND --keep-global-symbol= OUTPUT_VARIABLE kept)
   list(TRANSFORM ARGN PREPEND --weaken-symbol= OUTPUT_VARIABLE weak)
+  list(JOIN ARGN ", " names)
+  file(CONFIGURE OUTPUT "${object}.s" CONTENT ".hidden ${names}\n")
   find_program(HF_GNU_LINKER NAMES ld.bfd ld REQUIRED)
   add_custom_command(
     OUTPUT "${object}"
-    COMMAND "${HF_GNU_LINKER}" -r --gc-sections -z noexecstack ${needed} "${HF_STATIC_${library}}" -o "${object}"
+    COMMAND "${CMAKE_C_COMPILER}" -c "${object}.s" -o "${object}.hidden"
+    COMMAND "${HF_GNU_LINKER}" -r --gc-sections -z noexecstack ${needed} "${object}.hidden"
+            "${HF_STATIC_${library}}" -o "${object}"
     COMMAND "${CMAKE_OBJCOPY}" ${kept} "${object}"
     COMMAND "${CMAKE_OBJCOPY}" ${weak} "${object}"
-    DEPENDS "${HF_STATIC_${library}}"
+    DEPENDS "${HF_STATIC_${library}}" "${object}.s"
     VERBATIM)
   set(${variable} "${object}" PARENT_SCOPE)
 endfunction()
