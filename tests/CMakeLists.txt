@@ -25,3 +25,8 @@ add_subdirectory(random)
 hf_unit_test(verdicts hfc_sema hfc_passes hfc_simulate hf_generator)
 add_subdirectory(fuzz)
 add_subdirectory(bench)
+
+option(HF_SANITIZE "Run the unit tests and some random programs under ASan and UBSan" OFF)
+if(HF_SANITIZE)
+  include(sanitizers.cmake)
+endif()
