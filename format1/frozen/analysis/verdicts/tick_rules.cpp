@@ -1,0 +1,238 @@
+// Each rule just says how alike an operator's outputs are for inputs that are so alike, and
+// within_tick() applies that to every kind of fact.
+#include "format1/frozen/analysis/verdicts/tick_rules.h"
+
+#include <algorithm>
+
+#include "format1/frozen/analysis/families.h"
+#include "format1/frozen/analysis/laws.h"
+#include "format1/frozen/analysis/replaying.h"
+
+namespace frozen::rules {
+namespace {
+
+// Which collections are compared: whole ticks, all ticks together, or a tick and the next.
+enum class View : uint8_t { Tick, Total, Growth };
+using Likenesses = std::vector<Likeness>;  // One for each port.
+
+Likeness least(const Likenesses& ports) {
+  Likeness all = kIdentical;
+  for (const Likeness port : ports) all &= port;
+  return all;
+}
+
+// Equal sets give equal sets; for less, the operator must be monotone or a morphism.
+template <class IsMorphism>
+Likeness item_by_item(const Site& site, Likeness input, const IsMorphism& is_morphism) {
+  if (has(input, kSet)) return input;
+  return when(site.traits().keeps_presence, input & kCover) |
+         when(has(input, kMerge) && is_morphism(), kMerge);
+}
+
+Likeness stateless(const Site& site, View, const Likenesses& in) {
+  return item_by_item(site, least(in), [&] {
+    return site.node.op == Op::Inspect || is_morphism(site.program, site.node);
+  });
+}
+
+Likeness unite(const Site&, View, const Likenesses& in) { return least(in) & kAsBags; }
+
+// Across ticks the two sides interleave, unless the first is over at once.
+Likeness chain(const Site& site, View view, const Likenesses& in) {
+  const bool in_order =
+      view == View::Tick ||
+      (view == View::Total ? site.in[0].moment == kTickZero : has(site.in[0].always, kSequence));
+  return least(in) & (in_order ? kIdentical : kAsBags);
+}
+
+Likeness atoms(const Site& site, View, const Likenesses& in) {
+  if (has(in[0], kSet)) return in[0];
+  return when(has(in[0], kMerge), site.has_stable_atoms() ? kAsSets : Likeness{kMerge});
+}
+
+Likeness unique(const Site& site, View view, const Likenesses& in) {
+  if (view != View::Total) return deduplicated(in[0]);
+  return site.input_traits(0).exclusive == Exclusive::Ever ? in[0] : in[0] & kButForRepeats;
+}
+
+Likeness join(const Site& site, View view, const Likenesses& in) {
+  const Likeness both = item_by_item(site, least(in) & kAsBags, [&] {
+    return is_cross_join(site.node.op) || site.has_plain_key();
+  });
+  if (!is_set_join(site.node.op)) return both;
+  // Equal items merge only if they share a tick.
+  const auto no_repeats = [&](size_t port) {
+    return !persists(site.node, port) && site.input_traits(port).exclusive == Exclusive::Ever;
+  };
+  const bool counts_agree = view != View::Total ||
+                            (no_repeats(0) && site.in[1].always != kUnlike) ||
+                            (no_repeats(1) && site.in[0].always != kUnlike);
+  return counts_agree ? deduplicated(both) : both & kAsSets;
+}
+
+Likeness negation(const Site& site, View view, const Likenesses& in) {
+  const Likeness kept = item_by_item(
+      site, in[0], [&] { return site.node.op == Op::AntiJoin && site.has_plain_key(); });
+  // An item that [neg] lets go turns up in the middle.
+  const bool in_order = view != View::Growth || has(site.in[1].always, kSet);
+  return when(has(in[1], kSet), kept & (in_order ? kIdentical : kAsBags));
+}
+
+Likeness reduction(const Site& site, View view, const Likenesses& in) {
+  const bool keyed = is_keyed_reduction(site.node.op);
+  if (view == View::Tick && decides(site.laws(), in[0])) return keyed ? kAsBags : kIdentical;
+  // The keys are the same, and so is whatever rises, if all the rows come together.
+  const bool only_keys = site.traits().trend.part(1) == Trend{Motion::Wanders};
+  return when(
+      has(in[0], kSet) && (view == View::Growth || (keyed && (view == View::Tick || only_keys))),
+      kCover);
+}
+
+Likeness merge(const Site& site, View view, const Likenesses& in) {
+  const bool keyed = site.node.op == Op::LatticeMergeKeyed;
+  if (!has(in[0], !keyed || site.has_plain_key() ? kMerge : kSet)) return kUnlike;
+  if (view == View::Tick) return keyed ? kAsBags : kIdentical;
+  return view == View::Growth ? kCover | kMerge : kMerge;
+}
+
+Likeness sort(const Site& site, View view, const Likenesses& in) {
+  if (view != View::Tick) return in[0] & kAsBags;
+  if (site.node.op == Op::SortByKey && !site.closure_is_injective(0)) return in[0];
+  return in[0] | when(has(in[0], kSet), kFirsts) | when(has(in[0], kBag), kSequence);
+}
+
+// Whatever the order, each item comes out beside some running value.
+Likeness running(const Site&, View view, const Likenesses& in) {
+  return view != View::Total && has(in[0], kSequence) ? kIdentical : when(has(in[0], kSet), kCover);
+}
+
+Likeness zip(const Site&, View view, const Likenesses& in) {
+  return when(view != View::Total && has(least(in), kSequence), kIdentical);
+}
+
+// Ties between right items go by their order.
+Likeness asof_join(const Site& site, View, const Likenesses& in) {
+  return when(has(in[1], site.closure_is_injective(1) ? kSet : kSequence), exact(in[0] & kAsBags));
+}
+
+Likeness as_of(const Site&, View, const Likenesses& in) { return exact(least(in) & kAsBags); }
+
+// The ports whose items an operator answers: all together, as in a union; each with the rest held
+// still, as in a join; or just one. With nothing there it gives nothing, and if the other ports
+// never change, it does not matter how those items are cut into ticks.
+enum class Answers : uint8_t { All, Each, First, Second };
+
+struct TickRule {
+  Likeness (*compare)(const Site&, View, const Likenesses&);
+  Answers answers = Answers::All;
+
+  bool answers_alone(size_t port) const {
+    return answers == Answers::Each || answers == (port == 0 ? Answers::First : Answers::Second);
+  }
+};
+
+TickRule tick_rule(Op op) {
+  if (is_join(op)) return {join, Answers::Each};
+  if (is_negation(op)) return {negation, Answers::First};
+  if (is_merge(op)) return {merge};
+  if (is_reduction(op)) return {reduction};
+  if (is_running(op)) return {running};
+  switch (op) {
+    case Op::Union:
+      return {unite};
+    case Op::Chain:
+      return {chain};
+    case Op::Atoms:
+      return {atoms};
+    case Op::Unique:
+      return {unique};
+    case Op::Sort:
+    case Op::SortByKey:
+      return {sort};
+    case Op::Zip:
+      return {zip, Answers::Each};
+    case Op::AsofJoin:
+      return {asof_join, Answers::First};
+    case Op::AsOf:
+      return {as_of, Answers::Second};
+    default:
+      return {stateless};
+  }
+}
+
+template <class Pick>
+Likeness compare(const Site& site, TickRule rule, View view, const Pick& pick) {
+  Likenesses ports;
+  for (size_t i = 0; i < site.in.size(); ++i) ports.push_back(pick(i, site.in[i]));
+  return rule.compare(site, view, ports);
+}
+
+void find_timing(const Site& site, TickRule rule, Facts& out) {
+  if (emits_on_empty(site.node)) return;
+  const Facts all = site.common_input();
+  out.moment = all.moment;
+  out.driven = all.driven;
+  for (size_t i = 0; i < site.in.size(); ++i) {
+    if (!rule.answers_alone(i)) continue;
+    out.driven |= site.in[i].driven;
+    if (out.moment == kAnyTick || site.in[i].moment == kNoTick) out.moment = site.in[i].moment;
+  }
+}
+
+Likeness total_over_ticks(const Site& site, TickRule rule, Horizon moment) {
+  const auto totals = [](size_t, const Facts& in) { return in.total; };
+  if (site.sites.sees_whole_groups(site.output.node))
+    return compare(site, rule, View::Tick, totals) & kAsBags;
+  Likeness total =
+      rule.answers == Answers::All ? compare(site, rule, View::Total, totals) : kUnlike;
+  for (size_t port = 0; port < site.in.size(); ++port) {
+    if (!rule.answers_alone(port)) continue;
+    total |= compare(site, rule, View::Total,
+                     [&](size_t i, const Facts& in) { return i == port ? in.total : in.always; });
+  }
+  if (moment == kAnyTick) return total;
+  // All happens in one tick, in which each port has either all its items or its final state.
+  const Horizons& horizons = site.sites.horizons();
+  return total | compare(site, rule, View::Tick, [&](size_t i, const Facts& in) -> Likeness {
+           if (moment == kNoTick || in.moment == kNoTick || in.moment == moment) return in.total;
+           const bool settled =
+               !site.lags() &&
+               horizons.not_after(horizons.of(site.node.inputs[i].from.node), moment);
+           return in.always | when(settled, in.last) | when(moment == kTickZero, in.each);
+         });
+}
+
+}  // namespace
+
+Facts within_tick(const Site& site) {
+  const TickRule rule = tick_rule(site.node.op);
+  Facts out;
+  for (const auto view : {&Facts::always, &Facts::each, &Facts::last}) {
+    out.*view = compare(site, rule, View::Tick, [&](size_t, const Facts& in) { return in.*view; });
+  }
+  const auto trend = [&](Likeness Facts::*along, Likeness Facts::*against) {
+    return compare(site, rule, View::Growth, [&](size_t i, const Facts& in) {
+      if (rule.answers == Answers::All || rule.answers_alone(i)) return in.*along;
+      return is_negation(site.node.op) ? in.*against : in.always;
+    });
+  };
+  out.grows = trend(&Facts::grows, &Facts::shrinks);
+  out.shrinks = exact(trend(&Facts::shrinks, &Facts::grows) & kAsBags);
+  find_timing(site, rule, out);
+  out.total = total_over_ticks(site, rule, out.moment);
+
+  const Facts all = site.common_input();
+  out.framed = all.framed;
+  if (info(site.node.op).has(kStateless) || rule.compare == sort) {
+    const bool of_changes = (all.net || all.sums != kUnlike) && !has(out.total, kBag) &&
+                            keeps_differences(site.program, site.node);
+    out.net = of_changes && all.net;
+    out.sums = when(of_changes, all.sums);
+    out.reports = std::ranges::any_of(site.in, &Facts::reports) &&
+                  std::ranges::all_of(
+                      site.in, [](const Facts& in) { return in.reports || has(in.total, kBag); });
+  }
+  return out;
+}
+
+}  // namespace frozen::rules

@@ -1,0 +1,63 @@
+// The transfer rules of operators that look at one tick only, and what all rules are written with.
+#pragma once
+
+#include <vector>
+
+#include "format1/frozen/analysis/verdicts/facts.h"
+#include "format1/frozen/analysis/verdicts/sites.h"
+
+namespace frozen::rules {
+
+// One output of one operator.
+struct Site {
+  const Sites& sites;
+  const Program& program;
+  const Node& node;
+  Edge output;
+  const std::vector<Facts>& in;
+
+  const EdgeTraits& traits() const { return sites[output]; }
+  const EdgeTraits& input_traits(size_t port) const { return sites[node.inputs[port].from]; }
+  Laws laws() const { return sites.laws(output.node); }
+  bool lags() const { return sites.horizons().lags(output.node); }
+  bool surely_ends(size_t port) const {
+    return !sites.horizons().may_never_come(sites.horizons().of(node.inputs[port].from.node));
+  }
+  Horizon horizon() const { return sites.horizons().of(output.node); }
+  bool closure_is_injective(size_t index) const {
+    return is_injective(program, program.functions[node.functions[index]]);
+  }
+  bool has_plain_key() const {
+    const TypeId key = program.types.part(program[node.inputs[0].from].type, 0);
+    return lattice_parts(program.types, key, Motion::Rises).fixed();
+  }
+  // Whether a value's atoms are still atoms of whatever it is merged into.
+  bool has_stable_atoms() const {
+    return program.types.kind(program[output].type) == TypeKind::SetUnion;
+  }
+  Facts common_input() const {
+    Facts all = kEveryFact;
+    for (const Facts& input : in) all = common(all, input);
+    return all;
+  }
+};
+
+constexpr Likeness when(bool holds, unsigned likeness) {
+  return holds ? static_cast<Likeness>(likeness) : kUnlike;
+}
+// For an operator that makes nothing of lattices.
+constexpr Likeness exact(unsigned likeness) { return when((likeness & kSet) != 0, likeness); }
+
+constexpr Likeness deduplicated(Likeness input) {
+  return input | when(has(input, kSet), kBag) | when(has(input, kFirsts), kSequence);
+}
+
+// Whether a fold with these laws gives the same for rows that are so alike.
+constexpr bool decides(Laws laws, Likeness rows) {
+  if (laws.commutative) return has(rows, laws.idempotent ? kSet : kBag);
+  return has(rows, laws.idempotent ? kFirsts : kSequence);
+}
+
+Facts within_tick(const Site& site);
+
+}  // namespace frozen::rules

@@ -1,0 +1,1 @@
+hf_add_grammar(frozen_grammar)

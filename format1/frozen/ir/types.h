@@ -1,0 +1,82 @@
+// The types of values. They are interned, so equal IDs mean equal types, and never recursive.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "format1/frozen/support/id.h"
+
+namespace frozen {
+
+// clang-format off
+enum class TypeKind : uint8_t {
+  Bool, Char, String, I8, I16, I32, I64, U8, U16, U32, U64, F64, Timestamp, Duration,
+  Tuple, Struct, Enum, Option, Vec, Set, Map,
+  Max, Min, SetUnion, MapUnion, DomPair, Conflict, UnionFind,
+};
+// clang-format on
+
+inline constexpr int kTypeKindCount = static_cast<int>(TypeKind::UnionFind) + 1;
+
+struct Type;
+using TypeId = Id<Type>;
+
+struct Type {
+  TypeKind kind = TypeKind::Tuple;
+  // Fields, type arguments, or one payload per variant: (), its one value, or a tuple or struct.
+  std::vector<TypeId> parts = {};
+  std::string name = {};                 // Of a struct or enum; unique in a program.
+  std::vector<std::string> labels = {};  // Names of the fields or variants.
+
+  friend auto operator<=>(const Type&, const Type&) = default;
+};
+
+constexpr bool is_integer(TypeKind kind) { return kind >= TypeKind::I8 && kind <= TypeKind::U64; }
+constexpr bool is_signed(TypeKind kind) { return kind >= TypeKind::I8 && kind <= TypeKind::I64; }
+constexpr bool is_number(TypeKind kind) { return is_integer(kind) || kind == TypeKind::F64; }
+constexpr bool is_primitive(TypeKind kind) { return kind < TypeKind::Tuple; }
+constexpr bool is_collection(TypeKind kind) {
+  return kind >= TypeKind::Vec && kind <= TypeKind::Map;
+}
+constexpr bool is_iterable(TypeKind kind) {
+  return kind == TypeKind::Option || is_collection(kind);
+}
+constexpr bool is_lattice_kind(TypeKind kind) { return kind >= TypeKind::Max; }
+constexpr bool is_record(TypeKind kind) {
+  return kind == TypeKind::Tuple || kind == TypeKind::Struct;
+}
+
+// How programs spell a built-in kind: "i64", "Vec". Empty for tuples, structs and enums.
+std::string_view type_kind_name(TypeKind kind);
+std::optional<TypeKind> find_type_kind(std::string_view name);
+size_t type_argument_count(TypeKind kind);
+
+// A type's parts always have smaller IDs than the type.
+class Types {
+ public:
+  TypeId intern(const Type& type);
+  TypeId get(TypeKind kind, std::vector<TypeId> parts = {}) {
+    return intern({kind, std::move(parts)});
+  }
+  TypeId tuple(std::vector<TypeId> parts) { return get(TypeKind::Tuple, std::move(parts)); }
+  TypeId unit() { return tuple({}); }
+
+  const Type& operator[](TypeId id) const { return types_[id]; }  // Lasts until intern().
+  TypeKind kind(TypeId id) const { return types_[id].kind; }
+  TypeId part(TypeId id, size_t index) const { return types_[id].parts.at(index); }
+  IdRange<Type> ids() const { return types_.ids(); }
+
+  bool is_unit(TypeId id) const { return kind(id) == TypeKind::Tuple && types_[id].parts.empty(); }
+  // A lattice type, or an Option, struct or non-empty tuple of lattices.
+  bool is_lattice(TypeId id) const;
+  // As a program would write it.
+  std::string spell(TypeId id) const;
+
+ private:
+  Store<Type> types_;
+  std::map<Type, TypeId> interned_;
+};
+
+}  // namespace frozen

@@ -1,0 +1,16 @@
+// Keeps a chain of joins from making pairs that a later join would drop. Where a join's key comes
+// from a single relation further up the chain, that relation's rows wait until the key has a match.
+//
+//   join (map (join %r, %s)), %t  ⇒  join (map (join %r, (sieve %s, %t))), %t
+//
+// Later joins go first, so that %t has been sieved itself. In a chain, each pair that is made then
+// is part of some final result.
+#pragma once
+
+#include "format1/frozen/ir/program.h"
+
+namespace frozen {
+
+void sieve_joins(Program& program);
+
+}  // namespace frozen

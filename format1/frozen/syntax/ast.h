@@ -1,0 +1,229 @@
+// A file as written: names are unresolved, and nothing has a type yet. No expression, pattern or
+// type is more than kMaxNesting deep.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "format1/frozen/support/source.h"
+
+namespace frozen::ast {
+
+inline constexpr uint32_t kMaxNesting = 256;
+
+struct Name {
+  std::string text = {};
+  SourceRange range = {};
+
+  bool empty() const { return text.empty(); }
+};
+
+struct Type {
+  enum class Kind : uint8_t { Inferred, Named, Tuple };
+  Kind kind = Kind::Inferred;
+  SourceRange range = {};
+  Name name = {};
+  std::vector<Type> args = {};
+  bool mutable_reference = false;
+};
+
+// `a::b::<'static, T>::c`.
+struct Path {
+  std::vector<Name> names = {};
+  std::vector<Name> lifetimes = {};
+  std::vector<Type> types = {};
+
+  const Name& last() const { return names.back(); }
+};
+
+struct Literal {
+  enum class Kind : uint8_t { Bool, Char, Integer, Float, String, Duration };
+  Kind kind = Kind::Integer;
+  uint64_t magnitude = 0;  // A bool, code point, integer, or number of nanoseconds.
+  bool negative = false;
+  double real = 0;
+  std::string text = {};  // A string's value, or an integer's type suffix.
+};
+
+struct Pattern {
+  enum class Kind : uint8_t {
+    Wildcard,
+    Rest,     // `..`
+    Name,     // A binding (`x @ p` has a part), or else a constant or a variant without payload.
+    Literal,  // `literal`
+    Range,    // Two parts; a Wildcard for an open end.
+    Tuple,    // (parts)
+    Call,     // path(parts)
+    Struct,   // path { labels: parts }, perhaps with a Rest as a last part.
+    Or,
+  };
+  Kind kind = Kind::Wildcard;
+  SourceRange range = {};
+  Path path = {};
+  Literal literal = {};
+  std::vector<Pattern> parts = {};
+  std::vector<Name> labels = {};
+  bool is_mut = false;
+  bool is_ref = false;
+  bool inclusive = false;
+};
+
+struct Parameter {
+  Pattern pattern = {};
+  Type type = {};
+};
+
+struct Expr {
+  enum class Kind : uint8_t {
+    Literal,
+    Path,
+    Call,     // path(args)
+    Method,   // args[0].path(args[1], ...)
+    Macro,    // path!(args)
+    Field,    // args[0].op
+    Index,    // args[0][args[1]]
+    Slice,    // args[0][args[1]..args[2]]; without args[2], to the end. op is ".." or "..=".
+    Unary,    // op is "-", "!", "*", "&mut" or "?".
+    Binary,   // args[0] op args[1], ranges and assignments included.
+    Cast,     // args[0] as type
+    Tuple,    // (args)
+    List,     // [args]
+    Repeat,   // [args[0]; args[1]]
+    Struct,   // path { labels: args }; one more argument is `..base`.
+    Closure,  // |params| -> type args[0]
+    Block,    // { args }: statements, then a value if `has_value`.
+    Let,      // let params[0] = args[0], perhaps `else args[1]`.
+    If,       // if args[0] args[1] else args[2]; with params[0], `if let`.
+    Match,    // match args[0] { Arms }
+    Arm,      // params[0] => args[0], perhaps with the guard args[1].
+    For,      // for params[0] in args[0] args[1]
+    While,    // while args[0] args[1]; with params[0], `while let`.
+    Loop,     // loop args[0]
+    Break,    // Perhaps with a value, like Return.
+    Continue,
+    Return,
+  };
+  Kind kind = Kind::Tuple;
+  SourceRange range = {};
+  std::vector<Expr> args = {};
+  Name op = {};
+  Path path = {};
+  Literal literal = {};
+  std::vector<Name> labels = {};
+  std::vector<Parameter> params = {};
+  Type type = {};
+  bool has_value = false;
+  uint32_t height = 0;
+};
+
+struct Attribute {
+  Name name;
+  std::vector<Name> args;
+};
+using Attributes = std::vector<Attribute>;
+
+struct Stream {
+  Name name;
+  Type type;
+  Attributes attributes;
+};
+
+struct Constant {
+  Name name;
+  Type type;
+  Expr value;
+  bool is_param = false;
+};
+
+// A struct's or variant's contents. Those given by position have no labels.
+struct Fields {
+  std::vector<Name> labels = {};
+  std::vector<Type> types = {};
+  bool braced = false;
+};
+
+struct Variant {
+  Name name;
+  Fields fields;
+};
+
+struct TypeDecl {
+  enum class Kind : uint8_t { Struct, Enum, Alias };
+  Kind kind;
+  Name name;
+  std::vector<Name> generics;
+  Fields fields = {};
+  std::vector<Variant> variants = {};
+  Type target = {};
+};
+
+struct Function {
+  Name name = {};
+  std::vector<Name> generics = {};
+  std::vector<Parameter> params = {};
+  Type result = {};
+  Expr body = {};
+  bool is_aggregate = false;
+  Name header = {};  // Of an extern function, which has no body.
+  Attributes attributes = {};
+};
+
+// `[in]path(args)[out]`: an operator or flow if it is called, else the name of a stream.
+struct Stage {
+  SourceRange range = {};
+  Attributes attributes = {};
+  Name in = {};
+  Name out = {};
+  Path path = {};
+  bool is_call = false;
+  std::vector<Expr> args = {};
+};
+
+struct Pipeline {
+  Name name = {};
+  std::vector<Stage> stages = {};
+  std::optional<size_t> part = {};  // Index in File::parts.
+};
+
+// A flow's parameter or port.
+struct Slot {
+  Name name;
+  Type type;
+};
+
+struct Flow {
+  Name name;
+  std::vector<Name> generics;
+  std::vector<Slot> params;
+  std::vector<Slot> inputs;
+  std::vector<Slot> outputs;
+  std::vector<Pipeline> pipelines;
+};
+
+struct Part {
+  Name name;
+  std::optional<Expr> instances;
+};
+
+// `use "file";` or `use names[0]::names[1];`, with any members that it lists after those.
+struct Use {
+  SourceRange range;
+  std::string file;
+  std::vector<Name> names;
+};
+
+struct File {
+  std::vector<Use> uses;
+  std::vector<Stream> inputs;
+  std::vector<Stream> outputs;
+  std::vector<Constant> constants;
+  std::vector<TypeDecl> types;
+  std::vector<Function> functions;
+  std::vector<Flow> flows;
+  std::vector<Part> parts;
+  std::vector<Pipeline> pipelines;
+};
+
+}  // namespace frozen::ast
