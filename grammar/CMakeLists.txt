@@ -1,27 +1,2 @@
-# hfc_grammar: the lexer and parser that ANTLR generates from this folder.
-find_program(ANTLR4_EXECUTABLE antlr4 REQUIRED)
-find_path(ANTLR4_INCLUDE_DIR antlr4-runtime.h PATH_SUFFIXES antlr4-runtime REQUIRED)
-find_library(ANTLR4_LIBRARY NAMES libantlr4-runtime.a antlr4-runtime-static antlr4-runtime REQUIRED)
-
-set(out ${CMAKE_CURRENT_BINARY_DIR}/generated)
-add_custom_command(
-  OUTPUT ${out}/HfLexer.cpp ${out}/HfLexer.h ${out}/HfParser.cpp ${out}/HfParser.h
-  COMMAND ${ANTLR4_EXECUTABLE} -Dlanguage=Cpp -no-listener -no-visitor -Werror -encoding UTF-8
-          -package hfc_grammar -o ${out} HfLexer.g4 HfParser.g4
-  DEPENDS HfLexer.g4 HfParser.g4
-  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-  COMMENT "Generating the parser"
-  VERBATIM)
-
-# One header of ANTLR 4.9, which we have no use for, does not compile with clang and libstdc++ 12.
-file(READ ${ANTLR4_INCLUDE_DIR}/antlr4-runtime.h umbrella)
-string(REPLACE "#include \"misc/InterpreterDataReader.h\"" "" umbrella "${umbrella}")
-file(CONFIGURE OUTPUT ${out}/antlr4-runtime.h CONTENT "${umbrella}" @ONLY)
-
-add_library(hfc_grammar STATIC ${out}/HfLexer.cpp ${out}/HfParser.cpp)
-set_target_properties(hfc_grammar PROPERTIES UNITY_BUILD OFF)
-target_include_directories(hfc_grammar SYSTEM PUBLIC ${out} ${ANTLR4_INCLUDE_DIR})
-target_compile_definitions(hfc_grammar PUBLIC ANTLR4CPP_STATIC)
-# Older ANTLRs write u8"" literals that they take for plain strings.
-target_compile_options(hfc_grammar PRIVATE -fno-char8_t -w)
-target_link_libraries(hfc_grammar PUBLIC ${ANTLR4_LIBRARY})
+include(${PROJECT_SOURCE_DIR}/tools/cmake/Grammar.cmake)
+hf_add_grammar(hfc_grammar)

@@ -13,6 +13,7 @@ struct EmitOptions {
   bool with_main = true;
   const plan::Plan* cluster = nullptr;  // The same program's plan for a cluster, if it has one.
   std::string source_digest = {};       // If it is set, checkpoints hold it and the plans.
+  std::string format1_guide = {};       // If it is set, the program reads state of that format.
 };
 
 std::string emit_cpp(const plan::Plan& plan, const EmitOptions& options);

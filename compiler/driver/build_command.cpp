@@ -32,22 +32,12 @@ void install_executable(const std::string& from, const std::string& to) {
 
 Executable build_for(const Arguments& arguments, const Program& program) {
   const Plans plans = make_plans(program, split_options(arguments));
-  if (!arguments.has("--plan-from")) return build_executable(plans, optimizes(arguments));
-  const SavedState state = state_named(arguments.get("--plan-from"), arguments.get("--etcd"));
-  if (fits(state, plans)) return build_executable(plans, optimizes(arguments));
-  if (has_plan_for(state, plans))
-    return build_stored_plan(state, program, plans, optimizes(arguments));
-  throw CommandError(
-      fmt::format("the state {} {}", state.where,
-                  hf::checkpoint::is_interpreted(state.plan.identity)
-                      ? "was saved by the interpreter, so no executable can go on from it"
-                      : "belongs to another program, or to this one before a change"));
+  const std::optional<SavedState> state = state_to_plan_from(arguments, plans);
+  return state ? build_stored_plan(*state, program, plans, split_options(arguments))
+               : build_executable(plans, optimizes(arguments));
 }
 
 int run_build(const Arguments& arguments) {
-  if (arguments.has("--etcd") && !arguments.has("--plan-from")) {
-    throw CommandError("--etcd needs --plan-from JOB", kBadUsage);
-  }
   const std::string file = arguments.get("FILE");
   const std::string output = arguments.get("--output", llvm::sys::path::stem(file).str());
   const Program program = load_program(file);
@@ -68,8 +58,8 @@ Command build_command() {
             Parameter::Optional,
             {},
             "-o"},
-           {"--plan-from", "DIR", "Use the plan of the state there, so as to go on from it"},
-           {"--etcd", "URL", "With it, --plan-from names a job of the cluster at that etcd"},
+           plan_from_option(),
+           etcd_of_plan_option(),
            uncoordinated_option(),
            optimize_option()},
           run_build};

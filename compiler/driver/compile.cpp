@@ -75,7 +75,8 @@ Plans make_plans(Program program, const SplitOptions& options, bool for_cluster)
 
 std::string emit_program(const Plans& plans) {
   return emit_cpp(plans.process, {.cluster = plans.cluster ? &*plans.cluster : nullptr,
-                                  .source_digest = plans.source_digest});
+                                  .source_digest = plans.source_digest,
+                                  .format1_guide = plans.format1_guide});
 }
 
 void refuse_to_overwrite(const Program& program, const std::string& path) {

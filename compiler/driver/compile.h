@@ -37,6 +37,7 @@ struct Plans {
   plan::Plan process;
   std::optional<plan::Plan> cluster;
   std::string source_digest;
+  std::string format1_guide = {};  // See format1.h.
 };
 // Equal for two programs that mean the same as far as their author can tell, whatever the compiler
 // and its standard library. Checkpoints hold it.

@@ -11,6 +11,7 @@
 #include "compiler/driver/command.h"
 #include "compiler/driver/compile.h"
 #include "compiler/driver/files.h"
+#include "compiler/driver/stored_plans.h"
 
 namespace hfc {
 namespace {
@@ -50,6 +51,9 @@ int run_emit(const Arguments& arguments) {
   if (arguments.has("--class") && !arguments.has("--library")) {
     throw CommandError("--class needs --library", kBadUsage);
   }
+  if (arguments.has("--plan-from") && arguments.has("--library")) {
+    throw CommandError("--plan-from is for a whole program, and not for --library", kBadUsage);
+  }
   if (arguments.has("--depfile") && !arguments.has("--output")) {
     throw CommandError("--depfile needs --output", kBadUsage);
   }
@@ -60,7 +64,9 @@ int run_emit(const Arguments& arguments) {
   refuse_to_overwrite(program, output);
   refuse_to_overwrite(program, depfile);
   const bool library = arguments.has("--library");
-  const Plans plans = make_plans(program, split_options(arguments), !library);
+  Plans plans = make_plans(program, split_options(arguments), !library);
+  if (const std::optional<SavedState> state = state_to_plan_from(arguments, plans))
+    plans = stored_plans(*state, program, plans, split_options(arguments));
   write_file(output, library ? emit_library(plans.process, class_name) : emit_program(plans));
   if (!depfile.empty()) write_file(depfile, make_rule(program, output));
   return kSuccess;
@@ -76,6 +82,8 @@ Command emit_command() {
            {"--library", "", "Write a header with one class, and no main()"},
            {"--class", "NAME", "That class's name (default for chat.hf: ChatFlow)"},
            {"--depfile", "PATH", "Also write a Make rule that lists the .hf files used"},
+           plan_from_option(),
+           etcd_of_plan_option(),
            uncoordinated_option(),
            optimize_option()},
           run_emit};

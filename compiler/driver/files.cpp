@@ -69,7 +69,8 @@ Installation find_installation() {
     return std::string(path);
   };
   return {beside_executable("../include"), beside_executable("../lib/libhf_runtime.a"),
-          beside_executable("../share/hf/stdlib")};
+          beside_executable("../share/hf/stdlib"), beside_executable("../libexec/hf/hfc-format1"),
+          beside_executable("../lib/libhf_format1.a")};
 }
 
 }  // namespace hfc

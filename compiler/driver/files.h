@@ -21,6 +21,7 @@ struct Installation {
   std::string include_dir;
   std::string runtime_library;
   std::string stdlib_dir;
+  std::string format1_converter, format1_library;
 };
 Installation find_installation();
 

@@ -9,6 +9,7 @@
 
 #include "compiler/driver/command.h"
 #include "compiler/driver/compile.h"
+#include "compiler/driver/format1.h"
 #include "compiler/driver/stored_plans.h"
 #include "compiler/driver/toolchain.h"
 #include "compiler/interp/interp.h"
@@ -59,6 +60,10 @@ int run_interpreted(Program program, const hf::host::Options& options, const Pro
   InterpretedPlan plan = {.identities = identify(program)};
   plan.program = std::move(program);
   const std::optional<SavedState> state = binding_state(options);
+  if (state && state->plan.format1 &&
+      (state->plan.identity.empty() || hf::checkpoint::is_interpreted(state->plan.identity))) {
+    interpret_as_released(plan.program, {words.argv() + 1, words.argv() + words.argc()});
+  }
   if (state && state->plan.source_digest == digest &&
       hf::checkpoint::is_interpreted(state->plan.identity) &&
       state->plan.identity != std::string(hf::kInterpretedPrefix) + plan.identities.whole) {
@@ -86,7 +91,7 @@ int run_program(const Arguments& arguments) {
   const std::optional<SavedState> state = binding_state(options);
   const Executable executable =
       state && !fits(*state, plans) && has_plan_for(*state, plans)
-          ? build_stored_plan(*state, program, plans, optimizes(arguments))
+          ? build_stored_plan(*state, program, plans, split_options(arguments))
           : build_executable(plans, optimizes(arguments));
   execv(executable.path.c_str(), const_cast<char* const*>(words.argv()));
   throw CommandError(fmt::format("cannot run '{}': {}", executable.path, std::strerror(errno)));

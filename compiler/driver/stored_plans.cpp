@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "compiler/analysis/checks/check.h"
+#include "compiler/driver/format1.h"
 #include "compiler/ir/parser.h"
-#include "compiler/ir/printer.h"
 #include "compiler/ir/verifier.h"
 #include "compiler/plan/stored.h"
 #include "hf/formats/text/unicode.h"
@@ -15,8 +15,6 @@
 
 namespace hfc {
 namespace {
-
-constexpr llvm::StringRef kStoreLine = "\n// store ";
 
 CommandError as_command_error(const hf::Error& error) {
   llvm::StringRef message = error.what();
@@ -27,6 +25,11 @@ CommandError as_command_error(const hf::Error& error) {
 [[noreturn]] void refuse(const SavedState& state, std::string_view cause) {
   throw CommandError(fmt::format("the plan stored with the state {} cannot be used: {}",
                                  state.where, hf::io::printable(cause)));
+}
+
+[[noreturn]] void disown(const SavedState& state) {
+  throw CommandError(fmt::format(
+      "the state {} belongs to another program, or to this one before a change", state.where));
 }
 
 void announce(const SavedState& state) {
@@ -55,30 +58,6 @@ std::optional<SavedState> state_of_job(const hf::host::ClusterOptions& cluster) 
   }
 }
 
-// Throws PlanError.
-Plans read_plans(const SavedState& state, const Program& written, const Plans& current) {
-  plan::StoredPlans stored = plan::read_stored_plans(state.plan.text, written);
-  Plans plans = {std::move(stored.process), std::move(stored.cluster), current.source_digest};
-  if (!fits(state, plans)) throw plan::PlanError("it is not the plan that wrote the state");
-  if (state.of_cluster) return plans;
-  // No cluster has state yet, so one may as well have the best plan.
-  const bool can_pair = current.cluster && plan::same_interface(plans.process, *current.cluster);
-  plans.cluster = can_pair ? current.cluster : std::nullopt;
-  return plans;
-}
-
-}  // namespace
-
-std::optional<SavedState> state_for_run(const hf::host::Options& options) {
-  if (!options.cluster.job.empty()) return state_of_job(options.cluster);
-  if (options.state.empty()) return std::nullopt;
-  try {
-    return state_in(options.state, options.cluster.wanted());
-  } catch (const hf::Error&) {
-    return std::nullopt;
-  }
-}
-
 SavedState state_named(const std::string& name, const std::string& etcd_url) {
   std::optional<SavedState> state;
   if (!etcd_url.empty()) {
@@ -99,38 +78,112 @@ SavedState state_named(const std::string& name, const std::string& etcd_url) {
   return *state;
 }
 
+// Throws PlanError.
+Plans read_plans(const SavedState& state, const Program& written, const Plans& current) {
+  plan::StoredPlans stored = plan::read_stored_plans(state.plan.text, written);
+  Plans plans = {std::move(stored.process), std::move(stored.cluster), current.source_digest};
+  if (!fits(state, plans)) throw plan::PlanError("it is not the plan that wrote the state");
+  if (state.of_cluster) return plans;
+  // No cluster has state yet, so one may as well have the best plan.
+  const bool can_pair = current.cluster && plan::same_interface(plans.process, *current.cluster);
+  plans.cluster = can_pair ? current.cluster : std::nullopt;
+  return plans;
+}
+
+// A job does not show its identity, so there the nodes decide whether it is this program's.
+Plans plans_for_format1(const SavedState& state, const Program& written, const Plans& current,
+                        SplitOptions options) {
+  std::optional<ReleasedPlans> released = plans_as_released(written, options);
+  if (!released && state.of_cluster) return current;
+  const auto is_other = [&] {
+    return !state.of_cluster && (!released || released->identity != state.plan.identity);
+  };
+  if (is_other()) {
+    options.optimize = !options.optimize;
+    released = plans_as_released(written, options);
+  }
+  if (is_other()) disown(state);
+
+  // A job may have stored its plan, and not yet any state.
+  plan::StoredPlans stored =
+      plan::read_stored_plans(state.plan.text.empty() ? released->text : state.plan.text, written);
+  if (!current.cluster) stored.cluster.reset();
+  fmt::print(stderr,
+             "note: the state {} has format 1; it keeps its plan, and is next saved in format 2\n",
+             state.where);
+  return {std::move(stored.process), std::move(stored.cluster), current.source_digest,
+          std::move(released->guide)};
+}
+
+}  // namespace
+
+std::optional<SavedState> state_for_run(const hf::host::Options& options) {
+  if (!options.cluster.job.empty()) return state_of_job(options.cluster);
+  if (options.state.empty()) return std::nullopt;
+  try {
+    return state_in(options.state, options.cluster.wanted());
+  } catch (const hf::Error&) {
+    return std::nullopt;
+  }
+}
+
+Parameter plan_from_option() {
+  return {"--plan-from", "DIR", "Use the plan of the state there, so as to go on from it"};
+}
+
+Parameter etcd_of_plan_option() {
+  return {"--etcd", "URL", "With it, --plan-from names a job of the cluster at that etcd"};
+}
+
+std::optional<SavedState> state_to_plan_from(const Arguments& arguments, const Plans& plans) {
+  if (!arguments.has("--plan-from")) {
+    if (arguments.has("--etcd")) throw CommandError("--etcd needs --plan-from JOB", kBadUsage);
+    return std::nullopt;
+  }
+  SavedState state = state_named(arguments.get("--plan-from"), arguments.get("--etcd"));
+  if (fits(state, plans)) return std::nullopt;
+  if (has_plan_for(state, plans)) return state;
+  if (!hf::checkpoint::is_interpreted(state.plan.identity)) disown(state);
+  throw CommandError(
+      fmt::format("the state {} was saved by the interpreter, so no executable can go on from it",
+                  state.where));
+}
+
 bool fits(const SavedState& state, const Plans& plans) {
-  return state.plan.identity ==
-         plans.process.digest + (state.of_cluster && plans.cluster ? plans.cluster->digest : "");
+  return !state.plan.format1 &&
+         state.plan.identity ==
+             plans.process.digest +
+                 (state.of_cluster && plans.cluster ? plans.cluster->digest : "");
 }
 
 bool has_plan_for(const SavedState& state, const Plans& plans) {
-  return state.plan.source_digest == plans.source_digest &&
+  return (state.plan.source_digest == plans.source_digest ||
+          (state.plan.format1 && state.plan.text.empty())) &&
          !hf::checkpoint::is_interpreted(state.plan.identity);
 }
 
-Executable build_stored_plan(const SavedState& state, const Program& written, const Plans& current,
-                             bool optimize) {
-  Plans plans;
+Plans stored_plans(const SavedState& state, const Program& written, const Plans& current,
+                   const SplitOptions& options) {
   try {
-    plans = read_plans(state, written, current);
+    if (state.plan.format1) return plans_for_format1(state, written, current, options);
+    Plans plans = read_plans(state, written, current);
+    announce(state);
+    return plans;
   } catch (const plan::PlanError& fault) {
     refuse(state, fault.what());
   }
-  announce(state);
-  try {
-    return build_executable(plans, optimize);
-  } catch (const CommandError&) {
-    build_executable(current, optimize);  // It fails too, if the machine or an extern is at fault.
-    refuse(state, "its parts do not fit together");
-  }
 }
 
-std::string print_interpreted_plan(const InterpretedPlan& plan) {
-  std::string text = print_ir(plan.program);
-  for (const NodeIdentity& each : plan.identities.nodes)
-    text += fmt::format("{}{} {}", kStoreLine.data(), each.node.index, each.identity);
-  return text;
+Executable build_stored_plan(const SavedState& state, const Program& written, const Plans& current,
+                             const SplitOptions& options) {
+  const Plans plans = stored_plans(state, written, current, options);
+  try {
+    return build_executable(plans, options.optimize);
+  } catch (const CommandError&) {
+    // This fails too, if the machine or an extern is at fault.
+    build_executable(current, options.optimize);
+    refuse(state, "its parts do not fit together");
+  }
 }
 
 InterpretedPlan stored_interpreted_plan(const SavedState& state) {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "compiler/analysis/identity.h"
 #include "compiler/driver/toolchain.h"
+#include "compiler/interp/stored_graph.h"
 #include "hf/checkpoint/stored_plan.h"
 #include "hf/program/options.h"
 
@@ -21,26 +21,30 @@ struct SavedState {
 // The state that a run with these options would go on from, if any. What is wrong with a folder is
 // left for the run to report. Throws CommandError if a cluster's etcd fails.
 std::optional<SavedState> state_for_run(const hf::host::Options& options);
-// For --plan-from: a folder or, with an etcd, a job. Throws CommandError if there is no state.
-SavedState state_named(const std::string& name, const std::string& etcd_url);
+
+// --plan-from, which names a folder or, with --etcd, a job.
+Parameter plan_from_option();
+Parameter etcd_of_plan_option();
+// The state that they name, if `plans` cannot go on from it. Throws CommandError if there is no
+// such state, or if it has no plan for this program.
+std::optional<SavedState> state_to_plan_from(const Arguments& arguments, const Plans& plans);
 
 // Whether `plans` can go on from the state as they are.
 bool fits(const SavedState& state, const Plans& plans);
-// Whether the state was saved by a compiled program of the same source.
+// Whether the state was saved by a compiled program of the same source or, in format 1, may have
+// been.
 bool has_plan_for(const SavedState& state, const Plans& plans);
 
-// Builds the plan that the state holds, and says so. Nothing in it is trusted. `written` is the
-// program as sema made it, and `current` its plans. Throws CommandError.
+// The plans that the state holds or, in format 1, needs. It says that they are used. Nothing in
+// them is trusted. `written` is the program as sema made it, and `current` its plans under
+// `options`. Throws CommandError.
+Plans stored_plans(const SavedState& state, const Program& written, const Plans& current,
+                   const SplitOptions& options);
+// The same, built.
 Executable build_stored_plan(const SavedState& state, const Program& written, const Plans& current,
-                             bool optimize);
+                             const SplitOptions& options);
 
-// What the interpreter has for a plan: the graph as written, and the names of its nodes' stores.
-struct InterpretedPlan {
-  Program program = {};
-  Identities identities = {};
-};
-std::string print_interpreted_plan(const InterpretedPlan& plan);
-// Checks it, and says that it is used. Throws CommandError.
+// Checks the interpreter's plan, and says that it is used. Throws CommandError.
 InterpretedPlan stored_interpreted_plan(const SavedState& state);
 
 }  // namespace hfc

@@ -126,11 +126,13 @@ void add_externs(const Program& program, Externs& externs) {
 
 class Toolchain {
  public:
-  explicit Toolchain(bool optimize)
+  Toolchain(bool optimize, bool reads_format1)
       : installation_(find_installation()),
         compiler_(with_flags(find_compiler(), installation_, optimize)),
-        libraries_(split_words(environment("HFC_LDFLAGS")) + Words{installation_.runtime_library} +
-                   split_words(HFC_RUNTIME_LINK_FLAGS) + library_path_flags(installation_)),
+        libraries_(split_words(environment("HFC_LDFLAGS")) +
+                   Words(reads_format1 ? 1 : 0, installation_.format1_library) +
+                   Words{installation_.runtime_library} + split_words(HFC_RUNTIME_LINK_FLAGS) +
+                   library_path_flags(installation_)),
         headers_(runtime_headers(installation_)) {}
 
   Executable build(const std::string& source, const Externs& externs) const {
@@ -260,7 +262,7 @@ Executable build_executable(const Plans& plans, bool optimize) {
   Externs externs;
   add_externs(plans.process.declarations, externs);
   if (plans.cluster) add_externs(plans.cluster->declarations, externs);
-  return Toolchain(optimize).build(emit_program(plans), externs);
+  return Toolchain(optimize, !plans.format1_guide.empty()).build(emit_program(plans), externs);
 }
 
 }  // namespace hfc

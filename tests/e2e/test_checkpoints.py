@@ -9,7 +9,7 @@ import unittest
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent))
-from running import ECHO, PATIENCE, ROOT, RunningTest, numbers
+from running import ECHO, HFC, PATIENCE, ROOT, RunningTest, numbers
 
 KEPT = ROOT / "tests/checkpoints/version-1"
 SUMS = """struct Sum { key: i64, sum: i64 }
@@ -135,11 +135,11 @@ class Checkpoints(RunningTest):
             self.run_to_end(source, "--ticks", "ticks", "--out", "t=t.csv", "--state", "state", *stop)
         self.assertEqual(self.read("t.csv"), self.run_to_end(source, "--ticks", "ticks", "--format", "csv").stdout)
 
-    @unittest.skip("the reader of format 1 is not there yet")
     def test_the_kept_checkpoint_still_opens(self):
         shutil.copytree(KEPT, self.folder, dirs_exist_ok=True)
         files = ["--in", "rows=rows.csv", "--out", "log=log.jsonl"]
-        self.run_to_end(self.built(self.read("kept.hf")), *files, "--batch", 2, "--state", "state")
+        self.patience = 600
+        self.run_to_end([HFC, "run", "kept.hf"], *files, "--batch", 2, "--state", "state")
         self.assertEqual(self.read("log.jsonl"), self.read("expected.jsonl"))
 
 

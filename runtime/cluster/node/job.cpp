@@ -14,6 +14,18 @@ constexpr size_t kPiecesPerPull = 32;
 
 }  // namespace
 
+checkpoint::StoredPlan plan_of(const Definition& definition) {
+  return {definition.identity + (definition.wiring ? definition.wiring->identity : ""),
+          definition.source_digest, std::string(definition.plan)};
+}
+
+void write_plan_file(const Definition& definition, const std::string& folder) {
+  if (folder.empty()) return;
+  NewFile file(checkpoint::job_plan_path(folder));
+  file.write(checkpoint::job_plan_bytes(plan_of(definition)));
+  file.install();
+}
+
 Job::Job(const Layout& layout, const host::Options& options, Nats& nats, std::string run)
     : layout(layout),
       options(options),

@@ -16,6 +16,11 @@
 
 namespace hf::cluster {
 
+// What a job of the program stores.
+checkpoint::StoredPlan plan_of(const Definition& definition);
+// Puts that in the folder of --state, if there is one.
+void write_plan_file(const Definition& definition, const std::string& folder);
+
 class Job {
  public:
   // `run` is from Registry::enrol().

@@ -116,6 +116,8 @@ class MainRole final : host::RunHooks {
     job_.store_state(record, 0, read_whole_file(path), tenure_.check);
     const uint64_t states_end = end_of(job_.states);
     trim_log_if([&] { return registry_.commit(record); });
+    const Definition& definition = job_.layout.definition();
+    if (definition.format1 && serial_ == 1) write_plan_file(definition, job_.options.state);
     retry(tenure_.check, 0, [&] { job_.states.trim_through(older_states_end_); });
     older_states_end_ = states_end;
     job_.remove_older_files(record);

@@ -12,6 +12,7 @@
 #include "cluster/node/files.h"
 #include "cluster/node/main_role.h"
 #include "cluster/node/worker_thread.h"
+#include "hf/checkpoint/format1.h"
 #include "hf/system/fingerprint.h"
 
 namespace hf::cluster {
@@ -26,12 +27,7 @@ std::string default_node_name() {
   return name + "-" + std::to_string(getpid());
 }
 
-std::string job_identity(const Definition& definition) {
-  return definition.identity + (definition.wiring ? definition.wiring->identity : "");
-}
-
-std::string program_hash(const Definition& definition, const host::Options& options) {
-  std::string text = job_identity(definition);
+std::string program_hash(std::string text, const host::Options& options) {
   for (const std::optional<std::string>& param : options.params)
     io::put_text(text, param ? "=" + *param : "");
   io::Fingerprinter all;
@@ -45,25 +41,27 @@ std::string enrol_with_plan(Registry& registry, const Layout& layout,
                             const host::Options& options) {
   const Definition& definition = layout.definition();
   const host::ClusterOptions& cluster = options.cluster;
-  const checkpoint::StoredPlan own = {job_identity(definition), definition.source_digest,
-                                      std::string(definition.plan)};
+  const checkpoint::StoredPlan own = plan_of(definition);
   const std::optional<checkpoint::StoredPlan> stored = registry.stored_plan();
+  const bool local = cluster.nodes > 0, format1 = stored && stored->format1;
+  const std::string lead =
+      "error: the state " + (local ? "in " + options.state : "of the job " + cluster.job) + " ";
+  const std::string plan_from = local ? options.state : cluster.job + " --etcd " + cluster.etcd;
   if (stored && stored->identity != own.identity &&
       checkpoint::has_same_source(stored->header(), definition)) {
-    const bool local = cluster.nodes > 0;
-    throw Error("error: the state " +
-                (local ? "in " + options.state : "of the job " + cluster.job) + " " +
-                checkpoint::advise_on_plan(
-                    stored->header(), definition,
-                    local ? options.state : cluster.job + " --etcd " + cluster.etcd));
+    throw Error(lead + checkpoint::advise_on_plan(stored->header(), definition, plan_from));
   }
-  std::string run = registry.enrol(program_hash(definition, options), layout);
-  if (!stored) registry.store_plan(own);
-  if (!options.state.empty()) {
-    NewFile file(checkpoint::job_plan_path(options.state));
-    file.write(checkpoint::job_plan_bytes(own));
-    file.install();
+  const std::string hash = program_hash(own.identity, options);
+  if (format1) {
+    const std::shared_ptr<const checkpoint::Format1>& old = definition.format1;
+    if (!old) throw Error(lead + checkpoint::advise_on_format1(definition, plan_from));
+    registry.adopt(
+        program_hash(std::string(old->identity()).append(old->wiring_identity()), options), hash);
   }
+  std::string run = registry.enrol(hash, layout);
+  if (!stored || stored->text.empty()) registry.store_plan(own);
+  // While a folder has no plan, its state counts as format 1.
+  if (!format1) write_plan_file(definition, options.state);
   return run;
 }
 

@@ -145,6 +145,7 @@ Registry::Registry(const std::string& job, const std::string& urls)
 std::string Registry::enrol(const std::string& program_hash, const Layout& layout) {
   const std::string key = prefix_ + "program";
   const json ours = {{"hash", program_hash},
+                     {"format", checkpoint::kFormatVersion},
                      {"file", layout.definition().path},
                      {"run", std::to_string(std::random_device()())}};
   etcd_.change({{key}}, {{key, to_text(ours)}, {prefix_ + "wiring", to_text(wiring_json(layout))}});
@@ -161,6 +162,28 @@ std::string Registry::enrol(const std::string& program_hash, const Layout& layou
                  });
   check_name(run, "a run");
   return run;
+}
+
+void Registry::adopt(const std::string& old_hash, const std::string& program_hash) {
+  const std::string key = prefix_ + "program";
+  for_each_entry(etcd_.list(key, key + "!"), prefix_,
+                 [&](const std::string&, const Etcd::Entry& entry, json program) {
+                   if (program.at("hash") != old_hash) return;
+                   program["hash"] = program_hash;
+                   etcd_.change({{key, entry.created}}, {{key, to_text(program)}});
+                 });
+}
+
+// That of the last checkpoint or, before the first, of the node that made the job. Format 1 did not
+// say.
+bool Registry::has_format1() {
+  std::optional<bool> unsaid;
+  for_each_entry(etcd_.list(prefix_, prefix_ + kWatchedEnd), prefix_,
+                 [&](const std::string& key, const Etcd::Entry&, const json& value) {
+                   if (key.starts_with("checkpoints/") || (key == "program" && !unsaid))
+                     unsaid = !value.contains("format");
+                 });
+  return unsaid.value_or(false);
 }
 
 // The pieces lie under a name of their own, so nodes that store at once do not mix their texts.
@@ -185,10 +208,12 @@ void Registry::store_plan(const checkpoint::StoredPlan& plan) {
 std::optional<checkpoint::StoredPlan> Registry::stored_plan() {
   const std::string key = prefix_ + kPlanKey;
   const Etcd::Listing listing = etcd_.list(key, key + "0");  // '0' follows '/'.
+  const bool format1 = has_format1();
+  if (!listing.entries.contains(key) && format1) return checkpoint::StoredPlan{"", "", "", true};
   if (!listing.entries.contains(key)) return std::nullopt;
   try {
     const json head = json::parse(listing.entries.at(key).value);
-    checkpoint::StoredPlan plan = {head.at("identity"), head.at("source"), ""};
+    checkpoint::StoredPlan plan = {head.at("identity"), head.at("source"), "", format1};
     const std::string pieces = key + "/" + head.at("name").get<std::string>() + "/";
     for (size_t i = 0; i < head.at("pieces").get<size_t>(); ++i)
       plan.text +=
@@ -251,6 +276,7 @@ bool Registry::commit(const CheckpointRecord& checkpoint) {
                       {"epoch", checkpoint.epoch},
                       {"step", checkpoint.step},
                       {"serial", checkpoint.serial},
+                      {"format", hf::checkpoint::kFormatVersion},
                       {"where", checkpoint.in_folder ? "folder" : "nats"}};
   return put_as_main(checkpoint.epoch, std::string("checkpoints/") + kMain, to_text(value));
 }

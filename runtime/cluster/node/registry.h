@@ -65,6 +65,8 @@ class Registry {
   // Makes the job, unless it is there; throws hf::Error if it is another program's. Gives a name
   // that differs each time that a job is made.
   std::string enrol(const std::string& program_hash, const Layout& layout);
+  // Gives a job of format 1 a new hash, if it has the old. No node of that format can then join.
+  void adopt(const std::string& old_hash, const std::string& program_hash);
   // The first plan that is stored stays.
   void store_plan(const checkpoint::StoredPlan& plan);
   std::optional<checkpoint::StoredPlan> stored_plan();
@@ -89,6 +91,7 @@ class Registry {
   std::string describe(bool as_json);
 
  private:
+  bool has_format1();
   bool put_as_main(int64_t epoch, const std::string& key, const std::string& value);
 
   std::string job_, prefix_;

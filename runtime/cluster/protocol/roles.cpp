@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "cluster/protocol/instance.h"
+#include "hf/checkpoint/format1.h"
 #include "hf/checkpoint/state.h"
 #include "hf/state/stores.h"
 #include "hf/values/error.h"
@@ -123,8 +124,17 @@ class Worker final : Host {
         instance_(exchange_, *this) {}
 
   void restore(std::string_view state) {
-    checkpoint::load_from_bytes(instance_, state,
-                                "of " + exchange_.layout().name(exchange_.self()));
+    const Layout& layout = exchange_.layout();
+    const std::string name = "of " + layout.name(exchange_.self());
+    if (const auto& old = layout.definition().format1;
+        old && !state.starts_with(checkpoint::kMagic)) {
+      const auto runs = [&](size_t fragment) {
+        return layout.runners(fragment).has(exchange_.self());
+      };
+      old->load_instance(state, layout.wiring(), runs, name, instance_);
+    } else {
+      checkpoint::load_from_bytes(instance_, state, name);
+    }
     headway_.saved_step = exchange_.step();
   }
 

@@ -88,6 +88,10 @@ std::optional<Checkpoint> parse(std::string_view bytes, const std::string& path)
   layers.in.take(kMagic.size());
   if (const uint64_t version = layers.in.bits(4); version != kFormatVersion) {
     if (!is_whole(bytes)) return std::nullopt;
+    if (version == 1) {
+      io::ByteReader in(layers.in.take(layers.in.rest().size() - kFingerprintBytes));
+      return Checkpoint{.path = path, .header = {in.text()}, .format1 = in.rest()};
+    }
     throw Error("error: the checkpoint " + path + " has format version " + std::to_string(version) +
                 ", and this program reads version " + std::to_string(kFormatVersion));
   }

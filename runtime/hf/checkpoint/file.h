@@ -49,6 +49,9 @@ struct Checkpoint {
   // By identity: the base's section, and then those of the increments.
   std::map<std::string_view, std::vector<Section>> sections = {};
   bool cut_short = false;  // Whether a damaged increment was passed over, with all after it.
+  // Of format 1, all that follows the identity, for format1.h to read. Only the identity is then
+  // set.
+  std::optional<std::string_view> format1 = {};
   std::shared_ptr<const char> mapping = {};  // May hold the bytes.
 };
 

@@ -112,7 +112,7 @@ class Loader final : public NamedStores {
   size_t next_block_ = 0, next_hint_ = 0;
 };
 
-[[noreturn]] void fail_loading(const std::string& path, std::string_view cause) {
+[[noreturn]] void refuse(const std::string& path, std::string_view cause) {
   throw Error("error: the checkpoint " + path + " cannot be used: " + std::string(cause));
 }
 
@@ -123,16 +123,19 @@ size_t load_sections(Flow& flow, const Checkpoint& checkpoint, const char* if_mi
     flow.checkpoint(loader);
     loader.close();
   } catch (const Error& error) {
-    constexpr std::string_view kLead = "error: ";
-    std::string_view cause = error.what();
-    if (const size_t at = cause.find(kLead); at != cause.npos)
-      cause.remove_prefix(at + kLead.size());
-    fail_loading(checkpoint.path, "the store " + loader.section_name() + ": " + std::string(cause));
+    fail_loading(checkpoint.path, loader.section_name(), error);
   }
   return loader.section_count();
 }
 
 }  // namespace
+
+void fail_loading(const std::string& path, const std::string& store, const Error& error) {
+  constexpr std::string_view kLead = "error: ";
+  std::string_view cause = error.what();
+  if (const size_t at = cause.find(kLead); at != cause.npos) cause.remove_prefix(at + kLead.size());
+  refuse(path, (store.empty() ? "" : "the store " + store + ": ") + std::string(cause));
+}
 
 void save_stores(Flow& flow, Writer& writer) {
   Saver saver(writer);
@@ -142,7 +145,7 @@ void save_stores(Flow& flow, Writer& writer) {
 
 void load_stores(Flow& flow, const Checkpoint& checkpoint) {
   if (load_sections(flow, checkpoint, "it is missing") != checkpoint.sections.size())
-    fail_loading(checkpoint.path, "it has stores that this program lacks");
+    refuse(checkpoint.path, "it has stores that this program lacks");
 }
 
 void load_stores_of_other_plan(Flow& flow, const Checkpoint& checkpoint) {
@@ -162,7 +165,7 @@ std::string save_to_bytes(Flow& flow, const Header& header) {
 
 void load_from_bytes(Flow& flow, std::string_view bytes, const std::string& name) {
   const std::optional<Checkpoint> checkpoint = parse(bytes, name);
-  if (!checkpoint || checkpoint->cut_short) fail_loading(name, "it is damaged");
+  if (!checkpoint || checkpoint->cut_short || checkpoint->format1) refuse(name, "it is damaged");
   load_stores(flow, *checkpoint);
 }
 

@@ -9,6 +9,7 @@
 
 #include "hf/checkpoint/file.h"
 #include "hf/host/flow.h"
+#include "hf/values/error.h"
 
 namespace hf::checkpoint {
 
@@ -20,6 +21,10 @@ void load_stores(Flow& flow, const Checkpoint& checkpoint);
 // The same for a checkpoint that another plan of the program wrote. Stores of one identity hold the
 // same rows, so it needs a section for each of the flow's, and may have more.
 void load_stores_of_other_plan(Flow& flow, const Checkpoint& checkpoint);
+
+// Says that loading a store, or with no name the whole, has met this error.
+[[noreturn]] void fail_loading(const std::string& path, const std::string& store,
+                               const Error& error);
 
 // The same with a whole checkpoint in memory, which has no host's part. `name` is for messages.
 std::string save_to_bytes(Flow& flow, const Header& header = {});

@@ -13,6 +13,8 @@ namespace hf::checkpoint {
 // As in a Header. For a cluster's job, the identity is followed by that of the wiring.
 struct StoredPlan {
   std::string identity, source_digest, text;
+  // Whether the state has format 1, which holds no plan. A job may have stored one since.
+  bool format1 = false;
 
   Header header() const { return {identity, source_digest, text}; }
 };
@@ -38,5 +40,7 @@ inline bool has_same_source(const Header& saved, const Definition& definition) {
 // that names the state. `plan_from` is what to give to `hfc build --plan-from`.
 std::string advise_on_plan(const Header& saved, const Definition& definition,
                            const std::string& plan_from);
+// The same for state of format 1, in a program that lacks its reader.
+std::string advise_on_format1(const Definition& definition, const std::string& plan_from);
 
 }  // namespace hf::checkpoint

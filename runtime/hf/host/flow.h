@@ -103,6 +103,9 @@ class Flow {
 };
 
 struct Wiring;
+namespace checkpoint {
+class Format1;
+}
 
 // How the identity of an interpreted program starts. Its stores are not those of a compiled one.
 inline constexpr std::string_view kInterpretedPrefix = "interpreted ";
@@ -126,6 +129,7 @@ struct Definition {
   // source, and the text of the plan. Both go in checkpoints.
   std::string source_digest;
   std::string_view plan;
+  std::shared_ptr<const checkpoint::Format1> format1;  // If it was made for state of that format.
   std::function<std::unique_ptr<Flow>(Host&)> make;
   const Wiring* wiring = nullptr;  // How it runs on a cluster, if it has parts; see parts.h.
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "hf/checkpoint/format1.h"
 #include "hf/checkpoint/state.h"
 #include "hf/checkpoint/stored_plan.h"
 
@@ -18,18 +19,35 @@ const std::string& state_folder(const Definition& definition, const Options& opt
   return options.state;
 }
 
+[[noreturn]] void disown(const Options& options) {
+  throw Error("error: the state in " + options.state +
+              " belongs to another program, or to this one before a change; use another folder, or "
+              "remove this one to start again");
+}
+
 // State of another identity is taken only if it is the same program's, and --upgrade asks for it.
 void require_upgrade(const checkpoint::Header& saved, const Definition& definition,
                      const Options& options) {
   const std::string lead = "error: the state in " + options.state + " ";
-  if (!checkpoint::has_same_source(saved, definition)) {
-    throw Error(lead +
-                "belongs to another program, or to this one before a change; use another folder, "
-                "or remove this one to start again");
-  }
+  if (!checkpoint::has_same_source(saved, definition)) disown(options);
   if (!options.upgrade ||
       checkpoint::is_interpreted(saved.identity) != checkpoint::is_interpreted(definition.identity))
     throw Error(lead + checkpoint::advise_on_plan(saved, definition, options.state));
+}
+
+RunPosition resume_format1(const checkpoint::Checkpoint& saved, const Definition& definition,
+                           const Options& options, HostState& host, Flow& flow) {
+  const std::string lead = "error: the state in " + options.state + " ";
+  if (checkpoint::is_interpreted(saved.header.identity) !=
+      checkpoint::is_interpreted(definition.identity))
+    throw Error(lead + checkpoint::advise_on_plan(saved.header, definition, options.state));
+  if (!definition.format1)
+    throw Error(lead + checkpoint::advise_on_format1(definition, options.state));
+  if (saved.header.identity != definition.format1->identity()) disown(options);
+  const Wiring* const wiring = options.cluster.wanted() ? definition.wiring : nullptr;
+  const RunPosition position = host.restore(definition.format1->host_part(saved, wiring));
+  if (!position.finished) definition.format1->load_stores(saved, wiring, flow);
+  return position;
 }
 
 }  // namespace
@@ -47,6 +65,11 @@ RunPosition Checkpointer::resume(HostState& host, Flow& flow) {
   const std::optional<checkpoint::Checkpoint> saved =
       folder_.load([this](const std::string& line) { console_.say(line); });
   if (!saved) return {};
+  if (saved->format1) {
+    const RunPosition position = resume_format1(*saved, definition_, options_, host, flow);
+    saved_tick_ = position.tick;
+    return position;
+  }
   const bool same_plan = saved->header.identity == definition_.identity;
   if (!same_plan) require_upgrade(saved->header, definition_, options_);
   const RunPosition position = host.restore(saved->host);
