@@ -14,6 +14,8 @@ inline constexpr DiagnosticKind kVerdictTooWeak{"verdict_too_weak", Severity::Er
 inline constexpr DiagnosticKind kInconsistent{"inconsistent", Severity::Warning};
 inline constexpr DiagnosticKind kStaticBehindIntegrate{"static_behind_integrate",
                                                        Severity::Warning};
+inline constexpr DiagnosticKind kReplayIntoStatic{"replay_into_static", Severity::Warning};
+inline constexpr DiagnosticKind kNeverTakenBack{"never_taken_back", Severity::Warning};
 inline constexpr DiagnosticKind kSetJoinMergesRows{"set_join_merges_rows", Severity::Warning};
 inline constexpr DiagnosticKind kScanNeverChanges{"scan_never_changes", Severity::Warning};
 inline constexpr DiagnosticKind kNeverRests{"never_rests", Severity::Warning};

@@ -10,14 +10,16 @@
 #include "compiler/codegen/codegen.h"
 #include "compiler/driver/command.h"
 #include "compiler/driver/files.h"
-#include "compiler/sema/sema.h"
+#include "compiler/passes/exact_sums.h"
 #include "compiler/syntax/digest.h"
 
 namespace hfc {
 
-Program check_source(SourceFile file, Diagnostics& diagnostics) {
-  Program program = build_program(std::move(file), {find_installation().stdlib_dir}, diagnostics);
+Program check_source(SourceFile file, Diagnostics& diagnostics, SourceIndex* index) {
+  Program program =
+      build_program(std::move(file), {find_installation().stdlib_dir, index}, diagnostics);
   if (!diagnostics.has_errors()) check_graph(program, diagnostics);
+  if (!diagnostics.has_errors()) make_sums_exact(program);
   return program;
 }
 
@@ -28,9 +30,10 @@ void report(const Diagnostics& diagnostics, const Sources& sources) {
   if (diagnostics.has_errors()) throw CommandError("");
 }
 
-Program load_program(const std::string& path) {
+Program load_program(const std::string& path, SourceIndex* index) {
   Diagnostics diagnostics;
-  Program program = check_source({path == "-" ? "<stdin>" : path, read_file(path)}, diagnostics);
+  Program program =
+      check_source({path == "-" ? "<stdin>" : path, read_file(path)}, diagnostics, index);
   report(diagnostics, program.sources);
   return program;
 }

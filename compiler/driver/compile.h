@@ -9,18 +9,19 @@
 #include "compiler/ir/program.h"
 #include "compiler/parts/split.h"
 #include "compiler/passes/pipeline.h"
+#include "compiler/sema/sema.h"
 #include "compiler/support/diagnostics.h"
 
 namespace hfc {
 
 // Every check of `hfc check`. If any error is reported, only the result's `sources` may be read.
-Program check_source(SourceFile file, Diagnostics& diagnostics);
+Program check_source(SourceFile file, Diagnostics& diagnostics, SourceIndex* index = nullptr);
 
 // Prints diagnostics to stderr, in colour on a terminal. Throws CommandError if any is an error.
 void report(const Diagnostics& diagnostics, const Sources& sources);
 
-// Reads and checks a file, and reports. The result is as sema made it.
-Program load_program(const std::string& path);
+// Reads and checks a file, and reports. The result is as written, but for its exact sums.
+Program load_program(const std::string& path, SourceIndex* index = nullptr);
 
 // Throws CommandError, listing the passes, if there is none of that name.
 Pass find_pass(std::string_view name, bool optimize);

@@ -116,7 +116,7 @@ class Trial {
     for (uint32_t port = 0; port < before.size(); ++port) {
       const TypeId type = node_.outputs[port].type;
       const Trend trend =
-          weakest(sites_[{id_, port}].trend, lattice_parts(types_, type, Motion::Rises));
+          weakest(sites_[{id_, port}].lattices.trend, lattice_parts(types_, type, Motion::Rises));
       for (const Value& given : before[port]) {
         if (std::ranges::any_of(after[port], [&](const Value& later) {
               return covers(types_, type, trend, later, given);

@@ -7,6 +7,7 @@
 
 #include "compiler/analysis/checks/check.h"
 #include "compiler/interp/interp.h"
+#include "compiler/passes/exact_sums.h"
 #include "compiler/sema/sema.h"
 
 namespace hfc::random {
@@ -64,6 +65,7 @@ Subject interpret_case(Case test, const std::string& path) {
   Diagnostics diagnostics;
   subject.program = build_program({path, source_of(subject.test)}, {}, diagnostics);
   if (!diagnostics.has_errors()) check_graph(subject.program, diagnostics);
+  if (!diagnostics.has_errors()) make_sums_exact(subject.program);
   for (const Diagnostic& diagnostic : diagnostics.all()) {
     if (diagnostic.kind.severity != Severity::Error || !subject.rejection.empty()) continue;
     subject.rejection =

@@ -11,8 +11,9 @@
 namespace hfc {
 namespace {
 
-// The item types: (i64, i64), (i64, SetUnion<i64>), (i64, Max<i64>) and ((i64, i64), i64).
-enum Items : char { kPairs = 'p', kSets = 's', kMaxima = 'm', kChanges = 'c' };
+// The item types: (i64, i64), (i64, f64), (i64, SetUnion<i64>), (i64, Max<i64>) and
+// ((i64, i64), i64).
+enum Items : char { kPairs = 'p', kFloats = 'f', kSets = 's', kMaxima = 'm', kChanges = 'c' };
 
 // In the text, $a is the stream read, $b another of `other`'s type, $o the one made, and each $l a
 // lifetime. Text with no $o is a pipeline from $a to $o.
@@ -39,6 +40,8 @@ const std::vector<Rule> kRules = {
     {1, kPairs, kPairs, "defer_tick_lazy()"},
     {3, kPairs, kPairs, "sort::<$l>()"},
     {1, kPairs, kPairs, "sort_by_key::<$l>(|(k, _)| k)"},
+    {1, kPairs, kPairs, "sort_by_key::<$l>(|(k, v)| (Reverse(v), k)) -> enumerate() -> map(|(i, (k, _))| (i, k))"},
+    {1, kPairs, kPairs, "sort_by_key::<$l>(|(k, _)| Reverse(k)) -> enumerate() -> map(|(i, (_, v))| (i, v))"},
     {2, kPairs, kPairs, "enumerate::<$l>() -> map(|(i, (k, v))| (i, k + v))"},
     {1, kPairs, kPairs, "scan_keyed::<$l>(|| 0, |n, v| { *n += v; n })"},
     {1, kPairs, kPairs, "rolling::<$l>(2, |v| sum(v)) -> map(|(k, (_, s))| (k, s))"},
@@ -51,6 +54,20 @@ const std::vector<Rule> kRules = {
     {1, kPairs, kPairs, "aggregate_keyed::<$l>(|v| count() + min(v))"},
     {1, kPairs, kPairs, "aggregate_keyed::<$l>(|v| first(v))"},
     {1, kPairs, kPairs, "aggregate::<$l>(|(k, v)| (count_distinct(k), count_distinct(v)))"},
+    {3, kPairs, kPairs, "aggregate_keyed::<$l>(|_| count())"},
+    {1, kPairs, kPairs, "aggregate_keyed::<$l>(|v| sum(v))"},
+    {1, kPairs, kPairs, "aggregate_keyed::<$l>(|v| count_distinct(v) * 2 - min(v))"},
+    {1, kPairs, kPairs, "aggregate_keyed::<$l>(|v| max(v) - count())"},
+    {1, kPairs, kPairs, "aggregate::<$l>(|(k, v)| (sum(k), max(v)))"},
+    {1, kPairs, kPairs, "reduce_keyed::<$l>(|a, b| a.min(b))"},
+    {2, kPairs, kPairs, "reduce_keyed(|a, b| a + b)"},
+    {1, kPairs, kPairs, "fold_keyed::<$l>(|| 1, |n, v| n + v.abs())"},
+    {1, kPairs, kPairs, "map(|(k, _)| (k, 1)) -> reduce_keyed::<$l>(|a, b| a + b)"},
+    {1, kPairs, kPairs, "fold_keyed::<$l>(|| Set::new(), |seen, v| { seen.insert(v); }) -> map(|(k, seen)| (k, seen.len()))"},
+    {3, kPairs, kPairs, "aggregate_keyed::<$l>(|_| count()) -> filter(|(_, n)| n >= 2) -> map(|(k, _)| (k, 0))"},
+    {5, kPairs, kPairs, "filter(|(_, n)| n >= 2) -> map(|(k, _)| (k, 0))"},
+    {2, kPairs, kPairs, "filter_map(|(k, n)| if n > 1 { None } else { Some((k, 0)) })"},
+    {1, kPairs, kPairs, "filter(|(_, n)| n == 2) -> map(|(k, _)| (k, 0))"},
     {2, kPairs, kPairs, "map(|(k, v)| (k, if v == 0 { None } else { Some(v) })) -> upsert()"},
     {1, kPairs, kPairs, "tumbling(2ms, 0ms, |v| Timestamp::from_millis(v), |v| count()) -> map(|(k, t, n)| (k + t.to_millis(), n))"},
     {1, kPairs, kPairs, "sessions(2ms, 0ms, |v| Timestamp::from_millis(v), |v| count()) -> map(|(k, t, n)| (k + t.to_millis(), n))"},
@@ -74,6 +91,26 @@ const std::vector<Rule> kRules = {
     {1, kPairs, kPairs, "$o = union() -> unique::<$l>(); $a -> $o; $o -> filter(|(_, v)| v < 2) -> map(|(k, v)| (k, v + 1)) -> defer_tick() -> $o;"},
     {1, kPairs, kPairs, "$o = union() -> reduce_keyed(|a, b| a + b); $a -> $o; $o -> filter(|(_, v)| v > 1) -> map(|(k, v)| (k, v / 2)) -> defer_tick() -> $o;"},
     {1, kPairs, kPairs, "$o = union() -> unique(); $a -> $o; $o -> defer_tick_lazy() -> $o;"},
+
+    // These floats are positive, so that nothing cancels, and inexact, so that each order of adding
+    // rounds in its own way. hash() turns the last bit into a difference that no one can miss.
+    {22, kPairs, kFloats, "map(|(k, v)| (k % 2, (v.abs() % 7 + 1) as f64 / 7.1))"},
+    {3, kFloats, kFloats, "reduce_keyed::<$l>(|a, b| a + b)"},
+    {1, kFloats, kFloats, "fold_keyed::<$l>(|| 0.1, |a, x| a + x * x)"},
+    {1, kFloats, kFloats, "reduce_keyed::<$l>(|a, b| a * b) -> map(|(k, x)| (k, x + 0.5))"},
+    {1, kFloats, kFloats, "fold::<$l>(|| Map::new(), |sums, (k, x)| { *sums.entry(k).or_insert(0.0) += x; }) -> flatten()"},
+    {2, kFloats, kFloats, "aggregate_keyed::<$l>(|x| sum(x))"},
+    {1, kFloats, kFloats, "aggregate_keyed::<$l>(|x| mean(x) + variance(x))"},
+    {1, kFloats, kFloats, "reduce_keyed::<$l>(|a, b| a.max(b))"},
+    {1, kFloats, kFloats, "seal::<$l>()"},
+    {1, kFloats, kFloats, "unpersist()"},
+    {1, kFloats, kFloats, "$o = join_multiset::<$l, $l>() -> map(|(_, (x, v))| (v % 2, x * 0.7)); $a -> [0]$o; $b -> [1]$o;"},
+    {3, kFloats, kPairs, "aggregate_keyed::<$l>(|x| sum(x)) -> map(|(k, x)| (k, x.hash() % 5))"},
+    {3, kFloats, kPairs, "map(|(k, x)| (k, (x * 1e16 % 5.0) as i64))"},
+    {2, kFloats, kPairs, "filter(|(_, x)| x.hash() % 2 == 0) -> map(|(k, _)| (k, 0))"},
+    {1, kFloats, kPairs, "filter(|(_, x)| x >= 6.0 / 7.1) -> map(|(k, _)| (k, 0))"},
+    {1, kFloats, kPairs, "map(|(k, x)| (x, k)) -> aggregate_keyed::<$l>(|_| count()) -> map(|(_, n)| (0, n))"},
+    {1, kFloats, kPairs, "fold_keyed::<$l>(|| (0.0, 0), |(a, _), x| (a + x, (a + x).hash() % 5)) -> map(|(k, (_, h))| (k, h))"},
 
     {6, kPairs, kChanges, "changes()"},
     {3, kPairs, kChanges, "map(|(k, v)| ((k, 0), v % 3 - 1))"},

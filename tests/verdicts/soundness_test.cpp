@@ -4,23 +4,19 @@
 #include <gtest/gtest.h>
 
 #include <array>
-#include <cstdlib>
 
 #include "compiler/analysis/checks/check.h"
 #include "compiler/analysis/checks/verdict_warnings.h"
 #include "compiler/analysis/naming.h"
+#include "compiler/passes/exact_sums.h"
 #include "compiler/sema/sema.h"
 #include "compiler/simulate/summary.h"
 #include "tests/random/generator/generate.h"
 #include "tests/verdicts/racy_programs.h"
+#include "tests/verdicts/setting.h"
 
 namespace hfc {
 namespace {
-
-uint64_t setting(const char* name, uint64_t otherwise) {
-  const char* text = std::getenv(name);
-  return text == nullptr ? otherwise : std::strtoull(text, nullptr, 10);
-}
 
 // Soundness is tested on every edge, as if an output read it.
 void watch_every_edge(Program& program) {
@@ -45,6 +41,7 @@ class Survey {
     Program program = build_program({"random.hf", source}, {}, diagnostics);
     if (!diagnostics.has_errors()) check_graph(program, diagnostics);
     ASSERT_FALSE(diagnostics.has_errors()) << source << render(diagnostics, program.sources, false);
+    make_sums_exact(program);
     const size_t outputs = program.outputs.size();
     watch_every_edge(program);
     options.runs = 120;

@@ -10,8 +10,9 @@ void check_graph(const Program& program, Diagnostics& diagnostics) {
   const Graph graph(program);
   check_cycles(program, graph, diagnostics);
   if (diagnostics.has_errors()) return;
-  warn_of_traps(program, graph, diagnostics);
-  check_verdicts(program, diagnostics);
+  const Properties properties(program);
+  warn_of_traps(properties, diagnostics);
+  check_verdicts(properties, diagnostics);
 }
 
 }  // namespace hfc

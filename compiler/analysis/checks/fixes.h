@@ -1,9 +1,8 @@
 // Finds small edits that strengthen a verdict. Each is tried on a copy of the program, so a fix
-// that is offered is one that works.
+// that is offered is one that works, and that brings no error or trap of its own.
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "compiler/analysis/verdicts/properties.h"
 
@@ -23,8 +22,5 @@ class FixFinder {
   Excuses excuses_;
   size_t spent_ = 0;  // Operators analysed in trials, which a large program must not multiply.
 };
-
-// The live inputs from which items reach a node, by one source of each.
-std::vector<NodeId> live_sources(const Program& program, NodeId node);
 
 }  // namespace hfc

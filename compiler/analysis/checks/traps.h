@@ -1,11 +1,11 @@
-// Warnings for programs that are legal but rarely mean what their author meant.
+// Warns of programs that are legal, but seldom what their authors mean.
 #pragma once
 
-#include "compiler/analysis/graph.h"
+#include "compiler/analysis/verdicts/properties.h"
 #include "compiler/support/diagnostics.h"
 
 namespace hfc {
 
-void warn_of_traps(const Program& program, const Graph& graph, Diagnostics& diagnostics);
+void warn_of_traps(const Properties& properties, Diagnostics& diagnostics);
 
 }  // namespace hfc

@@ -6,7 +6,9 @@
 #include <map>
 #include <optional>
 
+#include "compiler/analysis/checks/edits.h"
 #include "compiler/analysis/checks/fixes.h"
+#include "compiler/analysis/checks/replays.h"
 #include "compiler/analysis/diagnostic_kinds.h"
 #include "compiler/analysis/families.h"
 #include "compiler/analysis/naming.h"
@@ -88,27 +90,19 @@ std::string why(const Properties& properties, NodeId id) {
     }
   }
   const Facts first = properties.seen_by(id)[0];
-  switch (node.op) {
-    case Op::Seal:
-      return "passes on only the last tick, and timing decides what is in it";
-    case Op::Changes:
-      return !has(first.last, kMerge) ? "compares ticks, and timing decides what is in each"
-                                      : std::string(what_differs(first.last, {}));
-    case Op::Tumbling:
-    case Op::Hopping:
-    case Op::Sessions:
-      if (node.inputs[1].from)
-        return "drops or keeps a row by whether it comes before its [watermark]";
-      return std::string(what_differs(first.total, {}));
-    case Op::Integrate:
-    case Op::Timeline:
-    case Op::Upsert:
-    case Op::PersistUntil:
-      return std::string(what_differs(first.total, {.idempotent = node.op == Op::Upsert}));
-    default:
-      if (is_running(node.op) && remembers(node)) return std::string(what_differs(first.total, {}));
-      return why_in_one_tick(properties, id);
+  const Family kind = family(node.op);
+  if (node.op == Op::Seal) return "passes on only the last tick, and timing decides what is in it";
+  if (node.op == Op::Changes) {
+    return !has(first.last, kMerge) ? "compares ticks, and timing decides what is in each"
+                                    : std::string(what_differs(first.last, {}));
   }
+  if (kind == Family::Window && node.inputs[1].from)
+    return "drops or keeps a row by whether it comes before its [watermark]";
+  const bool sees_all_ticks = kind == Family::Window || kind == Family::Integrate ||
+                              kind == Family::Timeline || kind == Family::Upsert ||
+                              kind == Family::Expire || (is_running(node.op) && remembers(node));
+  if (!sees_all_ticks) return why_in_one_tick(properties, id);
+  return std::string(what_differs(first.total, {.idempotent = kind == Family::Upsert}));
 }
 
 std::string how_it_arrives(const InputStream& input) {
@@ -117,13 +111,36 @@ std::string how_it_arrives(const InputStream& input) {
                      input.at_least_once ? ", and may repeat" : "");
 }
 
+// These have a warning of their own, which says more than that a sum is inconsistent.
+std::vector<Port> states_counted_again(const Properties& properties) {
+  const Counting counting(properties.program(), properties.graph());
+  const Replays replays(properties, counting);
+  std::vector<Port> ports = replays.counted_again();
+  std::erase_if(ports, [&](Port port) {
+    return !replays.is_whole_state(properties.program().nodes[port.node].inputs[port.index].from);
+  });
+  return ports;
+}
+
+Program without_storing(Program program, const std::vector<Port>& ports) {
+  for (const Port port : ports) {
+    Node& node = program.nodes[port.node];
+    node.inputs[port.index].lifetime = Lifetime::Tick;
+    if (node.op == Op::Persist) node.op = Op::Identity;
+  }
+  return program;
+}
+
 class Reporter {
  public:
-  Reporter(const Properties& properties, Excuses excuses, Diagnostics& diagnostics)
+  // `mended` are the ports at which the program differs from what the user wrote.
+  Reporter(const Properties& properties, Excuses excuses, Diagnostics& diagnostics,
+           std::vector<Port> mended = {})
       : properties_(properties),
         program_(properties.program()),
         fixes_(properties, excuses),
-        diagnostics_(diagnostics) {}
+        diagnostics_(diagnostics),
+        mended_(std::move(mended)) {}
 
   void refuse(NodeId sink, Verdict required) {
     const Node& node = program_.nodes[sink];
@@ -191,7 +208,7 @@ class Reporter {
       if (node.flow_use.file)
         warning.note(node.range,
                      fmt::format("that {} is here, in the flow's body", mention(program_, node)));
-      if (properties_.sites().varies(cause) != Varies::Freely)
+      if (properties_.sites().varies(cause) != Varies::Freely && is_as_written(sinks[0]))
         fix = fixes_.find(cause, sinks[0], Verdict::Convergent);
     }
     if (fix.empty() && node.op == Op::DeferTickLazy)
@@ -199,6 +216,14 @@ class Reporter {
     else if (!fix.empty())
       fix += "; or, ";
     warning.help(fix + "if timing is meant to matter, say #[allow(inconsistent)]");
+  }
+
+  // If not, a fix would keep its promise only together with that of another warning.
+  bool is_as_written(NodeId sink) const {
+    if (mended_.empty()) return true;
+    const auto feeders = upstream(program_, program_.nodes[sink].inputs[0].from);
+    return std::ranges::none_of(
+        mended_, [&](Port port) { return std::ranges::count(feeders, port.node) != 0; });
   }
 
   void show_sources(Diagnostic& diagnostic, NodeId cause) const {
@@ -227,6 +252,7 @@ class Reporter {
   const Program& program_;
   FixFinder fixes_;
   Diagnostics& diagnostics_;
+  std::vector<Port> mended_;
   size_t stories_ = 0;
 };
 
@@ -237,8 +263,8 @@ std::string why_timing_matters(const Properties& properties, NodeId cause) {
                      why(properties, cause));
 }
 
-void check_verdicts(const Program& program, Diagnostics& diagnostics) {
-  const Properties strict(program);
+void check_verdicts(const Properties& strict, Diagnostics& diagnostics) {
+  const Program& program = strict.program();
   Reporter refuser(strict, Excuses::Ignored, diagnostics);
   std::vector<NodeId> suspects;
   bool has_excuses = false;
@@ -257,13 +283,16 @@ void check_verdicts(const Program& program, Diagnostics& diagnostics) {
   }
   if (suspects.empty()) return;
 
+  const Excuses excuses = has_excuses ? Excuses::Accepted : Excuses::Ignored;
+  const std::vector<Port> stores = states_counted_again(strict);
+  std::optional<Program> mended;
+  if (!stores.empty()) mended = without_storing(program, stores);
   std::optional<Properties> lenient;
-  if (has_excuses) lenient.emplace(program, Excuses::Accepted);
+  if (has_excuses || mended) lenient.emplace(mended ? *mended : program, excuses);
   const Properties& properties = lenient ? *lenient : strict;
   std::erase_if(suspects,
                 [&](NodeId sink) { return properties.verdict(sink) != Verdict::Inconsistent; });
-  Reporter(properties, has_excuses ? Excuses::Accepted : Excuses::Ignored, diagnostics)
-      .warn(suspects);
+  Reporter(properties, excuses, diagnostics, stores).warn(suspects);
 }
 
 }  // namespace hfc

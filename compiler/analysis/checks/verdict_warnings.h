@@ -9,7 +9,7 @@
 namespace hfc {
 
 // Warns of inconsistent outputs, and refuses those that are weaker than #[require] asks.
-void check_verdicts(const Program& program, Diagnostics& diagnostics);
+void check_verdicts(const Properties& strict, Diagnostics& diagnostics);
 
 // Why timing matters at an operator that Properties::cause() names, as a clause.
 std::string why_timing_matters(const Properties& properties, NodeId cause);

@@ -276,6 +276,21 @@ bool combines_like_fields(Terms& terms, const Accumulation& found, TermId item) 
   return only.value == item && only.guard == terms.boolean(true) && !only.subtracted;
 }
 
+Combiner combiner_of_call(AggregateKind kind) {
+  using enum AggregateKind;
+  constexpr std::pair<AggregateKind, Combiner> kCombiners[] = {{Count, Combiner::Sum},
+                                                               {Sum, Combiner::Sum},
+                                                               {Min, Combiner::Min},
+                                                               {Max, Combiner::Max},
+                                                               {Any, Combiner::Or},
+                                                               {All, Combiner::And},
+                                                               {CountDistinct, Combiner::Insert}};
+  for (const auto& [each, combiner] : kCombiners) {
+    if (each == kind) return combiner;
+  }
+  return Combiner::Derived;
+}
+
 }  // namespace
 
 bool Accumulation::idempotent() const {
@@ -294,6 +309,23 @@ std::optional<Accumulation> find_accumulation(Terms& terms, const Node& node) {
     return std::nullopt;
   }
   return found;
+}
+
+std::vector<Accumulation> call_accumulations(Terms& terms, const Aggregation& aggregation) {
+  std::vector<Accumulation> all;
+  for (const AggregateCall& call : aggregation.calls) {
+    Operand operand = {terms.boolean(true), {}};
+    if (call.argument) {
+      const TypeId row = terms.program().functions[call.argument].params[0].type;
+      operand.value = evaluate(terms, call.argument, {terms.parameter(kItem, row)});
+      if (terms.program().types.kind(terms[operand.value].type) == TypeKind::Option) {
+        operand = {terms.is_variant(operand.value, 1), terms.payload(operand.value, 1)};
+      }
+    }
+    if (call.kind == AggregateKind::Count) operand.value = terms.literal(call.result, int64_t{1});
+    all.push_back({call.result, combiner_of_call(call.kind), {operand}});
+  }
+  return all;
 }
 
 }  // namespace hfc

@@ -54,4 +54,8 @@ constexpr uint32_t kItem = 1;
 // so each of its fields must have one operand: the same field of the item.
 std::optional<Accumulation> find_accumulation(Terms& terms, const Node& node);
 
+// The calls of an aggregation in the same terms: count() is a Sum of 1, and count_distinct() an
+// Insert. One that no combiner describes, such as mean(), is Derived.
+std::vector<Accumulation> call_accumulations(Terms& terms, const Aggregation& aggregation);
+
 }  // namespace hfc

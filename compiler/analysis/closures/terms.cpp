@@ -100,7 +100,10 @@ TermId Terms::make(Term term) {
     term.size += (*this)[arg].size;
     term.spellable &= (*this)[arg].spellable;
   }
-  if (term.size > kMaxTermSize) {
+  const auto is_parameter = [&](TermId arg) { return (*this)[arg].kind == TermKind::Parameter; };
+  const bool is_least_detailed =
+      term.kind == TermKind::Unknown && std::ranges::all_of(term.args, is_parameter);
+  if (term.size > kMaxTermSize && !is_least_detailed) {
     std::vector<TermId> read;
     for (const auto& [index, id] : parameters_) {
       if ((term.parameters & (*this)[id].parameters) != 0) read.push_back(id);

@@ -1,20 +1,48 @@
 #include "compiler/analysis/closures/trend.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
-#include "compiler/analysis/closures/terms.h"
+#include "compiler/analysis/closures/accumulation.h"
+#include "compiler/analysis/closures/item_columns.h"
+#include "compiler/analysis/families.h"
 
 namespace hfc {
 namespace {
 
-// Follows the trend of a closure's one parameter through its result.
+// Of a sum, or of either of two values.
+Motion alike(Motion a, Motion b) {
+  if (a == Motion::Fixed || a == b) return b;
+  return b == Motion::Fixed ? a : Motion::Wanders;
+}
+
+Motion opposite(Motion motion) {
+  if (motion == Motion::Climbs) return Motion::Sinks;
+  return motion == Motion::Sinks ? Motion::Climbs : motion;
+}
+
+bool is_never_negative(const Terms& terms, TermId id) {
+  const Term& term = terms[id];
+  if (!term.type || term.is(Builtin::Len) || term.is(Builtin::Abs)) return true;
+  const TypeKind kind = terms.program().types.kind(term.type);
+  if (kind == TypeKind::Bool || (is_integer(kind) && !is_signed(kind))) return true;
+  if (term.kind == TermKind::If)
+    return is_never_negative(terms, term.args[1]) && is_never_negative(terms, term.args[2]);
+  if (term.is(Builtin::Cast)) return is_never_negative(terms, term.args[0]);
+  const auto* const number = std::get_if<int64_t>(&term.literal);
+  return term.kind == TermKind::Literal && number != nullptr && *number >= 0;
+}
+
+// Follows the trends of a function's parameters through its result.
 class TrendFinder {
  public:
-  TrendFinder(Terms& terms, Trend parameter) : terms_(terms), parameter_(std::move(parameter)) {}
+  TrendFinder(Terms& terms, std::vector<Trend> parameters, Follows follows)
+      : terms_(terms), parameters_(std::move(parameters)), follows_(follows) {}
 
   Trend of(TermId id) {
-    Trend trend = compute(terms_[id]);
+    if (const auto known = known_.find(id); known != known_.end()) return known->second;
+    Trend trend = known_[id] = compute(terms_[id]);
     if (trend.motion == Motion::Wanders && !culprit_.file) culprit_ = terms_[id].range;
     return trend;
   }
@@ -31,7 +59,7 @@ class TrendFinder {
   }
 
   Trend compute(const Term& term) {
-    if (term.kind == TermKind::Parameter) return parameter_;
+    if (term.kind == TermKind::Parameter) return parameters_[term.index];
     if (term.kind == TermKind::Bound) return bound_[term.index];
     if (term.is(Builtin::Map) && terms_[term.args[1]].kind == TermKind::Lambda) {
       const Trend list = of(term.args[0]);
@@ -64,6 +92,9 @@ class TrendFinder {
       case TermKind::If:
         return branch(term, args);
       case TermKind::Builtin:
+        if (follows_ == Follows::PlainValuesToo) {
+          if (std::optional<Trend> trend = by_order(term, args)) return *trend;
+        }
         return builtin(term, args);
       default:
         return {Motion::Wanders};
@@ -84,7 +115,10 @@ class TrendFinder {
     if (is_nothing(terms_[term.args[2]])) {
       return composite({args[1].part(0)}, std::max({Motion::Rises, condition, args[1].motion}));
     }
-    if (is_nothing(terms_[term.args[1]])) return composite({args[2].part(0)}, Motion::Wanders);
+    if (is_nothing(terms_[term.args[1]])) {
+      const Motion otherwise = of(terms_.negation(term.args[0])).motion;
+      return composite({args[2].part(0)}, std::max(otherwise, args[2].motion));
+    }
     const Term& then = terms_[term.args[1]];
     if (then.is(Builtin::Merge) && std::ranges::count(then.args, term.args[2]) != 0) {
       return {std::max({Motion::Rises, condition, args[1].worst()})};
@@ -95,6 +129,62 @@ class TrendFinder {
       fields.push_back(of(terms_.field(terms_.make(term), i)));
     }
     return composite(std::move(fields));
+  }
+
+  // How an operand moves in the order of plain values.
+  Motion in_order(TermId operand) {
+    const Trend trend = of(operand);
+    const bool ordered = trend.motion > Motion::Rises && is_primitive(kind(terms_[operand].type));
+    return trend.fixed() || ordered ? trend.motion : Motion::Wanders;
+  }
+
+  // Of `a - b`, if the term compares a and b: it climbs if the comparison turns true.
+  std::optional<Motion> margin(const Term& term) {
+    if (term.is(Builtin::Not)) {
+      const std::optional<Motion> inner = margin(terms_[term.args[0]]);
+      return inner ? std::optional(opposite(*inner)) : inner;
+    }
+    const bool above = term.is(Builtin::Gt) || term.is(Builtin::Ge);
+    if (!above && !term.is(Builtin::Lt) && !term.is(Builtin::Le)) return std::nullopt;
+    return alike(in_order(term.args[above ? 0 : 1]), opposite(in_order(term.args[above ? 1 : 0])));
+  }
+
+  // The builtins that keep the order of plain values, or test it.
+  std::optional<Trend> by_order(const Term& term, const std::vector<Trend>& args) {
+    using enum Builtin;
+    if (const std::optional<Motion> gap = margin(term))
+      return Trend{*gap == Motion::Climbs ? Motion::Rises : Motion::Wanders};
+    const TypeKind from = kind(terms_[term.args[0]].type);
+    const bool gains = from == TypeKind::Set && args[0].motion == Motion::Climbs;
+    if (gains && term.is(Len)) return Trend{Motion::Climbs};
+    if (gains && term.is(Contains) && args[1].fixed()) return Trend{Motion::Rises};
+    if (term.is(Reveal) && args[0].worst() <= Motion::Rises) return revealed(term.type, from);
+    if (!is_primitive(from) || from == TypeKind::Bool) return std::nullopt;
+
+    const auto motion = [&](size_t i) { return in_order(term.args[i]); };
+    if (term.is(Min) || term.is(Max)) return Trend{alike(motion(0), motion(1))};
+    if (term.is(LatticeNew) &&
+        (kind(term.type) == TypeKind::Max || kind(term.type) == TypeKind::Min)) {
+      const Motion upwards = kind(term.type) == TypeKind::Max ? motion(0) : opposite(motion(0));
+      return Trend{upwards == Motion::Climbs ? Motion::Rises : Motion::Wanders};
+    }
+    // Float arithmetic can give NaN, which is last in the order.
+    if (from == TypeKind::F64 || from == TypeKind::String) return std::nullopt;
+    const auto scales_by = [&](size_t i) {
+      return args[i].fixed() && is_never_negative(terms_, term.args[i]);
+    };
+    if (term.is(Add)) return Trend{alike(motion(0), motion(1))};
+    if (term.is(Sub)) return Trend{alike(motion(0), opposite(motion(1)))};
+    if (term.is(Neg)) return Trend{opposite(motion(0))};
+    if (term.is(Cast) || ((term.is(Mul) || term.is(Div)) && scales_by(1))) return Trend{motion(0)};
+    if (term.is(Mul) && scales_by(0)) return Trend{motion(1)};
+    return std::nullopt;
+  }
+
+  Trend revealed(TypeId plain, TypeKind lattice) const {
+    if (lattice == TypeKind::SetUnion) return {Motion::Climbs, {{}}};
+    if (!is_primitive(kind(plain)) || kind(plain) == TypeKind::Bool) return {Motion::Wanders};
+    return {lattice == TypeKind::Max ? Motion::Climbs : Motion::Sinks};
   }
 
   Trend builtin(const Term& term, const std::vector<Trend>& args) const {
@@ -141,8 +231,10 @@ class TrendFinder {
   }
 
   Terms& terms_;
-  Trend parameter_;
+  std::vector<Trend> parameters_;
+  Follows follows_;
   std::map<uint32_t, Trend> bound_;
+  std::map<TermId, Trend> known_;
   SourceRange culprit_;
 };
 
@@ -165,12 +257,13 @@ Trend trusted(const Types& types, TypeId type, const Trend& trend) {
 
 TrendStep elements(const Trend& collection) { return {collection.part(0), collection.motion}; }
 
-TrendStep carry_through_closure(const Program& program, const Node& node, const Trend& item) {
+TrendStep carry_through_closure(const Program& program, const Node& node, const Trend& item,
+                                Follows follows) {
   if (item.fixed()) return {};
   Terms terms(program);
-  TrendFinder finder(terms, item);
+  TrendFinder finder(terms, {item}, follows);
   Trend result = finder.of(evaluate(terms, node.functions[0]));
-  if (node.assumed.monotone && item.worst() != Motion::Wanders) {
+  if (node.assumed.monotone && item.worst() <= Motion::Rises) {
     result = trusted(program.types, program.functions[node.functions[0]].result, result);
   }
   TrendStep step{result};
@@ -189,7 +282,66 @@ TrendStep keyed_on(const Trend& key, Trend output) {
   return {std::move(output), Motion::Wanders, "is keyed on a value that is still growing"};
 }
 
+// The columns of a reduction's rows that cannot be negative, like the 1 of `map(|word| (word, 1))`.
+Columns never_negative_columns(const Program& program, const Node& reduction) {
+  constexpr int kMaxStepsBack = 16;
+  constexpr std::array kPassItems = {Op::Identity, Op::Tee,    Op::Inspect,  Op::Filter,
+                                     Op::Persist,  Op::Unique, Op::Unpersist};
+  const Node* maker = &program.nodes[reduction.inputs[0].from.node];
+  for (int i = 0; i < kMaxStepsBack && std::ranges::count(kPassItems, maker->op) != 0; ++i)
+    maker = &program.nodes[maker->inputs[0].from.node];
+  if (maker->op != Op::Map) return {};
+  Terms terms(program);
+  const TermId item = evaluate(terms, maker->functions[0]);
+  const std::vector<TermId> row =
+      split_columns(terms, is_keyed(reduction.op) ? terms.field(item, 1) : item);
+  Columns columns = column_range(0, row.size());
+  std::erase_if(columns, [&](uint32_t column) { return !is_never_negative(terms, row[column]); });
+  return columns;
+}
+
+// How a plain value moves as more operands are combined into it.
+Trend plain_trend(const Terms& terms, const Accumulation& part, const Columns& never_negative) {
+  const TypeKind kind = terms.program().types.kind(part.type);
+  if (part.combiner == Combiner::Insert)
+    return kind == TypeKind::Set ? Trend{Motion::Climbs, {{}}} : Trend{Motion::Climbs};
+  if (!is_primitive(kind) || kind == TypeKind::Bool) return {Motion::Wanders};
+  if (part.combiner == Combiner::Max) return {Motion::Climbs};
+  if (part.combiner == Combiner::Min) return {Motion::Sinks};
+  const auto adds = [&](const Operand& operand) {
+    if (operand.subtracted) return false;
+    const std::optional<ParameterPart> copied = as_parameter_part(terms, operand.value);
+    return is_never_negative(terms, operand.value) ||
+           (copied && std::ranges::includes(never_negative, copied->columns));
+  };
+  const bool counts = part.combiner == Combiner::Sum && kind != TypeKind::F64 &&
+                      std::ranges::all_of(part.operands, adds);
+  return {counts ? Motion::Climbs : Motion::Wanders};
+}
+
+Trend accumulator_trend(const Terms& terms, const Accumulation& part, Follows follows,
+                        const Columns& never_negative) {
+  if (part.combiner == Combiner::Fields) {
+    std::vector<Trend> fields;
+    for (const Accumulation& field : part.fields)
+      fields.push_back(accumulator_trend(terms, field, follows, never_negative));
+    return composite(std::move(fields));
+  }
+  if (part.combiner == Combiner::Keep) return {};
+  if (part.nested) return {Motion::Wanders};
+  const bool is_flag = terms.program().types.kind(part.type) == TypeKind::Bool;
+  if (part.combiner == Combiner::Merge || (part.combiner == Combiner::Or && is_flag))
+    return {Motion::Rises};
+  return follows == Follows::PlainValuesToo ? plain_trend(terms, part, never_negative)
+                                            : Trend{Motion::Wanders};
+}
+
 }  // namespace
+
+Trend Trend::part(size_t index) const {
+  if (!parts.empty()) return parts[index];
+  return {motion > Motion::Rises ? Motion::Wanders : motion};
+}
 
 Motion Trend::worst() const {
   Motion all = motion;
@@ -203,7 +355,8 @@ Trend composite(std::vector<Trend> parts, Motion own) {
 }
 
 Trend weakest(const Trend& a, const Trend& b) {
-  const Motion own = std::max(a.motion, b.motion);
+  const Motion worse = std::max(a.motion, b.motion);
+  const Motion own = worse > Motion::Rises ? alike(a.motion, b.motion) : worse;
   if (a.parts.empty() && b.parts.empty()) return {own};
   std::vector<Trend> parts;
   for (size_t i = 0; i < std::max(a.parts.size(), b.parts.size()); ++i) {
@@ -230,48 +383,50 @@ bool only_lattices_rise(const Types& types, TypeId type, const Trend& trend) {
 }
 
 TrendStep carry_trend(const Program& program, const Node& node, const std::vector<Trend>& inputs,
-                      uint32_t port) {
+                      uint32_t port, Follows follows) {
   const Trend& first = inputs[0];
   const Trend& last = inputs.back();
-  const auto rising = [&](TypeId type) {
-    return lattice_parts(program.types, type, Motion::Rises);
-  };
-  switch (node.op) {
-    case Op::Map:
-    case Op::Filter:
-    case Op::FilterMap:
-    case Op::FlatMap:
-    case Op::Partition:
-      return carry_through_closure(program, node, first);
-    case Op::Flatten:
-      return elements(first);
-    case Op::Unzip:
-    case Op::Demux:
-      return {first.part(port)};
-    case Op::Atoms:
+  const Op op = node.op;
+  if (family(op) == Family::Stateless) {
+    const PerItem per_item = info(op).per_item;
+    const bool observes = per_item == PerItem::Require || per_item == PerItem::Ignore;
+    if (!node.functions.empty() && !observes)
+      return carry_through_closure(program, node, first, follows);
+    if (per_item == PerItem::GiveEach) return elements(first);
+    if (per_item == PerItem::GiveAtoms)
       return {first, first.fixed() ? Motion::Fixed : Motion::Rises};
-    case Op::Join:
-    case Op::JoinMultiset:
-      return keyed_on(weakest(first.part(0), last.part(0)),
-                      composite({{}, composite({first.part(1), last.part(1)})}));
-    case Op::CrossJoin:
-    case Op::CrossJoinMultiset:
-      return {composite({first, last})};
-    case Op::Difference:
-      return keyed_on(first, first);
-    case Op::AntiJoin:
-      return keyed_on(first.part(0), first);
-    case Op::LatticeMerge:
-      return {rising(node.outputs[0].type)};
-    case Op::LatticeMergeKeyed:
-      return keyed_on(first.part(0),
-                      composite({{}, rising(program.types.part(node.outputs[0].type, 1))}));
-    default: {
-      Trend all;
-      for (const Trend& input : inputs) all = weakest(all, input);
-      return {all};
-    }
+    if (node.outputs.size() > 1 || per_item == PerItem::RouteByVariant) return {first.part(port)};
   }
+  if (is_negation(op)) return keyed_on(is_keyed(op) ? first.part(0) : first, first);
+  if (is_cross_join(op)) return {composite({first, last})};
+  if (is_join(op)) {
+    return keyed_on(weakest(first.part(0), last.part(0)),
+                    composite({{}, composite({first.part(1), last.part(1)})}));
+  }
+  if (is_merge(op)) {
+    const Trend merged = lattice_parts(program.types, node.outputs[0].type, Motion::Rises);
+    return is_keyed(op) ? keyed_on(first.part(0), composite({{}, merged.part(1)}))
+                        : TrendStep{merged};
+  }
+  Trend all;
+  for (const Trend& input : inputs) all = weakest(all, input);
+  return {all};
+}
+
+Trend reduced_trend(const Program& program, const Node& node, Follows follows) {
+  Terms terms(program);
+  const Columns never_negative = never_negative_columns(program, node);
+  if (!node.aggregation) {
+    const std::optional<Accumulation> found = find_accumulation(terms, node);
+    return found ? accumulator_trend(terms, *found, follows, never_negative)
+                 : Trend{Motion::Wanders};
+  }
+  if (follows == Follows::Lattices) return {Motion::Wanders};
+  std::vector<Trend> calls;
+  for (const Accumulation& call : call_accumulations(terms, *node.aggregation))
+    calls.push_back(accumulator_trend(terms, call, follows, never_negative));
+  Terms formula(program);
+  return TrendFinder(formula, calls, follows).of(evaluate(formula, node.aggregation->finish));
 }
 
 }  // namespace hfc

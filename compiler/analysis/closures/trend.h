@@ -14,8 +14,13 @@ enum class Motion : uint8_t {
   Fixed,
   Distributes,  // Rises, and what a merge gives is the merge of what its halves give.
   Rises,        // A lattice grows, a bool turns true, an Option or Vec gains elements.
+  Climbs,       // A number, time or text never falls; a Set gains members.
+  Sinks,        // A number, time or text never rises.
   Wanders,
 };
+
+// What a trend follows. A cycle may rely on lattices alone, since only they can be merged.
+enum class Follows : bool { Lattices, PlainValuesToo };
 
 struct Trend {
   Motion motion = Motion::Fixed;
@@ -23,7 +28,7 @@ struct Trend {
   // variant or length. With none, `motion` goes for the whole value.
   std::vector<Trend> parts = {};
 
-  Trend part(size_t index) const { return parts.empty() ? Trend{motion} : parts[index]; }
+  Trend part(size_t index) const;
   Motion worst() const;
   bool fixed() const { return worst() == Motion::Fixed; }
   friend bool operator==(const Trend&, const Trend&) = default;
@@ -48,6 +53,9 @@ struct TrendStep {
 // For an operator that a cycle may pass: its output `port`, given a trend for each input.
 // #[assume(monotone)] is honoured.
 TrendStep carry_trend(const Program& program, const Node& node, const std::vector<Trend>& inputs,
-                      uint32_t port);
+                      uint32_t port, Follows follows = Follows::Lattices);
+
+// How the result of a fold, reduce or aggregate moves as more rows are added to its group.
+Trend reduced_trend(const Program& program, const Node& node, Follows follows);
 
 }  // namespace hfc

@@ -14,19 +14,21 @@ namespace hfc {
 // How alike two collections are, as bits.
 using Likeness = uint8_t;
 enum LikenessBit : Likeness {
-  kMerge = 1,      // Merging the lattices in items that are otherwise equal gives the same.
-  kCover = 2,      // Each item of one is at or below an item of the other, by the edge's Trend.
-  kSet = 4,        // The same but for order and repeats.
-  kFirsts = 8,     // The same but for repeats: first occurrences come in the same order.
-  kBag = 16,       // The same but for order.
-  kSequence = 32,  // The same.
+  kMerge = 1,       // Merging the lattices in items that are otherwise equal gives the same.
+  kCover = 2,       // Each item of one is at or below an item of the other, by the edge's Trend.
+  kPlainCover = 4,  // Likewise, by the Trend in which counts, maxima and minima also move one way.
+  kSet = 8,         // The same but for order and repeats.
+  kFirsts = 16,     // The same but for repeats: first occurrences come in the same order.
+  kCombined = 32,   // Combining the partial results of each group gives the same; see partials.h.
+  kBag = 64,        // The same but for order.
+  kSequence = 128,  // The same.
 };
 
 // The bits with all that they imply.
 constexpr Likeness kUnlike = 0;
-constexpr Likeness kAsSets = kMerge | kCover | kSet;
+constexpr Likeness kAsSets = kMerge | kCover | kPlainCover | kSet;
 constexpr Likeness kButForRepeats = kAsSets | kFirsts;
-constexpr Likeness kAsBags = kAsSets | kBag;
+constexpr Likeness kAsBags = kAsSets | kCombined | kBag;
 constexpr Likeness kIdentical = kAsBags | kFirsts | kSequence;
 
 constexpr bool has(Likeness likeness, LikenessBit bit) { return (likeness & bit) != 0; }

@@ -10,7 +10,9 @@
 namespace hfc {
 
 Horizons::Horizons(const Program& program)
-    : of_(program.nodes.size(), kTickZero), lags_(program.nodes.size()) {
+    : inputs_(static_cast<int>(program.inputs.size())),
+      of_(program.nodes.size(), kTickZero),
+      lags_(program.nodes.size()) {
   // One bit for each input, then one for each timer and defer_tick().
   NodeMap<int> bit(program.nodes.size(), -1);
   outside_.resize(static_cast<unsigned>(program.inputs.size()) + 1, true);

@@ -25,6 +25,10 @@ class Horizons {
 
   // Whether it waits for a defer_tick(), which might never run empty.
   bool may_never_come(Horizon horizon) const { return waits_[horizon].anyCommon(eager_); }
+  // Whether it waits for no timer and no defer_tick() of either kind.
+  bool waits_only_for_inputs(Horizon horizon) const {
+    return waits_[horizon].find_last() < inputs_;
+  }
   // Whether its items may come after its horizon: a changes() upstream also waits for the frontier
   // of a timeline() that shares its region without feeding it.
   bool lags(NodeId node) const { return lags_[node]; }
@@ -32,6 +36,7 @@ class Horizons {
  private:
   void find_laggards(const Program& program, const Graph& graph);
 
+  int inputs_;  // They have the first bits.
   NodeMap<Horizon> of_;
   NodeMap<bool> lags_;
   std::vector<llvm::BitVector> waits_;

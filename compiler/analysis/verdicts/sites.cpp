@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "compiler/analysis/closures/accumulation.h"
 #include "compiler/analysis/families.h"
 #include "compiler/analysis/fixpoint.h"
 #include "compiler/analysis/laws.h"
@@ -12,47 +11,18 @@
 namespace hfc {
 namespace {
 
-// How an accumulator moves as more items are folded in.
-Trend accumulator_trend(const Types& types, const Accumulation& part) {
-  if (part.combiner == Combiner::Fields) {
-    std::vector<Trend> fields;
-    for (const Accumulation& field : part.fields) fields.push_back(accumulator_trend(types, field));
-    return composite(std::move(fields));
-  }
-  if (part.combiner == Combiner::Keep) return {};
-  const bool rises = part.combiner == Combiner::Merge ||
-                     (part.combiner == Combiner::Or && types.kind(part.type) == TypeKind::Bool);
-  return {rises && !part.nested ? Motion::Rises : Motion::Wanders};
-}
-
-Trend reduction_trend(const Program& program, const Node& node) {
-  Trend value = {Motion::Wanders};
-  if (!node.aggregation) {
-    Terms terms(program);
-    if (const std::optional<Accumulation> found = find_accumulation(terms, node))
-      value = accumulator_trend(program.types, *found);
-  }
-  return is_keyed_reduction(node.op) ? composite({{}, value}) : value;
-}
-
 // Of an operator that makes new values: those that timing may change wander.
-Trend own_trend(const Program& program, const Node& node) {
-  Trend wanders = {Motion::Wanders};
-  if (is_reduction(node.op)) return reduction_trend(program, node);
-  switch (node.op) {
-    case Op::Enumerate:
-      return composite({wanders, {}});
-    case Op::Scan:
-      return wanders;
-    case Op::ScanKeyed:
-      return composite({{}, wanders});
-    case Op::Rolling:
-      return composite({{}, composite({{}, wanders})});
-    case Op::Changes:
-      return program[node.inputs[0].from].time ? Trend() : composite({{}, wanders});
-    default:
-      return {};
-  }
+Trend own_trend(const Program& program, const Node& node, Follows follows) {
+  const Trend wanders = {Motion::Wanders};
+  const auto per_key = [&](const Trend& value) {
+    return is_keyed(node.op) ? composite({{}, value}) : value;
+  };
+  if (is_reduction(node.op)) return per_key(reduced_trend(program, node, follows));
+  if (node.op == Op::Enumerate) return composite({wanders, {}});
+  if (node.op == Op::Rolling) return composite({{}, composite({{}, wanders})});
+  if (is_running(node.op)) return per_key(wanders);
+  const bool gives_differences = node.op == Op::Changes && !program[node.inputs[0].from].time;
+  return gives_differences ? composite({{}, wanders}) : Trend();
 }
 
 bool carries_trend(Op op) {
@@ -78,6 +48,8 @@ Sites::Sites(const Program& program, const Graph& graph)
     : program_(program),
       graph_(graph),
       horizons_(program),
+      keys_(program, graph),
+      partials_(program, graph, keys_),
       edges_(program),
       varies_(program.nodes.size()),
       laws_(program.nodes.size()),
@@ -94,13 +66,15 @@ Sites::Sites(const Program& program, const Graph& graph)
     laws.associative |= node.assumed.associative;
     laws.idempotent |= node.assumed.idempotent;
   }
-  find_trends();
+  find_trends(&EdgeTraits::lattices, Follows::Lattices);
+  find_trends(&EdgeTraits::plain, Follows::PlainValuesToo);
   const EdgeMap<Exclusive> exclusive = exclusive_edges(program, graph);
   for (const NodeId id : program.nodes.ids()) {
     for (uint32_t port = 0; port < program.nodes[id].outputs.size(); ++port) {
       const TypeId type = program[{id, port}].type;
       EdgeTraits& edge = edges_[{id, port}];
-      edge.only_lattices = only_lattices_rise(program.types, type, edge.trend);
+      for (Movement* each : {&edge.lattices, &edge.plain})
+        each->only_lattices = only_lattices_rise(program.types, type, each->trend);
       edge.has_lattices = !lattice_parts(program.types, type, Motion::Rises).fixed();
       edge.exclusive = exclusive[{id, port}];
     }
@@ -129,20 +103,20 @@ std::optional<Carry> Sites::carry(NodeId id) const {
   return std::nullopt;
 }
 
-void Sites::find_trends() {
+void Sites::find_trends(Movement EdgeTraits::*which, Follows follows) {
   iterate(program_, graph_, Direction::Forward, [&](NodeId id) {
     const Node& node = program_.nodes[id];
     if (!carries_trend(node.op)) {
       if (node.outputs.empty()) return false;
-      Trend& trend = edges_[{id, 0}].trend;
-      return trend.fixed() && !(trend = own_trend(program_, node)).fixed();
+      Trend& trend = (edges_[{id, 0}].*which).trend;
+      return trend.fixed() && !(trend = own_trend(program_, node, follows)).fixed();
     }
     std::vector<Trend> inputs;
-    for (const Input& input : node.inputs) inputs.push_back(edges_[input.from].trend);
+    for (const Input& input : node.inputs) inputs.push_back((edges_[input.from].*which).trend);
     bool changed = false;
     for (uint32_t port = 0; port < node.outputs.size(); ++port) {
-      const TrendStep step = carry_trend(program_, node, inputs, port);
-      EdgeTraits& edge = edges_[{id, port}];
+      const TrendStep step = carry_trend(program_, node, inputs, port, follows);
+      Movement& edge = edges_[{id, port}].*which;
       const Trend trend = weakest(edge.trend, step.output);
       changed |= std::exchange(edge.trend, trend) != trend;
       edge.keeps_presence &= step.presence != Motion::Wanders;

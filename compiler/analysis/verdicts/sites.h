@@ -9,13 +9,19 @@
 #include "compiler/analysis/exclusive.h"
 #include "compiler/analysis/purity.h"
 #include "compiler/analysis/verdicts/horizons.h"
+#include "compiler/analysis/verdicts/partials.h"
 
 namespace hfc {
 
-struct EdgeTraits {
+struct Movement {
   Trend trend = {};            // How one tick's items differ from their later versions.
   bool keeps_presence = true;  // Its operator still gives an item once the inputs have risen.
   bool only_lattices = true;   // The trend moves nothing else.
+};
+
+struct EdgeTraits {
+  Movement lattices = {};  // What kCover goes by.
+  Movement plain = {};     // What kPlainCover goes by.
   bool has_lattices = false;
   Exclusive exclusive = Exclusive::No;
 };
@@ -33,6 +39,8 @@ class Sites {
   const Program& program() const { return program_; }
   const Graph& graph() const { return graph_; }
   const Horizons& horizons() const { return horizons_; }
+  const RowKeys& keys() const { return keys_; }
+  const Partials& partials() const { return partials_; }
   const EdgeTraits& operator[](Edge edge) const { return edges_[edge]; }
   Varies varies(NodeId node) const { return varies_[node]; }
   std::optional<Carry> carry(NodeId node) const;
@@ -41,11 +49,13 @@ class Sites {
   Laws laws(NodeId node) const { return laws_[node]; }
 
  private:
-  void find_trends();
+  void find_trends(Movement EdgeTraits::*which, Follows follows);
 
   const Program& program_;
   const Graph& graph_;
   Horizons horizons_;
+  RowKeys keys_;
+  Partials partials_;
   EdgeMap<EdgeTraits> edges_;
   NodeMap<Varies> varies_;
   NodeMap<Laws> laws_;

@@ -2,6 +2,8 @@
 // within_tick() applies that to every kind of fact.
 #include "compiler/analysis/verdicts/tick_rules.h"
 
+#include <llvm/Support/ErrorHandling.h>
+
 #include <algorithm>
 
 #include "compiler/analysis/families.h"
@@ -25,7 +27,8 @@ Likeness least(const Likenesses& ports) {
 template <class IsMorphism>
 Likeness item_by_item(const Site& site, Likeness input, const IsMorphism& is_morphism) {
   if (has(input, kSet)) return input;
-  return when(site.traits().keeps_presence, input & kCover) |
+  return when(site.traits().lattices.keeps_presence, input & kCover) |
+         when(site.traits().plain.keeps_presence, input & kPlainCover) | (input & kCombined) |
          when(has(input, kMerge) && is_morphism(), kMerge);
 }
 
@@ -80,24 +83,31 @@ Likeness negation(const Site& site, View view, const Likenesses& in) {
 
 Likeness reduction(const Site& site, View view, const Likenesses& in) {
   const bool keyed = is_keyed_reduction(site.node.op);
-  if (view == View::Tick && decides(site.laws(), in[0])) return keyed ? kAsBags : kIdentical;
+  const bool decided =
+      decides(site.laws(), in[0]) ||
+      (has(in[0], kCombined) && site.sites.partials().combined_by(site.output.node));
+  if (view == View::Tick && decided) return keyed ? kAsBags : kIdentical;
   // The keys are the same, and so is whatever rises, if all the rows come together.
-  const bool only_keys = site.traits().trend.part(1) == Trend{Motion::Wanders};
-  return when(
-      has(in[0], kSet) && (view == View::Growth || (keyed && (view == View::Tick || only_keys))),
-      kCover);
+  const bool only_keys = site.traits().lattices.trend.part(1) == Trend{Motion::Wanders};
+  const bool covers =
+      has(in[0], kSet) && (view == View::Growth || (keyed && (view == View::Tick || only_keys)));
+  // A count climbs only if no copy of a row is ever taken away.
+  const bool climbs = view == View::Growth && has(in[0], site.laws().idempotent ? kSet : kBag);
+  return when(covers, kCover) | when(climbs, kPlainCover) |
+         when(view == View::Total && decided, kCombined);
 }
 
 Likeness merge(const Site& site, View view, const Likenesses& in) {
   const bool keyed = site.node.op == Op::LatticeMergeKeyed;
   if (!has(in[0], !keyed || site.has_plain_key() ? kMerge : kSet)) return kUnlike;
   if (view == View::Tick) return keyed ? kAsBags : kIdentical;
-  return view == View::Growth ? kCover | kMerge : kMerge;
+  return view == View::Growth ? kCover | kPlainCover | kMerge : kMerge;
 }
 
 Likeness sort(const Site& site, View view, const Likenesses& in) {
   if (view != View::Tick) return in[0] & kAsBags;
-  if (site.node.op == Op::SortByKey && !site.closure_is_injective(0)) return in[0];
+  if (site.node.op == Op::SortByKey && !site.sites.keys().closure_tells_apart(site.node))
+    return in[0];
   return in[0] | when(has(in[0], kSet), kFirsts) | when(has(in[0], kBag), kSequence);
 }
 
@@ -132,32 +142,36 @@ struct TickRule {
 };
 
 TickRule tick_rule(Op op) {
-  if (is_join(op)) return {join, Answers::Each};
-  if (is_negation(op)) return {negation, Answers::First};
-  if (is_merge(op)) return {merge};
-  if (is_reduction(op)) return {reduction};
-  if (is_running(op)) return {running};
-  switch (op) {
-    case Op::Union:
-      return {unite};
-    case Op::Chain:
+  switch (family(op)) {
+    case Family::Stateless:
+      return {op == Op::Union ? unite : op == Op::Atoms ? atoms : stateless};
+    case Family::Chain:
       return {chain};
-    case Op::Atoms:
-      return {atoms};
-    case Op::Unique:
+    case Family::Unique:
       return {unique};
-    case Op::Sort:
-    case Op::SortByKey:
+    case Family::Join:
+      return is_negation(op) ? TickRule{negation, Answers::First} : TickRule{join, Answers::Each};
+    case Family::Reduction:
+      return {is_merge(op) ? merge : reduction};
+    case Family::Running:
+      return {running};
+    case Family::Sort:
       return {sort};
-    case Op::Zip:
+    case Family::Zip:
       return {zip, Answers::Each};
-    case Op::AsofJoin:
+    case Family::AsofJoin:
       return {asof_join, Answers::First};
-    case Op::AsOf:
+    case Family::AsOf:
       return {as_of, Answers::Second};
-    default:
-      return {stateless};
+      // clang-format off
+    case Family::Source: case Family::Sink: case Family::Persist: case Family::Difference:
+    case Family::Sieve: case Family::Grow: case Family::Delta: case Family::Defer:
+    case Family::Replay: case Family::Integrate: case Family::Upsert: case Family::Expire:
+    case Family::Window: case Family::Align: case Family::Timeline:
+      // clang-format on
+      break;
   }
+  llvm_unreachable("an operator that looks across ticks has its rule in transfer.cpp");
 }
 
 template <class Pick>

@@ -49,7 +49,7 @@ constexpr Likeness when(bool holds, unsigned likeness) {
 constexpr Likeness exact(unsigned likeness) { return when((likeness & kSet) != 0, likeness); }
 
 constexpr Likeness deduplicated(Likeness input) {
-  return input | when(has(input, kSet), kBag) | when(has(input, kFirsts), kSequence);
+  return input | when(has(input, kSet), kAsBags) | when(has(input, kFirsts), kSequence);
 }
 
 // Whether a fold with these laws gives the same for rows that are so alike.

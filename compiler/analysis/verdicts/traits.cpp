@@ -72,7 +72,7 @@ EdgeProperties Traits::of(Edge edge) const {
   const Facts& facts = properties_[edge];
   const EdgeTraits& traits = properties_.sites()[edge];
   const bool grows = has(facts.grows, kMerge) ||
-                     (has(facts.grows, kCover) && traits.trend.worst() != Motion::Wanders);
+                     (has(facts.grows, kCover) && traits.lattices.trend.worst() != Motion::Wanders);
   const Likeness determined = facts.total | facts.last | facts.each;
   return {.values = has(determined, kMerge),
           .order = has(determined, kSequence),

@@ -99,8 +99,9 @@ Facts defer(const Site& site) {
 Facts seal(const Site& site) {
   const Facts& in = site.in[0];
   const bool on_cue = site.sites.horizons().self_driven(site.horizon()) && has(in.each, kSet);
+  const Likeness last = in.last | when(in.moment == site.horizon(), in.total);
   return {.each = when(on_cue, exact(in.each)),
-          .total = exact(in.last | when(in.moment == site.horizon(), in.total)),
+          .total = static_cast<Likeness>(exact(last) | (last & kCombined)),
           .moment = site.horizon(),
           .driven = on_cue};
 }
@@ -192,37 +193,42 @@ Facts timeline(const Site& site) {
   return {.last = out.last, .framed = true};
 }
 
+Facts source(const Site& site) {
+  const Op op = site.node.op;
+  if (op == Op::SourceStream) return live_source(site);
+  if (op == Op::RepeatIter) return {.always = kIdentical};
+  return op == Op::SourceBatch || op == Op::SourceIter ? at_start(kIdentical) : Facts();
+}
+
 Facts apply_rule(const Site& site) {
-  switch (site.node.op) {
+  const Op op = site.node.op;
+  // What only passes make is promised nothing.
+  if (info(op).has(kInternal)) return {};
+  switch (family(op)) {
     // clang-format off
-    case Op::SourceStream:                    return live_source(site);
-    case Op::SourceBatch: case Op::SourceIter: return at_start(kIdentical);
-    case Op::RepeatIter:                      return {.always = kIdentical};
-    case Op::SourceInterval:                  return {};
-
-    case Op::Union:                           return unite_or_persist(site);
-    case Op::Unique:                          return remembers(site.node) ? unique_ever(site) : within_tick(site);
-    case Op::Enumerate: case Op::Scan: case Op::ScanKeyed: case Op::Rolling:
-                                              return remembers(site.node) ? running_ever(site) : within_tick(site);
-    case Op::Persist:                         return persisted(site.in[0]);
-    case Op::Unpersist:                       return unpersist(site);
-    case Op::DeferTick: case Op::DeferTickLazy: return defer(site);
-    case Op::Seal:                            return seal(site);
-    case Op::Changes:                         return changes(site);
-    case Op::Integrate:                       return integrated(site.in[0]);
-    case Op::Upsert:                          return upsert(site);
-    case Op::PersistUntil:                    return persist_until(site);
-    case Op::Delta: case Op::DeltaToAtoms:    return delta(site);
-    case Op::Tumbling: case Op::Hopping: case Op::Sessions:
-                                              return window(site);
-    case Op::Align:                           return align(site);
-    case Op::Timeline:                        return timeline(site);
-
-    case Op::AsOf:                            return within_tick(site);
-    // An operator that looks across ticks and has no rule here is promised nothing.
-    default:  return info(site.node.op).static_means == StaticMeans::Persist ? within_tick(site) : Facts();
+    case Family::Source:     return source(site);
+    case Family::Stateless:  return op == Op::Union ? unite_or_persist(site) : within_tick(site);
+    case Family::Unique:     return remembers(site.node) ? unique_ever(site) : within_tick(site);
+    case Family::Running:    return remembers(site.node) ? running_ever(site) : within_tick(site);
+    case Family::Persist:    return persisted(site.in[0]);
+    case Family::Difference: return op == Op::Unpersist ? unpersist(site) : changes(site);
+    case Family::Defer:      return defer(site);
+    case Family::Replay:     return seal(site);
+    case Family::Integrate:  return integrated(site.in[0]);
+    case Family::Upsert:     return upsert(site);
+    case Family::Expire:     return persist_until(site);
+    case Family::Delta:      return delta(site);
+    case Family::Window:     return window(site);
+    case Family::Align:      return align(site);
+    case Family::Timeline:   return timeline(site);
+    case Family::Chain: case Family::Join: case Family::Reduction: case Family::Sort:
+    case Family::Zip: case Family::AsofJoin: case Family::AsOf:
+                             return within_tick(site);
+    case Family::Sink: case Family::Sieve: case Family::Grow:
+                             break;
       // clang-format on
   }
+  return {};
 }
 
 // Adds what follows for any edge.
@@ -241,6 +247,10 @@ Facts with_consequences(Facts facts) {
   return facts;
 }
 
+Likeness from_cover(const Movement& movement) {
+  return movement.trend.fixed() ? kAsSets : when(movement.only_lattices, kMerge);
+}
+
 // Adds what follows from this edge's type, trend and lack of duplicates.
 Facts with_traits(const Site& site, Facts facts) {
   const EdgeTraits& edge = site.traits();
@@ -248,8 +258,9 @@ Facts with_traits(const Site& site, Facts facts) {
   for (const auto view :
        {&Facts::always, &Facts::each, &Facts::total, &Facts::last, &Facts::grows}) {
     Likeness& likeness = facts.*view;
-    if (has(likeness, kCover))
-      likeness |= edge.trend.fixed() ? kAsSets : when(edge.only_lattices, kMerge);
+    likeness |= when(has(likeness, kCover), from_cover(edge.lattices)) |
+                when(has(likeness, kPlainCover), from_cover(edge.plain));
+    if (!has(likeness, kBag) && !site.sites.partials().on(site.output)) likeness &= ~kCombined;
     if (has(likeness, kMerge) && !edge.has_lattices) likeness |= kAsSets;
     if (edge.exclusive >= (view == &Facts::total ? Exclusive::Ever : Exclusive::InTick))
       likeness = deduplicated(likeness);

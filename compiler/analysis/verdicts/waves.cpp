@@ -1,5 +1,7 @@
 #include "compiler/analysis/verdicts/waves.h"
 
+#include <algorithm>
+#include <array>
 #include <optional>
 #include <utility>
 
@@ -53,25 +55,12 @@ Wave wave_of(const Program& program, NodeId id, const EdgeMap<Wave>& waves) {
   }
   if (is_keyed_reduction(node.op) || node.op == Op::Join || node.op == Op::JoinMultiset)
     return first.in_key() ? first : Wave();
-  switch (node.op) {
-    case Op::Map:
-      return mapped(program, node, first);
-    case Op::Filter:
-    case Op::Inspect:
-    case Op::Identity:
-    case Op::Assert:
-    case Op::Tee:
-    case Op::Union:
-    case Op::Chain:
-    case Op::Unique:
-    case Op::Difference:
-    case Op::AntiJoin:
-    case Op::Sort:
-    case Op::SortByKey:
-      return first;
-    default:
-      return {};
-  }
+  if (node.op == Op::Map) return mapped(program, node, first);
+  constexpr std::array kKeepItems = {Op::Filter, Op::Inspect, Op::Identity, Op::Assert,
+                                     Op::Tee,    Op::Union,   Op::Chain,    Op::Unique};
+  const bool keeps_items = std::ranges::count(kKeepItems, node.op) != 0 || is_negation(node.op) ||
+                           family(node.op) == Family::Sort;
+  return keeps_items ? first : Wave();
 }
 
 }  // namespace

@@ -224,7 +224,9 @@ Stream Builder::sequence(Stream in) {
     case 0:
       return then(in, "sort" + life + "()", in.type, Order::Total);
     case 1:
-      return keeping(in, "sort_by_key" + life + closure(in.type, "(|$p| $n)"));
+      return keeping(in,
+                     "sort_by_key" + life +
+                         closure(in.type, dice_.text({"(|$p| $n)", "(|$p| (Reverse($n), $v))"})));
     case 2:
       return then(in_order(as(in, integer())), "enumerate" + life + "()", integer_pair(),
                   Order::Total);
