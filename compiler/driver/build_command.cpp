@@ -7,6 +7,7 @@
 #include "compiler/driver/command.h"
 #include "compiler/driver/compile.h"
 #include "compiler/driver/files.h"
+#include "compiler/driver/runnable.h"
 #include "compiler/driver/stored_plans.h"
 #include "compiler/driver/toolchain.h"
 
@@ -40,7 +41,7 @@ Executable build_for(const Arguments& arguments, const Program& program) {
 int run_build(const Arguments& arguments) {
   const std::string file = arguments.get("FILE");
   const std::string output = arguments.get("--output", llvm::sys::path::stem(file).str());
-  const Program program = load_program(file);
+  const Program program = load_runnable(arguments);
   refuse_to_overwrite(program, output);
   install_executable(build_for(arguments, program).path, output);
   return kSuccess;
@@ -60,6 +61,7 @@ Command build_command() {
             "-o"},
            plan_from_option(),
            etcd_of_plan_option(),
+           watch_stream_option(),
            uncoordinated_option(),
            optimize_option()},
           run_build};

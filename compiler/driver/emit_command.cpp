@@ -11,6 +11,7 @@
 #include "compiler/driver/command.h"
 #include "compiler/driver/compile.h"
 #include "compiler/driver/files.h"
+#include "compiler/driver/runnable.h"
 #include "compiler/driver/stored_plans.h"
 
 namespace hfc {
@@ -60,7 +61,7 @@ int run_emit(const Arguments& arguments) {
   const std::string class_name = choose_class_name(arguments);
   const std::string output = arguments.get("--output", "-");
   const std::string depfile = arguments.get("--depfile");
-  Program program = load_program(arguments.get("FILE"));
+  Program program = load_runnable(arguments);
   refuse_to_overwrite(program, output);
   refuse_to_overwrite(program, depfile);
   const bool library = arguments.has("--library");

@@ -10,6 +10,7 @@
 #include "compiler/driver/command.h"
 #include "compiler/driver/compile.h"
 #include "compiler/driver/format1.h"
+#include "compiler/driver/runnable.h"
 #include "compiler/driver/stored_plans.h"
 #include "compiler/driver/toolchain.h"
 #include "compiler/interp/interp.h"
@@ -78,7 +79,7 @@ int run_interpreted(Program program, const hf::host::Options& options, const Pro
 }
 
 int run_program(const Arguments& arguments) {
-  Program program = load_program(arguments.get("FILE"));
+  Program program = load_runnable(arguments);
   const ProgramWords words(arguments);
   const hf::host::Options options = options_of(program, words);
 
@@ -104,6 +105,7 @@ Command run_command() {
           "Build a program, unless it is cached, and run it",
           {file_operand(),
            {"--interpret", "", "Run the naive meaning at once, with no C++ compiler"},
+           watch_stream_option(),
            uncoordinated_option(),
            optimize_option()},
           run_program,

@@ -11,6 +11,7 @@
 #include "compiler/driver/command.h"
 #include "compiler/driver/compile.h"
 #include "compiler/driver/files.h"
+#include "compiler/driver/runnable.h"
 #include "compiler/interp/interp.h"
 #include "compiler/simulate/read_workload.h"
 #include "compiler/simulate/summary.h"
@@ -69,7 +70,7 @@ int run_simulate(const Arguments& arguments) {
   options.seed = whole_number(arguments, "--seed", 0, options.seed);
   options.runs = whole_number(arguments, "--runs", 2, options.runs);
   const std::string path = arguments.get("FILE");
-  const Program program = load_program(path);
+  const Program program = load_runnable(arguments);
   if (const std::string ticks = arguments.get("--ticks"); arguments.has("--ticks")) {
     try {
       options.workloads = {simulation::read_workload(program, ticks, read_file(ticks))};
