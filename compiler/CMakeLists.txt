@@ -19,7 +19,7 @@ hfc_component(syntax hfc_support)
 target_link_libraries(hfc_syntax PRIVATE hfc_grammar)
 
 hfc_component(ir hfc_support)
-hfc_component(sema hfc_syntax hfc_ir hf_runtime)
+hfc_component(sema hfc_syntax hfc_ir hfc_infer)
 hfc_component(analysis hfc_ir)
 # Their subfolders are too small to be worth a translation unit each.
 set_target_properties(hfc_ir hfc_analysis PROPERTIES UNITY_BUILD ${HF_UNITY} UNITY_BUILD_BATCH_SIZE 0)
@@ -40,10 +40,11 @@ target_include_directories(hfc_infer PUBLIC ${PROJECT_SOURCE_DIR})
 
 find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
+find_library(HF_EDIT_LIBRARY edit REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp)
 add_executable(hfc ${sources})
 target_link_libraries(hfc PRIVATE hfc_lsp hfc_sema hfc_passes hfc_codegen hfc_interp hfc_report hfc_simulate
-                                  hfc_infer CLI11::CLI11 Threads::Threads)
+                                  hfc_infer CLI11::CLI11 Threads::Threads ${HF_EDIT_LIBRARY})
 target_compile_definitions(hfc PRIVATE HFC_VERSION="${PROJECT_VERSION}"
                                        HFC_PROGRAM_FLAGS="${HF_PROGRAM_FLAGS}"
                                        HFC_RUNTIME_LINK_FLAGS="${HF_RUNTIME_LINK_FLAGS}")

@@ -9,8 +9,8 @@ file: item* EOF;
 
 item: attribute* 'pub'?
       ( inputItem | outputItem | constItem | structItem | enumItem | aliasItem | functionItem
-      | flowItem | partItem | useItem | externItem | pipeline );
-attribute: '#' '[' name ('(' (name (',' name)* ','?)? ')')? ']';
+      | flowItem | partItem | useItem | externItem | tableItem | viewItem | pipeline );
+attribute: '#' '[' name ('(' (label (',' label)* ','?)? ')')? ']';
 
 inputItem: 'input' name ':' type ';';
 outputItem: 'output' name (':' type)? ';';
@@ -37,10 +37,30 @@ externFunction: attribute* signature ';';
 
 // Pipelines.
 
-pipeline: (name '=' attribute*)? stage link* ';';
+pipeline: (name '=' attribute*)? (query | ('(' query ')' | stage) link*) ';';
 link: '->' attribute* stage;
 stage: inPort=port? path arguments? outPort=port?;
 port: '[' (INTEGER | name) ']';
+
+// Tables, views and queries.
+
+tableItem: 'table' name (':' type | tableFields | '=' STRING) ';';
+tableFields: '(' field (',' field)* ','? ')';
+viewItem: 'view' name ('=' query)? ';';
+query: 'from' source clause*;
+source: (name | STRING) ('as' alias=name)?;
+clause: 'where' expr
+      | 'let' columns
+      | ('left' | 'full' | 'semi' | 'anti' | 'asof')? 'join' source ('on' expr)?
+      | 'select' 'distinct'? columns ('by' keys=columns)?
+      | 'sort' 'by' sortKey (',' sortKey)*
+      | 'limit' expr ('by' keys=columns)?;
+// `name = value` is read as an assignment.
+columns: expr (',' expr)*;
+sortKey: expr ('asc' | 'desc')?;
+// In a query, these keywords name columns.
+keywordColumn: 'const' | 'enum' | 'extern' | 'fn' | 'impl' | 'in' | 'pub' | 'ref' | 'struct' | 'type'
+             | 'use';
 
 // Types. References and bounds are accepted, and mean nothing.
 
@@ -53,7 +73,7 @@ type: ('&' | '&&') LIFETIME? 'mut'? type
     | 'fn' types ('->' type)?;
 types: '(' (type (',' type)* ','?)? ')';
 typeArguments: '<' typeArgument (',' typeArgument)* ','? '>';
-typeArgument: LIFETIME | type;
+typeArgument: LIFETIME | INTEGER | type;
 bounds: bound ('+' bound)*;
 bound: LIFETIME | name (typeArguments | types ('->' type)?)?;
 
@@ -70,7 +90,7 @@ conditionOperand: prefix* (primary | blockLike) postfix*;
 operation: infix operand | cast;
 conditionOperation: infix conditionOperand | cast;
 
-cast: 'as' name;
+cast: 'as' name ('::' typeArguments)?;
 prefix: '-' | '!' | '*' | ('&' | '&&') 'mut'?;
 infix: '+' | '-' | '*' | '&' | '|' | '&&' | '||' | '<' | '>' '>'? '='? | '=' | '..' | '..='
      | OTHER_OPERATOR;
@@ -78,7 +98,7 @@ postfix: member | TUPLE_INDEX | '?' | subscript;
 member: '.' label (('::' typeArguments)? arguments)?;
 subscript: '[' (from=expr '..'? | ('..' | '..=') to=expr?) ']';
 
-primary: literal | macro | matches | path arguments? | arguments | list;
+primary: literal | macro | matches | path arguments? | arguments | list | keywordColumn;
 literal: INTEGER | FLOAT | STRING | RAW_STRING | CHAR | 'true' | 'false';
 path: name ('::' (name | typeArguments))*;
 arguments: '(' (expr (',' expr)* ','?)? ')';
@@ -121,7 +141,9 @@ patterns: '(' (pattern (',' pattern)* ','?)? ')';
 fieldPatterns: '{' (fieldPattern (',' fieldPattern)* (',' '..'?)? | '..')? '}';
 fieldPattern: label ':' pattern | 'ref'? 'mut'? name;
 
-name: IDENTIFIER | 'aggregate' | 'flow' | 'input' | 'matches' | 'output' | 'param' | 'part';
+name: IDENTIFIER | 'aggregate' | 'anti' | 'asc' | 'asof' | 'by' | 'desc' | 'distinct' | 'flow' | 'from'
+    | 'full' | 'input' | 'join' | 'left' | 'limit' | 'matches' | 'on' | 'output' | 'param' | 'part'
+    | 'select' | 'semi' | 'sort' | 'table' | 'view' | 'where';
 // Any keyword may name a field.
 label: name | 'as' | 'break' | 'const' | 'continue' | 'else' | 'enum' | 'extern' | 'false' | 'fn'
      | 'for' | 'if' | 'impl' | 'in' | 'let' | 'loop' | 'match' | 'move' | 'mut' | 'pub' | 'ref'

@@ -28,3 +28,4 @@ hf_copy_of_library(hf_unistring unistring u8_tolower u8_toupper uc_is_general_ca
 target_sources(hf_runtime PRIVATE ${hf_unistring})
 
 add_subdirectory(cluster)
+add_subdirectory(loadable)

@@ -17,7 +17,7 @@ class NodeHasher {
     for (const TypeId id : program.types.ids()) {
       const Type& type = program.types[id];
       Hasher hash;
-      hash.add(type_kind_name(type.kind));
+      hash.add(std::string(type_kind_name(type.kind)) + type.digits.spell());
       for (const std::string& label : type.labels) hash.add(label);
       for (const TypeId part : type.parts) hash.add(types_[part]);
       types_.add(hash.result());

@@ -44,8 +44,16 @@ void write_definition(const plan::Plan& plan, const ValueEmitter& values,
             !is_read(plan.dataflows[0], i) ? ", hf::Reading::Never"
             : plan.batch_inputs[i]         ? ", hf::Reading::Batch"
                                            : "");
+    if (const InputStream& input = program.inputs[i]; input.table != TableKind::None) {
+      out.line("hf::declare_table(flow, hf::Shape::Table{{{}}}, {{{}}}, {});",
+               static_cast<int>(input.table), fmt::join(input.key, ", "), cpp_literal(input.path));
+    }
   }
-  for (const OutputStream& output : program.outputs) declare("outputs", output.name, output.type);
+  for (const OutputStream& output : program.outputs) {
+    declare("outputs", output.name, output.type);
+    if (output.emit != Emit::None)
+      out.line("flow.outputs.back().emit = hf::Emit{{{}}};", static_cast<int>(output.emit));
+  }
   for (const Global& global : program.globals) {
     if (global.is_param) declare("params", global.name, program.functions[global.value].result);
   }

@@ -62,7 +62,15 @@ void ValueEmitter::write_includes(Writer& out) const {
     }
     walk(function.body, [&](const Expr& expr) {
       if (values::is_spelled_as_json(program_.types, expr)) runtime.insert("hf/io/json_of.h");
+      if (expr.kind != ExprKind::Builtin) return;
+      if (expr.builtin >= Builtin::LocalDate && expr.builtin <= Builtin::FormatTime)
+        runtime.insert("hf/zones/zones.h");
+      if (expr.builtin >= Builtin::IsMatch && expr.builtin <= Builtin::ReplaceAll)
+        runtime.insert("hf/patterns/patterns.h");
     });
+  }
+  for (const TypeId type : program_.types.ids()) {
+    if (program_.types.kind(type) == TypeKind::Json) runtime.insert("hf/io/json_value.h");
   }
   for (const std::string& header : runtime) out.line("#include \"{}\"", header);
   for (const std::string& header : foreign) out.line("#include \"{}\"", header);

@@ -8,6 +8,7 @@
 #include "compiler/driver/compile.h"
 #include "compiler/driver/files.h"
 #include "compiler/driver/runnable.h"
+#include "compiler/driver/specialize.h"
 #include "compiler/driver/stored_plans.h"
 #include "compiler/driver/toolchain.h"
 
@@ -41,7 +42,7 @@ Executable build_for(const Arguments& arguments, const Program& program) {
 int run_build(const Arguments& arguments) {
   const std::string file = arguments.get("FILE");
   const std::string output = arguments.get("--output", llvm::sys::path::stem(file).str());
-  const Program program = load_runnable(arguments);
+  const Program program = load_for_executable(arguments);
   refuse_to_overwrite(program, output);
   install_executable(build_for(arguments, program).path, output);
   return kSuccess;
@@ -62,6 +63,7 @@ Command build_command() {
            plan_from_option(),
            etcd_of_plan_option(),
            watch_stream_option(),
+           emit_option(),
            uncoordinated_option(),
            optimize_option()},
           run_build};

@@ -74,6 +74,8 @@ Command simulate_command();
 Command emit_command();
 Command build_command();
 Command run_command();
+Command query_command();
+Command repl_command();
 Command status_command();
 Command dump_command();
 Command infer_command();

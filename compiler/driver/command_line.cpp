@@ -43,7 +43,8 @@ size_t own_option_length(const Command& command, const std::string& word) {
 
 // Removes the .hf program's options from `words`, and gives them. They may stand on either side of
 // the file, and we cannot know which of them take a value: so the file is the first word that is
-// none of ours, unless that is an option; then it is the first that ends in ".hf".
+// none of ours, unless that is an option; then it is the first that ends in ".hf" or has a query in
+// it.
 std::vector<std::string> take_program_options(const Command& command,
                                               std::vector<std::string>& words) {
   std::vector<std::string> own = {words.front()};
@@ -56,7 +57,9 @@ std::vector<std::string> take_program_options(const Command& command,
   }
   auto file = others.begin();
   if (file != others.end() && file->starts_with('-')) {
-    file = std::ranges::find_if(others, [](const auto& word) { return word.ends_with(".hf"); });
+    file = std::ranges::find_if(others, [](const auto& word) {
+      return word.ends_with(".hf") || word.find("from ") != std::string::npos;
+    });
   }
   if (file == others.end()) return {};  // The parser will give help, or say what is missing.
   own.insert(own.begin() + 1, *file);

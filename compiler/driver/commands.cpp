@@ -7,6 +7,8 @@ std::vector<Command> all_commands() {
   // clang-format off
   return {
       run_command(),
+      query_command(),
+      repl_command(),
       build_command(),
       check_command(),
       explain_command(),

@@ -15,14 +15,6 @@
 
 namespace hfc {
 
-Program check_source(SourceFile file, Diagnostics& diagnostics, SourceIndex* index) {
-  Program program =
-      build_program(std::move(file), {find_installation().stdlib_dir, index}, diagnostics);
-  if (!diagnostics.has_errors()) check_graph(program, diagnostics);
-  if (!diagnostics.has_errors()) make_sums_exact(program);
-  return program;
-}
-
 void report(const Diagnostics& diagnostics, const Sources& sources) {
   const bool colour = isatty(STDERR_FILENO) != 0 && environment("NO_COLOR").empty() &&
                       environment("TERM") != "dumb";
@@ -30,10 +22,18 @@ void report(const Diagnostics& diagnostics, const Sources& sources) {
   if (diagnostics.has_errors()) throw CommandError("");
 }
 
-Program load_program(const std::string& path, SourceIndex* index) {
+SourceFile read_source(const std::string& path) {
+  return {path == "-" ? "<stdin>" : path, read_file(path)};
+}
+
+Program load_program(const std::string& path) { return load_program(read_source(path), nullptr); }
+
+Program load_program(SourceFile source, sema::Schemas* schemas, SourceIndex* index) {
   Diagnostics diagnostics;
-  Program program =
-      check_source({path == "-" ? "<stdin>" : path, read_file(path)}, diagnostics, index);
+  Program program = build_program(std::move(source),
+                                  {find_installation().stdlib_dir, index, schemas}, diagnostics);
+  if (!diagnostics.has_errors()) check_graph(program, diagnostics);
+  if (!diagnostics.has_errors()) make_sums_exact(program);
   report(diagnostics, program.sources);
   return program;
 }

@@ -14,14 +14,13 @@
 
 namespace hfc {
 
-// Every check of `hfc check`. If any error is reported, only the result's `sources` may be read.
-Program check_source(SourceFile file, Diagnostics& diagnostics, SourceIndex* index = nullptr);
-
 // Prints diagnostics to stderr, in colour on a terminal. Throws CommandError if any is an error.
 void report(const Diagnostics& diagnostics, const Sources& sources);
 
 // Reads and checks a file, and reports. The result is as written, but for its exact sums.
-Program load_program(const std::string& path, SourceIndex* index = nullptr);
+Program load_program(const std::string& path);
+Program load_program(SourceFile source, sema::Schemas* schemas, SourceIndex* index = nullptr);
+SourceFile read_source(const std::string& path);
 
 // Throws CommandError, listing the passes, if there is none of that name.
 Pass find_pass(std::string_view name, bool optimize);

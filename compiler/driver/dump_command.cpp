@@ -2,6 +2,7 @@
 #include "compiler/driver/command.h"
 #include "compiler/driver/compile.h"
 #include "compiler/driver/files.h"
+#include "compiler/driver/specialize.h"
 #include "compiler/ir/printer.h"
 #include "compiler/plan/text.h"
 #include "compiler/plan/verifier.h"
@@ -19,8 +20,7 @@ int dump_plan(const Arguments& arguments) {
   if (format == "mermaid")
     throw CommandError("--plan has the formats text, json and dot", kBadUsage);
   const bool on_cluster = arguments.has("--on-cluster");
-  const Plans plans =
-      make_plans(load_program(arguments.get("FILE")), split_options(arguments), on_cluster);
+  const Plans plans = make_plans(load_with_emit(arguments), split_options(arguments), on_cluster);
   const plan::Plan& plan = plans.cluster ? *plans.cluster : plans.process;
   plan::verify_plan(plan);
   write_stdout(format == "json"  ? plan_to_json(plan)
@@ -37,7 +37,7 @@ int run_dump(const Arguments& arguments) {
   const bool unchanged = after == "sema";
   if (arguments.has("--after") && !unchanged) find_pass(after, optimize);
 
-  const Program written = load_program(arguments.get("FILE"));
+  const Program written = load_with_emit(arguments);
   Program program = written;
   if (!unchanged) run_passes(program, optimize, after);
   const std::string format = arguments.get("--format", "text");
@@ -56,6 +56,7 @@ Command dump_command() {
           {file_operand(),
            {"--after", "PASS", "Stop after this pass; 'sema' is before any ('hfc opt --list')"},
            {"--plan", "", "Show the plan: the stores, paths and schedule that the C++ spells out"},
+           emit_option(),
            {"--on-cluster", "", "With --plan: that of a program's parts, as a cluster runs them"},
            {"--format",
             "FORMAT",

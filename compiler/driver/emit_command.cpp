@@ -11,7 +11,7 @@
 #include "compiler/driver/command.h"
 #include "compiler/driver/compile.h"
 #include "compiler/driver/files.h"
-#include "compiler/driver/runnable.h"
+#include "compiler/driver/specialize.h"
 #include "compiler/driver/stored_plans.h"
 
 namespace hfc {
@@ -61,7 +61,8 @@ int run_emit(const Arguments& arguments) {
   const std::string class_name = choose_class_name(arguments);
   const std::string output = arguments.get("--output", "-");
   const std::string depfile = arguments.get("--depfile");
-  Program program = load_runnable(arguments);
+  Program program =
+      arguments.has("--library") ? load_runnable(arguments) : load_for_executable(arguments);
   refuse_to_overwrite(program, output);
   refuse_to_overwrite(program, depfile);
   const bool library = arguments.has("--library");
@@ -85,6 +86,7 @@ Command emit_command() {
            {"--depfile", "PATH", "Also write a Make rule that lists the .hf files used"},
            plan_from_option(),
            etcd_of_plan_option(),
+           emit_option(),
            uncoordinated_option(),
            optimize_option()},
           run_emit};

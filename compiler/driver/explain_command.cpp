@@ -2,13 +2,14 @@
 #include "compiler/driver/command.h"
 #include "compiler/driver/compile.h"
 #include "compiler/driver/files.h"
+#include "compiler/driver/specialize.h"
 #include "compiler/report/explain.h"
 
 namespace hfc {
 namespace {
 
 int run_explain(const Arguments& arguments) {
-  const Program written = load_program(arguments.get("FILE"));
+  const Program written = load_with_emit(arguments);
   Program compiled = written;
   run_passes(compiled, optimizes(arguments));
   const auto explain = arguments.get("--format") == "json" ? explain_as_json : explain_as_text;
@@ -28,6 +29,7 @@ Command explain_command() {
             "How to show it (default: text)",
             Parameter::Optional,
             {"text", "json"}},
+           emit_option(),
            uncoordinated_option(),
            optimize_option()},
           run_explain};

@@ -1,4 +1,6 @@
 // hfc run: builds a program and becomes it, or interprets it.
+#include "compiler/driver/run_command.h"
+
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -7,7 +9,6 @@
 #include <utility>
 #include <vector>
 
-#include "compiler/driver/command.h"
 #include "compiler/driver/compile.h"
 #include "compiler/driver/format1.h"
 #include "compiler/driver/runnable.h"
@@ -21,9 +22,9 @@ namespace {
 // A program's command line, as main() takes it.
 class ProgramWords {
  public:
-  explicit ProgramWords(const Arguments& arguments) : file_(arguments.get("FILE")) {
+  explicit ProgramWords(const Run& run) : file_(run.program.sources[FileId(0)].path) {
     words_.push_back(file_.c_str());
-    for (const std::string& word : arguments.passed_on) words_.push_back(word.c_str());
+    for (const std::string& word : run.options) words_.push_back(word.c_str());
     words_.push_back(nullptr);
   }
   ProgramWords(const ProgramWords&) = delete;
@@ -79,13 +80,20 @@ int run_interpreted(Program program, const hf::host::Options& options, const Pro
 }
 
 int run_program(const Arguments& arguments) {
-  Program program = load_runnable(arguments);
-  const ProgramWords words(arguments);
+  return start(load_for_run(read_source(arguments.get("FILE")), arguments.passed_on,
+                            arguments.all("--watch-stream")),
+               arguments, arguments.has("--interpret"));
+}
+
+}  // namespace
+
+int start(Run run, const Arguments& arguments, bool interprets) {
+  Program& program = run.program;
+  const ProgramWords words(run);
   const hf::host::Options options = options_of(program, words);
 
   // Help is the same either way, and need not wait for a build.
-  if (arguments.has("--interpret") || options.help)
-    return run_interpreted(std::move(program), options, words);
+  if (interprets || options.help) return run_interpreted(std::move(program), options, words);
 
   // In one process the fragments would only make the build longer.
   const Plans plans = make_plans(program, split_options(arguments), options.cluster.wanted());
@@ -97,8 +105,6 @@ int run_program(const Arguments& arguments) {
   execv(executable.path.c_str(), const_cast<char* const*>(words.argv()));
   throw CommandError(fmt::format("cannot run '{}': {}", executable.path, std::strerror(errno)));
 }
-
-}  // namespace
 
 Command run_command() {
   return {"run",

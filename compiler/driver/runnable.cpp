@@ -6,7 +6,6 @@
 #include <map>
 #include <set>
 
-#include "compiler/driver/compile.h"
 #include "compiler/driver/files.h"
 #include "compiler/passes/point_at_uses.h"
 #include "compiler/passes/watch_streams.h"
@@ -52,13 +51,10 @@ Parameter watch_stream_option() {
           Parameter::Any};
 }
 
-Program load_runnable(const Arguments& arguments) {
-  const std::vector<std::string> watched = arguments.all("--watch-stream");
-  SourceIndex index;
-  Program program = load_program(arguments.get("FILE"), watched.empty() ? nullptr : &index);
+void make_runnable(Program& program, const SourceIndex& index,
+                   const std::vector<std::string>& watched) {
   if (!watched.empty()) add_watchers(program, index, watched);
   point_at_uses(program, find_installation().stdlib_dir);
-  return program;
 }
 
 }  // namespace hfc

@@ -1,15 +1,20 @@
 // A program as the commands that run or build it want it.
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "compiler/driver/command.h"
 #include "compiler/ir/program.h"
+#include "compiler/sema/sema.h"
 
 namespace hfc {
 
 Parameter watch_stream_option();
 
-// Loads "FILE" with a watcher for each --watch-stream, and with the standard library's lines
-// replaced by those that use it.
-Program load_runnable(const Arguments& arguments);
+// Adds a watcher for each of the streams, which `index` must then name, and replaces the standard
+// library's lines by those that use it.
+void make_runnable(Program& program, const SourceIndex& index,
+                   const std::vector<std::string>& watched);
 
 }  // namespace hfc

@@ -12,6 +12,7 @@
 #include "compiler/driver/compile.h"
 #include "compiler/driver/files.h"
 #include "compiler/driver/runnable.h"
+#include "compiler/driver/specialize.h"
 #include "compiler/interp/interp.h"
 #include "compiler/simulate/read_workload.h"
 #include "compiler/simulate/summary.h"

@@ -21,7 +21,8 @@ class ColumnGuess {
     using enum Guess::Form;
     candidates_ = {
         {Bool, Kind::Bool, conventions},           {Integer, Kind::I64, conventions},
-        {Unsigned, Kind::U64, conventions},        {Float, Kind::F64, conventions},
+        {Unsigned, Kind::U64, conventions},        {WideInteger, Kind::Decimal, conventions},
+        {Float, Kind::F64, conventions},           {Date, Kind::Date, conventions},
         {Timestamp, Kind::Timestamp, conventions}, {Duration, Kind::Duration, conventions}};
   }
 
@@ -68,8 +69,11 @@ class ColumnGuess {
       if (digits && text.size() > 1 && (text[0] == '0' || text.size() > 20)) return false;
       if (kind == Kind::Bool && text.size() < 2) return false;
       if (kind == Kind::Timestamp && text::parse_timestamp(text)) return true;
-      if (kind == Kind::Timestamp && text.find_first_not_of("0123456789.,-") == text.npos &&
-          text.find('-', 1) == text.npos && std::count(text.begin(), text.end(), '.') != 2) {
+      if (kind == Kind::Decimal) return is_wide_integer(text);
+      if (kind == Kind::Date && text.find(':') != text.npos) return false;
+      if ((kind == Kind::Timestamp || kind == Kind::Date) &&
+          text.find_first_not_of("0123456789.,-") == text.npos && text.find('-', 1) == text.npos &&
+          std::count(text.begin(), text.end(), '.') != 2) {
         return false;
       }
       if (is_number(kind) && digits && text.size() < 19) return true;

@@ -12,7 +12,8 @@ namespace hf::io {
 struct Guess {
   // clang-format off
   enum class Form {
-    Nothing, Bool, Integer, Unsigned, Float, Timestamp, Duration, Text, Tuple, List, Record, Mixed,
+    Nothing, Bool, Integer, Unsigned, WideInteger, Float, Date, Timestamp, Duration, Text, Tuple,
+    List, Record, Mixed,
   };
   // clang-format on
 
@@ -26,6 +27,9 @@ struct Guess {
 // Each takes all of a stored text, and the first rows of one that may never end.
 Guess guess_csv(TextBuffer& text, const ReadSettings& settings);
 Guess guess_json_lines(TextBuffer& text, const ReadSettings& settings);
+
+// Whether it is a whole number that a Decimal<38, 0> holds.
+bool is_wide_integer(std::string_view text);
 
 constexpr size_t kRowsOfPipe = 100'000;
 

@@ -3,8 +3,10 @@
 #include <utility>
 
 #include "compiler/infer/guess.h"
+#include "hf/formats/json/json_document.h"
 #include "hf/formats/json/json_parser.h"
 #include "hf/formats/text/unicode.h"
+#include "hf/values/date.h"
 #include "hf/values/text.h"
 
 namespace hf::io {
@@ -60,9 +62,11 @@ void merge_guess(Guess& into, Guess other) {
   } else if (both(Form::Record, Form::Record)) {
     merge_records(into, std::move(other));
   } else if (into.form != other.form) {
-    into = {both(Form::Integer, Form::Float)    ? Form::Float
-            : both(Form::Timestamp, Form::Text) ? Form::Text
-                                                : Form::Mixed,
+    into = {both(Form::Integer, Form::WideInteger) ? Form::WideInteger
+            : both(Form::Integer, Form::Float)     ? Form::Float
+            : both(Form::Date, Form::Timestamp)    ? Form::Timestamp
+            : both(Form::Date, Form::Text)         ? Form::Text
+                                                   : Form::Mixed,
             into.optional};
   }
 }
@@ -71,7 +75,10 @@ Guess guess_value(JsonParser& parser) {
   Guess guess;
   const char first = parser.peek();
   if (first == '"') {
-    guess.form = text::parse_timestamp(parser.string()) ? Form::Timestamp : Form::Text;
+    const std::string_view word = parser.string();
+    guess.form = parse_date(word).has_value()  ? Form::Date
+                 : text::parse_timestamp(word) ? Form::Timestamp
+                                               : Form::Text;
   } else if (first == '[') {
     guess.form = Form::Tuple;
     parser.array([&] {
@@ -89,10 +96,12 @@ Guess guess_value(JsonParser& parser) {
   } else if (const std::string_view word = parser.skip(); word == "null") {
     guess.optional = true;
   } else {
-    guess.form = word == "true" || word == "false" ? Form::Bool
-                 : text::parse_signed(word)        ? Form::Integer
-                 : text::parse_unsigned(word)      ? Form::Unsigned
-                                                   : Form::Float;
+    guess.form = word == "true" || word == "false"                    ? Form::Bool
+                 : text::parse_signed(word)                           ? Form::Integer
+                 : text::parse_unsigned(word)                         ? Form::Unsigned
+                 : is_wide_integer(word)                              ? Form::WideInteger
+                 : word.find_first_not_of("-0123456789") == word.npos ? Form::Mixed
+                                                                      : Form::Float;
   }
   return guess;
 }
@@ -114,9 +123,44 @@ void prefer_lists(Guess& guess) {
   }
 }
 
+bool holds_document(TextBuffer& text, const ReadSettings& settings) {
+  const auto is_row = [](std::string_view array) {
+    return trim(array.substr(1)).find_first_of("[{") != 0;
+  };
+  for (;; text.fill()) {
+    if (const auto known = is_json_document(text, settings.row_limit, is_row)) return *known;
+  }
+}
+
+Guess guess_json_document(TextBuffer& text, const ReadSettings& settings) {
+  Guess guess;
+  Conventions conventions;
+  for (JsonDocument document(text, settings.row_limit);;) {
+    const std::string_view row = document.next_row();
+    if (row.empty() && text.complete()) break;
+    if (row.empty()) {
+      text.fill();
+      continue;
+    }
+    try {
+      JsonParser parser(row, conventions);
+      merge_guess(guess, guess_value(parser));
+      parser.finish();
+    } catch (const JsonError& error) {
+      text.consume(error.offset);
+      throw Error(BadRow{text.name(), text.line(), 1, error.what()}.message("error"));
+    }
+    text.consume(row.size());
+    document.pass_row();
+  }
+  prefer_lists(guess);
+  return guess;
+}
+
 }  // namespace
 
 Guess guess_json_lines(TextBuffer& text, const ReadSettings& settings) {
+  if (holds_document(text, settings)) return guess_json_document(text, settings);
   Guess guess;
   Conventions conventions;
   for (size_t rows = 0; text.stream().stored() || rows < kRowsOfPipe;) {

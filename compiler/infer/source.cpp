@@ -7,7 +7,9 @@
 
 #include "compiler/infer/guess.h"
 #include "compiler/infer/infer.h"
+#include "hf/formats/table_rows.h"
 #include "hf/formats/text/unicode.h"
+#include "hf/values/decimal.h"
 #include "hf/values/error.h"
 
 namespace hf::io {
@@ -15,6 +17,7 @@ namespace {
 
 // In snake case. It folds to the same as `label`, unless that has letters beyond Latin-1.
 std::string identifier_for(std::string_view label) {
+  if (label == kDiff) return std::string(label);
   std::string name;
   bool gap = false, after_lower = false;
   for (std::string_view rest = label; !rest.empty();) {
@@ -57,29 +60,27 @@ std::string input_name_for(std::string_view path) {
 
 class Declarations {
  public:
-  // None if no type fits. `name` is for a struct.
-  std::optional<std::string> type_of(const Guess& guess, const std::string& name) {
+  // `name` is for a struct.
+  std::string type_of(const Guess& guess, const std::string& name) {
     if (!guess.advice.empty()) advice_.append("// ").append(guess.advice) += '\n';
-    const std::optional<std::string> type = required_type_of(guess, name);
-    return type && guess.optional ? "Option<" + *type + ">" : type;
+    const std::string type = required_type_of(guess, name);
+    return guess.optional ? "Option<" + type + ">" : type;
   }
 
   std::string text() const { return advice_ + structs_; }
 
  private:
-  std::optional<std::string> required_type_of(const Guess& guess, const std::string& name) {
+  std::string required_type_of(const Guess& guess, const std::string& name) {
     using enum Guess::Form;
-    static constexpr const char* kScalars[] = {"String", "bool",      "i64",      "u64",
-                                               "f64",    "Timestamp", "Duration", "String"};
+    static constexpr const char* kScalars[] = {"String",         "bool",  "i64",  "u64",
+                                               "Decimal<38, 0>", "f64",   "Date", "Timestamp",
+                                               "Duration",       "String"};
     if (guess.form <= Text) return kScalars[static_cast<size_t>(guess.form)];
     if (guess.form == Record) return declare_struct(guess, name);
-    if (guess.form == Mixed) return std::nullopt;
+    if (guess.form == Mixed) return "Json";
     std::string parts;
-    for (const Guess& part : guess.parts) {
-      const std::optional<std::string> type = type_of(part, name);
-      if (!type) return std::nullopt;
-      parts.append(parts.empty() ? "" : ", ").append(*type);
-    }
+    for (const Guess& part : guess.parts)
+      parts.append(parts.empty() ? "" : ", ").append(type_of(part, name));
     return guess.form == List ? "Vec<" + parts + ">"
                               : "(" + parts + (guess.parts.size() == 1 ? ",)" : ")");
   }
@@ -95,14 +96,12 @@ class Declarations {
       const std::string field = identifier_for(label);
       const bool nameable = !field.empty() && fold_name(field) == fold_name(label) &&
                             folded.count(fold_name(label)) == 1;
-      const auto type =
-          nameable ? type_of(record.parts[i], name + camel_case(field)) : std::nullopt;
-      if (type) {
-        text.append("    ").append(field).append(": ").append(*type).append(",\n");
+      if (nameable) {
+        const std::string type = type_of(record.parts[i], name + camel_case(field));
+        text.append("    ").append(field).append(": ").append(type).append(",\n");
       } else {
         text.append("    // Left out: ").append(excerpt(label));
-        text += nameable ? ", whose values are of several types.\n"
-                         : ", which gives no field name of its own.\n";
+        text += ", which gives no field name of its own.\n";
       }
     }
     structs_.append(text).append("}\n\n");
@@ -123,6 +122,12 @@ void fall_back_on_positions(Guess& guess, const std::string& name) {
 }
 
 }  // namespace
+
+bool is_wide_integer(std::string_view text) {
+  text.remove_prefix(text.starts_with('-'));
+  return !text.empty() && text.size() <= decimal::kMostDigits &&
+         text.find_first_not_of("0123456789") == text.npos;
+}
 
 bool await_text(TextBuffer& text, const ReadSettings& settings) {
   if (text.pending().size() > settings.row_limit) {
@@ -156,9 +161,8 @@ std::string infer_source(Stream stream, const std::string& path, const ReadSetti
   Guess guess = json ? guess_json_lines(text, settings) : guess_csv(text, settings);
   if (!json) fall_back_on_positions(guess, settings.name);
   Declarations declarations;
-  const auto type = declarations.type_of(guess, camel_case(settings.name) + "Row");
-  if (!type) throw Error(text.name() + ": error: no one type fits all of the rows");
-  return declarations.text() + "input " + settings.name + ": " + *type + ";\n";
+  const std::string type = declarations.type_of(guess, camel_case(settings.name) + "Row");
+  return declarations.text() + "input " + settings.name + ": " + type + ";\n";
 }
 
 }  // namespace hf::io

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "compiler/interp/decimals.h"
 #include "hf/values/text.h"
 
 namespace hfc::interp {
@@ -131,7 +132,9 @@ bool fits(Wide number, TypeKind kind) {
 }
 
 Value checked(const Operation& at, Wide number) {
-  if (fits(number, at.kind())) return Value::integer(number);
+  const bool is_decimal = at.kind() == TypeKind::Decimal;
+  if (is_decimal ? fits_digits(number, at.types()[at.type].digits) : fits(number, at.kind()))
+    return Value::integer(number);
   at.fail(fmt::format("overflow: the result does not fit in {}", at.types().spell(at.type)));
 }
 
@@ -139,6 +142,7 @@ Value binary(const Operation& at, Builtin builtin, const Value& a, const Value& 
   if (at.kind() == TypeKind::Max || at.kind() == TypeKind::Min) {
     return binary({at.evaluator, at.range, at.types().part(at.type, 0)}, builtin, a, b);
   }
+  if (at.kind() == TypeKind::Decimal) return decimal_binary(at, builtin, a, b);
   if (at.kind() == TypeKind::String) return Value::text(a.text() + b.text());
   if (at.kind() != TypeKind::F64) return integer_binary(at, builtin, a.integer(), b.integer());
   const bool whole = b.kind() != Value::Kind::Real;
@@ -155,6 +159,7 @@ Value unary(const Operation& at, Builtin builtin, const Value& a) {
 }
 
 Value sum(const Operation& at, const Items& numbers) {
+  if (at.kind() == TypeKind::Decimal) return decimal_sum(at, numbers);
   if (at.kind() == TypeKind::F64) {
     double total = 0;
     for (const Value& x : numbers) total += x.real();

@@ -9,8 +9,10 @@
 #include <stdexcept>
 
 #include "compiler/interp/arithmetic.h"
+#include "compiler/interp/decimals.h"
 #include "compiler/interp/encoding.h"
 #include "compiler/interp/lattice.h"
+#include "compiler/interp/runtime_builtins.h"
 #include "hf/values/string_builtins.h"
 #include "hf/values/text.h"
 
@@ -73,7 +75,11 @@ class Applier {
       case Add: case Sub: case Mul: case Div: case Rem: case Pow:
       case BitAnd: case BitOr: case BitXor: case Shl: case Shr:
         return binary(at_, builtin_, args_[0], args_[1]);
-      case Neg: case Not: case Cast: case Abs:
+      case Cast: case Widen:
+        if (!receiver_is(TypeKind::Decimal) && at_.kind() != TypeKind::Decimal) return unary(at_, Cast, args_[0]);
+        return decimal_cast(at_, at_.types()[receiver()], args_[0]);
+      case CompareDecimals: return Value::integer(compare_decimals(args_[0], scale(0), args_[1], scale(1)));
+      case Neg: case Not: case Abs:
       case Sqrt: case Ln: case Exp: case Floor: case Ceil: case Round:
         return unary(at_, builtin_, args_[0]);
       case Eq: return Value::boolean(args_[0] == args_[1]);
@@ -99,6 +105,7 @@ class Applier {
  private:
   Value strings() {
     using enum Builtin;
+    if (std::optional<Value> value = apply_runtime_builtin(call_)) return std::move(*value);
     switch (builtin_) {
         // clang-format off
       case ToString: return Value::text(to_text(at_.types(), receiver(), args_[0]));
@@ -149,6 +156,7 @@ class Applier {
       case Values: return mapped([](const Value& pair) { return pair[1]; });
       case Take: return Value::list({items().begin(), after(args_[1])});
       case Skip: return Value::list({after(args_[1]), items().end()});
+      case LastUpTo: return last_up_to(args_[1]);
       case Map: return mapped(call_.lambda);
       case Filter: return filtered();
       case Any: return Value::boolean(finds(true));
@@ -208,6 +216,7 @@ class Applier {
 
   TypeId receiver() const { return call_.expr.args[0].type; }
   bool receiver_is(TypeKind kind) const { return at_.types().kind(receiver()) == kind; }
+  int scale(size_t index) const { return at_.types()[call_.expr.args[index].type].digits.scale; }
   const std::string& string(size_t index) const { return args_[index].text(); }
   char32_t character(size_t index) const { return static_cast<char32_t>(args_[index].i64()); }
   const Items& items() const { return args_[0].items(); }
@@ -289,6 +298,11 @@ class Applier {
     Items out;
     for (const Value& item : items()) out.push_back(function(item));
     return Value::list(std::move(out));
+  }
+
+  Value last_up_to(const Value& bound) const {
+    const auto after = std::upper_bound(items().begin(), items().end(), bound);
+    return after == items().begin() ? Value() : Value::some(after[-1]);
   }
 
   Value filtered() const {

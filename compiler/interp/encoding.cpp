@@ -4,6 +4,8 @@
 
 #include "compiler/interp/lattice.h"
 #include "hf/io/json.h"
+#include "hf/values/date.h"
+#include "hf/values/decimal.h"
 #include "hf/values/text.h"
 
 namespace hfc::interp {
@@ -13,7 +15,11 @@ size_t byte_width(TypeKind kind) {
   using enum TypeKind;
   if (kind == Bool || kind == I8 || kind == U8) return 1;
   if (kind == I16 || kind == U16) return 2;
-  return kind == Char || kind == I32 || kind == U32 ? 4 : 8;
+  return kind == Char || kind == I32 || kind == U32 || kind == Date ? 4 : 8;
+}
+
+bool takes_two_words(const Type& type) {
+  return type.digits.precision > hf::decimal::kDigitsInWord;
 }
 
 void put_number(std::string& out, uint64_t bits, size_t width) {
@@ -55,7 +61,12 @@ void encode_into(std::string& out, const Types& types, TypeId id, const Value& v
     for (size_t i = 0; i < record.size(); ++i) encode_into(out, types, type.parts[i], record[i]);
   };
   switch (type.kind) {
+    case TypeKind::Decimal:
+      put_number(out, static_cast<uint64_t>(value.integer()), 8);
+      if (takes_two_words(type)) put_number(out, static_cast<uint64_t>(value.integer() >> 64), 8);
+      return;
     case TypeKind::String:
+    case TypeKind::Json:
       put_number(out, value.text().size(), 4);
       out += value.text();
       return;
@@ -100,13 +111,18 @@ Value decode_plain(const Types& types, const Type& type, std::string_view& bytes
   if (is_record(type.kind)) return fields();
   if (type.kind == TypeKind::Reverse) return Value::reversed(decode(types, type.parts[0], bytes));
   if (type.kind == TypeKind::Option) return take_number(bytes, 1) != 0 ? fields() : Value();
-  if (type.kind != TypeKind::String && type.parts.empty()) return decode_scalar(type.kind, bytes);
+  if (takes_two_words(type)) {
+    const uint64_t low = take_number(bytes, 8);
+    return Value::integer(Wide{static_cast<int64_t>(take_number(bytes, 8))} << 64 | low);
+  }
+  const bool is_text = type.kind == TypeKind::String || type.kind == TypeKind::Json;
+  if (!is_text && type.parts.empty()) return decode_scalar(type.kind, bytes);
 
   const size_t number = take_number(bytes, 4);
   if (type.kind == TypeKind::Enum) {
     return Value::pair(Value::integer(number), decode(types, type.parts[number], bytes));
   }
-  if (type.kind == TypeKind::String) {
+  if (is_text) {
     Value text = Value::text(std::string(bytes.substr(0, number)));
     bytes.remove_prefix(number);
     return text;
@@ -126,6 +142,8 @@ hf::Shape shape_of(const Types& types, TypeId id) {
   if (type.kind == TypeKind::Reverse) return shape_of(types, type.parts[0]);
   // The two enumerations list the plain kinds in the same order.
   hf::Shape shape{static_cast<hf::Shape::Kind>(type.kind), {}, type.name, type.labels};
+  shape.precision = static_cast<uint8_t>(type.digits.precision);
+  shape.scale = static_cast<uint8_t>(type.digits.scale);
   for (const TypeId part : type.parts) shape.parts.push_back(shape_of(types, part));
   return shape;
 }
@@ -157,6 +175,8 @@ std::string to_text(const Types& types, TypeId type, const Value& value) {
       return hf::text::of_timestamp(value.i64());
     case TypeKind::Duration:
       return hf::text::of_duration(value.i64());
+    case TypeKind::Date:
+      return hf::to_string(hf::Date{static_cast<int32_t>(value.i64())}).str();
     default:
       return to_json(types, type, value);
   }

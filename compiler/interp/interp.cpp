@@ -316,8 +316,10 @@ hf::Definition interpret(const Program& program, Identities names, size_t max_it
   hf::Definition definition;
   definition.path = program.sources[FileId(0)].path;
   for (size_t i = 0; i < program.inputs.size(); ++i) {
-    definition.inputs.push_back(
-        {program.inputs[i].name, shape(program.inputs[i].type), is_batch_input(program, i), false});
+    definition.inputs.push_back({program.inputs[i].name, shape(program.inputs[i].type),
+                                 is_batch_input(program, i), false, program.inputs[i].path});
+    definition.inputs.back().shape.table = static_cast<hf::Shape::Table>(program.inputs[i].table);
+    definition.inputs.back().shape.key = program.inputs[i].key;
   }
   for (const Node& node : program.nodes) {
     if (reads_input(node.op)) {
@@ -325,7 +327,9 @@ hf::Definition interpret(const Program& program, Identities names, size_t max_it
     }
   }
   for (const OutputStream& output : program.outputs) {
-    definition.outputs.push_back({output.name, shape(output.type)});
+    definition.outputs.push_back({.name = output.name,
+                                  .shape = shape(output.type),
+                                  .emit = static_cast<hf::Emit>(output.emit)});
   }
   for (const Global& global : program.globals) {
     if (!global.is_param) continue;

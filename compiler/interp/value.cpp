@@ -11,6 +11,9 @@ Value Value::integer(Wide number) {
   Value value;
   value.kind_ = number > INT64_MAX ? Kind::LargeInteger : Kind::Integer;
   value.bits_ = static_cast<int64_t>(number);
+  if (number >= INT64_MIN && number <= UINT64_MAX) return value;
+  value.kind_ = Kind::HugeInteger;
+  value.shared_ = std::make_shared<Wide>(number);
   return value;
 }
 
@@ -71,6 +74,8 @@ Items& Value::edit() {
 }
 
 int Value::compare(const Value& a, const Value& b) {
+  if (std::max(a.kind_, b.kind_) == Kind::HugeInteger)
+    return a.integer() < b.integer() ? -1 : int{a.integer() != b.integer()};
   if (a.kind_ != b.kind_) return a.kind_ < b.kind_ ? -1 : 1;
   if (a.kind_ == Kind::Text) return a.text().compare(b.text());
   if (a.kind_ != Kind::List) {

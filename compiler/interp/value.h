@@ -20,6 +20,8 @@ using Items = std::vector<Value>;
 // language's total order:
 //
 //   bool, char, integers, times   an integer (times in nanoseconds)
+//   Date, Decimal                 an integer: days, or units of its last place
+//   Json                          its text, which for null is empty
 //   tuple, struct, Vec            a list
 //   Option                        a list of none or one
 //   enum                          [variant, payload]
@@ -30,7 +32,7 @@ using Items = std::vector<Value>;
 // Copies are cheap: texts and lists are shared until one is edited.
 class Value {
  public:
-  enum class Kind : uint8_t { Integer, LargeInteger, Real, Text, List };
+  enum class Kind : uint8_t { Integer, LargeInteger, HugeInteger, Real, Text, List };
 
   Value() = default;  // The empty list, and so also () and None.
   static Value integer(Wide number);
@@ -45,7 +47,10 @@ class Value {
   static Value pair(Value a, Value b) { return list({std::move(a), std::move(b)}); }
 
   Kind kind() const { return kind_; }
-  Wide integer() const { return kind_ == Kind::Integer ? Wide{bits_} : Wide{uint64_t(bits_)}; }
+  Wide integer() const {
+    if (kind_ == Kind::HugeInteger) return *static_cast<const Wide*>(shared_.get());
+    return kind_ == Kind::Integer ? Wide{bits_} : Wide{uint64_t(bits_)};
+  }
   int64_t i64() const { return bits_; }
   bool truth() const { return bits_ != 0; }
   double real() const;

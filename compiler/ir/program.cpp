@@ -58,4 +58,11 @@ Columns key_columns(const Program& program, const Node& node, size_t port) {
   return key;
 }
 
+std::optional<Emit> find_emit(std::string_view name) {
+  for (const Emit mode : {Emit::Final, Emit::Changes, Emit::Full}) {
+    if (kEmitNames.at(static_cast<size_t>(mode)) == name) return mode;
+  }
+  return std::nullopt;
+}
+
 }  // namespace hfc

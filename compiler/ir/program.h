@@ -197,6 +197,24 @@ constexpr std::string_view verdict_name(Verdict verdict) {
   return kVerdictNames.at(static_cast<size_t>(verdict));
 }
 
+// For the input of a table: whether its items can remove rows. Those that can end with a field
+// `_diff`.
+enum class TableKind : uint8_t { None, Grows, Changes };
+
+// For the output of a view: what it gets. One whose mode is Chosen when the program starts also has
+// a param with a bit for each mode that is wanted, and an output each for Changes and Full.
+enum class Emit : uint8_t { None, Final, Changes, Full, FinalByDefault, Chosen };
+
+inline constexpr std::array<std::string_view, 6> kEmitNames = {
+    "none", "final", "changes", "full", "final_by_default", "chosen"};
+
+// One of the three that users can ask for.
+std::optional<Emit> find_emit(std::string_view name);
+inline std::string mode_param_name(const std::string& view) { return "_emit_" + view; }
+inline std::string mode_output_name(Emit mode, const std::string& view) {
+  return (mode == Emit::Changes ? "_changes_" : "_full_") + view;
+}
+
 // Read by source_stream nodes or by source_batch nodes, never both.
 struct InputStream {
   std::string name;
@@ -204,6 +222,9 @@ struct InputStream {
   SourceRange range = {};
   bool ordered = false;
   bool at_least_once = false;
+  TableKind table = TableKind::None;
+  std::vector<uint32_t> key = {};  // A keyed table's fields that every item has.
+  std::string path = {};           // The default for --in.
 };
 
 // Fed by exactly one dest_sink.
@@ -213,6 +234,7 @@ struct OutputStream {
   SourceRange range = {};
   Verdict required = Verdict::Inconsistent;
   bool allow_inconsistent = false;
+  Emit emit = Emit::None;
 };
 
 // A const or param. Its value is pure, and reads only earlier globals.

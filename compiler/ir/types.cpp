@@ -5,12 +5,16 @@
 
 namespace hfc {
 
+std::string Digits::spell() const {
+  return precision == 0 ? "" : "<" + std::to_string(precision) + ", " + std::to_string(scale) + ">";
+}
+
 std::string_view type_kind_name(TypeKind kind) {
   static constexpr std::array kNames = {
-      "bool",     "char",     "String",  "i8",       "i16",       "i32",      "i64", "u8",
-      "u16",      "u32",      "u64",     "f64",      "Timestamp", "Duration", "",    "",
-      "",         "Option",   "Vec",     "Set",      "Map",       "Reverse",  "Max", "Min",
-      "SetUnion", "MapUnion", "DomPair", "Conflict", "UnionFind"};
+      "bool",    "char", "String", "i8",       "i16",       "i32",      "i64",      "u8",
+      "u16",     "u32",  "u64",    "f64",      "Timestamp", "Duration", "Date",     "Decimal",
+      "Json",    "",     "",       "",         "Option",    "Vec",      "Set",      "Map",
+      "Reverse", "Max",  "Min",    "SetUnion", "MapUnion",  "DomPair",  "Conflict", "UnionFind"};
   return kNames.at(static_cast<size_t>(kind));
 }
 
@@ -47,7 +51,7 @@ std::string Types::spell(TypeId id) const {
   for (const TypeId part : type.parts) parts += (parts.empty() ? "" : ", ") + spell(part);
   if (type.kind == TypeKind::Tuple) return "(" + parts + (type.parts.size() == 1 ? ",)" : ")");
   const std::string name(type_kind_name(type.kind));
-  return parts.empty() ? name : name + "<" + parts + ">";
+  return parts.empty() ? name + type.digits.spell() : name + "<" + parts + ">";
 }
 
 }  // namespace hfc

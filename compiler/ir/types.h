@@ -12,13 +12,33 @@ namespace hfc {
 
 // clang-format off
 enum class TypeKind : uint8_t {
-  Bool, Char, String, I8, I16, I32, I64, U8, U16, U32, U64, F64, Timestamp, Duration,
+  Bool, Char, String, I8, I16, I32, I64, U8, U16, U32, U64, F64, Timestamp, Duration, Date,
+  Decimal, Json,
   Tuple, Struct, Enum, Option, Vec, Set, Map, Reverse,
   Max, Min, SetUnion, MapUnion, DomPair, Conflict, UnionFind,
 };
 // clang-format on
 
 inline constexpr int kTypeKindCount = static_cast<int>(TypeKind::UnionFind) + 1;
+
+// Of a Decimal: how many digits it has at most, and how many of them are after the point.
+struct Digits {
+  static constexpr int kMost = 38;
+
+  int precision = 0;
+  int scale = 0;
+
+  int before_point() const { return precision - scale; }
+  bool valid() const { return precision >= 1 && precision <= kMost && before_point() >= 0; }
+  // Whether it has room for every value of `other`.
+  bool holds(Digits other) const {
+    return scale >= other.scale && before_point() >= other.before_point();
+  }
+  // As it follows the word Decimal. Empty for any other type.
+  std::string spell() const;
+
+  friend auto operator<=>(const Digits&, const Digits&) = default;
+};
 
 struct Type;
 using TypeId = Id<Type>;
@@ -29,6 +49,7 @@ struct Type {
   std::vector<TypeId> parts = {};
   std::string name = {};                 // Of a struct or enum; unique in a program.
   std::vector<std::string> labels = {};  // Names of the fields or variants.
+  Digits digits = {};
 
   friend auto operator<=>(const Type&, const Type&) = default;
 };

@@ -1,5 +1,5 @@
-// Completion of operators, flows, streams and ports. The line being typed seldom parses, so its
-// text says what is wanted, and the items around it say what there is.
+// Completion of operators, flows, streams, ports and columns. The line being typed seldom parses,
+// so its text says what is wanted, and the items around it say what there is.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,6 +7,7 @@
 
 #include "compiler/lsp/document.h"
 #include "compiler/sema/modules.h"
+#include "compiler/sema/schemas.h"
 
 namespace hfc::lsp {
 namespace {
@@ -53,6 +54,8 @@ class Completer {
       all.push_back({Kind::Stream, pipeline->name.text, "pipeline"});
     for (const ast::Stream& input : main_.file.inputs)
       all.push_back({Kind::Stream, input.name.text, "input"});
+    for (const ast::Table& table : main_.file.tables)
+      all.push_back({Kind::Stream, table.name.text, "table"});
     for (const ast::Stream& output : main_.file.outputs)
       all.push_back({Kind::Stream, output.name.text, "output"});
     if (flow_ == nullptr) return all;
@@ -118,8 +121,48 @@ class Completer {
 
 }  // namespace
 
+// The checker lists what there is wherever a name is unknown, so it is given one that must be. If
+// the item is still being typed, the rest of its line is replaced by what ends it.
+std::vector<Completion> complete_column(const SourceFile& source, size_t offset,
+                                        const std::string& stdlib_dir) {
+  std::string before = source.text.substr(0, offset);
+  take_last_word(before);
+  const auto line = static_cast<uint32_t>(std::ranges::count(before, '\n') + 1);
+  const std::string_view rest = std::string_view(source.text).substr(offset);
+  std::string closers;
+  for (const char c : std::string_view(before).substr(before.rfind(';') + 1)) {
+    if (c == '(' || c == '[') closers.insert(0, c == '(' ? ")" : "]");
+    if (c == ')' || c == ']') closers.erase(0, 1);
+  }
+  const std::string later_lines(rest.substr(std::min(rest.find('\n'), rest.size())));
+  before += "_being_typed";
+  sema::Schemas schemas;
+  for (const std::string& after :
+       {std::string(rest), closers + later_lines, closers + ";" + later_lines}) {
+    SourceIndex index;
+    Diagnostics ignored;
+    build_program({source.path, before + after}, {stdlib_dir, &index, &schemas}, ignored);
+    std::vector<Completion> all;
+    for (const ColumnName& column : index.candidates) {
+      if (column.range.line == line &&
+          std::ranges::count(all, column.name, &Completion::label) == 0)
+        all.push_back({Kind::Column, column.name, column.type});
+    }
+    if (!all.empty()) return all;
+  }
+  return {};
+}
+
 std::vector<Completion> Document::completions(SourceRange place) const {
   auto [before, after] = lines_.around(place);
+  if (before.find("//") == std::string::npos) {
+    const SourceFile& source = program_.sources[kFile];
+    size_t start = 0;
+    for (uint32_t line = 1; line < place.line; ++line) start = source.text.find('\n', start) + 1;
+    std::vector<Completion> columns =
+        complete_column(source, std::min(start + before.size(), source.text.size()), stdlib_dir_);
+    if (!columns.empty()) return columns;
+  }
   take_last_word(before);
   const auto count = [&text = before](char c) { return std::ranges::count(text, c); };
   const bool in_expression = count('(') > count(')') || before.ends_with('.');

@@ -11,7 +11,7 @@
 namespace hfc::lsp {
 
 struct Completion {
-  enum class Kind : uint8_t { Operator, Flow, Stream, Port };
+  enum class Kind : uint8_t { Operator, Flow, Stream, Port, Column };
   Kind kind;
   std::string label;
   std::string detail = {};
@@ -46,6 +46,10 @@ class Document {
   bool typed_ = false;                // Whether more of `program_` than its sources may be read.
   std::optional<Program> optimized_;  // Made for the first hover.
 };
+
+// The columns or fields that the word which ends at the byte `offset` could name.
+std::vector<Completion> complete_column(const SourceFile& source, size_t offset,
+                                        const std::string& stdlib_dir);
 
 // "fold(|| A, |A, T| A)".
 std::string usage_of(const OpInfo& entry);

@@ -84,6 +84,9 @@ std::vector<NodeId> Document::nodes_at(SourceRange place) const {
 
 std::string Document::hover(SourceRange place) {
   if (!typed_) return "";
+  for (const ColumnName& column : index_.columns) {
+    if (covers(column.range, place)) return fmt::format("`{}: {}`\n", column.name, column.type);
+  }
   std::vector<NodeId> nodes = nodes_at(place);
   if (nodes.empty()) return "";
   nodes.resize(std::min(nodes.size(), kMaxHoveredNodes));

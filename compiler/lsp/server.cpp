@@ -91,8 +91,8 @@ json diagnostic_json(const Document& document, const std::string& uri,
 }
 
 json completions_json(const std::vector<Completion>& completions) {
-  // The protocol's Function, Module, Variable and Field, in the order of Completion::Kind.
-  constexpr std::array kKinds = {3, 9, 6, 5};
+  // The protocol's Function, Module, Variable and twice Field, in the order of Completion::Kind.
+  constexpr std::array kKinds = {3, 9, 6, 5, 5};
   json items = json::array();
   for (const Completion& each : completions) {
     items.push_back({{"label", each.label},
@@ -169,7 +169,7 @@ class Server {
                 {"definitionProvider", true},
                 {"hoverProvider", true},
                 {"documentFormattingProvider", true},
-                {"completionProvider", {{"triggerCharacters", {"["}}}}}}};
+                {"completionProvider", {{"triggerCharacters", json::array({"[", "."})}}}}}};
     }
     if (!initialized_) throw RequestError{kNotInitialized, "send initialize first"};
     if (shut_down_) throw RequestError{kInvalidRequest, "the server is shut down"};

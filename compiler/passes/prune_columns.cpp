@@ -16,7 +16,7 @@ TermId blank(Terms& terms, TypeId type) {
   const TypeKind kind = terms.program().types.kind(type);
   if (kind == TypeKind::String) return terms.literal(type, std::string());
   if (kind == TypeKind::F64) return terms.literal(type, 0.0);
-  if (is_primitive(kind)) return terms.literal(type, int64_t{0});
+  if (is_primitive(kind) && kind != TypeKind::Json) return terms.literal(type, int64_t{0});
   if (kind == TypeKind::Option) return terms.variant(type, 0);
   return is_collection(kind) ? terms.apply(Builtin::New, type, {}) : TermId();
 }

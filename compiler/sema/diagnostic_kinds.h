@@ -47,6 +47,9 @@ inline constexpr DiagnosticKind kNotATime{"not_a_time", Severity::Error};
 inline constexpr DiagnosticKind kMisplacedAggregate{"misplaced_aggregate", Severity::Error};
 inline constexpr DiagnosticKind kRowOutsideAggregate{"row_outside_aggregate", Severity::Error};
 inline constexpr DiagnosticKind kSecondPass{"second_pass", Severity::Error};
+inline constexpr DiagnosticKind kNoSchema{"no_schema", Severity::Error};
+inline constexpr DiagnosticKind kUnnamedColumn{"unnamed_column", Severity::Error};
+inline constexpr DiagnosticKind kBadJoin{"bad_join", Severity::Error};
 inline constexpr DiagnosticKind kNotOnTimeline{"not_on_timeline", Severity::Error};
 
 inline constexpr DiagnosticKind kUnreadStream{"unread_stream", Severity::Warning};

@@ -51,11 +51,21 @@ class Loader {
     module.name = path.stem().string();
     module.standard = standard_;
     module.file = parse_file(sources_[file].text, file, diagnostics_);
+    if (path == kQueryPath) show_last_query(module.file);
     declare(module.file.types, module.types);
     declare(module.file.constants, module.constants);
     declare(module.file.functions, module.functions);
     declare(module.file.flows, module.flows);
     return &module;
+  }
+
+  static void show_last_query(ast::File& file) {
+    const auto last = std::find_if(file.pipelines.rbegin(), file.pipelines.rend(), [](auto& each) {
+      return each.name.empty() && each.stages.size() == 1 && !each.stages[0].query.empty();
+    });
+    if (last == file.pipelines.rend()) return;
+    last->name = {std::string(kQueryView), last->stages[0].range};
+    file.views.push_back({last->name, {}});
   }
 
   template <class Decl>
@@ -160,6 +170,15 @@ void report_duplicate(Reporter& reporter, const ast::Name& again, const ast::Nam
               fmt::format("`{}` is defined twice", again.text))
       .note((in_order ? first : again).range, "the first one is here")
       .help("rename one of them");
+}
+
+Diagnostic& report_ambiguous(Reporter& reporter, const ast::Name& use, const ast::Name& first,
+                             const ast::Name& second) {
+  return reporter
+      .report(diag::kAmbiguousName, use.range,
+              fmt::format("`{}` is defined by two used files", use.text))
+      .note(first.range, "here")
+      .note(second.range, "and here");
 }
 
 void require_distinct(Reporter& reporter, const std::vector<ast::Name>& names) {

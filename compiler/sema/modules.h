@@ -42,11 +42,17 @@ struct Module {
   std::vector<std::vector<const Module*>> layers;
 };
 
+// In a file of this name, the last query that has no name is the view kQueryView.
+inline constexpr std::string_view kQueryPath = "<query>";
+inline constexpr std::string_view kQueryView = "result";
+
 // The main file first. Parses each file once, however many others use it.
 std::deque<Module> load_modules(SourceFile main, const std::string& stdlib_dir, Sources& sources,
                                 Diagnostics& diagnostics, Reporter& reporter);
 
 void report_duplicate(Reporter& reporter, const ast::Name& again, const ast::Name& first);
+Diagnostic& report_ambiguous(Reporter& reporter, const ast::Name& use, const ast::Name& first,
+                             const ast::Name& second);
 // Reports each name that repeats an earlier one.
 void require_distinct(Reporter& reporter, const std::vector<ast::Name>& names);
 // The used file that `name` qualifies, if any.
@@ -61,11 +67,7 @@ Declared<Decl> look_up(const Module& from, Namespace<Decl> Module::*space, const
       const auto at = (module->*space).find(name.text);
       if (at == (module->*space).end()) continue;
       if (found) {
-        reporter
-            .report(diag::kAmbiguousName, name.range,
-                    fmt::format("`{}` is defined by two used files", name.text))
-            .note(found->name.range, "here")
-            .note(at->second->name.range, "and here")
+        report_ambiguous(reporter, name, found->name, at->second->name)
             .help(fmt::format("say which, as in `{}::{}`", module->name, name.text));
       }
       found = {at->second, module};

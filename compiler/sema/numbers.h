@@ -34,8 +34,9 @@ constexpr int64_t greatest_value(TypeKind kind) {
 }
 
 constexpr int64_t least_value(TypeKind kind) {
-  const bool has_sign =
-      is_signed(kind) || kind == TypeKind::Timestamp || kind == TypeKind::Duration;
+  const bool has_sign = is_signed(kind) || kind == TypeKind::Timestamp ||
+                        kind == TypeKind::Duration || kind == TypeKind::Date ||
+                        kind == TypeKind::Decimal;
   return has_sign ? -greatest_value(kind) - 1 : 0;
 }
 

@@ -52,6 +52,8 @@ class Reporter {
   bool failed() const { return errors_ != 0; }
   void refer(SourceRange use, SourceRange definition);
   void name_stream(SourceRange name, NodeId node);
+  // Null unless an editor wants to know about this place.
+  SourceIndex* index_for(SourceRange at) const { return at.file == kMainFile ? index_ : nullptr; }
   // Whether a function or flow has been named by code that was checked.
   void mark_used(SourceRange definition) { used_.insert(definition); }
   bool is_used(SourceRange definition) const { return used_.contains(definition); }

@@ -1,4 +1,4 @@
-// The stages of sema, in order: load, declare, wire, infer, lower.
+// The stages of sema, in order: load, declare, wire, infer, write out the sugar, lower.
 #include "compiler/sema/sema.h"
 
 #include <algorithm>
@@ -6,6 +6,7 @@
 
 #include "compiler/sema/graph/draft.h"
 #include "compiler/sema/lower/program.h"
+#include "compiler/sema/schemas.h"
 
 namespace hfc::sema {
 namespace {
@@ -72,11 +73,12 @@ std::string check_program(SourceFile main, const SemaOptions& options, Program& 
   Names names(terms, types);
   Checker checker(terms, names);
   Context context{program, reporter, solver,          types,   terms,
-                  names,   checker,  modules.front(), is_trial};
+                  names,   checker,  modules.front(), options, is_trial};
   declare_streams(context);
   declare_parts(context);
   const Definitions definitions = check_definitions(modules, context);
   wire_graph(context);
+  describe_feeds(context);
   find_timelines(context);
   type_graph(context);
   if (is_trial) {
@@ -85,6 +87,7 @@ std::string check_program(SourceFile main, const SemaOptions& options, Program& 
     return "";
   }
   solver.finish();
+  if (!reporter.failed()) write_sugar(context);
   if (!reporter.failed()) lower_program(definitions, context);
   return trial_uses(context.main, reporter);
 } catch (const Abandoned&) {
@@ -105,7 +108,8 @@ void check_unused(const SourceFile& main, const std::string& uses, const SemaOpt
   };
   Program scratch;
   Diagnostics found;
-  check_program({main.path, main.text + "\n" + uses}, {options.stdlib_dir}, scratch, found, true);
+  check_program({main.path, main.text + "\n" + uses},
+                {options.stdlib_dir, nullptr, options.schemas}, scratch, found, true);
   for (Diagnostic each : found.all()) {
     if (is_added(each.range) || each.kind.severity != Severity::Error ||
         std::ranges::count(kDoubtful, each.kind.name, &DiagnosticKind::name) != 0)
@@ -120,7 +124,9 @@ void check_unused(const SourceFile& main, const std::string& uses, const SemaOpt
 
 namespace hfc {
 
-Program build_program(SourceFile main, const SemaOptions& options, Diagnostics& diagnostics) {
+Program build_program(SourceFile main, SemaOptions options, Diagnostics& diagnostics) {
+  sema::Schemas schemas;
+  if (options.schemas == nullptr) options.schemas = &schemas;
   Program program;
   Diagnostics found;
   const std::string uses = sema::check_program(std::move(main), options, program, found, false);

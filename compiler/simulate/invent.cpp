@@ -31,6 +31,7 @@ Inventor::Inventor(const Program& program, Dice& dice) : program_(program), dice
     if (kind == TypeKind::String) return written_.texts.push_back(std::get<std::string>(literal));
     if (kind == TypeKind::F64) return written_.reals.push_back(std::get<double>(literal));
     const int64_t number = std::get<int64_t>(literal);
+    if (kind == TypeKind::Date) written_.days.push_back(number);
     if (kind == TypeKind::Char) written_.characters.push_back(number);
     if (kind == TypeKind::Timestamp && number >= 0 && number < 2 * kNewYear2024)
       written_.times.push_back(number);
@@ -121,6 +122,14 @@ Value Inventor::value(TypeId type) {
       return Value::integer(dice_.pick(chosen_.times));
     case TypeKind::Duration:
       return Value::integer(dice_.pick(chosen_.durations));
+    case TypeKind::Date:
+      return Value::integer(written_.days.empty()
+                                ? kNewYear2024 / (86'400 * kSecond) + dice_.below(4)
+                                : std::max<int64_t>(dice_.pick(written_.days) - dice_.below(2), 0));
+    case TypeKind::Decimal:
+      return Value::integer(dice_.pick(chosen_.integers) % 10);
+    case TypeKind::Json:
+      return Value::text(std::to_string(dice_.pick(chosen_.integers)));
     case TypeKind::Tuple:
     case TypeKind::Struct:
     case TypeKind::DomPair: {

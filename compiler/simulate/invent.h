@@ -29,7 +29,7 @@ class Inventor {
   interp::Value collection(TypeId type);
 
   struct Pool {
-    std::vector<int64_t> integers, characters, durations, times;
+    std::vector<int64_t> integers, characters, durations, times, days;
     std::vector<double> reals;
     std::vector<std::string> texts;
   };

@@ -44,7 +44,7 @@ struct Literal {
   uint64_t magnitude = 0;  // A bool, code point, integer, or number of nanoseconds.
   bool negative = false;
   double real = 0;
-  std::string text = {};  // A string's value, or an integer's type suffix.
+  std::string text = {};  // A string's value, an integer's suffix, or a bare float's digits.
 };
 
 struct Pattern {
@@ -170,7 +170,34 @@ struct Function {
   Attributes attributes = {};
 };
 
-// `[in]path(args)[out]`: an operator or flow if it is called, else the name of a stream.
+// `name = value` in a query, or the value alone.
+struct Column {
+  Name name;
+  Expr value;
+  bool descending = false;  // Of a `sort by`.
+};
+
+struct Clause {
+  // clang-format off
+  enum class Kind : uint8_t {
+    From, Join, LeftJoin, FullJoin, SemiJoin, AntiJoin, AsofJoin, Where, Let, Select, Sort, Limit,
+  };
+  // clang-format on
+  Kind kind;
+  SourceRange range;               // Of its keywords.
+  Name source = {};                // Of `from` or a join.
+  Name alias = {};                 // The source's own name, unless there is an `as`.
+  std::optional<Expr> value = {};  // After `where`, `on` or `limit`.
+  std::vector<Column> columns = {};
+  std::vector<Column> by = {};
+  bool distinct = false;
+};
+
+// Starts with its `from`.
+using Query = std::vector<Clause>;
+
+// `[in]path(args)[out]`: an operator or flow if it is called, else the name of a stream. Or a
+// query, whose path is the word `from`.
 struct Stage {
   SourceRange range = {};
   Attributes attributes = {};
@@ -179,6 +206,7 @@ struct Stage {
   Path path = {};
   bool is_call = false;
   std::vector<Expr> args = {};
+  Query query = {};
 };
 
 struct Pipeline {
@@ -207,6 +235,22 @@ struct Part {
   std::optional<Expr> instances;
 };
 
+// Its rows have a type, or fields that are written in place, or are those of a file.
+struct Table {
+  Name name;
+  Attributes attributes = {};
+  Type type = {};
+  Fields fields = {};
+  Name path = {};
+  bool declared = true;  // Else a query names the path.
+};
+
+// The query of `view v = QUERY;` is among the file's pipelines.
+struct View {
+  Name name;
+  Attributes attributes;
+};
+
 // `use "file";` or `use names[0]::names[1];`, with any members that it lists after those.
 struct Use {
   SourceRange range;
@@ -218,6 +262,8 @@ struct File {
   std::vector<Use> uses;
   std::vector<Stream> inputs;
   std::vector<Stream> outputs;
+  std::vector<Table> tables;
+  std::vector<View> views;
   std::vector<Constant> constants;
   std::vector<TypeDecl> types;
   std::vector<Function> functions;

@@ -137,7 +137,9 @@ ast::Expr AstBuilder::climb(ast::Expr left, std::span<const Operation>& rest, in
       const SourceRange whole = from_start_of(left, step->cast->stop);
       const ast::Name target = name(step->cast->name());
       left = make_expr(Kind::Cast, whole, moved(std::move(left)));
-      left.type = {ast::Type::Kind::Named, target.range, target};
+      ast::Path arguments;
+      type_arguments(step->cast->typeArguments(), arguments);
+      left.type = {ast::Type::Kind::Named, target.range, target, std::move(arguments.types)};
       continue;
     }
     const int own = precedence(step->op.text);
@@ -260,6 +262,7 @@ ast::Expr AstBuilder::primary(P::PrimaryContext* tree) {
   const SourceRange at = range(tree);
   if (tree->literal() != nullptr) return literal_expr(at, literal(tree->literal()));
   if (tree->list() != nullptr) return list(tree->list(), at);
+  if (tree->keywordColumn() != nullptr) return keyword_column(tree->keywordColumn());
   if (tree->matches() != nullptr) return matches(tree->matches());
   if (P::MacroContext* macro = tree->macro()) {
     const ast::Name called = name(macro);

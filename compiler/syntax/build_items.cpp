@@ -11,10 +11,10 @@ namespace {
 void refuse_attributes(const ast::Attributes& attributes) {
   for (const ast::Attribute& attribute : attributes) {
     if (attribute.name.text == "derive") continue;
-    throw SyntaxError{
-        diag::kMisplacedItem, attribute.name.range,
-        fmt::format("#[{}] means nothing here", attribute.name.text),
-        "attributes go before an input, an output, an operator or an extern function"};
+    throw SyntaxError{diag::kMisplacedItem, attribute.name.range,
+                      fmt::format("#[{}] means nothing here", attribute.name.text),
+                      "attributes go before an input, an output, a table, a view, an operator or "
+                      "an extern function"};
   }
 }
 
@@ -50,14 +50,14 @@ ast::Name AstBuilder::name(const antlr4::Token* token) const {
 ast::Attributes AstBuilder::attributes(const std::vector<P::AttributeContext*>& trees) {
   ast::Attributes all;
   for (P::AttributeContext* tree : trees) {
-    const std::vector<P::NameContext*> names = tree->name();
-    ast::Attribute& attribute = all.emplace_back(ast::Attribute{name(names.front()), {}});
-    for (size_t i = 1; i < names.size(); ++i) attribute.args.push_back(name(names[i]));
+    ast::Attribute& attribute = all.emplace_back(ast::Attribute{name(tree->name()), {}});
+    for (P::LabelContext* argument : tree->label()) attribute.args.push_back(name(argument));
   }
   return all;
 }
 
 void AstBuilder::item(P::ItemContext* tree, ast::File& file, std::optional<size_t> part) {
+  in_query_ = false;
   ast::Attributes leading = attributes(tree->attribute());
   if (auto* pipe = tree->pipeline()) {
     file.pipelines.push_back(pipeline(pipe, std::move(leading)));
@@ -66,6 +66,12 @@ void AstBuilder::item(P::ItemContext* tree, ast::File& file, std::optional<size_
     file.inputs.push_back({name(input->name()), type(input->type()), std::move(leading)});
   } else if (auto* output = tree->outputItem()) {
     file.outputs.push_back({name(output->name()), type(output->type()), std::move(leading)});
+  } else if (auto* stored = tree->tableItem()) {
+    file.tables.push_back(table(stored, std::move(leading)));
+  } else if (auto* view = tree->viewItem()) {
+    file.views.push_back({name(view->name()), std::move(leading)});
+    if (view->query() != nullptr)
+      file.pipelines.push_back({name(view->name()), {query(view->query(), {})}, part});
   } else if (auto* block = tree->externItem()) {
     const ast::Name quoted = name(block->STRING()->getSymbol());
     const ast::Name header{string_literal(quoted), quoted.range};
@@ -92,6 +98,7 @@ void AstBuilder::item(P::ItemContext* tree, ast::File& file, std::optional<size_
     refuse_attributes(leading);
     declaration(tree, file);
   }
+  declare_quoted_tables(file);
 }
 
 void AstBuilder::declaration(P::ItemContext* tree, ast::File& file) {
@@ -144,14 +151,19 @@ ast::Function AstBuilder::signature(P::SignatureContext* tree) {
           parameters(tree->parameters()->parameter()), type(tree->type())};
 }
 
+ast::Fields AstBuilder::named_fields(const std::vector<P::FieldContext*>& trees) {
+  ast::Fields fields{.braced = true};
+  for (P::FieldContext* field : trees) {
+    fields.labels.push_back(name(field->label()));
+    fields.types.push_back(type(field->type()));
+  }
+  return fields;
+}
+
 ast::Fields AstBuilder::fields(P::FieldsContext* named, P::TypesContext* positional) {
-  ast::Fields fields{.braced = named != nullptr};
-  if (named != nullptr) {
-    for (P::FieldContext* field : named->field()) {
-      fields.labels.push_back(name(field->label()));
-      fields.types.push_back(type(field->type()));
-    }
-  } else if (positional != nullptr) {
+  if (named != nullptr) return named_fields(named->field());
+  ast::Fields fields;
+  if (positional != nullptr) {
     for (P::TypeContext* field : positional->type()) fields.types.push_back(type(field));
   }
   return fields;
@@ -208,7 +220,8 @@ ast::Pipeline AstBuilder::pipeline(P::PipelineContext* tree, ast::Attributes lea
   ast::Pipeline pipeline;
   if (tree->name() != nullptr) pipeline.name = name(tree->name());
   for (ast::Attribute& more : attributes(tree->attribute())) leading.push_back(std::move(more));
-  pipeline.stages.push_back(stage(tree->stage(), std::move(leading)));
+  pipeline.stages.push_back(tree->query() != nullptr ? query(tree->query(), std::move(leading))
+                                                     : stage(tree->stage(), std::move(leading)));
   for (P::LinkContext* link : tree->link()) {
     pipeline.stages.push_back(stage(link->stage(), attributes(link->attribute())));
   }
@@ -265,6 +278,8 @@ void AstBuilder::type_arguments(P::TypeArgumentsContext* tree, ast::Path& path) 
   for (P::TypeArgumentContext* argument : tree->typeArgument()) {
     if (argument->type() != nullptr) {
       path.types.push_back(type(argument->type()));
+    } else if (argument->INTEGER() != nullptr) {
+      path.types.push_back({ast::Type::Kind::Named, range(argument), name(argument)});
     } else if (path.types.empty()) {
       path.lifetimes.push_back(name(argument));
     } else {

@@ -56,6 +56,7 @@ class AstBuilder {
   void declaration(P::ItemContext* tree, ast::File& file);
   ast::Use use(P::UseItemContext* tree);
   ast::Function signature(P::SignatureContext* tree);
+  ast::Fields named_fields(const std::vector<P::FieldContext*>& trees);
   ast::Fields fields(P::FieldsContext* named, P::TypesContext* positional);
   std::vector<ast::Name> generics(P::GenericsContext* tree);
   std::vector<ast::Parameter> parameters(const std::vector<P::ParameterContext*>& trees);
@@ -71,6 +72,15 @@ class AstBuilder {
   ast::Pattern pattern(P::PatternValueContext* tree);
   ast::Pattern binding(P::NameContext* tree, bool is_ref, bool is_mut);
   ast::Pattern struct_pattern(P::SinglePatternContext* tree);
+
+  // build_queries.cpp
+  ast::Table table(P::TableItemContext* tree, ast::Attributes attributes);
+  ast::Stage query(P::QueryContext* tree, ast::Attributes attributes);
+  ast::Clause clause(P::ClauseContext* tree);
+  void source(P::SourceContext* tree, ast::Clause& clause);
+  std::vector<ast::Column> columns(P::ColumnsContext* tree);
+  ast::Expr keyword_column(P::KeywordColumnContext* tree);
+  void declare_quoted_tables(ast::File& file);
 
   // build_exprs.cpp
   ast::Literal literal(P::LiteralContext* tree);
@@ -99,6 +109,8 @@ class AstBuilder {
   FileId file_;
   std::optional<SourceRange> everywhere_;
   uint32_t depth_ = 0;
+  bool in_query_ = false;
+  std::vector<ast::Table> quoted_;  // The paths that the current item's queries name.
   // Where each line starts, in code points, for the lines on which a range has been made.
   mutable std::vector<size_t> line_starts_;
 };

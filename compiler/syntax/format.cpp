@@ -75,8 +75,9 @@ class Layout {
       ++next_code_;
     const bool goes_on =
         lexemes_[next_code_].continues || (last_code_ != nullptr && last_code_->unfinished);
+    const size_t steps = lexemes_[next_code_].inside_clause ? 2 : goes_on ? 1 : 0;
     const size_t inside = open_.empty() ? 0 : open_.back() + kIndentStep;
-    indent_ = lexeme.role == Role::Closes ? open_.back() : inside + (goes_on ? kIndentStep : 0);
+    indent_ = lexeme.role == Role::Closes ? open_.back() : inside + steps * kIndentStep;
     if (const std::optional<size_t> above = lexemes_[next_code_].under; above && *above < at)
       indent_ = column_of(*above);
     text_.append(indent_, ' ');

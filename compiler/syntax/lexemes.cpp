@@ -22,6 +22,7 @@ bool is_attached(Rule* rule) {
     case Grammar::RuleSubscript:
     case Grammar::RulePartItem:
       return true;
+    case Grammar::RulePipeline:
     case Grammar::RulePorts:
     case Grammar::RuleType:
       return false;
@@ -92,6 +93,7 @@ void classify_by_rule(antlr4::Token* token, Rule* rule, Lexeme& lexeme) {
       lexeme.glues_right = refers;
       break;
     case Grammar::RuleCast:
+    case Grammar::RuleClause:
       lexeme.continues = true;
       break;
     default:
@@ -131,6 +133,18 @@ antlr4::Token* head_of(Rule* rule) {
   Rule* first = outer_rule(rule);
   while (outer_rule(first)->getRuleIndex() == Grammar::RuleIfExpr) first = outer_rule(first);
   return first->start;
+}
+
+// Marks the tokens of a clause after its first, except those that brackets indent.
+void mark_inside(const Rule* clause, const std::vector<size_t>& lexeme_of,
+                 std::vector<Lexeme>& all) {
+  size_t depth = 0;
+  for (size_t i = lexeme_of[clause->start->getTokenIndex()] + 1;
+       i <= lexeme_of[clause->stop->getTokenIndex()]; ++i) {
+    all[i].inside_clause = depth == 0;
+    depth += all[i].role == Lexeme::Role::Opens ? 1 : 0;
+    depth -= all[i].role == Lexeme::Role::Closes ? 1 : 0;
+  }
 }
 
 // The first arrow of a pipeline, if `link` starts right under it.
@@ -176,9 +190,11 @@ std::vector<Lexeme> lexemes_of(std::string_view text) {
     offset = token->getStopIndex() + 1;
   }
 
+  std::vector<const Rule*> clauses;
   for (std::vector<Rule*> todo = {file}; !todo.empty();) {
     Rule* const rule = todo.back();
     todo.pop_back();
+    if (rule->getRuleIndex() == Grammar::RuleClause) clauses.push_back(rule);
     for (antlr4::tree::ParseTree* child : rule->children) {
       auto* const leaf = dynamic_cast<antlr4::tree::TerminalNode*>(child);
       if (leaf == nullptr) {
@@ -194,6 +210,7 @@ std::vector<Lexeme> lexemes_of(std::string_view text) {
       }
     }
   }
+  for (const Rule* clause : clauses) mark_inside(clause, lexeme_of, all);
   return all;
 }
 

@@ -20,6 +20,8 @@ struct Lexeme {
   bool glues_right = false;
   bool continues = false;   // A line that starts with it goes on from the line before.
   bool unfinished = false;  // A line that ends with it goes on in the next.
+  // In a query's clause, and not in brackets: a line that starts with it is indented once more.
+  bool inside_clause = false;
   // Of the brace after a head such as `if ...`: the index of the head's first lexeme.
   std::optional<size_t> head = {};
   // Of a pipeline's arrow that its author put right under the first: the index of that one.

@@ -53,6 +53,7 @@ ast::Literal float_literal(const ast::Name& token, std::string_view digits) {
   const auto [rest, error] = std::from_chars(digits.data(), end, literal.real);
   if (error != std::errc()) bad_literal(token, "this number is out of range for f64");
   const std::string_view suffix(rest, end);
+  if (suffix.empty()) literal.text = digits;
   if (suffix.empty() || suffix == "f64") return literal;
   const std::optional<uint64_t> unit = nanoseconds_in(suffix);
   if (!unit) bad_suffix(token, suffix);

@@ -5,11 +5,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cassert>
 
 #include "compiler/support/utf8.h"
 #include "compiler/syntax/builder.h"
 #include "compiler/syntax/diagnostic_kinds.h"
+#include "compiler/syntax/sql_hints.h"
 
 namespace hfc {
 namespace {
@@ -61,6 +61,7 @@ struct Stuck {
   Token* token;
   antlr4::misc::IntervalSet expected;
   size_t rule;
+  bool after_query = false;
 
   bool expects(size_t type) const { return expected.contains(type); }
 };
@@ -77,7 +78,8 @@ class ThrowWhenStuck : public antlr4::DefaultErrorStrategy {
   }
   Token* recoverInline(antlr4::Parser* parser) override {
     throw Stuck{parser->getCurrentToken(), parser->getExpectedTokens(),
-                parser->getContext()->getRuleIndex()};
+                parser->getContext()->getRuleIndex(),
+                parser->getContext()->getRuleContext<HfParser::QueryContext>(0) != nullptr};
   }
   void sync(antlr4::Parser* /*parser*/) override {}
 };
@@ -149,7 +151,7 @@ class FileParser {
       report(error);
       skip_item(start, tokens_.LT(-1)->getTokenIndex());
     } catch (const Stuck& stuck) {
-      report(explain(stuck));
+      report(explain(stuck, start));
       skip_item(start, std::max(stuck.token->getTokenIndex(), start + 1) - 1);
     }
   }
@@ -173,9 +175,9 @@ class FileParser {
   }
 
   std::string expectation(const Stuck& stuck) const {
+    if (stuck.expects(HfLexer::FLOAT) && stuck.expects(HfLexer::MATCH)) return "an expression";
     if (stuck.expects(HfLexer::EXTERN) && stuck.expects(HfLexer::OPEN_BRACKET)) return "an item";
     if (stuck.expects(HfLexer::EXTERN)) return "a field's name";
-    if (stuck.expects(HfLexer::MATCH)) return "an expression";
     if (stuck.expects(HfLexer::IMPL)) return "a type";
     if (stuck.expects(HfLexer::UNDERSCORE)) return "a pattern";
     if (stuck.expects(HfLexer::IDENTIFIER)) return "a name";
@@ -191,7 +193,20 @@ class FileParser {
     return all;
   }
 
-  SyntaxError explain(const Stuck& stuck) {
+  // The item that starts at token `start`, as far as one token past `last`.
+  std::vector<ast::Name> words(size_t start, const Token* last) {
+    std::vector<ast::Name> all;
+    for (tokens_.seek(start); tokens_.LA(1) != Token::EOF; tokens_.consume()) {
+      const Token* const token = tokens_.LT(1);
+      all.push_back({token->getText(), range(token)});
+      if (token->getTokenIndex() > last->getTokenIndex()) return all;
+    }
+    all.resize(all.size() + (last->getType() == Token::EOF ? 2 : 1));
+    return all;
+  }
+
+  SyntaxError explain(const Stuck& stuck, size_t start) {
+    if (auto sql = explain_sql(words(start, stuck.token))) return *sql;
     const Token* const token = stuck.token;
     const size_t type = token->getType();
     const std::string found =
@@ -227,6 +242,10 @@ class FileParser {
       return "lifetimes follow `::`, as in `join::<'static>()`";
     }
     if (type == HfLexer::ASSIGN && wanted == "a name") return "a keyword cannot name a pipeline";
+    if (stuck.after_query) return "the clauses are where, let, join, select, sort by and limit";
+    if (stuck.rule == HfParser::RuleTableItem) {
+      return "write `table t: Struct;`, `table t(a: A, b: B);` or `table t = \"t.csv\";`";
+    }
     if (stuck.rule == HfParser::RulePipeline) return "stages are joined by `->`";
     if (stuck.rule == HfParser::RuleLetStatement) return "a `let` needs a value";
     if (stuck.rule == HfParser::RuleInputItem) return "an input needs a type: `input name: T;`";
@@ -263,11 +282,10 @@ ast::File parse_file(std::string_view text, FileId file, Diagnostics& diagnostic
   return {};
 }
 
-ast::Function parse_builtin_function(std::string_view text, SourceRange use) {
+ast::File parse_generated(std::string_view text, SourceRange use) {
   Diagnostics diagnostics;
   ast::File file = FileParser(text, AstBuilder(use), diagnostics).parse();
-  assert(!diagnostics.has_errors());
-  return std::move(file.functions.at(0));
+  return diagnostics.has_errors() ? ast::File() : std::move(file);
 }
 
 }  // namespace hfc

@@ -11,7 +11,7 @@ namespace hfc {
 // An item with an error is reported and left out.
 ast::File parse_file(std::string_view text, FileId file, Diagnostics& diagnostics);
 
-// A function that is part of the compiler. Everything in it is placed at `use`.
-ast::Function parse_builtin_function(std::string_view text, SourceRange use);
+// Text that the compiler has written. Everything in it is placed at `use`.
+ast::File parse_generated(std::string_view text, SourceRange use);
 
 }  // namespace hfc

@@ -203,6 +203,6 @@ class Manual(unittest.TestCase):
         of_programs = help_of("run", ROOT / "examples/chat.hf", "--interpret")
         for page in PAGES:
             for command, rest in re.findall(r"`(?:tools/)?hfc ([a-z]+)([^`]*)`", BLOCK.sub("", page.read_text())):
-                known = help_of(command) + (of_programs if command == "run" else "")
+                known = help_of(command) + (of_programs if command in ("run", "query") else "")
                 for option in re.findall(r"--[\w-]+", rest):
                     self.assertRegex(known, rf"{option}\b(?!-)", f"{page.name}: hfc {command} {option}")

@@ -136,6 +136,14 @@ class Protocol(InFolder):
         )
         self.assertTrue(found[-1]["uri"].endswith("/relational.hf"))
 
+    def test_columns_have_types_and_are_completed(self):
+        table = "table t(size: i64, day: Option<Date>);\n"
+        _, [hover] = self.session(table + "view v = from t where day.is_some();", ("hover", "day."))
+        self.assertEqual(hover["contents"]["value"], "`day: Option<Date>`\n")
+        for typed, wanted in ("select sum(si", ["size", "day", "t"]), ("as a where a.", ["size", "day"]):
+            _, [items] = self.session(f"{table}view v = from t {typed}\n// end", ("completion", "\n// end"))
+            self.assertEqual([item["label"] for item in items], wanted)
+
     def test_completion_in_unfinished_text(self):
         text = (
             "use std::relational;\nd = difference();\nw = tumbling(1s, 0s, f, g);\n"
@@ -248,8 +256,13 @@ class TextMate(unittest.TestCase):
         }
         self.assertEqual({word: got.get(word) for word in expected}, expected)
 
+    def test_a_query(self):
+        got = self.scopes("view v = from t left join u on from.limit select x sort by x desc;")
+        words = [word for word, scope in got.items() if scope.startswith("keyword.other")]
+        self.assertEqual(words, ["view", "from", "left", "join", "on", "select", "sort", "by", "desc"])
+
     def test_every_operator_is_known(self):
-        table = (ROOT / "compiler/ir/operators.cpp").read_text().split("{Op::Added")[0]
+        table = (ROOT / "compiler/ir/operators.cpp").read_text().split("{Op::Project")[0]
         names = re.findall(r'\{Op::\w+, "(\w+)"', table)
         self.assertGreater(len(names), 60)
         got = self.scopes(" ".join(f"{name}()" for name in names))

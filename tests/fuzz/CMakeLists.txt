@@ -18,6 +18,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${runtime}/hf/io/*.cpp ${runtime}/hf
      ${runtime}/hf/formats/*.cpp ${PROJECT_SOURCE_DIR}/compiler/infer/*.cpp)
 hf_sanitized_library(hf_sanitized_readers address,undefined ${sources}
                      ${runtime}/hf/system/system.cpp ${runtime}/hf/system/fingerprint.cpp
+                     ${runtime}/hf/system/library.cpp ${runtime}/hf/zones/zones.cpp
                      ${runtime}/hf/checkpoint/file.cpp ${runtime}/cluster/protocol/wire.cpp)
 add_executable(fuzz_test seeded_test.cpp)
 target_link_libraries(fuzz_test PRIVATE hf_sanitized_readers GTest::gtest_main)

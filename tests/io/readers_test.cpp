@@ -424,7 +424,7 @@ TEST(Infer, Csv) {
               "Code;unitPrice;when;ok;n\n08123;1,5;03/04/2019;yes;1\n9;2;04/05/2019;no;NA\n"),
           "dir/My Sales.csv"),
       "// \"03/04/2019\" is an ambiguous date; give its order with --dates my_sales=dmy|mdy|ymd\n"
-      "struct MySalesRow {\n    zip_code: String,\n    unit_price: f64,\n    when: Timestamp,\n    "
+      "struct MySalesRow {\n    zip_code: String,\n    unit_price: f64,\n    when: Date,\n    "
       "ok: bool,\n    n: Option<i64>,\n}\n\n"
       "input my_sales: MySalesRow;\n");
   EXPECT_EQ(infer_source(read_memory("1\t2.0\n3\t4\n"), "in.tsv"), "input in_rows: (i64, f64);\n");
@@ -435,9 +435,9 @@ TEST(Infer, JsonLines) {
                                      "\n"
                                      R"({"n":1.5,"tags":["a"],"odd":"x","p":[1,"a"]})"),
                          "-"),
-            "struct RowsRowAt {\n    t: Timestamp,\n}\n\nstruct RowsRow {\n    n: f64,\n    at: "
+            "struct RowsRowAt {\n    t: Date,\n}\n\nstruct RowsRow {\n    n: f64,\n    at: "
             "Option<RowsRowAt>,\n    tags: Vec<String>,\n"
-            "    // Left out: \"odd\", whose values are of several types.\n    p: Option<(i64, "
+            "    odd: Json,\n    p: Option<(i64, "
             "String)>,\n}\n\ninput rows: RowsRow;\n");
 }
 

@@ -3,6 +3,7 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS hfc hf_runtime hf_program EXPORT hf RUNTIME DESTINATION bin ARCHIVE DESTINATION lib)
+install(TARGETS hf_patterns hf_zones LIBRARY DESTINATION lib)
 if(TARGET hf_cluster)
   install(TARGETS hf_cluster LIBRARY DESTINATION lib)
 endif()
@@ -44,6 +45,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Those that building a program needs; dpkg-shlibdeps adds hfc's own.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ (>= 4:12) | clang (>= 1:14), zlib1g-dev")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ (>= 4:12) | clang (>= 1:14), zlib1g-dev, tzdata")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, graphviz, etcd-server, nats-server")
 include(CPack)

@@ -57,7 +57,7 @@ class StepMatcher {
   std::optional<Combiner> combiner_of(const Term& term) const {
     if (term.kind != TermKind::Builtin) return std::nullopt;
     const TypeKind kind = types_.kind(term.type);
-    const bool adds = is_number(kind) || kind == TypeKind::Duration ||
+    const bool adds = is_number(kind) || kind == TypeKind::Duration || kind == TypeKind::Decimal ||
                       kind == TypeKind::Timestamp || kind == TypeKind::Max || kind == TypeKind::Min;
     switch (term.builtin) {
       case Builtin::Add:

@@ -68,6 +68,15 @@ bool never_fails(Builtin builtin, TypeKind result) {
     case IsUppercase:
     case IsAlphabetic:
     case IsNumeric:
+    case Year:
+    case Month:
+    case Day:
+    case Weekday:
+    case DaysBetween:
+    case Widen:
+    case CompareDecimals:
+    case Like:
+    case LastUpTo:
       return true;
     default:
       return false;

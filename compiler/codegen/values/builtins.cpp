@@ -22,6 +22,12 @@ bool is_range(const Expr& expr) {
   return expr.is(Builtin::Range) || expr.is(Builtin::RangeInclusive);
 }
 
+std::string parser_of(TypeKind kind, const std::string& type) {
+  if (kind == TypeKind::Date) return "parse_date";
+  if (kind == TypeKind::Json) return "parse_json";
+  return (kind == TypeKind::Decimal ? "parse_decimal<" : "parse<") + type + ">";
+}
+
 // Whether a builtin may keep its argument, or build its result out of it.
 bool consumes(const Expr& call, size_t argument) {
   using enum Builtin;
@@ -95,15 +101,20 @@ FunctionEmitter::Code FunctionEmitter::apply(const Expr& expr, const Codes& args
       return comparison(expr.builtin, expr.args[0].type, args[0], args[1]);
     case Cast: case Convert: return conversion(expr, args[0]);
     case ToString: case Debug: return text_of(expr, args[0]);
-    case Index: case Fixed: case Pad: case Unwrap: case Take: case Skip: case Sum: case Bar:
+    case Index: case Fixed: case Pad: case Unwrap: case Take: case Skip: case Bar:
+    case AddDays: case AddMonths: case LocalDate: case TimeOfDay: case AtTime: case LocalBar:
+    case FormatTime: case IsMatch: case Captures: case ReplaceAll:
       return checked_call(expr, name, args);
+    case Sum: return checked_call(expr, kind(expr) == TypeKind::Decimal ? "sum_decimals" : name, args);
+    case Widen: return function("widen<" + result + ">");
+    case ReadJson: return function("read_json<" + type(types_.part(expr.type, 0)) + ">");
     case FromMillis: return checked_call(expr, "from_millis<" + result + ">", args);
     case AbsDiff: return checked_call(expr, "abs_diff<" + result + ">", args);
     case Reversed: return {result + "{" + list(args) + "}"};
     case Unreversed: return {args[0].operand() + ".value"};
     case Hash: return function("stable_hash");
     case Concat: return args.empty() ? Code{"hf::String()"} : function(name);
-    case Parse: return function("parse<" + type(types_.part(expr.type, 0)) + ">");
+    case Parse: return function(parser_of(types_.kind(types_.part(expr.type, 0)), type(types_.part(expr.type, 0))));
     case IsSome: return method("has_value");
     case IsNone: return {"!" + method("has_value").text, true};
     case New: return {result + "()"};
@@ -149,6 +160,8 @@ FunctionEmitter::Code FunctionEmitter::arithmetic(const Expr& expr, TypeId resul
     return {fmt::format("{}{{{}}}", type(result), lifted.text)};
   }
   if (of == TypeKind::String) return {fmt::format("hf::concat({})", list(args))};
+  if (op == Mul && of == TypeKind::Decimal)
+    return checked_call(expr, "multiply<" + type(result) + ">", args);
   if (op == Not && of == TypeKind::Bool) return {"!" + args[0].operand(), true};
 
   const bool bitwise = op == Not || op == BitAnd || op == BitOr || op == BitXor;
@@ -189,6 +202,8 @@ FunctionEmitter::Code FunctionEmitter::conversion(const Expr& expr, const Code& 
     return {fmt::format("hf::convert<{}>({})", to, from.text)};
   }
   if (expr.type == expr.args[0].type) return from;
+  if (kind(expr) == TypeKind::Decimal || kind(expr.args[0]) == TypeKind::Decimal)
+    return checked_call(expr, "cast_decimal<" + to + ">", {from});
   if (kind(expr) == TypeKind::F64) return {fmt::format("static_cast<hf::f64>({})", from.text)};
   return checked_call(expr, "cast<" + to + ">", {from});
 }

@@ -17,7 +17,7 @@ size_t width_of(TypeKind kind) {
   using enum TypeKind;
   if (kind == Bool || kind == I8 || kind == U8) return 1;
   if (kind == I16 || kind == U16) return 2;
-  return kind == Char || kind == I32 || kind == U32 ? 4 : 8;
+  return kind == Char || kind == I32 || kind == U32 || kind == Date ? 4 : 8;
 }
 
 bool encode(const Types& types, const Expr& expr, std::string& bytes) {
@@ -34,7 +34,9 @@ bool encode(const Types& types, const Expr& expr, std::string& bytes) {
   } else if (const auto* real = std::get_if<double>(&expr.literal)) {
     put(bytes, std::bit_cast<uint64_t>(*real), 8);
   } else {
-    put(bytes, std::get<int64_t>(expr.literal), width_of(kind));
+    const int64_t bits = std::get<int64_t>(expr.literal);
+    put(bytes, bits, width_of(kind));
+    if (types[expr.type].digits.precision > 18) put(bytes, bits < 0 ? -1 : 0, 8);
   }
   return llvm::all_of(expr.args, [&](const Expr& part) { return encode(types, part, bytes); });
 }

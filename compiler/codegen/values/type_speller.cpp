@@ -21,8 +21,8 @@ bool is_wide_tuple(const Type& type) {
 
 bool owns_heap_itself(TypeKind kind) {
   using enum TypeKind;
-  return kind == String || kind == Vec || kind == Set || kind == Map || kind == SetUnion ||
-         kind == MapUnion || kind == UnionFind;
+  return kind == String || kind == Json || kind == Vec || kind == Set || kind == Map ||
+         kind == SetUnion || kind == MapUnion || kind == UnionFind;
 }
 
 std::string float_literal(double value) {
@@ -76,7 +76,8 @@ TypeSpeller::Spelling TypeSpeller::spell(TypeId id) const {
   if (type.kind == TypeKind::Bool || type.kind == TypeKind::Char) {
     spelling.name = type.kind == TypeKind::Bool ? "bool" : "char32_t";
   } else if (parts.empty()) {
-    spelling.name = fmt::format("hf::{}", types_.is_unit(id) ? "Unit" : head);
+    spelling.name =
+        fmt::format("hf::{}{}", types_.is_unit(id) ? "Unit" : head, type.digits.spell());
   } else {
     spelling.name = fmt::format("hf::{}<{}>", head, fmt::join(parts, ", "));
   }

@@ -11,7 +11,7 @@ namespace hfc::values {
 
 // bool, char, a number or a time.
 constexpr bool is_scalar(TypeKind kind) {
-  return kind <= TypeKind::Duration && kind != TypeKind::String;
+  return kind <= TypeKind::Decimal && kind != TypeKind::String;
 }
 
 class TypeSpeller {

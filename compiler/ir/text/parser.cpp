@@ -89,6 +89,14 @@ class ProgramParser {
     inputs_.define(name, program_.inputs.size());
     program_.inputs.push_back(
         {name.text, annotation(), name.range, in_.accept("ordered"), in_.accept("at_least_once")});
+    InputStream& stream = program_.inputs.back();
+    if (in_.accept("table")) stream.table = TableKind::Grows;
+    if (in_.accept("changing_table")) stream.table = TableKind::Changes;
+    if (in_.accept("key")) {
+      in_.expect("(");
+      in_.list(")", [&] { stream.key.push_back(in_.number()); });
+    }
+    if (in_.accept("path")) stream.path = in_.string();
   }
 
   void output() {
@@ -96,6 +104,7 @@ class ProgramParser {
     outputs_.define(name, program_.outputs.size());
     OutputStream stream{name.text, annotation(), name.range};
     if (in_.accept("require")) stream.required = static_cast<Verdict>(in_.choice(kVerdictNames));
+    if (in_.accept("emit")) stream.emit = static_cast<Emit>(in_.choice(kEmitNames));
     stream.allow_inconsistent = in_.accept("allow_inconsistent");
     program_.outputs.push_back(std::move(stream));
   }

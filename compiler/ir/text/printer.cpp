@@ -35,18 +35,27 @@ std::string print_types(const Types& types) {
   return text;
 }
 
+std::string print_table(const InputStream& input) {
+  if (input.table == TableKind::None) return "";
+  std::string text = input.table == TableKind::Grows ? " table" : " changing_table";
+  if (!input.key.empty()) text += fmt::format(" key({})", fmt::join(input.key, ", "));
+  return input.path.empty() ? text : text + " path " + quote(input.path);
+}
+
 std::string print_declarations(const Program& program, const Labels& labels) {
   std::string text;
   for (const InputStream& input : program.inputs) {
-    text += fmt::format("input @{}: {}{}{}\n", spell_name(input.name),
+    text += fmt::format("input @{}: {}{}{}{}\n", spell_name(input.name),
                         spell_type(program.types, input.type), input.ordered ? " ordered" : "",
-                        input.at_least_once ? " at_least_once" : "");
+                        input.at_least_once ? " at_least_once" : "", print_table(input));
   }
   for (const OutputStream& output : program.outputs) {
     text += "output @" + spell_name(output.name) + ": " + spell_type(program.types, output.type);
     if (output.required != Verdict::Inconsistent) {
       text += fmt::format(" require {}", verdict_name(output.required));
     }
+    if (output.emit != Emit::None)
+      text += fmt::format(" emit {}", kEmitNames.at(static_cast<size_t>(output.emit)));
     text += output.allow_inconsistent ? " allow_inconsistent\n" : "\n";
   }
   for (const Part& part : program.parts) {

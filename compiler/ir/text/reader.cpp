@@ -190,7 +190,17 @@ TypeId Reader::type() {
   }
   const std::optional<TypeKind> kind = find_type_kind(peek().raw);
   if (!kind) return named_type();
-  take();
+  const SourceRange at = take().range;
+  if (kind == TypeKind::Decimal) {
+    const auto number_after = [&](std::string_view symbol) {
+      expect(symbol);
+      return static_cast<int>(std::min<uint32_t>(number(), Digits::kMost + 1));
+    };
+    const Digits digits{number_after("<"), number_after(",")};
+    expect(">");
+    if (!digits.valid()) throw SyntaxError{at, "no Decimal has such digits"};
+    return types_.intern({.kind = *kind, .digits = digits});
+  }
   while (parts.size() < type_argument_count(*kind)) {
     expect(parts.empty() ? "<" : ",");
     parts.push_back(type());

@@ -67,7 +67,8 @@ std::string spell_type(const Types& types, TypeId id) {
     parts += (parts.empty() ? "" : ", ") + spell_type(types, part);
   }
   if (type.kind == TypeKind::Tuple) return "(" + parts + (type.parts.size() == 1 ? ",)" : ")");
-  return std::string(type_kind_name(type.kind)) + (parts.empty() ? "" : "<" + parts + ">");
+  return std::string(type_kind_name(type.kind)) +
+         (parts.empty() ? type.digits.spell() : "<" + parts + ">");
 }
 
 TypeId implied_type(const Expr& expr, const Function& function, const Program& program,

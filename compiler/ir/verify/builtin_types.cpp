@@ -14,19 +14,21 @@ std::vector<std::string_view> overloads(Builtin builtin) {
   switch (builtin) {
     case Add: return {"|N, N| N", "|String, String| String", "|Duration, Duration| Duration",
                       "|Timestamp, Duration| Timestamp", "|Duration, Timestamp| Timestamp",
-                      "|Max<T>, U| Max<T>", "|Min<T>, U| Min<T>"};
+                      "|Max<T>, U| Max<T>", "|Min<T>, U| Min<T>", "|D, D| D"};
     case Sub: return {"|N, N| N", "|Duration, Duration| Duration", "|Timestamp, Duration| Timestamp",
-                      "|Timestamp, Timestamp| Duration"};
-    case Mul: return {"|N, N| N", "|Duration, i64| Duration", "|i64, Duration| Duration"};
+                      "|Timestamp, Timestamp| Duration", "|D, D| D"};
+    case Mul: return {"|N, N| N", "|Duration, i64| Duration", "|i64, Duration| Duration",
+                      "|Decimal, Decimal| Decimal"};
     case Div: return {"|N, N| N", "|Duration, Duration| i64", "|Duration, i64| Duration"};
-    case Rem: return {"|N, N| N", "|Duration, Duration| Duration"};
-    case Neg: case Abs: return {"|N| N", "|Duration| Duration"};
+    case Rem: return {"|N, N| N", "|D, D| D", "|Duration, Duration| Duration"};
+    case Neg: case Abs: return {"|N| N", "|D| D", "|Duration| Duration"};
     case Not: return {"|I| I", "|bool| bool"};
     case BitAnd: case BitOr: case BitXor: return {"|I, I| I", "|bool, bool| bool"};
     case Shl: case Shr: return {"|I, J| I"};
     case And: case Or: return {"|bool, bool| bool"};
     case Eq: case Ne: case Lt: case Le: case Gt: case Ge: return {"|T, T| bool"};
-    case Cast: return {"|I| N", "|f64| N", "|bool| N", "|char| N", "|I| char"};
+    case Cast: return {"|I| N", "|f64| N", "|bool| N", "|char| N", "|I| char", "|D| N", "|N| D",
+                       "|Decimal| Decimal"};
     case Index: return {"|Vec<T>, i64| T", "|Map<K, V>, K| V"};
     case Range: case RangeInclusive: return {"|T, T| Vec<T>"};
     case Convert: return {"|[T]| [T]", "|Map<K, V>| Map<K, V>", "|Vec<char>| String", "|Vec<String>| String"};
@@ -67,16 +69,35 @@ std::vector<std::string_view> overloads(Builtin builtin) {
     case Keys: return {"|Map<K, V>| Vec<K>"};
     case Values: return {"|Map<K, V>| Vec<V>"};
     case Take: case Skip: return {"|Vec<T>, i64| Vec<T>"};
+    case LastUpTo: return {"|Vec<T>, T| Option<T>"};
     case Reverse: case Sort: return {"|Vec<T>| ()"};
     case SortByKey: return {"|Vec<T>, T, K| ()"};
     case Map: return {"|Vec<T>, T, U| Vec<U>", "|Option<T>, T, U| Option<U>"};
     case Filter: return {"|Vec<T>, T, bool| Vec<T>", "|Option<T>, T, bool| Option<T>"};
     case Any: case All: return {"|Vec<T>, T, bool| bool"};
-    case Sum: return {"|Vec<N>| N", "|Vec<Duration>| Duration"};
+    case Sum: return {"|Vec<N>| N", "|Vec<D>| D", "|Vec<Duration>| Duration"};
     case Join: return {"|Vec<String>, String| String"};
     case FromMillis: return {"|i64| Timestamp", "|i64| Duration"};
     case ToMillis: return {"|Timestamp| i64", "|Duration| i64"};
-    case Year: case Month: case Day: case Hour: case Minute: case Weekday: return {"|Timestamp| i64"};
+    case Year: case Month: case Day: case Weekday: return {"|Timestamp| i64", "|Date| i64"};
+    case Hour: case Minute: return {"|Timestamp| i64"};
+    case AddDays: case AddMonths: return {"|Date, i64| Date"};
+    case DaysBetween: return {"|Date, Date| i64"};
+    case LocalDate: return {"|Timestamp, String| Date"};
+    case TimeOfDay: return {"|Timestamp, String| Duration"};
+    case AtTime: return {"|Date, Duration, String| Timestamp"};
+    case LocalBar: return {"|Timestamp, Duration, String| Timestamp"};
+    case FormatTime: return {"|Timestamp, String, String| String"};
+    case Widen: return {"|I| D", "|Decimal| Decimal"};
+    case CompareDecimals: return {"|Decimal, Decimal| i64"};
+    case Like: case IsMatch: return {"|String, String| bool"};
+    case Captures: return {"|String, String| Option<Vec<String>>"};
+    case ReplaceAll: return {"|String, String, String| String"};
+    case AsJson: return {"|T| Json"};
+    case ReadJson: return {"|Json| Option<T>"};
+    case Member: return {"|Json, String| Json", "|Json, i64| Json"};
+    case JsonItems: return {"|Json| Vec<Json>"};
+    case IsNull: return {"|Json| bool"};
     case Bar: return {"|I, I| I", "|Timestamp, Duration| Timestamp", "|Duration, Duration| Duration"};
     case LatticeNew: return {"|T| Max<T>", "|T| Min<T>", "|T| Conflict<T>", "|Set<T>| SetUnion<T>",
                              "|Map<K, L>| MapUnion<K, L>", "|K, L| DomPair<K, L>"};
@@ -104,6 +125,10 @@ bool builtin_accepts(const Types& types, Builtin builtin, std::span<const TypeId
   if (builtin == Builtin::Concat) {
     return types.kind(result) == TypeKind::String &&
            std::ranges::all_of(arguments, [&](TypeId argument) { return argument == result; });
+  }
+  if (builtin == Builtin::Widen && arguments.size() == 1 &&
+      !types[result].digits.holds(types[arguments[0]].digits)) {
+    return false;
   }
   return std::ranges::any_of(overloads(builtin), [&](std::string_view overload) {
     return TypeMatcher(types).match_function(overload, arguments, result);

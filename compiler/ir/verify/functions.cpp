@@ -67,7 +67,7 @@ class FunctionVerifier {
     const bool fits = kind == TypeKind::String ? std::holds_alternative<std::string>(value)
                       : kind == TypeKind::F64  ? std::holds_alternative<double>(value)
                                                : std::holds_alternative<int64_t>(value);
-    require(fits && kind <= TypeKind::Duration, range, "a literal does not fit its type");
+    require(fits && kind <= TypeKind::Decimal, range, "a literal does not fit its type");
   }
 
   std::vector<TypeId> payload(TypeId type, uint32_t variant, SourceRange range) const {

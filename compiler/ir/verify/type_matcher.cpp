@@ -57,6 +57,7 @@ bool TypeMatcher::consume_all(std::string_view& pattern, std::span<const TypeId>
 bool TypeMatcher::bind(char variable, TypeId type) {
   if ((variable == 'I' || variable == 'J') && !is_integer(types_.kind(type))) return false;
   if (variable == 'N' && !is_number(types_.kind(type))) return false;
+  if (variable == 'D' && types_.kind(type) != TypeKind::Decimal) return false;
   if (variable == 'L' && !types_.is_lattice(type)) return false;
   TypeId& bound = bound_.at(variable - 'A');
   if (!bound) bound = type;

@@ -1,6 +1,6 @@
 #include "compiler/sema/exprs/built_ins.h"
 
-#include "hf/values/text.h"
+#include "compiler/sema/exprs/decimals.h"
 
 namespace hfc::sema {
 
@@ -12,6 +12,11 @@ Term* BuiltIns::call_built_in(const ast::Path& path, const Arguments& args, Sour
       return report_misplaced_aggregate(terms_, name);
     return check_aggregate(*kind, name, args, at);
   }
+  if (const std::string_view source = written_aggregate(path); !source.empty()) {
+    if (scope.aggregates == Scope::Aggregates::NotAllowed)
+      return report_misplaced_aggregate(terms_, name);
+    return functions_.expand(source, args, at, scope);
+  }
   const std::string qualifier = path.names.size() > 1 ? path.names.end()[-2].text : "";
   if ((qualifier.empty() || qualifier == "cmp") && (name.text == "min" || name.text == "max")) {
     return terms_.require_count(2, args.size(), name) ? methods_.call_method(path, args, at, scope)
@@ -22,7 +27,8 @@ Term* BuiltIns::call_built_in(const ast::Path& path, const Arguments& args, Sour
     return call_associated(solver_.unknown(), path, args, at, scope);
   }
   if (!qualifier.empty() || !is_free_function(name.text)) return nullptr;
-  if (name.text == "timestamp") return timestamp_literal(args, name, at);
+  if (name.text == "timestamp" || name.text == "date") return timestamp_literal(args, name);
+  if (name.text == "bar" && args.size() == 3) return local_bar(args, at, scope);
   if (!terms_.require_count(name.text == "bar" ? 2 : 0, args.size(), name))
     return terms_.placeholder(at);
   if (name.text == "now") return terms_.make(Builtin::Now, solver_.make(TypeKind::Timestamp), at);
@@ -46,21 +52,31 @@ Term* BuiltIns::call_built_in(const ast::Path& path, const Arguments& args, Sour
   return terms_.make(Builtin::Bar, time->type, at, {time, width});
 }
 
-Term* BuiltIns::timestamp_literal(const Arguments& args, const ast::Name& name, SourceRange at) {
-  if (!terms_.require_count(1, args.size(), name)) return terms_.placeholder(at);
+Term* BuiltIns::local_bar(const Arguments& args, SourceRange at, const Scope& scope) {
+  Term* term = terms_.make(Builtin::LocalBar, solver_.make(TypeKind::Timestamp), at);
+  for (const TypeKind kind : {TypeKind::Timestamp, TypeKind::Duration, TypeKind::String}) {
+    term->args.push_back(Conversions(terms_).fit(inner_.value_of(args[term->args.size()]),
+                                                 solver_.make(kind), scope.dialect));
+  }
+  check_constant_arguments(terms_, *term);
+  return term;
+}
+
+// `timestamp("...")` or `date("...")`.
+Term* BuiltIns::timestamp_literal(const Arguments& args, const ast::Name& name) {
+  if (!terms_.require_count(1, args.size(), name)) return terms_.placeholder(name.range);
+  const TypeKind kind = name.text == "date" ? TypeKind::Date : TypeKind::Timestamp;
   const Term* const text = inner_.value_of(args[0]);
   const auto* const written = std::get_if<std::string>(&text->literal);
   if (text->kind != ExprKind::Literal || written == nullptr) {
-    return terms_.error(diag::kBadArgument, text->range, "`timestamp` takes a string literal",
-                        "for other text, `.parse::<Timestamp>()` gives an Option");
+    return terms_.error(diag::kBadArgument, text->range,
+                        fmt::format("`{}` takes a string literal", name.text),
+                        Solver::is(text->type, TypeKind::Timestamp)
+                            ? "a Timestamp's day is `.date()`, or `.date(zone)`"
+                            : fmt::format("for other text, `.parse::<{}>()` gives an Option",
+                                          type_kind_name(kind)));
   }
-  const std::optional<int64_t> nanoseconds = hf::text::parse_timestamp(*written);
-  if (!nanoseconds) {
-    return terms_.error(diag::kLiteralOutOfRange, text->range,
-                        "this is not a time between 1678 and 2262",
-                        "write it like \"2019-05-01 09:30:00\"");
-  }
-  return terms_.literal(TypeKind::Timestamp, *nanoseconds, at);
+  return time_literal(terms_, *text, kind);
 }
 
 Term* BuiltIns::call_associated(Ty owner, const ast::Path& path, const Arguments& args,
@@ -68,7 +84,8 @@ Term* BuiltIns::call_associated(Ty owner, const ast::Path& path, const Arguments
   const ast::Name& name = path.last();
   if (name.text == "default" && args.empty()) return constants_.default_value(owner, at);
   const TypeKind kind = Solver::kind(owner);
-  const bool scalar = !Solver::known(owner) || is_number(kind) || kind == TypeKind::Char;
+  const bool scalar = !Solver::known(owner) || is_number(kind) || kind == TypeKind::Char ||
+                      kind == TypeKind::Decimal;
   if (name.text == "from" && args.size() == 1 && scalar)
     return operators_.cast(inner_.value_of(args[0]), owner, at);
   if (Solver::known(owner)) {
@@ -113,6 +130,8 @@ Term* BuiltIns::check_aggregate(AggregateKind kind, const ast::Name& name, const
     const bool of_pairs = kind == Covariance || kind == Correlation;
     const bool averages =
         of_pairs || kind == Mean || kind == Median || kind == Variance || kind == Stddev;
+    if (Decimals::is(item) && !of_pairs && (averages || kind == Sum))
+      return aggregate_decimals(term, kind);
     Ty result = averages ? solver_.make(TypeKind::F64) : item;
     if (kind == Any || kind == All) {
       solver_.expect(solver_.make(TypeKind::Bool), item, value->range);
@@ -131,6 +150,41 @@ Term* BuiltIns::check_aggregate(AggregateKind kind, const ast::Name& name, const
     for (Ty column : columns) require_summable(column, kind, name, value->range);
   });
   return term;
+}
+
+// A sum has all the digits that there can be, and a mean is that divided once. The other statistics
+// are of floats.
+void BuiltIns::aggregate_decimals(Term* call, AggregateKind kind) {
+  const SourceRange at = call->range;
+  Term* const value = call->args[0];
+  const bool optional = Solver::is(value->type, TypeKind::Option);
+  Ty real = solver_.make(TypeKind::F64);
+  const auto aggregate = [&](AggregateKind which, Ty result, Ty of_each) {
+    Term* made = terms_.make(ExprKind::Call, result, at);
+    made->aggregate = which;
+    Ty wanted = optional ? solver_.option(of_each) : of_each;
+    if (which != AggregateKind::Count || optional)
+      made->args = {Conversions(terms_).fit(value, wanted, Dialect::Widening)};
+    return made;
+  };
+  Ty item = Solver::inside_option(value->type);
+  Ty wide = solver_.decimal({Digits::kMost, Decimals::digits_of(item).scale});
+  Term* result = kind == AggregateKind::Sum || kind == AggregateKind::Mean
+                     ? aggregate(AggregateKind::Sum, wide, wide)
+                     : aggregate(kind, optional ? solver_.option(real) : real, real);
+  if (kind == AggregateKind::Mean) {
+    Term* count = aggregate(AggregateKind::Count, solver_.make(TypeKind::I64), item);
+    result = operators_.binary("/", operators_.cast(result, real, at),
+                               operators_.cast(count, real, at), at);
+    if (optional) {
+      Term* any = operators_.binary("!=", count, terms_.literal(TypeKind::I64, int64_t{0}, at), at);
+      Term* some = terms_.some(result);
+      result = terms_.make(ExprKind::If, some->type, at,
+                           {any, some, terms_.variant(some->type, 0, nullptr, at)});
+    }
+  }
+  solver_.expect(call->type, result->type, at);
+  *call = *result;
 }
 
 void BuiltIns::require_summable(Ty column, AggregateKind kind, const ast::Name& name,

@@ -9,14 +9,15 @@ namespace hfc::sema {
 class BuiltIns {
  public:
   BuiltIns(TermBuilder& terms, Names& names, Operators& operators, Subexpressions& inner,
-           Constants& constants, Methods& methods)
+           Constants& constants, Methods& methods, Functions& functions)
       : solver_(terms.solver()),
         terms_(terms),
         names_(names),
         operators_(operators),
         inner_(inner),
         constants_(constants),
-        methods_(methods) {}
+        methods_(methods),
+        functions_(functions) {}
 
   // Null if `path` names none.
   Term* call_built_in(const ast::Path& path, const Arguments& args, SourceRange at,
@@ -26,7 +27,9 @@ class BuiltIns {
                         const Scope& scope);
 
  private:
-  Term* timestamp_literal(const Arguments& args, const ast::Name& name, SourceRange at);
+  Term* local_bar(const Arguments& args, SourceRange at, const Scope& scope);
+  void aggregate_decimals(Term* call, AggregateKind kind);
+  Term* timestamp_literal(const Arguments& args, const ast::Name& name);
   Term* check_aggregate(AggregateKind kind, const ast::Name& name, const Arguments& args,
                         SourceRange at);
   void require_summable(Ty column, AggregateKind kind, const ast::Name& name, SourceRange at);
@@ -38,6 +41,7 @@ class BuiltIns {
   Subexpressions& inner_;
   Constants& constants_;
   Methods& methods_;
+  Functions& functions_;
 };
 
 }  // namespace hfc::sema

@@ -13,10 +13,14 @@ Checker::Checker(TermBuilder& terms, Names& names)
       functions_(terms, names, *this, patterns_),
       macros_(terms, names, *this, functions_),
       methods_(terms, names, *this, functions_),
-      built_ins_(terms, names, operators_, *this, constants_, methods_) {}
+      built_ins_(terms, names, operators_, *this, constants_, methods_, functions_),
+      query_dialect_(terms, names, operators_, *this, methods_) {}
 
 Term* Checker::check_by_kind(const ast::Expr& expr, const Scope& scope) {
   using enum ast::Expr::Kind;
+  if (scope.dialect != Dialect::Plain) {
+    if (Term* term = query_dialect_.check(expr, scope)) return term;
+  }
   switch (expr.kind) {
     case Literal:
       return constants_.check_literal(expr.literal, expr.range);
@@ -86,7 +90,7 @@ Term* Checker::check_binary(const ast::Expr& expr, const Scope& scope) {
 
 Term* Checker::check_path(const ast::Path& path, SourceRange at, const Scope& scope) {
   if (const Binding* binding = names_.find_binding(path, scope, false)) {
-    if (binding->variable != nullptr) return terms_.local(binding->variable, at);
+    if (binding->variable != nullptr) return names_.read(*binding, at);
     if (!binding->argument.callable) return value_of(binding->argument);
   } else if (const auto constant = names_.find_item(&Module::constants, path, scope)) {
     const GlobalValue* const value = constants_.global(constant);
@@ -109,8 +113,15 @@ Term* Checker::check_path(const ast::Path& path, SourceRange at, const Scope& sc
 
 Term* Checker::check_slice(const ast::Expr& expr, const Scope& scope) {
   Arguments args = check_arguments(expr.args, scope);
-  Term* whole = value_of(args[0]);
-  args[0] = {whole};
+  args[0] = {value_of(args[0])};
+  if (scope.dialect != Dialect::Query) return slice(args, expr, scope);
+  return query_dialect_.lift_arguments(
+      args, std::vector<bool>(args.size()), expr.range,
+      [=, this, &expr](const Arguments& inner) { return slice(inner, expr, scope); });
+}
+
+Term* Checker::slice(const Arguments& args, const ast::Expr& expr, const Scope& scope) {
+  const Term* const whole = args[0].value;
   Term* term = terms_.placeholder(expr.range);
   solver_.when_known(whole->type, whole->range, [=, this, &expr] {
     const bool of_text = Solver::is(whole->type, TypeKind::String);
@@ -132,9 +143,12 @@ Term* Checker::check_items(const ast::Expr& expr, const Scope& scope) {
   if (list) parts.push_back(solver_.unknown());
   std::vector<Term*> items;
   for (const ast::Expr& item : expr.args) {
-    items.push_back(list ? check(item, scope, parts.front()) : check(item, scope));
+    const bool fits = list && scope.dialect == Dialect::Plain;
+    items.push_back(fits ? check(item, scope, parts.front()) : check(item, scope));
     if (!list) parts.push_back(items.back()->type);
   }
+  if (list && scope.dialect != Dialect::Plain)
+    parts = {Conversions(terms_).fit_branches(items, scope.dialect)};
   return terms_.make(list ? ExprKind::List : ExprKind::Record,
                      solver_.make(list ? TypeKind::Vec : TypeKind::Tuple, std::move(parts)),
                      expr.range, std::move(items));
@@ -198,7 +212,9 @@ Term* Checker::check_call(const ast::Expr& expr, const Scope& scope) {
       !names_.find_item(&Module::functions, expr.path, scope)) {
     inner.aggregates = Scope::Aggregates::InsideOne;
   }
-  return call(expr.path, check_arguments(expr.args, inner), expr.range, scope);
+  const Arguments args = check_arguments(expr.args, inner);
+  return scope.dialect == Dialect::Query ? query_dialect_.call(expr.path, args, expr.range, scope)
+                                         : call(expr.path, args, expr.range, scope);
 }
 
 Term* Checker::call(const ast::Path& path, const Arguments& args, SourceRange at,

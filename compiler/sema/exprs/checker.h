@@ -6,6 +6,7 @@
 //
 //   TermBuilder  makes and owns terms
 //   Names        finds what a name refers to
+//   Conversions  rows to structs, and in queries numbers to wider ones
 //   Operators    `a + b`, `a as T`, `a.b`, `a[b]`
 //   Constants    literals and `const` items
 //   Patterns     patterns and their variables
@@ -14,12 +15,14 @@
 //   Macros       `format!` and the like
 //   Methods      `a.b(c)`
 //   BuiltIns     free functions and aggregates
+//   QueryDialect what is different in a query: None is SQL's NULL
 //
 // The Checker itself chooses the part for each expression, and checks those that build a value.
 #pragma once
 
 #include "compiler/sema/exprs/built_ins.h"
 #include "compiler/sema/exprs/macros.h"
+#include "compiler/sema/exprs/query_dialect.h"
 #include "compiler/sema/exprs/statements.h"
 
 namespace hfc::sema {
@@ -28,6 +31,9 @@ class Checker final : public Subexpressions {
  public:
   Checker(TermBuilder& terms, Names& names);
 
+  TermBuilder& terms() { return terms_; }
+  Names& names() { return names_; }
+  QueryDialect& query_dialect() { return query_dialect_; }
   Constants& constants() { return constants_; }
   Functions& functions() { return functions_; }
 
@@ -40,6 +46,7 @@ class Checker final : public Subexpressions {
   Term* check_binary(const ast::Expr& expr, const Scope& scope);
   Term* check_path(const ast::Path& path, SourceRange at, const Scope& scope);
   Term* check_slice(const ast::Expr& expr, const Scope& scope);
+  Term* slice(const Arguments& args, const ast::Expr& expr, const Scope& scope);
   Term* check_items(const ast::Expr& expr, const Scope& scope);
   Term* check_struct(const ast::Expr& expr, const Scope& scope);
   Term* check_call(const ast::Expr& expr, const Scope& scope);
@@ -54,6 +61,7 @@ class Checker final : public Subexpressions {
   Macros macros_;
   Methods methods_;
   BuiltIns built_ins_;
+  QueryDialect query_dialect_;
 };
 
 }  // namespace hfc::sema

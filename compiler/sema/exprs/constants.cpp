@@ -23,9 +23,12 @@ Term* Constants::check_literal(const ast::Literal& written, SourceRange at) {
       return terms_.literal(TypeKind::Duration, bits, at);
     case String:
       return terms_.literal(TypeKind::String, written.text, at);
-    case Float:
-      return terms_.literal(TypeKind::F64, written.negative ? 0.0 - written.real : written.real,
-                            at);
+    case Float: {
+      Term* real =
+          terms_.literal(TypeKind::F64, written.negative ? 0.0 - written.real : written.real, at);
+      real->digits = written.text;
+      return real;
+    }
     case Integer:
       break;
   }
@@ -58,6 +61,8 @@ Term* Constants::associated_constant(Ty owner, const ast::Name& name, SourceRang
     term->negative = name.text == "MIN" && is_signed(kind);
     return term;
   }
+  if (kind == TypeKind::Timestamp && (name.text == "MIN" || name.text == "MAX"))
+    return terms_.literal(kind, name.text == "MIN" ? least_value(kind) : greatest_value(kind), at);
   if (kind == TypeKind::Duration && name.text == "ZERO")
     return terms_.literal(kind, int64_t{0}, at);
   const std::map<std::string_view, double> floats = {
@@ -80,6 +85,9 @@ Term* Constants::default_value(Ty type, SourceRange at) {
       term->literal = std::string();
     } else if (kind == F64) {
       term->literal = 0.0;
+    } else if (kind == Json) {
+      Term* none = terms_.variant(solver_.option(solver_.unit()), 0, nullptr, at);
+      *term = *terms_.make(Builtin::AsJson, type, at, {none});
     } else if (kind == Option) {
       term->kind = ExprKind::Variant;
     } else if (is_record(kind)) {

@@ -81,7 +81,7 @@ Term* Functions::inline_body(std::span<const ast::Parameter> params, const ast::
       continue;
     }
     Term* value = inner_.value_of(args[i]);
-    solver_.expect(names_.type(params[i].type, scope), value->type, value->range);
+    value = Conversions(terms_).fit(value, names_.type(params[i].type, scope), scope.dialect);
     // In the compiler's own functions, a `ref` parameter is the caller's place and not a copy.
     if (written.is_ref && scope.module == &no_module_ && is_place(value)) {
       scope.names = names_.bind(written.path.last(), {pin_place(value, steps)}, scope.names);
@@ -111,10 +111,16 @@ Term* Functions::inline_body(std::span<const ast::Parameter> params, const ast::
 Term* Functions::expand(std::string_view source, const Arguments& args, SourceRange at,
                         const Scope& scope) {
   const auto [entry, added] = expansions_.try_emplace({source, at});
-  if (added) entry->second = parse_builtin_function(source, at);
+  if (added) entry->second = std::move(parse_generated(source, at).functions.at(0));
   const ast::Function& function = entry->second;
   Scope inner{.module = &no_module_, .frame = scope.frame, .aggregates = scope.aggregates};
   inner.generics = names_.instantiate(function.generics, {}, scope);
+  inner.dialect =
+      function.is_aggregate ? scope.dialect : std::min(scope.dialect, Dialect::Widening);
+  inner.rows = scope.rows;
+  if (function.is_aggregate &&
+      !terms_.require_count(function.params.size(), args.size(), function.name))
+    return terms_.placeholder(at);
   for (size_t i = 0; i < args.size(); ++i) {
     const std::string& name = function.params[i].pattern.path.last().text;
     const bool wants_closure = name == "f" || name == "g";
@@ -239,6 +245,8 @@ Term* Functions::call_function(Declared<ast::Function> function, const ast::Path
     }
     Scope inner = enter(function, nullptr, path, scope);
     inner.aggregates = function->is_aggregate ? scope.aggregates : Scope::Aggregates::NotAllowed;
+    inner.dialect = function->is_aggregate ? scope.dialect : Dialect::Plain;
+    inner.rows = scope.rows;
     const auto site = reporter_.within(reporter_.new_site(name, path.last().range));
     return inline_body(function->params, function->result, function->body, args, at, inner);
   }
@@ -249,8 +257,8 @@ Term* Functions::call_function(Declared<ast::Function> function, const ast::Path
   Term* term = terms_.make(ExprKind::Call, routine->result, at);
   term->callee = routine;
   for (size_t i = 0; i < args.size(); ++i) {
-    solver_.expect(routine->params[i]->type, args[i].value->type, args[i].range());
-    term->args.push_back(args[i].value);
+    term->args.push_back(
+        Conversions(terms_).fit(args[i].value, routine->params[i]->type, scope.dialect));
   }
   return term;
 }
@@ -282,14 +290,26 @@ Routine* Functions::closure(const Argument& callee, std::span<const Ty> params,
     if (caller.aggregates != Scope::Aggregates::NotAllowed) scope.aggregates = caller.aggregates;
     scope.returns_from = &routine;
     scope.loop = nullptr;
+    std::vector<Term*> steps;
     for (size_t i = 0; i < params.size(); ++i) {
       const ast::Parameter& parameter = text->params[i];
-      solver_.expect(params[i], names_.type(parameter.type, scope), parameter.type.range);
+      Ty declared = names_.type(parameter.type, scope);
+      if (Conversions::reshapes(params[i], declared)) {
+        Variable* row = terms_.variable("row", params[i], parameter.type.range);
+        routine.params.push_back(terms_.binder(row));
+        Term* value =
+            Conversions(terms_).fit(terms_.local(row, row->range), declared, Dialect::Plain);
+        steps.push_back(terms_.let(
+            patterns_.check_pattern(parameter.pattern, declared, nullptr, scope), value));
+        continue;
+      }
+      solver_.expect(params[i], declared, parameter.type.range);
       routine.params.push_back(
           patterns_.check_pattern(parameter.pattern, params[i], nullptr, scope));
     }
     routine.result = names_.type(text->type, scope);
-    routine.body = inner_.check(text->args[0], scope, routine.result);
+    steps.push_back(inner_.check(text->args[0], scope, routine.result));
+    routine.body = terms_.sequence(std::move(steps), at);
     return &routine;
   }
   Arguments args;

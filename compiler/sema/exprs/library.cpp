@@ -15,6 +15,7 @@ std::vector<Method> builtin_methods() {
     {"any", "max", {"S"}, "S", B::Max},
     {"any", "to_string", {}, "String", B::ToString},
     {"any", "hash", {}, "i64", B::Hash},
+    {"any", "to_json", {}, "Json", B::AsJson},
     {"any", "merge", {"S"}, "S", B::Merge},
 
     {"number", "abs", {}, "S", B::Abs},
@@ -35,6 +36,10 @@ std::vector<Method> builtin_methods() {
     {"char", "is_alphabetic", {}, "bool", B::IsAlphabetic},
     {"char", "is_numeric", {}, "bool", B::IsNumeric},
 
+    {"Decimal", "abs", {}, "S", B::Abs},
+    {"Decimal", "round", {}, "", B::Round},
+    {"Decimal", "round", {"places"}, "", B::Round},
+
     {"String", "len", {}, "usize", B::Len},
     {"String", "is_empty", {}, "bool", B::IsEmpty},
     {"String", "contains", {"text"}, "bool", B::Contains},
@@ -49,6 +54,14 @@ std::vector<Method> builtin_methods() {
     {"String", "to_uppercase", {}, "S", B::ToUppercase},
     {"String", "chars", {}, "Vec<char>", B::Chars},
     {"String", "parse", {}, "Option<T>", B::Parse},
+    {"String", "like", {"S"}, "bool", B::Like},
+    {"String", "is_match", {"S"}, "bool", B::IsMatch},
+    {"String", "captures", {"S"}, "Option<Vec<String>>", B::Captures},
+    {"String", "replace_all", {"S", "S"}, "S", B::ReplaceAll},
+
+    {"Json", "parse", {}, "Option<T>", B::ReadJson},
+    {"Json", "items", {}, "Vec<Json>", B::JsonItems},
+    {"Json", "is_null", {}, "bool", B::IsNull},
 
     {"Option<T>", "is_some", {}, "bool", B::IsSome},
     {"Option<T>", "is_none", {}, "bool", B::IsNone},
@@ -118,6 +131,16 @@ std::vector<Method> builtin_methods() {
     {"Timestamp", "hour", {}, "i64", B::Hour},
     {"Timestamp", "minute", {}, "i64", B::Minute},
     {"Timestamp", "weekday", {}, "i64", B::Weekday},
+    {"Timestamp", "date", {"String"}, "Date", B::LocalDate},
+    {"Timestamp", "time_of_day", {"String"}, "Duration", B::TimeOfDay},
+    {"Timestamp", "format", {"String", "String"}, "String", B::FormatTime},
+    {"Date", "year", {}, "i64", B::Year},
+    {"Date", "month", {}, "i64", B::Month},
+    {"Date", "day", {}, "i64", B::Day},
+    {"Date", "weekday", {}, "i64", B::Weekday},
+    {"Date", "add_days", {"i64"}, "S", B::AddDays},
+    {"Date", "add_months", {"i64"}, "S", B::AddMonths},
+    {"Date", "at", {"Duration", "String"}, "Timestamp", B::AtTime},
     {"Duration", "from_millis", {"i64"}, "S", B::FromMillis, kAssociated},
     {"Duration", "to_millis", {}, "i64", B::ToMillis},
     {"Duration", "as_millis", {}, "i64", B::ToMillis},
@@ -186,7 +209,26 @@ bool belongs_to(const Method& method, TypeKind kind) {
          method.owner.substr(0, method.owner.find('<')) == type_kind_name(kind);
 }
 
-constexpr std::array kFreeFunctions = {"bar", "timestamp", "now", "random", "current_tick"};
+constexpr std::array kFreeFunctions = {"bar", "timestamp", "date", "now", "random", "current_tick"};
+
+constexpr std::pair<std::string_view, std::string_view> kWrittenAggregates[] = {
+    {"arg_min", "aggregate fn arg_min(x, by) { min((by, x)).1 }"},
+    {"arg_max", "aggregate fn arg_max(x, by) { max((by, x)).1 }"},
+    {"sample_variance",
+     "aggregate fn sample_variance(x) { variance(x) * count(x) as f64 / (count(x) - 1) as f64 }"},
+    {"sample_stddev", "aggregate fn sample_stddev(x) { sample_variance(x).sqrt() }"},
+    {"quantile", R"hf(aggregate fn quantile(q: f64, x) {
+    assert!(0.0 <= q && q <= 1.0, "a quantile is from 0 to 1, not {}", q);
+    let all = bottom(i64::MAX, x as f64);
+    let place = q * (all.len() - 1) as f64;
+    let below = place as i64;
+    let low = if below == 0 { min(x as f64) } else { all[below] };
+    let share = place - below as f64;
+    if share == 0.0 || low == all[below + 1] { low } else {
+        low * (1.0 - share) + all[below + 1] * share
+    }
+})hf"},
+};
 
 }  // namespace
 
@@ -226,6 +268,19 @@ std::optional<AggregateKind> find_aggregate(const ast::Path& path, size_t argume
   return of_two && argument_count == 2 ? std::nullopt : std::optional(kind);
 }
 
+std::string_view written_aggregate(const ast::Path& path) {
+  for (const auto& [name, source] : kWrittenAggregates) {
+    if (path.names.size() == 1 && name == path.last().text) return source;
+  }
+  return {};
+}
+
+bool has_value_on_nothing(AggregateKind kind) {
+  using enum AggregateKind;
+  constexpr std::array kKinds = {Count, Sum, CountDistinct, Any, All, Collect, Top, Bottom};
+  return std::ranges::count(kKinds, kind) != 0;
+}
+
 bool is_free_function(std::string_view name) {
   return std::ranges::count(kFreeFunctions, name) + std::ranges::count(kAggregateNames, name) != 0;
 }
@@ -233,6 +288,7 @@ bool is_free_function(std::string_view name) {
 std::vector<std::string> free_function_names() {
   std::vector<std::string> names(kFreeFunctions.begin(), kFreeFunctions.end());
   names.insert(names.end(), kAggregateNames.begin(), kAggregateNames.end());
+  for (const auto& [name, source] : kWrittenAggregates) names.emplace_back(name);
   names.insert(names.end(), {"Some", "None", "true", "false"});
   return names;
 }

@@ -32,6 +32,10 @@ const Method* find_advancing_method(std::string_view name, size_t param_count);
 std::vector<std::string> method_names(TypeKind owner, bool associated);
 
 std::optional<AggregateKind> find_aggregate(const ast::Path& path, size_t argument_count);
+// The source of a built-in aggregate that is a formula over the others, or "".
+std::string_view written_aggregate(const ast::Path& path);
+// Whether it gives something when there are no rows.
+bool has_value_on_nothing(AggregateKind kind);
 bool is_free_function(std::string_view name);
 std::vector<std::string> free_function_names();
 

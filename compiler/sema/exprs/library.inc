@@ -65,6 +65,10 @@ fn is_nan(self) { self == f64::NAN }
 fn is_infinite(self) { self.abs() == f64::INFINITY }
 fn is_finite(self) { self.abs() < f64::INFINITY }
 fn signum(self) { if self.is_nan() { self } else if self < 0.0 { -1.0 } else { 1.0 } }
+fn round(self, places: i64) {
+    let scaled = self * 10.0.powi(places);
+    if scaled.abs() < 1e15 { scaled.round() / 10.0.powi(places) } else { self }
+}
 fn trunc(self) { if self < 0.0 { self.ceil() } else { self.floor() } }
 fn fract(self) { self - self.trunc() }
 fn recip(self) { 1.0 / self }
@@ -336,6 +340,13 @@ fn entry_or_default(ref self, key) -> &mut _ { self.entry_or_insert(key, Default
 
 [Timestamp]
 fn second(self) { (self - bar(self, 1m)) / 1s }
+fn date(self) { date("1970-01-01").add_days(self.to_millis().div_euclid(86_400_000)) }
+fn time_of_day(self) { self - bar(self, 1d) }
+fn format(self, pattern: String) { self.format(pattern, "UTC") }
+
+[Date]
+fn start_of_week(self) { self.add_days(1 - self.weekday()) }
+fn start_of_month(self) { self.add_days(1 - self.day()) }
 
 [Duration]
 fn from_secs(n: i64) { 1s * n }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "compiler/sema/exprs/decimals.h"
 #include "compiler/support/utf8.h"
 
 namespace hfc::sema {
@@ -74,7 +75,10 @@ struct Macros::FormatField {
 Term* Macros::format_field(Term* value, const FormatField& field, SourceRange at) {
   Ty string = solver_.make(TypeKind::String);
   Term* text = terms_.make(field.debug ? Builtin::Debug : Builtin::ToString, string, at, {value});
-  if (field.precision) {
+  if (field.precision && Decimals::is(value->type)) {
+    text->args = {
+        Decimals(terms_).round(value, *terms_.literal(TypeKind::I64, *field.precision, at))};
+  } else if (field.precision) {
     solver_.expect(solver_.make(TypeKind::F64), value->type, value->range);
     text = terms_.make(Builtin::Fixed, string, at,
                        {value, terms_.literal(TypeKind::I64, *field.precision, at)});
@@ -88,7 +92,7 @@ Term* Macros::format_field(Term* value, const FormatField& field, SourceRange at
   Term* align = terms_.literal(TypeKind::Char, int64_t{field.align}, at);
   if (field.align == 0) {
     solver_.finally([align, type = value->type] {
-      align->literal = int64_t{is_number(Solver::kind(type)) ? '>' : '<'};
+      align->literal = int64_t{is_number(Solver::kind(type)) || Decimals::is(type) ? '>' : '<'};
     });
   }
   return terms_.make(

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "compiler/sema/exprs/decimals.h"
 #include "compiler/sema/types/lattices.h"
+#include "hf/patterns/patterns.h"
+#include "hf/zones/zones.h"
 
 namespace hfc::sema {
 namespace {
@@ -26,6 +29,30 @@ bool advances(const Term& receiver, std::string_view method) {
 }
 
 }  // namespace
+
+void check_constant_arguments(TermBuilder& terms, const Term& call) try {
+  const auto constant = [&](size_t index) {
+    const Term* argument = call.args[index];
+    if (argument->global != nullptr && !argument->global->decl->is_param)
+      argument = argument->global->value->body;
+    const bool is_literal = argument != nullptr && argument->kind == ExprKind::Literal;
+    return is_literal ? std::get_if<std::string>(&argument->literal) : nullptr;
+  };
+  if (call.builtin >= Builtin::LocalDate && call.builtin <= Builtin::FormatTime) {
+    const std::string* const zone = constant(call.args.size() - 1);
+    if (zone != nullptr && hf::find_zone(*zone) == nullptr)
+      terms.error(diag::kBadArgument, call.args.back()->range, hf::no_such_zone(*zone));
+  } else if (call.builtin >= Builtin::IsMatch && call.builtin <= Builtin::ReplaceAll) {
+    const std::string* const pattern = constant(1);
+    const std::string* const with = call.args.size() == 3 ? constant(2) : nullptr;
+    if (pattern == nullptr) return;
+    const std::string fault = hf::fault_in_pattern(*pattern, with != nullptr ? *with : "");
+    if (!fault.empty()) terms.error(diag::kBadArgument, call.args[1]->range, fault);
+  }
+} catch (const hf::Error& missing_library) {
+  const std::string_view message = missing_library.what();
+  terms.error(diag::kBadArgument, call.range, std::string(message.substr(message.find(' ') + 1)));
+}
 
 Term* Methods::check_method(const ast::Expr& expr, const Scope& scope) {
   const ast::Expr& receiver = expr.args[0];
@@ -82,10 +109,22 @@ Term* Methods::resolve_method(const ast::Path& name, Arguments args, SourceRange
       return apply(*method, receiver->type, args, at, scope);
   }
   if (text == "saturating_sub" || text == "checked_sub") warn_if_unsigned(*receiver, name.last());
+  if (kind == TypeKind::Decimal && text == "round" && given <= 1) {
+    return Decimals(terms_).round(receiver, given == 1
+                                                ? *inner_.value_of(args[1])
+                                                : *terms_.literal(TypeKind::I64, int64_t{0}, at));
+  }
   if (const Method* method = find_method(kind, text, false, given)) {
     if (text == "parse" && !name.types.empty() && name.types[0].name.text == "usize")
       return functions_.expand(kParseUsizeSource, args, at, scope);
     return apply(*method, receiver->type, args, at, scope);
+  }
+  const Method* const of_floats = find_method(TypeKind::F64, text, false, given);
+  if (scope.dialect == Dialect::Query && of_floats != nullptr &&
+      (is_integer(kind) || kind == TypeKind::Decimal)) {
+    args.front().value =
+        Conversions(terms_).fit(receiver, solver_.make(TypeKind::F64), scope.dialect);
+    return apply(*of_floats, args.front().value->type, args, at, scope);
   }
   // Any collection can be read as a Vec.
   const Method* method =
@@ -134,7 +173,9 @@ Term* Methods::apply(const Method& method, Ty owner, const Arguments& args, Sour
   }
   Term* term =
       terms_.make(method.builtin, solver_.from_table(method.result, letters), at, std::move(terms));
+  if (method.builtin == Builtin::Sum && Decimals::is(term->type)) return sum_of_decimals(term);
   check_builtin_types(term);
+  check_constant_arguments(terms_, *term);
   return term;
 }
 
@@ -164,9 +205,20 @@ Term* Methods::table_argument(std::string_view wanted, const Argument& argument,
     });
     return terms_.make(Builtin::ToString, solver_.make(TypeKind::String), at, {value});
   }
-  solver_.expect(wanted == "integer" ? solver_.some_integer() : solver_.from_table(wanted, letters),
-                 value->type, at);
-  return value;
+  Ty type = wanted == "integer" ? solver_.some_integer() : solver_.from_table(wanted, letters);
+  return Conversions(terms_).fit(value, type, scope.dialect);
+}
+
+// The total has all the digits that there can be.
+Term* Methods::sum_of_decimals(const Term* sum) {
+  const SourceRange at = sum->range;
+  Variable* item = terms_.variable("item", sum->type, at);
+  Term* wide = Decimals(terms_).widest(terms_.local(item, at));
+  Term* lambda = terms_.make(ExprKind::Lambda, wide->type, at, {wide});
+  lambda->patterns = {terms_.binder(item)};
+  Term* all = terms_.make(Builtin::Map, solver_.make(TypeKind::Vec, {wide->type}), at,
+                          {sum->args[0], lambda});
+  return terms_.make(Builtin::Sum, wide->type, at, {all});
 }
 
 // What a table's letters cannot say.
@@ -191,7 +243,10 @@ void Methods::check_builtin_types(const Term* term) {
   } else if (term->builtin == Builtin::Sum) {
     solver_.guess(Solver::Guess::Step, term->type, solver_.some_integer(), term->range);
     require(
-        term->type, [](TypeKind kind) { return is_number(kind) || kind == TypeKind::Duration; },
+        term->type,
+        [](TypeKind kind) {
+          return is_number(kind) || kind == TypeKind::Duration || kind == TypeKind::Decimal;
+        },
         "numbers and durations");
   } else if (term->builtin == Builtin::Parse) {
     require(Solver::arg(term->type, 0), is_primitive, "numbers, times, bool and char");
@@ -242,7 +297,7 @@ Term* Methods::report_no_method(Ty receiver, const ast::Name& name, size_t given
     }
   } else if (kind == TypeKind::Map && name.text == "contains") {
     fix = "did you mean `contains_key`?";
-  } else if (is_integer(kind) && has(TypeKind::F64)) {
+  } else if ((is_integer(kind) || kind == TypeKind::Decimal) && has(TypeKind::F64)) {
     fix = "it is for f64: write `(x as f64)`";
   } else if (kind == TypeKind::Option && fix.empty()) {
     fix = "take the value out with `match`, `map` or `unwrap`";

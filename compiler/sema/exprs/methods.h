@@ -8,6 +8,9 @@
 
 namespace hfc::sema {
 
+// Reports a time zone or a pattern that is a constant, and is wrong.
+void check_constant_arguments(TermBuilder& terms, const Term& call);
+
 class Methods {
  public:
   Methods(TermBuilder& terms, Names& names, Subexpressions& inner, Functions& functions)
@@ -30,6 +33,7 @@ class Methods {
   Term* table_argument(std::string_view wanted, const Argument& argument, Letters& letters,
                        const Scope& scope);
   void warn_if_unsigned(const Term& receiver, const ast::Name& method);
+  Term* sum_of_decimals(const Term* sum);
   void check_builtin_types(const Term* term);
   Term* reveal(Term* lattice, SourceRange at);
   Term* report_no_method(Ty receiver, const ast::Name& name, size_t given);

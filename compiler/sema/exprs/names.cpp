@@ -7,6 +7,7 @@
 
 #include "compiler/sema/advice.h"
 #include "compiler/sema/exprs/library.h"
+#include "compiler/syntax/sql_hints.h"
 
 namespace hfc::sema {
 
@@ -47,6 +48,37 @@ const Binding* Names::find_binding(const ast::Path& path, const Scope& scope, bo
     }
   }
   return nullptr;
+}
+
+Term* Names::read(const Binding& binding, SourceRange at) {
+  if (!binding.clash.empty()) {
+    return terms_.error(diag::kAmbiguousName, at,
+                        fmt::format("`{}` is a column of several sources", binding.name.text),
+                        "say which: there are " + list_of(binding.clash));
+  }
+  if (SourceIndex* index = binding.is_of_query ? reporter_.index_for(at) : nullptr) {
+    solver_.finally([index, at, &binding] {
+      index->columns.push_back({at, binding.name.text, Solver::spell(binding.variable->type)});
+    });
+  }
+  return terms_.local(binding.variable, at);
+}
+
+Term* Names::qualified_column(const ast::Expr& field, const Scope& scope) {
+  const ast::Expr& source = field.args[0];
+  if (source.kind != ast::Expr::Kind::Path) return nullptr;
+  const Binding* const first = find_binding(source.path, scope, false);
+  if (first == nullptr || !first->is_of_query) return nullptr;
+  const ast::Path both{{{source.path.last().text + "." + field.op.text, field.op.range}}};
+  const Binding* const column = find_binding(both, scope, false);
+  return column != nullptr ? read(*column, field.range) : nullptr;
+}
+
+bool Names::is_aggregate(const ast::Path& path, size_t argument_count, const Scope& scope) {
+  if (find_binding(path, scope, true) != nullptr) return false;
+  const auto function = find_item(&Module::functions, path, scope);
+  return function ? function->is_aggregate
+                  : find_aggregate(path, argument_count) || !written_aggregate(path).empty();
 }
 
 Ty Names::owner_of(const ast::Path& path, const Scope& scope) {
@@ -126,8 +158,33 @@ Term* Names::report_unknown(const ast::Path& path, const Scope& scope, std::stri
   for (const ast::Stream& input : scope.module->file.inputs) {
     if (input.name.text == name.text) fix = "a stream is not a value: reach its items by a join";
   }
+  if (scope.dialect == Dialect::Query && what == "function") {
+    if (const std::string_view spelling = spelling_of_sql_function(name.text); !spelling.empty())
+      fix = fmt::format("write `{}`", spelling);
+  }
+  if (scope.dialect == Dialect::Query && what == "value")
+    return report_unknown_column(name, scope, fix);
   return terms_.error(diag::kUnknownName, name.range,
                       fmt::format("there is no {} `{}`", what, name.text), fix);
+}
+
+Term* Names::report_unknown_column(const ast::Name& name, const Scope& scope, std::string fix) {
+  std::vector<std::string> columns;
+  for (const Binding* each = scope.names; each != nullptr; each = each->outer) {
+    if (!each->is_of_query || each->name.text.find('.') != std::string::npos) continue;
+    if (each->variable != nullptr) columns.insert(columns.begin(), each->name.text);
+    if (SourceIndex* index = reporter_.index_for(name.range)) {
+      index->candidates.push_back(
+          {name.range, each->name.text,
+           each->variable != nullptr ? Solver::spell(each->variable->type) : "source"});
+    }
+  }
+  if (llvm::StringRef(name.text).equals_insensitive("null"))
+    fix = "write `None`, or test with `.is_none()`";
+  if (fix.empty() && !columns.empty()) fix = "the columns here are " + list_of(columns);
+  return terms_.error(diag::kUnknownName, name.range,
+                      fmt::format("there is no column `{}`", name.text),
+                      suggest(name.text, columns, fix));
 }
 
 std::optional<uint32_t> Names::find_field(Ty record, const ast::Name& label) {
@@ -137,6 +194,11 @@ std::optional<uint32_t> Names::find_field(Ty record, const ast::Name& label) {
     if (const auto at = nominal.index.find(label.text); at != nominal.index.end()) {
       reporter_.refer(label.range, nominal.label_ranges[at->second]);
       return at->second;
+    }
+    for (size_t i = 0; i < nominal.labels.size(); ++i) {
+      if (SourceIndex* index = reporter_.index_for(label.range))
+        index->candidates.push_back(
+            {label.range, nominal.labels[i], Solver::spell(solver_.member(record, i))});
     }
     fix = suggest(label.text, nominal.labels, "its fields are " + list_of(nominal.labels));
   } else if (Solver::is(record, TypeKind::Tuple)) {

@@ -29,6 +29,7 @@ class Names {
   // Each gives the chain `outer` with one more name.
   const Binding* bind(const ast::Name& name, Variable* variable, const Binding* outer);
   const Binding* bind(const ast::Name& name, const Argument& argument, const Binding* outer);
+  const Binding* bind(Binding binding) { return &bindings_.emplace_back(std::move(binding)); }
   // The types that stand for the generics `names` in one use.
   const Generics* instantiate(const std::vector<ast::Name>& names, const ast::Path& use,
                               const Scope& scope);
@@ -50,12 +51,21 @@ class Names {
   // Reports a field that `record` does not have.
   std::optional<uint32_t> find_field(Ty record, const ast::Name& label);
 
+  // The value of a variable, or of a query's column.
+  Term* read(const Binding& binding, SourceRange at);
+  // For `source.column` in a query. Otherwise null.
+  Term* qualified_column(const ast::Expr& field, const Scope& scope);
+
+  // Whether calling it computes an aggregate.
+  bool is_aggregate(const ast::Path& path, size_t argument_count, const Scope& scope);
   // Whether it is a closure, or names one or a function.
   bool is_callable(const ast::Expr& expr, const Scope& scope);
   // An argument that is checked where it is used.
   Argument unchecked(const ast::Expr& expr, const Scope& scope);
 
  private:
+  Term* report_unknown_column(const ast::Name& name, const Scope& scope, std::string fix);
+
   Solver& solver_;
   Reporter& reporter_;
   TermBuilder& terms_;

@@ -4,6 +4,8 @@
 #include <array>
 
 #include "compiler/sema/exprs/changes.h"
+#include "compiler/sema/exprs/conversions.h"
+#include "compiler/sema/exprs/decimals.h"
 
 namespace hfc::sema {
 namespace {
@@ -19,6 +21,10 @@ std::optional<Builtin> binary_builtin(std::string_view op) {
     if (spelling == op) return builtin;
   }
   return std::nullopt;
+}
+
+bool meets_decimal(const Term* term) {
+  return Decimals::is(term->args[0]->type) || Decimals::is(term->args[1]->type);
 }
 
 bool has_bare_variants(Ty type) {
@@ -39,6 +45,11 @@ void Operators::refuse_operands(const Term* term, const std::string& op) {
   std::string fix = Solver::conversion_advice(left, right);
   if (Solver::is(right, TypeKind::F64) && is_integer(Solver::kind(left))) {
     fix = Solver::conversion_advice(right, left);
+  } else if (Solver::is(left, TypeKind::String) && Solver::is(right, TypeKind::Char) &&
+             op[0] != '+') {
+    fix = "text has double quotes: \"text\"";
+  } else if (Solver::is(left, TypeKind::Date) && (op[0] == '+' || op[0] == '-')) {
+    fix = "write `.add_days(n)` or `.add_months(n)`";
   } else if (Solver::is(left, TypeKind::String) && !op.starts_with('+')) {
     fix = "";
   } else if (Solver::is(left, TypeKind::Option)) {
@@ -67,7 +78,7 @@ Term* Operators::unary(const std::string& op, Term* operand, SourceRange at) {
     if (op == "-" && kind == TypeKind::Duration) {
       term->builtin = Builtin::Sub;
       term->args.insert(term->args.begin(), terms_.literal(kind, int64_t{0}, term->range));
-    } else if (op == "-" ? !is_signed(kind) && kind != TypeKind::F64
+    } else if (op == "-" ? !is_signed(kind) && kind != TypeKind::F64 && kind != TypeKind::Decimal
                          : !is_integer(kind) && kind != TypeKind::Bool) {
       refuse_operands(term, op);
     }
@@ -82,7 +93,9 @@ Term* Operators::binary(const std::string& op, Term* left, Term* right, SourceRa
     Term* term = terms_.make(op == "=" ? ExprKind::Assign : ExprKind::Update, solver_.unit(), at,
                              {left, right});
     if (op == "=") {
-      solver_.expect(left->type, right->type, right->range);
+      if (Decimals::is(left->type))
+        term->args[1] = Conversions(terms_).fit(right, left->type, Dialect::Plain);
+      solver_.expect(left->type, term->args[1]->type, right->range);
     } else {
       term->builtin = binary_builtin(op.substr(0, op.size() - 1)).value_or(Builtin::Add);
       check_arithmetic(term, left->type, op);
@@ -94,6 +107,10 @@ Term* Operators::binary(const std::string& op, Term* left, Term* right, SourceRa
     solver_.expect(term->type, left->type, left->range);
     solver_.expect(term->type, right->type, right->range);
   } else if (*builtin >= Builtin::Eq && *builtin <= Builtin::Ge) {
+    if (meets_decimal(term) && Solver::known(left->type) && Solver::known(right->type)) {
+      check_decimals(term, term->type, op);
+      return term;
+    }
     if (!solver_.unify(left->type, right->type, at)) refuse_operands(term, op);
   } else if (*builtin == Builtin::Range || *builtin == Builtin::RangeInclusive) {
     require_integer(left->type, left->range);
@@ -114,6 +131,17 @@ void Operators::check_arithmetic(Term* term, Ty result, const std::string& op) {
   solver_.when_known(left, term->args[0]->range, [=, this] {
     const Builtin builtin = term->builtin;
     const TypeKind kind = Solver::kind(left);
+    if (meets_decimal(term) && builtin <= Builtin::Rem && !is_lattice_kind(kind)) {
+      solver_.guess(Solver::Guess::Operand, right, left, at);
+      solver_.when_known(right, at, [=, this] { check_decimals(term, result, op); });
+      return;
+    }
+    if (kind == TypeKind::Date && builtin == Builtin::Sub && term->kind == ExprKind::Builtin &&
+        solver_.unify(left, right, at)) {
+      term->builtin = Builtin::DaysBetween;
+      solver_.expect(result, solver_.make(TypeKind::I64), at);
+      return;
+    }
     if (kind == TypeKind::Timestamp || kind == TypeKind::Duration ||
         (is_integer(kind) && builtin == Builtin::Mul)) {
       check_time_arithmetic(term, result, op);
@@ -143,6 +171,22 @@ void Operators::check_arithmetic(Term* term, Ty result, const std::string& op) {
       refuse_operands(term, op);
     }
   });
+}
+
+void Operators::check_decimals(Term* term, Ty result, const std::string& op) {
+  Decimals decimals(terms_);
+  Term* left = decimals.exactly(term->args[0]);
+  Term* right = decimals.exactly(term->args[1]);
+  if (!Decimals::is(left->type) || !Decimals::is(right->type)) return refuse_operands(term, op);
+  if (term->kind == ExprKind::Update) {
+    Term* value = decimals.update(term->builtin, left->type, right);
+    if (value == nullptr) return refuse_operands(term, op);
+    term->args[1] = value;
+    return;
+  }
+  const Term* const made = decimals.binary(term->builtin, left, right, term->range);
+  term->args = made->args;
+  solver_.expect(result, made->type, term->range);
 }
 
 // Here the right operand decides too: `t - t` is a Duration and `t - d` a Timestamp, and `2 * x`
@@ -204,8 +248,11 @@ Term* Operators::cast(Term* value, Ty target, SourceRange at) {
     if (!Solver::known(target)) return;
     const TypeKind from = Solver::kind(value->type);
     const TypeKind to = Solver::kind(target);
-    if (is_number(to) ? is_number(from) || from == TypeKind::Bool || from == TypeKind::Char
-                      : to == TypeKind::Char && is_integer(from)) {
+    if (to == TypeKind::Decimal) term->args = {Decimals(terms_).exactly(value)};
+    if (to == TypeKind::Decimal ? is_number(from) || from == to
+        : is_number(to) ? is_number(from) || from == TypeKind::Decimal || from == TypeKind::Bool ||
+                              from == TypeKind::Char
+                        : to == TypeKind::Char && is_integer(from)) {
       return;
     }
     if (from == to && solver_.unify(value->type, target, at)) return;
@@ -242,6 +289,15 @@ Term* Operators::field(Term* record, const ast::Name& label, SourceRange at) {
 Term* Operators::index(Term* all, Term* key, SourceRange at) {
   Term* term = terms_.make(Builtin::Index, solver_.unknown(), at, {all, key});
   solver_.when_known(all->type, all->range, [this, term, all, key] {
+    if (Solver::is(all->type, TypeKind::Json)) {
+      term->builtin = Builtin::Member;
+      solver_.expect(term->type, all->type, term->range);
+      solver_.when_known(key->type, key->range, [this, key] {
+        if (!Solver::is(key->type, TypeKind::String))
+          solver_.expect(solver_.make(TypeKind::I64), key->type, key->range);
+      });
+      return;
+    }
     const bool map = Solver::is(all->type, TypeKind::Map);
     if (!map && !Solver::is(all->type, TypeKind::Vec)) {
       terms_.error(diag::kInvalidOperand, term->range,

@@ -21,6 +21,7 @@ class Operators {
 
  private:
   void check_arithmetic(Term* term, Ty result, const std::string& op);
+  void check_decimals(Term* term, Ty result, const std::string& op);
   void check_time_arithmetic(Term* term, Ty result, const std::string& op);
   void refuse_operands(const Term* term, const std::string& op);
   void require_integer(Ty type, SourceRange at);

@@ -24,6 +24,16 @@ struct Loop {
   bool gives_value = false;
 };
 
+// Which conveniences an expression has. Widening is for the built-in methods that a query calls.
+enum class Dialect : uint8_t { Plain, Widening, Query };
+
+// What is known about the rows that a query's aggregates range over.
+struct GroupRows {
+  bool may_be_none = false;
+  Term* counts = nullptr;  // If set, only the rows for which it is true count.
+  bool is_tested = false;  // The expression is evaluated only if some row counts.
+};
+
 // Where an expression stands. A value, so that work which waits can keep it.
 struct Scope {
   enum class Aggregates : uint8_t { NotAllowed, Allowed, InsideOne };
@@ -35,6 +45,8 @@ struct Scope {
   Routine* returns_from = nullptr;
   Loop* loop = nullptr;
   Aggregates aggregates = Aggregates::NotAllowed;
+  Dialect dialect = Dialect::Plain;
+  GroupRows rows = {};
 };
 
 // What is passed to a function, method, operator or flow: a value, or text that is checked at
@@ -55,7 +67,9 @@ struct Binding {
   ast::Name name;
   const Binding* outer;
   Variable* variable = nullptr;
-  Argument argument = {};  // If there is no variable.
+  Argument argument = {};               // If there is no variable.
+  bool is_of_query = false;             // A source, or a column as `name` or as `source.name`.
+  std::vector<std::string> clash = {};  // The columns that it could mean, if there are several.
 };
 
 }  // namespace hfc::sema

@@ -1,8 +1,10 @@
 #include "compiler/sema/exprs/statements.h"
 
 #include <algorithm>
+#include <array>
 
 #include "compiler/sema/exprs/changes.h"
+#include "compiler/sema/exprs/decimals.h"
 #include "compiler/sema/exprs/iterators.h"
 
 namespace hfc::sema {
@@ -94,16 +96,29 @@ Term* Statements::check_let(const ast::Expr& expr, Advanced advanced, Scope& sco
   return terms_.let(terms_.make(PatternKind::Record, all, expr.range, std::move(binders)), taken);
 }
 
+Term* Statements::check_condition(const ast::Expr& expr, const Scope& scope) {
+  if (scope.dialect == Dialect::Plain)
+    return inner_.check(expr, scope, solver_.make(TypeKind::Bool));
+  return Conversions(terms_).truth(inner_.check(expr, scope), scope.dialect);
+}
+
 Term* Statements::check_if(const ast::Expr& expr, const Scope& scope) {
   const bool matches = !expr.params.empty();
-  Term* test = matches ? inner_.check(expr.args[0], scope)
-                       : inner_.check(expr.args[0], scope, solver_.make(TypeKind::Bool));
+  Term* test = matches ? inner_.check(expr.args[0], scope) : check_condition(expr.args[0], scope);
   Scope inner = scope;
   Pat* tested =
       matches ? patterns_.check_pattern(expr.params[0].pattern, test->type, test, inner) : nullptr;
   Term* then = inner_.check(expr.args[1], inner);
-  Term* otherwise = expr.args.size() == 3 ? inner_.check(expr.args[2], scope, then->type)
-                                          : terms_.unit(expr.range);
+  Term* otherwise = terms_.unit(expr.range);
+  if (expr.args.size() == 3 && scope.dialect == Dialect::Plain && !Decimals::is(then->type) &&
+      !Decimals::is_spelled_out(*then)) {
+    otherwise = inner_.check(expr.args[2], scope, then->type);
+  } else if (expr.args.size() == 3) {
+    std::array both = {then, inner_.check(expr.args[2], scope)};
+    Conversions(terms_).fit_branches(both, scope.dialect);
+    then = both[0];
+    otherwise = both[1];
+  }
   if (expr.args.size() == 2 && !solver_.unify(otherwise->type, then->type, expr.range)) {
     return terms_.error(
         diag::kTypeMismatch, then->range,
@@ -127,10 +142,15 @@ Term* Statements::check_match(const ast::Expr& expr, const Scope& scope) {
   for (const ast::Expr& written : std::span(expr.args).subspan(1)) {
     Scope inner = scope;
     Pat* tested = patterns_.check_pattern(written.params[0].pattern, subject->type, subject, inner);
-    Term* guard = written.args.size() == 2
-                      ? inner_.check(written.args[1], inner, solver_.make(TypeKind::Bool))
-                      : nullptr;
+    Term* guard = written.args.size() == 2 ? check_condition(written.args[1], inner) : nullptr;
     arms.push_back(terms_.arm(tested, inner_.check(written.args[0], inner), guard));
+  }
+  std::vector<Term*> bodies;
+  for (const Term* arm : arms) bodies.push_back(arm->args[1]);
+  if (scope.dialect != Dialect::Plain || std::ranges::any_of(bodies, Decimals::is, &Term::type)) {
+    Conversions(terms_).fit_branches(bodies, scope.dialect);
+    for (size_t i = 0; i < arms.size(); ++i)
+      arms[i] = terms_.arm(arms[i]->patterns[0], bodies[i], arms[i]->args[0]);
   }
   return terms_.match(subject, arms, expr.range);
 }

@@ -31,6 +31,7 @@ class Statements {
 
  private:
   Term* check_let(const ast::Expr& expr, Advanced advanced, Scope& scope);
+  Term* check_condition(const ast::Expr& expr, const Scope& scope);
   Term* leave(Term* value, SourceRange at, const Scope& scope);
 
   Solver& solver_;

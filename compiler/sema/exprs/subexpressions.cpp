@@ -9,6 +9,9 @@ Term* Subexpressions::check(const ast::Expr& expr, const Scope& scope) {
 
 Term* Subexpressions::check(const ast::Expr& expr, const Scope& scope, Ty expected) {
   Term* term = check(expr, scope);
+  if (scope.dialect != Dialect::Plain || Conversions::reshapes(term->type, expected) ||
+      Solver::is(expected, TypeKind::Decimal))
+    return Conversions(terms_).fit(term, expected, scope.dialect);
   const bool has_tail = expr.kind == ast::Expr::Kind::Block && expr.has_value;
   solver_.expect(expected, term->type, has_tail ? expr.args.back().range : expr.range);
   return term;

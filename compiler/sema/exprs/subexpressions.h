@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "compiler/sema/exprs/conversions.h"
 #include "compiler/sema/exprs/names.h"
 
 namespace hfc::sema {

@@ -35,6 +35,7 @@ struct Variable {
   bool is_fn_parameter = false;
   bool is_accumulator = false;  // Of a step that works in place.
   bool mutated = false;
+  bool is_column = false;  // Of a query's rows.
   Advanced advanced = Advanced::ByNext;
 };
 
@@ -67,6 +68,10 @@ struct Routine {
   const ast::Function* decl = nullptr;
   std::vector<Ty> generics = {};
   bool assumed_pure = false;
+  // Of a query's aggregates: the variables that are the same in all rows of a group, and whether
+  // the formula has been made to work with no rows.
+  std::vector<Variable*> group_keys = {};
+  bool always_has_value = false;
 };
 
 struct GlobalValue {
@@ -87,7 +92,9 @@ struct Term {
   const GlobalValue* global = nullptr;          // Of a Global.
   const Routine* callee = nullptr;              // Of a Call.
   std::optional<AggregateKind> aggregate = {};  // Makes a Call an aggregate call: (limit?, value?).
+  std::string_view digits = {};                 // Of a float literal without a suffix, as written.
   bool negative = false;                        // Of an integer literal.
+  bool is_implicit = false;                     // A Cast that is not written.
   bool discarded = false;                       // A call or operator that stands as a statement.
   bool dereferenced = false;                    // Written `*x`.
   bool borrowed = false;                        // Written `&mut x`.

@@ -39,6 +39,18 @@ void TermBuilder::fill(Term* placeholder, Term* value) {
   solver_.expect(placeholder->type, value->type, placeholder->range);
 }
 
+Term* TermBuilder::once_known(const std::vector<Term*>& values, SourceRange at,
+                              std::function<Term*()> make) {
+  std::vector<Ty> unknown;
+  for (const Term* value : values) {
+    if (!Solver::known(value->type)) unknown.push_back(value->type);
+  }
+  if (unknown.empty()) return make();
+  Term* term = placeholder(at);
+  solver_.when_all_known(unknown, at, [this, term, make = std::move(make)] { fill(term, make()); });
+  return term;
+}
+
 Term* TermBuilder::literal(TypeKind kind, Literal value, SourceRange at) {
   Term* term = make(ExprKind::Literal, solver_.make(kind), at);
   term->literal = std::move(value);
@@ -106,6 +118,33 @@ Term* TermBuilder::local(Variable* variable, SourceRange at) {
 
 Term* TermBuilder::convert(Term* collection, Ty target) {
   return make(Builtin::Convert, target, collection->range, {collection});
+}
+
+Term* TermBuilder::is_some(Term* option) {
+  return make(Builtin::IsSome, solver_.make(TypeKind::Bool), option->range, {option});
+}
+
+Term* TermBuilder::unwrap(Term* option) {
+  Term* term = make(Builtin::Unwrap, solver_.unknown(), option->range, {option});
+  solver_.expect(solver_.option(term->type), option->type, option->range);
+  return term;
+}
+
+Term* TermBuilder::match_option(Term* option, Variable* held, Term* present, Term* absent) {
+  const SourceRange at = option->range;
+  Pat* holds = make(PatternKind::Variant, option->type, at, {binder(held)});
+  holds->index = 1;
+  return match(option,
+               {arm(holds, present), arm(make(PatternKind::Wildcard, option->type, at), absent)},
+               at);
+}
+
+Term* TermBuilder::map_option(Term* option, const std::function<Term*(Term*)>& then) {
+  const SourceRange at = option->range;
+  Variable* held = variable("value", Solver::arg(option->type, 0), at);
+  Term* present = then(local(held, at));
+  return match_option(option, held, present,
+                      variant(solver_.option(solver_.unknown()), 0, nullptr, at));
 }
 
 Variable* TermBuilder::variable(std::string name, Ty type, SourceRange at) {

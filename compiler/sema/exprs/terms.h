@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,10 @@ class TermBuilder {
   // Stands for a term that has to wait for a type.
   Term* placeholder(SourceRange at) { return make(ExprKind::Block, solver_.unknown(), at); }
   void fill(Term* placeholder, Term* value);
+  // Calls `make` once the outermost shapes of the values' types are known. Until then, a
+  // placeholder stands for its result.
+  Term* once_known(const std::vector<Term*>& values, SourceRange at, std::function<Term*()> make);
+  Term* boolean(bool value, SourceRange at) { return literal(TypeKind::Bool, int64_t{value}, at); }
   Term* unit(SourceRange at) { return make(ExprKind::Record, solver_.unit(), at); }
   Term* literal(TypeKind kind, Literal value, SourceRange at);
   Term* panic(std::string message, SourceRange at);
@@ -32,6 +37,18 @@ class TermBuilder {
   Term* match(Term* subject, const std::vector<Term*>& arms, SourceRange at);
   Term* let(Pat* pattern, Term* value);
   Term* local(Variable* variable, SourceRange at);
+
+  Term* some(Term* value) { return variant(solver_.option(value->type), 1, value, value->range); }
+  // The same, unless it is an Option already.
+  Term* optional(Term* value) {
+    return Solver::is(value->type, TypeKind::Option) ? value : some(value);
+  }
+  Term* is_some(Term* option);
+  Term* unwrap(Term* option);
+  // match option { Some(held) => present, _ => absent }
+  Term* match_option(Term* option, Variable* held, Term* present, Term* absent);
+  // None, or the Option that `then` makes of the value.
+  Term* map_option(Term* option, const std::function<Term*(Term*)>& then);
 
   Variable* variable(std::string name, Ty type, SourceRange at);
   // Adds to `steps` a Let that names `value`.

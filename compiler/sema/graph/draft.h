@@ -1,10 +1,13 @@
 // The graph between wiring and lowering: what the IR's nodes cannot hold until types are decided.
 #pragma once
 
+#include <deque>
 #include <string>
 #include <vector>
 
-#include "compiler/sema/exprs/checker.h"
+#include "compiler/sema/relational/query.h"
+#include "compiler/sema/relational/table.h"
+#include "compiler/sema/relational/view.h"
 
 namespace hfc::sema {
 
@@ -13,6 +16,8 @@ struct DraftPort {
   SourceRange range = {};  // Of an input: the stage that feeds it.
   ast::Name variant = {};  // Of demux, whose outputs are numbered as they are first read.
   bool is_read = false;
+  // Of an input that takes a struct and is fed rows, or the reverse.
+  Routine* conversion = nullptr;
 };
 
 struct DraftNode {
@@ -27,12 +32,20 @@ struct DraftNode {
   bool wrote_static = false;
   std::vector<Routine*> routines = {};
   Routine* aggregation = nullptr;
+  // If set, the node stands for it, with an input for each of its feeds. Until then, it is a union.
+  Sugar* sugar = nullptr;
+  View* view = nullptr;  // The same, if it is one.
 };
 
 struct Draft {
   Store<DraftNode, Node> nodes;
   std::vector<Ty> input_types;
+  std::vector<const ast::Attributes*> input_attributes;
   std::vector<Ty> output_types;
+  std::deque<Table> tables;
+  std::deque<View> views;
+  std::deque<Query> queries;
+  std::vector<const GlobalValue*> params;  // Those that views add.
 };
 
 // Everything that the stages of sema share.
@@ -45,14 +58,14 @@ struct Context {
   Names& names;
   Checker& checker;
   const Module& main;
+  const SemaOptions& options;
   bool is_trial = false;  // The program has been given uses of what it leaves unused.
   Draft draft = {};
 };
 
-// streams.cpp: the program's inputs, outputs and parts, and attributes.
+// streams.cpp: the program's inputs, outputs and parts.
 void declare_streams(Context& context);
 void declare_parts(Context& context);
-void apply_attributes(const ast::Attributes& attributes, Node& node, Reporter& reporter);
 
 // wiring.cpp: makes a node for each operator, expanding flows, and connects them.
 void wire_graph(Context& context);
@@ -67,5 +80,10 @@ void find_timelines(Context& context);
 
 // types.cpp: gives the solver every operator's constraints, and checks the closures.
 void type_graph(Context& context);
+
+// sugar_nodes.cpp: tells each table, view and query what it reads. Once types are
+// decided, puts in the operators that they stand for.
+void describe_feeds(Context& context);
+void write_sugar(Context& context);
 
 }  // namespace hfc::sema

@@ -2,8 +2,11 @@
 #include "compiler/sema/graph/elements.h"
 
 #include <algorithm>
+#include <filesystem>
+#include <functional>
 
 #include "compiler/sema/advice.h"
+#include "compiler/sema/attributes.h"
 #include "compiler/sema/exprs/library.h"
 
 namespace hfc::sema {
@@ -12,14 +15,16 @@ namespace {
 constexpr size_t kMaxOperators = 100'000;
 constexpr size_t kMaxStages = 4 * kMaxOperators;
 
-// A named pipeline, or a flow's port as its body sees it.
+// A named pipeline, a table, or a flow's port as its body sees it.
 struct NamedStream {
   ast::Name name;
   Element* first;
   Element* last;
+  bool is_exported = false;          // Files that use this one see it.
+  std::function<void()> build = {};  // If it is left until something reads it.
 };
 
-// Where a list of pipelines stands: at the top of the main file, or in one use of a flow.
+// Where a list of pipelines stands: at the top of a file, or in one use of a flow.
 struct Surroundings {
   Scope scope;
   const Surroundings* caller = nullptr;
@@ -43,8 +48,11 @@ class Expander {
   }
 
   Expansion run() {
-    top_.scope.module = &context_.main;
-    expand(context_.main.file.pipelines, top_);
+    const Module& main = context_.main;
+    Surroundings& top = top_of(main);
+    expand(main.file.pipelines, top);
+    for (const ast::View& view : main.file.views) add_view(view, top);
+    for (; !wanted_.empty(); wanted_.pop_front()) wanted_.front()();
     return std::move(result_);
   }
 
@@ -66,25 +74,182 @@ class Expander {
   void expand(const std::vector<ast::Pipeline>& pipelines, Surroundings& here) {
     const size_t first_chain = result_.chains.size();
     for (const ast::Pipeline& pipeline : pipelines) {
-      Expansion::Chain chain{{}, reporter_.site(), pipeline.name};
-      for (const ast::Stage& stage : pipeline.stages)
-        chain.elements.push_back(new_element(&stage, stage.range));
-      if (!pipeline.name.empty()) declare(pipeline, chain, here);
-      result_.chains.push_back(std::move(chain));
+      result_.chains.push_back(chain_of(pipeline));
+      if (!pipeline.name.empty()) declare(pipeline, result_.chains.back(), here);
     }
-    for (size_t i = 0; i < pipelines.size(); ++i) {
-      const ast::Pipeline& pipeline = pipelines[i];
-      Node model = here.model;
-      if (!pipeline.name.empty() && (model.name.empty() || here.flow == nullptr))
-        model.name = pipeline.name.text;
-      if (pipeline.part) model.part = Id<Part>(*pipeline.part);
-      // Before a stream's name, an attribute is meant for the operators that follow.
-      const ast::Stage& head = pipeline.stages.front();
-      if (!head.is_call) apply_attributes(head.attributes, model, reporter_);
-      for (size_t at = 0; at < pipeline.stages.size(); ++at) {
-        build(*result_.chains[first_chain + i].elements[at], pipeline, model, here);
+    for (size_t i = 0; i < pipelines.size(); ++i)
+      build(result_.chains[first_chain + i], pipelines[i], here);
+  }
+
+  Expansion::Chain chain_of(const ast::Pipeline& pipeline) {
+    Expansion::Chain chain{{}, reporter_.site(), pipeline.name};
+    for (const ast::Stage& stage : pipeline.stages)
+      chain.elements.push_back(new_element(&stage, stage.range));
+    return chain;
+  }
+
+  void build(const Expansion::Chain& chain, const ast::Pipeline& pipeline,
+             const Surroundings& here) {
+    Node model = here.model;
+    if (!pipeline.name.empty() && (model.name.empty() || here.flow == nullptr))
+      model.name = pipeline.name.text;
+    if (pipeline.part && here.scope.module == &context_.main) model.part = Id<Part>(*pipeline.part);
+    // Before a stream's name, an attribute is meant for the operators that follow.
+    const ast::Stage& head = pipeline.stages.front();
+    if (!head.is_call) apply_attributes(head.attributes, model, reporter_);
+    for (Element* element : chain.elements) build(*element, pipeline, model, here);
+  }
+
+  // Of a used file, only what the program reads is built.
+  Surroundings& top_of(const Module& module) {
+    const auto [at, added] = tops_.try_emplace(&module, Surroundings{{&module}});
+    Surroundings& top = at->second;
+    if (!added) return top;
+    const auto site = reporter_.within(nullptr);
+    for (const ast::Table& table : module.file.tables) declare_table({&table, &module}, top);
+    if (&module == &context_.main) return top;
+    for (const ast::Pipeline& pipeline : module.file.pipelines) {
+      if (pipeline.name.empty()) continue;
+      const Expansion::Chain chain = chain_of(pipeline);
+      const bool is_view = std::ranges::any_of(module.file.views, [&](const ast::View& view) {
+        return view.name.text == pipeline.name.text;
+      });
+      add_stream({pipeline.name, chain.elements.front(), chain.elements.back(), is_view,
+                  [=, this, &pipeline, &top] { build_used(chain, pipeline, top); }},
+                 top);
+    }
+    return top;
+  }
+
+  // With the pipelines that end in it.
+  void build_used(const Expansion::Chain& chain, const ast::Pipeline& pipeline, Surroundings& top) {
+    build(result_.chains.emplace_back(chain), pipeline, top);
+    for (const ast::Pipeline& other : top.scope.module->file.pipelines) {
+      const ast::Stage& end = other.stages.back();
+      if (other.stages.size() == 1 || !names_a_stream(end) ||
+          end.path.last().text != pipeline.name.text)
+        continue;
+      if (other.name.empty()) {
+        build(result_.chains.emplace_back(chain_of(other)), other, top);
+      } else {
+        want(top.streams.at(other.name.text));
       }
     }
+  }
+
+  void want(const NamedStream& stream) {
+    if (stream.build && built_.insert(stream.first).second) wanted_.push_back(stream.build);
+  }
+
+  // The main file's tables are inputs even if nothing reads them.
+  void declare_table(Declared<ast::Table> decl, Surroundings& top) {
+    Element* element = new_element(nullptr, decl->name.range);
+    const std::optional<uint32_t> declared =
+        decl.module == &context_.main ? std::optional(add_input(decl)) : std::nullopt;
+    add_stream(
+        {decl->name, element, element, decl->declared,
+         [=, this, &top] { build_table(*element, declared ? *declared : add_input(decl), top); }},
+        top);
+  }
+
+  // A path in a program is always that of a file, whatever it would mean after --in.
+  std::string file_of(const ast::Name& path) const {
+    namespace fs = std::filesystem;
+    if (path.empty() || path.text == "-") return path.text;
+    fs::path file =
+        fs::path(context_.program.sources[path.range.file].path).parent_path() / path.text;
+    if (context_.options.absolute_paths) file = fs::absolute(file);
+    const std::string text = file.string();
+    return file.is_relative() && text.find(':') != std::string::npos ? "./" + text : text;
+  }
+
+  uint32_t add_input(Declared<ast::Table> decl) {
+    Draft& draft = context_.draft;
+    std::vector<InputStream>& inputs = context_.program.inputs;
+    const auto same = std::ranges::find(inputs, decl->name.text, &InputStream::name);
+    if (same != inputs.end()) report_duplicate(reporter_, decl->name, {same->name, same->range});
+    Table& table =
+        draft.tables.emplace_back(decl, file_of(decl->path), context_.options, context_.checker);
+    tables_[inputs.size()] = &table;
+    inputs.push_back(table.input());
+    draft.input_types.push_back(table.input_item());
+    draft.input_attributes.push_back(&decl->attributes);
+    return static_cast<uint32_t>(inputs.size() - 1);
+  }
+
+  void build_table(Element& element, uint32_t input, const Surroundings& top) {
+    Table& table = *tables_.at(input);
+    const InputStream& declared = table.input();
+    const Node model{.range = declared.range, .stream = input, .name = declared.name};
+    const NodeId source =
+        add_node(table.is_batch() ? Op::SourceBatch : Op::SourceStream, model, nullptr, top);
+    context_.draft.nodes[source].declared = table.input_item();
+    const NodeId id = add_sugar(element, table, fmt::format("the table `{}`", declared.name),
+                                {.range = declared.range, .name = declared.name}, top);
+    link({source}, id, add_feed(id));
+    reporter_.name_stream(declared.range, id);
+  }
+
+  void add_view(const ast::View& decl, const Surroundings& top) {
+    View& view = context_.draft.views.emplace_back(decl, context_.options, context_.checker);
+    Node model{.range = decl.name.range};
+    const NodeId id = add_sugar(*new_element(nullptr, model.range), view,
+                                fmt::format("the view `{}`", decl.name.text), model, top);
+    context_.draft.nodes[id].view = &view;
+    read_into(id, decl.name, top);
+    model.stream = static_cast<uint32_t>(context_.program.outputs.size());
+    context_.program.outputs.push_back(view.output());
+    context_.draft.output_types.push_back(view.item);
+    const NodeId sink = add_node(Op::DestSink, model, nullptr, top);
+    context_.draft.nodes[sink].declared = view.item;
+    link({id}, sink, 0);
+  }
+
+  void add_query(Element& element, const Node& model, const Surroundings& here) {
+    const ast::Query& clauses = element.stage->query;
+    Query& query = context_.draft.queries.emplace_back(clauses, here.scope, context_.checker);
+    const NodeId id = add_sugar(element, query, "this query", model, here);
+    for (const ast::Clause& clause : clauses) {
+      if (!clause.source.empty()) read_into(id, clause.source, here);
+    }
+  }
+
+  NodeId add_sugar(Element& element, Sugar& sugar, std::string label, const Node& model,
+                   const Surroundings& here) {
+    element.kind = Element::Kind::Operator;
+    element.node = add_node(Op::Union, model, nullptr, here);
+    DraftNode& draft = context_.draft.nodes[element.node];
+    draft.label = std::move(label);
+    draft.declared = sugar.item;
+    draft.sugar = &sugar;
+    return element.node;
+  }
+
+  uint32_t add_feed(NodeId reader) {
+    DraftNode& draft = context_.draft.nodes[reader];
+    draft.sugar->feeds.push_back({{{}, context_.solver.unknown()}});
+    draft.inputs.emplace_back();
+    context_.program.nodes[reader].inputs.emplace_back();
+    return static_cast<uint32_t>(draft.inputs.size() - 1);
+  }
+
+  void link(Edge from, NodeId to, uint32_t port) {
+    context_.program.nodes[to].inputs[port].from = from;
+    context_.draft.nodes[to].inputs[port].range = context_.program.nodes[to].range;
+    context_.draft.nodes[from.node].outputs[from.port].is_read = true;
+  }
+
+  // As the pipeline `name -> [next feed]reader`.
+  void read_into(NodeId reader, const ast::Name& name, const Surroundings& here) {
+    const ast::Stage& mention =
+        result_.mentions.emplace_back(ast::Stage{.range = name.range, .path = {{name}}});
+    Element* stream = new_element(&mention, name.range);
+    Element* feed = new_element(&mention, name.range);
+    *feed = {Element::Kind::Feed, &mention, reader, add_feed(reader)};
+    Node model = here.model;
+    model.range = name.range;
+    if (!resolve_name(*stream, model, here)) report_unknown(mention, false, here);
+    result_.chains.push_back({{stream, feed}, reporter_.site(), {}});
   }
 
   void declare(const ast::Pipeline& pipeline, const Expansion::Chain& chain, Surroundings& here) {
@@ -124,6 +289,7 @@ class Expander {
     model.range = stage.path.last().range;
     if (stage.is_call || &stage != pipeline.stages.data())
       apply_attributes(stage.attributes, model, reporter_);
+    if (!stage.query.empty()) return add_query(element, model, here);
     if (names_a_stream(stage) && resolve_name(element, model, here)) {
       if (element.kind == Element::Kind::Name && &stage != pipeline.stages.data() &&
           !stage.attributes.empty()) {
@@ -151,23 +317,50 @@ class Expander {
     }
   }
 
+  const NamedStream* own_stream(const ast::Name& name, const Surroundings& here) {
+    const Surroundings& top = top_of(*here.scope.module);
+    for (const Surroundings* where : {&here, &top}) {
+      const auto named = where->streams.find(name.text);
+      if (named != where->streams.end()) return &named->second;
+    }
+    return nullptr;
+  }
+
+  const NamedStream* used_stream(const ast::Name& name, const Surroundings& here) {
+    const NamedStream* found = nullptr;
+    for (const std::vector<const Module*>& layer : here.scope.module->layers) {
+      for (const Module* module : layer) {
+        const auto& streams = top_of(*module).streams;
+        const auto named = streams.find(name.text);
+        if (named == streams.end() || !named->second.is_exported) continue;
+        if (found != nullptr)
+          report_ambiguous(reporter_, name, found->name, named->second.name)
+              .help("rename one of them");
+        found = &named->second;
+      }
+      if (found != nullptr) break;
+    }
+    return found;
+  }
+
   bool resolve_name(Element& element, const Node& model, const Surroundings& here) {
     const ast::Stage& stage = *element.stage;
     const ast::Name& name = stage.path.last();
     const bool sees_top = here.scope.module == &context_.main;
-    for (const Surroundings* where : {&here, sees_top ? &top_ : &here}) {
-      const auto named = where->streams.find(name.text);
-      if (named == where->streams.end()) continue;
-      reporter_.refer(name.range, named->second.name.range);
+    const bool is_input = inputs_.contains(name.text);
+    const bool is_boundary = sees_top && (is_input || outputs_.contains(name.text));
+    const NamedStream* named = own_stream(name, here);
+    if (named == nullptr && !is_boundary) named = used_stream(name, here);
+    if (named == nullptr && !is_boundary) return false;
+    if (!stage.path.lifetimes.empty() || !stage.path.types.empty()) refuse_lifetimes(name);
+    if (named != nullptr) {
+      want(*named);
+      reporter_.refer(name.range, named->name.range);
       element.kind = Element::Kind::Name;
-      element.first = named->second.first;
-      element.last = named->second.last;
-      if (!stage.path.lifetimes.empty() || !stage.path.types.empty()) refuse_lifetimes(name);
+      element.first = named->first;
+      element.last = named->last;
       return true;
     }
-    const bool is_input = inputs_.contains(name.text);
-    if (!sees_top || (!is_input && !outputs_.contains(name.text))) return false;
-    if (!stage.path.lifetimes.empty() || !stage.path.types.empty()) refuse_lifetimes(name);
     element.kind = Element::Kind::Operator;
     element.node = add_node(is_input ? Op::SourceStream : Op::DestSink, model, nullptr, here);
     attach_stream(element.node, name);
@@ -351,15 +544,22 @@ class Expander {
     const ast::Name& name = stage.path.last();
     std::vector<std::string> streams;
     for (const auto& entry : here.streams) streams.push_back(entry.first);
+    for (const auto& [module, top] : tops_) {
+      for (const auto& [text, stream] : top.streams) {
+        if (stream.is_exported) streams.push_back(text);
+      }
+    }
+    std::ranges::sort(streams);
     for (const StreamIndex* index : {&inputs_, &outputs_}) {
       for (const auto& entry : *index) streams.push_back(entry.first);
     }
     if (!stage.is_call) {
       reporter_
           .report(diag::kUnknownName, name.range, fmt::format("there is no stream `{}`", name.text))
-          .help(is_operator ? fmt::format("an operator has parentheses: `{}()`", name.text)
-                            : suggest(name.text, streams,
-                                      "declare it as an input, an output or a named pipeline"));
+          .help(is_operator
+                    ? fmt::format("an operator has parentheses: `{}()`", name.text)
+                    : suggest(name.text, streams,
+                              "declare it as a table, an input, an output or a named pipeline"));
       return;
     }
     std::vector<std::string> names;
@@ -384,7 +584,10 @@ class Expander {
   Reporter& reporter_;
   StreamIndex inputs_;
   StreamIndex outputs_;
-  Surroundings top_{};
+  std::map<const Module*, Surroundings> tops_;
+  std::map<size_t, Table*> tables_;  // By the index of their input.
+  std::set<const Element*> built_;
+  std::deque<std::function<void()>> wanted_;
   Expansion result_;
 };
 

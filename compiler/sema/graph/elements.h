@@ -12,10 +12,11 @@ namespace hfc::sema {
 
 // One stage, in one expansion of the pipeline that it is written in.
 struct Element {
-  enum class Kind : uint8_t { Invalid, Operator, Flow, Name };
+  enum class Kind : uint8_t { Invalid, Operator, Flow, Name, Feed };
   Kind kind = Kind::Invalid;
   const ast::Stage* stage = nullptr;
-  NodeId node = {};  // Of an Operator.
+  NodeId node = {};   // Of an Operator, or of the sugar that a Feed leads into.
+  uint32_t port = 0;  // Of a Feed.
   // Of a Flow: a node for each port.
   const ast::Flow* flow = nullptr;
   std::vector<NodeId> inputs = {};
@@ -33,7 +34,8 @@ struct Expansion {
   };
 
   std::deque<Element> elements;
-  std::vector<Chain> chains;
+  std::deque<Chain> chains;
+  std::deque<ast::Stage> mentions;  // Of streams, by queries and views.
 };
 
 // Adds the nodes, with their ports still open.

@@ -1,28 +1,11 @@
-// A program's inputs, outputs and parts, and the attributes of streams and operators.
-#include <algorithm>
-
+// A program's inputs, outputs and parts.
+#include "compiler/sema/attributes.h"
 #include "compiler/sema/graph/draft.h"
 
 namespace hfc::sema {
 namespace {
 
 constexpr uint64_t kMaxInstances = 1024;
-
-// Reports a name that is not among `known`.
-bool is_one_of(const ast::Name& name, const std::vector<std::string>& known, std::string_view what,
-               Reporter& reporter) {
-  if (std::ranges::count(known, name.text) != 0) return true;
-  reporter.report(diag::kBadAttribute, name.range, fmt::format("`{}` is not {}", name.text, what))
-      .help(suggest(name.text, known, "there are " + list_of(known)));
-  return false;
-}
-
-void require_arguments(const ast::Attribute& attribute, bool wanted, Reporter& reporter) {
-  if (attribute.args.empty() != wanted) return;
-  reporter.report(diag::kBadAttribute, attribute.name.range,
-                  fmt::format("#[{}] {}", attribute.name.text,
-                              wanted ? "needs a name in parentheses" : "takes no arguments"));
-}
 
 void declare_input(const ast::Stream& stream, Context& context) {
   InputStream input{stream.name.text, {}, stream.name.range};
@@ -31,15 +14,10 @@ void declare_input(const ast::Stream& stream, Context& context) {
     if (!is_one_of(name, {"ordered", "at_least_once", "allow"}, "an attribute of inputs",
                    context.reporter))
       continue;
-    require_arguments(attribute, name.text == "allow", context.reporter);
-    input.ordered |= name.text == "ordered";
-    input.at_least_once |= name.text == "at_least_once";
-    for (const ast::Name& warning : attribute.args) {
-      is_one_of(warning, {std::string(diag::kUnreadStream.name)}, "a warning about inputs",
-                context.reporter);
-    }
+    apply_input_attribute(attribute, input, context.reporter);
   }
   context.program.inputs.push_back(std::move(input));
+  context.draft.input_attributes.push_back(&stream.attributes);
   context.types.require_complete(stream.type, context.main);
   context.draft.input_types.push_back(context.types.resolve(stream.type, context.main, nullptr));
 }
@@ -50,18 +28,7 @@ void declare_output(const ast::Stream& stream, Context& context) {
   for (const ast::Attribute& attribute : stream.attributes) {
     if (!is_one_of(attribute.name, {"require", "allow"}, "an attribute of outputs", reporter))
       continue;
-    require_arguments(attribute, true, reporter);
-    for (const ast::Name& argument : attribute.args) {
-      if (attribute.name.text == "allow") {
-        output.allow_inconsistent =
-            is_one_of(argument, {"inconsistent"}, "a warning about outputs", reporter);
-      } else if (is_one_of(argument, {kVerdictNames.begin() + 1, kVerdictNames.end()},
-                           "a verdict that can be required", reporter)) {
-        const auto verdict =
-            std::ranges::find(kVerdictNames, argument.text) - kVerdictNames.begin();
-        output.required = std::max(output.required, static_cast<Verdict>(verdict));
-      }
-    }
+    apply_output_attribute(attribute, output, reporter);
   }
   context.program.outputs.push_back(std::move(output));
   context.draft.output_types.push_back(context.types.resolve(stream.type, context.main, nullptr));
@@ -97,7 +64,12 @@ void declare_streams(Context& context) {
     names.push_back(stream.name);
     declare_output(stream, context);
   }
+  // A view may show a table.
+  std::vector<ast::Name> with_views = names;
+  for (const ast::Table& table : context.main.file.tables) names.push_back(table.name);
+  for (const ast::View& view : context.main.file.views) with_views.push_back(view.name);
   require_distinct(context.reporter, names);
+  require_distinct(context.reporter, with_views);
 }
 
 void declare_parts(Context& context) {
@@ -115,30 +87,6 @@ void declare_parts(Context& context) {
                                part.name.range});
   }
   require_distinct(context.reporter, names);
-}
-
-void apply_attributes(const ast::Attributes& attributes, Node& node, Reporter& reporter) {
-  for (const ast::Attribute& attribute : attributes) {
-    if (!is_one_of(attribute.name, {"assume", "allow"}, "an attribute of operators", reporter))
-      continue;
-    require_arguments(attribute, true, reporter);
-    for (const ast::Name& argument : attribute.args) {
-      if (attribute.name.text == "assume") {
-        std::vector<std::string> names;
-        for (const auto& [name, law] : kLaws) {
-          names.emplace_back(name);
-          node.assumed.*law |= name == argument.text;
-        }
-        is_one_of(argument, names, "a law that can be assumed", reporter);
-      } else if (is_one_of(argument,
-                           {"inconsistent", "never_rests", "never_taken_back", "replay_into_static",
-                            "scan_never_changes", "set_join_merges_rows", "static_behind_integrate",
-                            std::string(diag::kUnreadStream.name)},
-                           "a warning", reporter)) {
-        node.allowed.push_back(argument.text);
-      }
-    }
-  }
 }
 
 }  // namespace hfc::sema

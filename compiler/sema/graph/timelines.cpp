@@ -41,7 +41,9 @@ class Regions {
  private:
   bool gives_timeline(NodeId id) const {
     const Op op = nodes_[id].op;
-    return op == Op::Timeline || (inside_[id] && op != Op::Changes && info(op).has(kOnTimeline));
+    return op == Op::Timeline ||
+           (inside_[id] && op != Op::Changes && context_.draft.nodes[id].sugar == nullptr &&
+            info(op).has(kOnTimeline));
   }
 
   Diagnostic& refuse(NodeId id, SourceRange at, std::string message) {
@@ -52,6 +54,11 @@ class Regions {
   bool check(NodeId id) {
     const Node& node = nodes_[id];
     const DraftNode& draft = context_.draft.nodes[id];
+    if (draft.sugar != nullptr) {
+      refuse(id, node.range, fmt::format("{} cannot take a timeline", draft.label))
+          .help("end the timeline with `changes()` before it");
+      return false;
+    }
     if (draft.wrote_static && node.op != Op::Changes) {
       refuse(id, node.range, "'static has no meaning on a timeline")
           .help("a timeline already holds all updates so far: leave the lifetime out");

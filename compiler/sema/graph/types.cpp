@@ -66,6 +66,7 @@ class GraphTyper {
         if (from && !typed[from.node]) waiting[from.node].push_back({id, port});
       }
       solver_.settle();
+      if (drafts_[id].sugar != nullptr) drafts_[id].sugar->check();
       type_arguments(id, letters);
       require_kinds(id, letters);
       solver_.settle();
@@ -89,7 +90,9 @@ class GraphTyper {
     const OpInfo& entry = info(node.op);
     if (draft.declared != nullptr) letters['T'] = draft.declared;
     for (size_t i = 0; i < draft.inputs.size(); ++i) {
-      draft.inputs[i].type = table_type(entry.input(i).type, letters, node.range);
+      draft.inputs[i].type = draft.sugar != nullptr
+                                 ? draft.sugar->feeds[i].stream.item
+                                 : table_type(entry.input(i).type, letters, node.range);
     }
     for (size_t i = 0; i < draft.outputs.size(); ++i) {
       const std::string_view text = entry.outputs[entry.has(kManyOutputs) ? 0 : i].type;
@@ -136,10 +139,18 @@ class GraphTyper {
 
   void connect(Edge port) {
     const Node& node = nodes_[port.node];
-    const DraftNode& draft = drafts_[port.node];
-    const DraftPort& input = draft.inputs[port.port];
+    DraftNode& draft = drafts_[port.node];
+    DraftPort& input = draft.inputs[port.port];
     const Edge from = node.inputs[port.port].from;
     Ty carried = drafts_[from.node].outputs[from.port].type;
+    if (Conversions::reshapes(carried, input.type)) {
+      TermBuilder& terms = context_.terms;
+      Variable* row = terms.variable("row", carried, input.range);
+      Term* converted =
+          Conversions(terms).fit(terms.local(row, input.range), input.type, Dialect::Plain);
+      input.conversion = &terms.routine({input.range, {terms.binder(row)}, input.type, converted});
+      return;
+    }
     if (solver_.unify(input.type, carried, input.range)) return;
     const auto site = reporter_.within(draft.site);
     const std::string_view shape = info(node.op).input(port.port).type;

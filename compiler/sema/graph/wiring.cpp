@@ -18,7 +18,7 @@ class Wirer {
       : program_(context.program),
         drafts_(context.draft.nodes),
         reporter_(context.reporter),
-        main_(context.main) {}
+        input_attributes_(context.draft.input_attributes) {}
 
   void connect(const Expansion::Chain& chain) {
     const auto site = reporter_.within(chain.site);
@@ -62,12 +62,14 @@ class Wirer {
           .help(fmt::format("end a pipeline with `-> {}`", output.name));
     }
     for (size_t i = 0; i < source_of.size(); ++i) {
-      const ast::Stream& input = main_.file.inputs[i];
+      const InputStream& input = program_.inputs[i];
       const auto allows = [](const ast::Attribute& attribute) {
         return attribute.name.text == "allow";
       };
-      if (source_of[i] || std::ranges::any_of(input.attributes, allows)) continue;
-      warn_unread(input.name.range, fmt::format("the input `{}`", input.name.text));
+      if (source_of[i] || std::ranges::any_of(*input_attributes_[i], allows)) continue;
+      warn_unread(input.range,
+                  fmt::format("the {} `{}`", input.table == TableKind::None ? "input" : "table",
+                              input.name));
     }
   }
 
@@ -112,6 +114,7 @@ class Wirer {
       element = side == Side::In ? element->first : element->last;
     }
     if (port.empty()) port.range = start.stage->range;
+    if (element->kind == Element::Kind::Feed) return Edge{element->node, element->port};
     if (element->kind == Element::Kind::Operator) return operator_port(element->node, port, side);
     if (element->kind == Element::Kind::Flow) return flow_port(*element, port, side);
     return std::nullopt;
@@ -123,6 +126,11 @@ class Wirer {
     const OpInfo& entry = info(node.op);
     uint32_t number = 0;
     const bool numbered = llvm::to_integer(port.text, number, 10);
+    if (draft.sugar != nullptr) {
+      const auto index = choose(std::vector<std::string>(side == Side::In ? 0 : 1), port, false,
+                                draft.label, side);
+      return index ? std::optional(Edge{id}) : std::nullopt;
+    }
     const bool any_number = node.op == Op::Tee || node.op == Op::Union;
     if (side == Side::In && entry.has(kManyInputs) && (numbered || port.empty())) {
       node.inputs.push_back({.lifetime = draft.wrote_static ? Lifetime::Static : Lifetime::Tick});
@@ -231,7 +239,7 @@ class Wirer {
 
   void check_ports(const Node& node, const DraftNode& draft) {
     const OpInfo& entry = info(node.op);
-    if (entry.has(kManyInputs) && node.inputs.empty()) {
+    if (entry.has(kManyInputs) && node.inputs.empty() && draft.sugar == nullptr) {
       reporter_.report(diag::kOpenPort, node.range, fmt::format("nothing feeds {}", draft.label));
     }
     for (uint32_t i = 0; i < node.inputs.size(); ++i) {
@@ -282,7 +290,7 @@ class Wirer {
   Program& program_;
   Store<DraftNode, Node>& drafts_;
   Reporter& reporter_;
-  const Module& main_;
+  const std::vector<const ast::Attributes*>& input_attributes_;
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 
+#include "compiler/sema/exprs/library.h"
 #include "compiler/sema/lower/lowering.h"
 
 namespace hfc::sema {
@@ -31,13 +32,14 @@ bool measures_spread(AggregateKind kind) {
 Aggregation Lowering::aggregation(const Routine& routine) {
   Split split{&routine};
   each_variable(*routine.params[0], [&](const Variable* each) { split.row.insert(each); });
+  for (const Variable* key : routine.group_keys) split.row.erase(key);
   Body formula{{.range = routine.range, .result = type(routine.result, routine.range)},
                Body::Role::Formula,
                &split};
   formula.function.body = expr(*routine.body, formula);
   formula.function.params = std::move(split.results);
   split.result.finish = add(std::move(formula.function));
-  split.result.emits_on_empty = emits_on_empty(split.result);
+  split.result.emits_on_empty = routine.always_has_value || emits_on_empty(split.result);
   return std::move(split.result);
 }
 
@@ -128,6 +130,16 @@ void Lowering::check_jumps(const Expr& expr, bool in_loop, bool in_lambda) {
 Expr Lowering::outer_variable(const Term& term, Body& body) {
   const Variable& variable = *term.variable;
   Expr invalid{ExprKind::Record, type(term.type, term.range), term.range};
+  if (body.role == Body::Role::Formula &&
+      std::ranges::count(body.split->routine->group_keys, &variable) != 0) {
+    Term key = term;
+    return aggregate_call({.kind = ExprKind::Call,
+                           .type = term.type,
+                           .range = term.range,
+                           .args = {&key},
+                           .aggregate = AggregateKind::Min},
+                          body);
+  }
   const bool of_row = body.split != nullptr && body.split->row.contains(&variable);
   if (of_row && (body.role == Body::Role::Formula || body.function.params.empty())) {
     const bool here = term.range.file == kMainFile;
@@ -136,9 +148,10 @@ Expr Lowering::outer_variable(const Term& term, Body& body) {
             diag::kRowOutsideAggregate, here ? term.range : body.split->routine->range,
             fmt::format("`{}` differs from row to row, so it can be used only inside an aggregate",
                         variable.name))
-        .help(body.role == Body::Role::Formula
-                  ? "put it under sum, min, first or the like, or make it part of the key"
-                  : "the n of top and bottom is a constant");
+        .help(body.role != Body::Role::Formula ? "the n of top and bottom is a constant"
+              : variable.is_column
+                  ? "put it under sum, min, first or the like, or move it after `by`"
+                  : "put it under sum, min, first or the like, or make it part of the key");
     return invalid;
   }
   if (variable.let == nullptr || variable.mutated) {
@@ -160,12 +173,8 @@ Expr Lowering::outer_variable(const Term& term, Body& body) {
 }
 
 bool Lowering::emits_on_empty(const Aggregation& aggregation) const {
-  using enum AggregateKind;
-  for (const AggregateCall& call : aggregation.calls) {
-    const AggregateKind kind = call.kind;
-    if (kind != Count && kind != Sum && kind != CountDistinct && (kind < Any || kind > Bottom))
-      return false;
-  }
+  if (!std::ranges::all_of(aggregation.calls, has_value_on_nothing, &AggregateCall::kind))
+    return false;
   bool divides = false;
   walk(program_.functions[aggregation.finish].body, [&](const Expr& part) {
     const bool operates = part.kind == ExprKind::Builtin || part.kind == ExprKind::Update;

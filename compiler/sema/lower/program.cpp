@@ -96,6 +96,7 @@ void lower_program(const Definitions& definitions, Context& context) {
     program.inputs[i].type = lowering.type(context.draft.input_types[i], program.inputs[i].range);
   }
   for (const GlobalValue* global : definitions.globals) lowering.global(*global);
+  for (const GlobalValue* global : context.draft.params) lowering.global(*global);
   for (const NodeId id : program.nodes.ids()) lower_node(id, context, lowering);
   for (size_t i = 0; i < program.outputs.size(); ++i) {
     program.outputs[i].type =

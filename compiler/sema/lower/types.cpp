@@ -14,6 +14,7 @@ TypeId Lowering::type(Ty inferred, SourceRange at, size_t depth) {
   if (const auto known = types_.find(inferred); known != types_.end()) return known->second;
   if (depth > kMaxTypeDepth) type_too_large(reporter_, at);
   Type made{Solver::known(inferred) ? inferred->kind : TypeKind::Tuple};
+  made.digits = inferred->digits;
   for (Ty arg : inferred->args) made.parts.push_back(type(arg, at, depth + 1));
 
   const Nominal* const nominal = inferred->nominal;
@@ -49,9 +50,13 @@ std::string Lowering::type_name(const Nominal& nominal, const std::vector<TypeId
   std::string base = nominal.name;
   for (const TypeId arg : args) {
     const Type& part = program_.types[arg];
-    if (is_primitive(part.kind)) base += fmt::format("_{}", type_kind_name(part.kind));
+    if (is_primitive(part.kind) && !nominal.is_row)
+      base += fmt::format("_{}", type_kind_name(part.kind));
   }
-  if (!find_type_kind(base) && type_names_.insert(base).second) return base;
+  // Programs that had a Date of their own before there was one keep its name, for C++ to use.
+  const std::optional<TypeKind> kind = find_type_kind(base);
+  const bool is_free = !kind || (kind >= TypeKind::Date && kind <= TypeKind::Json);
+  if (is_free && type_names_.insert(base).second) return base;
   for (size_t number = type_names_.size();; ++number) {
     std::string name = fmt::format("{}_{}", base, number);
     if (type_names_.insert(name).second) return name;

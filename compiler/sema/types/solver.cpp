@@ -18,18 +18,21 @@ void spell_into(std::string& text, Ty type) {
     return;
   }
   const bool tuple = type->kind == TypeKind::Tuple;
-  text += type->nominal != nullptr ? type->nominal->name : type_kind_name(type->kind);
+  const bool row = type->nominal != nullptr && type->nominal->is_row;
+  if (!row) text += type->nominal != nullptr ? type->nominal->name : type_kind_name(type->kind);
+  text += type->digits.spell();
   if (!tuple && type->args.empty()) return;
-  text += tuple ? "(" : "<";
+  text += row ? "{" : tuple ? "(" : "<";
   for (size_t i = 0; i < type->args.size(); ++i) {
     if (i != 0) text += ", ";
     if (text.size() > kMaxSpelling) {
       text += "…";
       break;
     }
+    if (row) text += type->nominal->labels[i] + ": ";
     spell_into(text, type->args[i]);
   }
-  text += !tuple ? ">" : type->args.size() == 1 ? ",)" : ")";
+  text += row ? "}" : !tuple ? ">" : type->args.size() == 1 ? ",)" : ")";
 }
 
 bool fingerprint_into(std::string& text, Ty type) {
@@ -38,6 +41,7 @@ bool fingerprint_into(std::string& text, Ty type) {
   if (type->state != State::Known || text.size() > kMaxFingerprint) return false;
   text +=
       fmt::format("{}.{}(", static_cast<int>(type->kind), static_cast<const void*>(type->nominal));
+  text += type->digits.spell();
   for (Ty arg : type->args) {
     if (!fingerprint_into(text, arg)) return false;
   }
@@ -163,7 +167,8 @@ bool Solver::unify(Ty a, Ty b, SourceRange at, size_t depth) {
   if (a->state == State::Unknown) return bind(a, b, at);
   if (b->state == State::SomeInteger) b->kind = TypeKind::I64;
   if (a->state == State::SomeInteger) return is_integer(b->kind) && bind(a, b, at);
-  if (a->kind != b->kind || a->nominal != b->nominal || a->args.size() != b->args.size()) {
+  if (a->kind != b->kind || a->nominal != b->nominal || a->args.size() != b->args.size() ||
+      a->digits != b->digits) {
     return false;
   }
   bool all = true;
@@ -205,6 +210,13 @@ std::string Solver::conversion_advice(Ty expected, Ty found) {
   if (!known(expected) || !known(found)) return "";
   const TypeKind to = kind(expected);
   const TypeKind from = kind(found);
+  if (to == TypeKind::Decimal && (is_number(from) || from == to))
+    return fmt::format("write `as Decimal::{}`", resolve(expected)->digits.spell());
+  if (from == TypeKind::Decimal && is_number(to))
+    return fmt::format("write `as {}`", type_kind_name(to));
+  if (to == TypeKind::Date && from == TypeKind::String) return "write `date(\"2019-05-01\")`";
+  if (std::minmax(to, from) == std::minmax(TypeKind::Timestamp, TypeKind::Date))
+    return "a Timestamp's day is `.date(zone)`, and a Date's start is `.at(0s, zone)`";
   if (to == from) {
     const size_t count = resolve(expected)->args.size();
     for (size_t i = 0; i < count && count == resolve(found)->args.size(); ++i) {
@@ -248,6 +260,15 @@ void Solver::when_known(Ty type, SourceRange at, std::function<void()> then) {
   }
   resolve(type)->waiting.push_back(static_cast<uint32_t>(parked_.size()));
   parked_.push_back({std::move(then), reporter_.site(), at});
+}
+
+void Solver::when_all_known(std::vector<Ty> types, SourceRange at, std::function<void()> then) {
+  std::erase_if(types, known);
+  if (types.empty()) return then();
+  Ty first = types.front();
+  when_known(first, at, [this, types = std::move(types), at, then = std::move(then)] {
+    when_all_known(types, at, then);
+  });
 }
 
 void Solver::guess(Guess kind, Ty type, Ty likely, SourceRange at) {

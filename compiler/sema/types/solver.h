@@ -32,6 +32,7 @@ struct Nominal {
   std::vector<Ty> members = {};  // Fields, or the variants' payloads.
   // Of an enum: how many values each variant takes, or kBraced.
   std::vector<size_t> arities = {};
+  bool is_row = false;      // A struct without a name, such as a query gives.
   bool positional = false;  // A tuple struct, which in the IR is a tuple.
   bool reverses = false;    // The built-in tuple struct `Reverse`.
   std::map<std::string, uint32_t, std::less<>> index = {};
@@ -56,6 +57,7 @@ struct TypeNode {
   Ty preferred = nullptr;  // Of an unknown: what any guess about it should be.
   std::vector<uint32_t> waiting = {};
   bool unsigned_in_rust = false;  // Such as a length, which is an i64 here.
+  Digits digits = {};
 };
 
 // The letters of a type written in a table, such as "(K, Vec<V>)".
@@ -79,6 +81,10 @@ class Solver {
   // once it meets another open integer, and otherwise the unsigned type of the same width.
   Ty distance_between(TypeKind operands);
   Ty make(TypeKind kind, std::vector<Ty> args = {}, const Nominal* nominal = nullptr);
+  Ty decimal(Digits digits) {
+    return &nodes_.emplace_back(
+        TypeNode{.state = TypeNode::State::Known, .kind = TypeKind::Decimal, .digits = digits});
+  }
   Ty unit() { return make(TypeKind::Tuple); }
   Ty option(Ty inner) { return make(TypeKind::Option, {inner}); }
   Ty from_table(std::string_view text, Letters& letters);
@@ -92,6 +98,11 @@ class Solver {
     return is(type, TypeKind::Struct) && resolve(type)->nominal->reverses;
   }
   static TypeKind kind(Ty type) { return resolve(type)->kind; }
+  static bool has_named_fields(Ty type) {
+    return is(type, TypeKind::Struct) && !resolve(type)->nominal->positional;
+  }
+  // The type itself, if it is no Option.
+  static Ty inside_option(Ty type) { return is(type, TypeKind::Option) ? arg(type, 0) : type; }
   static Ty arg(Ty type, size_t index) { return resolve(type)->args.at(index); }
   // A tuple's or struct's fields, or an enum's payloads.
   static size_t member_count(Ty type);
@@ -109,6 +120,7 @@ class Solver {
 
   // Calls `then` once the outermost shape of `type` is known, which may be at once.
   void when_known(Ty type, SourceRange at, std::function<void()> then);
+  void when_all_known(std::vector<Ty> types, SourceRange at, std::function<void()> then);
   // Makes `type` be `likely` if nothing else decides it.
   void guess(Guess kind, Ty type, Ty likely, SourceRange at);
   // Overrides the other guesses about `type`, if `likely` is known when they are made.

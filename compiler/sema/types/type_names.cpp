@@ -1,5 +1,7 @@
 #include "compiler/sema/types/type_names.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 #include "compiler/sema/advice.h"
 
 namespace hfc::sema {
@@ -54,8 +56,22 @@ Ty TypeNames::find(const ast::Name& name, const std::vector<ast::Type>& args, co
   }
   const std::optional<TypeKind> kind = built_in_type(name.text);
   if (name.text == "usize" && args.empty()) return solver_.usize();
+  if (kind == TypeKind::Decimal) return decimal(name, args);
   if (kind == TypeKind::Reverse) return reverse(arguments(1)[0]);
   return kind ? solver_.make(*kind, arguments(type_argument_count(*kind))) : nullptr;
+}
+
+Ty TypeNames::decimal(const ast::Name& name, const std::vector<ast::Type>& args) {
+  Digits digits;
+  if (args.size() == 2 && llvm::to_integer(args[0].name.text, digits.precision, 10) &&
+      llvm::to_integer(args[1].name.text, digits.scale, 10) && digits.valid()) {
+    return solver_.decimal(digits);
+  }
+  reporter_
+      .report(diag::kInvalidType, name.range,
+              "a Decimal needs its number of digits, from 1 to 38, and how many of them are places")
+      .help("write `Decimal<15, 2>`, or in an expression `Decimal::<15, 2>`");
+  return solver_.unknown();
 }
 
 Ty TypeNames::reverse(Ty inner) {
@@ -166,6 +182,32 @@ Ty TypeNames::choice(Declared<ast::TypeDecl> decl, const Generics& generics,
   }
   require_distinct(reporter_, names);
   return solver_.make(TypeKind::Enum, parameters, &made);
+}
+
+Ty TypeNames::row(const std::vector<ast::Name>& labels, std::vector<Ty> types) {
+  std::vector<std::string> texts;
+  for (const ast::Name& label : labels) texts.push_back(label.text);
+  const Nominal*& nominal = rows_[texts];
+  if (nominal == nullptr) {
+    Nominal& made = nominals_.emplace_back(Nominal{.name = "Row", .is_row = true});
+    for (const ast::Name& label : labels)
+      made.add(label.text, label.range, made.parameters.emplace_back(solver_.unknown()));
+    nominal = &made;
+  }
+  return solver_.make(TypeKind::Struct, std::move(types), nominal);
+}
+
+Ty TypeNames::row(const ast::Fields& fields, const Module& module) {
+  require_distinct(reporter_, fields.labels);
+  std::vector<Ty> types;
+  for (const ast::Type& type : fields.types) types.push_back(member(type, module, {}));
+  return row(fields.labels, std::move(types));
+}
+
+bool TypeNames::is_option(const ast::Type& type, const Module& module) {
+  const auto decl = look_up(module, &Module::types, type.name, reporter_);
+  const Template* const alias = decl ? declared(decl, type.range) : nullptr;
+  return alias != nullptr ? Solver::is(alias->type, TypeKind::Option) : type.name.text == "Option";
 }
 
 const Nominal* TypeNames::reshaped(const Nominal* record) {

@@ -30,6 +30,14 @@ class TypeNames {
   void report_unknown(const ast::Name& name, const Module& module);
   void check_declaration(Declared<ast::TypeDecl> decl) { declared(decl, decl->name.range); }
 
+  // `Reverse<inner>`.
+  Ty reverse(Ty inner);
+  // Rows with the same labels and types are of one type.
+  Ty row(const std::vector<ast::Name>& labels, std::vector<Ty> types);
+  Ty row(const ast::Fields& fields, const Module& module);
+  // Whether it is written as an Option, or is an alias of one.
+  bool is_option(const ast::Type& type, const Module& module);
+
   // A struct with the same fields as `record`, but of any types.
   const Nominal* reshaped(const Nominal* record);
 
@@ -39,7 +47,7 @@ class TypeNames {
     Ty type = nullptr;  // Null while it is being made.
   };
 
-  Ty reverse(Ty inner);
+  Ty decimal(const ast::Name& name, const std::vector<ast::Type>& args);
   const Template* declared(Declared<ast::TypeDecl> decl, SourceRange use);
   Ty record(const ast::Name& name, const ast::Fields& fields, const Module& module,
             const Generics& generics, const std::vector<Ty>& parameters);
@@ -54,6 +62,7 @@ class TypeNames {
   std::deque<Nominal> nominals_;
   std::map<const ast::TypeDecl*, Template> templates_;
   std::map<const Nominal*, const Nominal*> reshaped_;
+  std::map<std::vector<std::string>, const Nominal*> rows_;
   size_t depth_ = 0;
 };
 

@@ -56,6 +56,17 @@ struct Sum {
   f64 real() const { return static_cast<f64>(total.get()); }
 };
 
+template <int P, int S>
+struct Sum<Decimal<P, S>> {
+  decimal::Total total;
+  HF_FIELDS(total)
+
+  void add(Decimal<P, S> x) { total.add(x.units()); }
+  void add(Decimal<P, S> x, i64 weight) { total.add(x.units(), weight); }
+  void merge(const Sum& other) { total.merge(other.total); }
+  Decimal<P, S> result(Site site) const { return Decimal<P, S>::checked(total.get(), site); }
+};
+
 template <>
 struct Sum<f64> {
   f64 total;

@@ -29,8 +29,10 @@ void pass_value(const Shape& shape, Reader& in) {
     decoded<bool>(in);
   } else if (shape.kind == Kind::Char) {
     decoded<char32_t>(in);
-  } else if (shape.kind == Kind::String) {
+  } else if (shape.kind == Kind::String || shape.kind == Kind::Json) {
     decoded<String>(in);
+  } else if (shape.kind == Kind::Decimal) {
+    in.take(io::decimal_width(shape));
   } else if (io::is_scalar(shape.kind)) {
     in.take(io::width_of(shape.kind));
   } else if (io::is_record(shape.kind)) {
@@ -54,10 +56,13 @@ void pass_value(const Shape& shape, Reader& in) {
 
 std::string schema_text(const Shape& shape) {
   static constexpr const char* kNames[] = {
-      "bool", "char",      "String",   "i8", "i16", "i32",   "i64",    "u8",  "u16", "u32", "u64",
-      "f64",  "Timestamp", "Duration", "",   "",    "enum ", "Option", "Vec", "Set", "Map"};
+      "bool", "char", "String", "i8",    "i16",       "i32",      "i64",  "u8",
+      "u16",  "u32",  "u64",    "f64",   "Timestamp", "Duration", "Date", "Decimal",
+      "Json", "",     "",       "enum ", "Option",    "Vec",      "Set",  "Map"};
   std::string name = kNames[static_cast<size_t>(shape.kind)];
-  if (io::is_scalar(shape.kind)) return name;
+  if (shape.kind == Kind::Decimal)
+    return name + "<" + std::to_string(shape.precision) + ", " + std::to_string(shape.scale) + ">";
+  if (shape.kind < Kind::Tuple) return name;
   const std::string parts = spell_parts(shape);
   if (shape.kind == Kind::Tuple) return "(" + parts + (shape.parts.size() == 1 ? ",)" : ")");
   if (shape.kind == Kind::Struct || shape.kind == Kind::Enum) return name + "{" + parts + "}";

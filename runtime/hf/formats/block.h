@@ -12,7 +12,8 @@ namespace hf::io {
 
 class Lane;
 
-// Parsed items in one of three forms. Unless a lane holds them, there are at most kCellRows.
+// Parsed items in one of three forms. Unless a lane holds them, there are at most kCellRows, or
+// else they are encoded.
 struct Block {
   size_t count = 0;
   Lane* lane = nullptr;             // If set, it has taken them.
@@ -30,6 +31,12 @@ struct Block {
   void end_item() {
     ends.push_back(bytes.size());
     ++count;
+  }
+  // For several of one size, which start at `start`.
+  void end_items(size_t start, size_t number) {
+    for (size_t i = 1; i <= number; ++i)
+      ends.push_back(start + (bytes.size() - start) / number * i);
+    count += number;
   }
   // Items first to first + size - 1 of an encoded block.
   std::string_view slice(size_t first, size_t size) const {

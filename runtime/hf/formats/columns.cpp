@@ -74,9 +74,10 @@ std::string cell_layout(const std::vector<Column>& columns) {
   std::string layout;
   for (const Column& column : columns) {
     const Kind kind = column.value->kind;
-    if (!is_scalar(kind)) return {};
+    const size_t width = kind == Kind::Decimal ? decimal_width(*column.value) : width_of(kind);
+    if (kind != Kind::String && (width == 0 || width > sizeof(uint64_t))) return {};
     if (column.optional()) layout += kOptionalField;
-    layout += kind == Kind::String ? kTextField : static_cast<char>(width_of(kind));
+    layout += kind == Kind::String ? kTextField : static_cast<char>(width);
   }
   return layout;
 }
@@ -95,6 +96,7 @@ Fit read_cell(const Column& column, Cell cell, Conventions& conventions, std::st
     if (none) return Fit::Yes;
   }
   const Kind kind = column.value->kind;
+  if (kind == Kind::Decimal) return read_decimal(*column.value, cell.text, conventions, out);
   if (!is_scalar(kind)) return read_json_cell(*column.value, cell.text, conventions, out, cause);
   if (kind == Kind::String) {
     put_text(out, cell.text);

@@ -52,7 +52,7 @@ class LineParser : public RowParser {
         text_.consume(end + 1, 1);
       } else if (settings_.format == Format::Lines ? read_plain(line, block.bytes)
                                                    : read_json(line, block.bytes)) {
-        block.end_item();
+        block.end_items(size_before, copies_);
         text_.consume(end + 1, 1);
       } else {
         block.bytes.resize(size_before);
@@ -84,7 +84,7 @@ class LineParser : public RowParser {
     if (settings_.encoding == Encoding::Windows1252) line = decode(line).value_or(line);
     try {
       JsonParser parser(line, conventions_, settings_.name);
-      parser.value(shape_, out);
+      copies_ = parser.rows(shape_, out);
       parser.finish();
       return true;
     } catch (const JsonError& error) {
@@ -103,6 +103,7 @@ class LineParser : public RowParser {
 
   std::vector<Column> columns_;
   Conventions conventions_;
+  size_t copies_ = 1;  // Of the latest row.
   size_t column_ = 1;  // Of the latest fault, with its cause.
   std::string cause_;
   std::optional<BulkReader> bulk_;  // Last, so that its threads end before what they use.

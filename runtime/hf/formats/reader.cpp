@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "hf/formats/json/json_document.h"
 #include "hf/formats/json/json_parser.h"
 #include "hf/formats/text/unicode.h"
 #include "hf/io/json.h"
@@ -54,6 +55,13 @@ bool Reader::choose_parser() {
     if (end == pending.npos && !text_.complete() && pending.size() <= settings_.row_limit)
       return false;
     format = guess_format(shape_, start == pending.npos ? "" : pending.substr(start, end - start));
+  }
+  if (format == Format::JsonLines) {
+    const std::optional<bool> is_document =
+        is_json_document(text_, settings_.row_limit,
+                         [&](std::string_view line) { return is_json_of(shape_, line); });
+    if (!is_document) return false;
+    if (*is_document) return (parser_ = make_document_parser(text_, shape_, settings_)) != nullptr;
   }
   const bool delimited = format == Format::Csv || format == Format::Tsv;
   parser_ = (delimited ? make_csv_parser : make_line_parser)(text_, shape_, settings_);

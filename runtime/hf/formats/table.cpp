@@ -12,7 +12,8 @@ TextTable::TextTable(std::vector<Heading> headings) : headings_(std::move(headin
 
 TextTable::TextTable(const std::vector<Column>& columns) {
   for (const Column& column : columns)
-    headings_.push_back({column.name, is_number(column.value->kind)});
+    headings_.push_back(
+        {column.name, is_number(column.value->kind) || column.value->kind == Kind::Decimal});
 }
 
 void TextTable::add_cell(std::string_view text) { cells_.push_back(printable(text)); }

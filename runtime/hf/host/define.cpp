@@ -15,4 +15,12 @@ void declare(std::vector<Definition::Stream>& streams, const char* name, Shape (
   streams.push_back({name, shape(), reading == Reading::Batch, reading != Reading::Never});
 }
 
+void declare_table(Definition& definition, Shape::Table kind, std::initializer_list<uint32_t> key,
+                   const char* path) {
+  Definition::Stream& input = definition.inputs.back();
+  input.shape.table = kind;
+  input.shape.key = key;
+  input.path = path;
+}
+
 }  // namespace hf

@@ -2,6 +2,8 @@
 // every program compile time.
 #pragma once
 
+#include <initializer_list>
+
 #include "hf/host/flow.h"
 
 namespace hf {
@@ -13,5 +15,9 @@ Definition define(const char* path, const char* identity, Flow* (*make)(Host&));
 
 void declare(std::vector<Definition::Stream>& streams, const char* name, Shape (*shape)(),
              Reading reading = Reading::Live);
+
+// For the input that was declared last.
+void declare_table(Definition& definition, Shape::Table kind, std::initializer_list<uint32_t> key,
+                   const char* path);
 
 }  // namespace hf

@@ -110,12 +110,17 @@ class Format1;
 // How the identity of an interpreted program starts. Its stores are not those of a compiled one.
 inline constexpr std::string_view kInterpretedPrefix = "interpreted ";
 
+// What the output of a view gets. Chosen is for when the program starts; see hf/program/views.h.
+enum class Emit : uint8_t { None, Final, Changes, Full, FinalByDefault, Chosen };
+
 struct Definition {
   struct Stream {
     std::string name;
     Shape shape;
-    bool batch = false;  // For an input: all of it comes in tick 0.
-    bool read = true;    // For an input: whether any operator reads it.
+    bool batch = false;     // For an input: all of it comes in tick 0.
+    bool read = true;       // For an input: whether any operator reads it.
+    std::string path = {};  // For a table: the default for --in.
+    Emit emit = Emit::None;
   };
 
   std::string path;  // Of the .hf file.
@@ -135,6 +140,6 @@ struct Definition {
 };
 
 // A program's main(): takes the program options, runs the ticks and gives the exit status.
-int run(const Definition& definition, int argc, const char* const* argv);
+int run(const Definition& program, int argc, const char* const* argv);
 
 }  // namespace hf

@@ -18,8 +18,9 @@ namespace hf {
 namespace cells {
 
 template <class T>
-constexpr bool kIsWord =
-    std::is_arithmetic_v<T> || std::is_same_v<T, Timestamp> || std::is_same_v<T, Duration>;
+constexpr bool kIsWord = std::is_arithmetic_v<T> || TimeValue<T> || requires {
+  requires T::kIsWord;
+};
 template <class T>
 constexpr bool kIsScalar = kIsWord<T> || std::is_same_v<T, String>;
 template <class T>

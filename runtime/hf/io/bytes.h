@@ -25,6 +25,7 @@ constexpr size_t width_of(Kind kind) {
     case Kind::Char:
     case Kind::I32:
     case Kind::U32:
+    case Kind::Date:
       return 4;
     case Kind::I64:
     case Kind::U64:
@@ -37,7 +38,11 @@ constexpr size_t width_of(Kind kind) {
   }
 }
 
-constexpr bool is_scalar(Kind kind) { return kind <= Kind::Duration; }
+// Of a Decimal.
+inline size_t decimal_width(const Shape& shape) { return shape.precision <= 18 ? 8 : 16; }
+
+// A String, or a word that its kind alone gives a meaning.
+constexpr bool is_scalar(Kind kind) { return kind <= Kind::Date; }
 constexpr bool is_signed(Kind kind) { return kind >= Kind::I8 && kind <= Kind::I64; }
 constexpr bool is_integer(Kind kind) { return kind >= Kind::I8 && kind <= Kind::U64; }
 constexpr bool is_number(Kind kind) { return is_integer(kind) || kind == Kind::F64; }

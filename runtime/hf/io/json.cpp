@@ -15,7 +15,7 @@ void append_json_scalar(std::string& out, Kind kind, uint64_t bits) {
     append_scalar(character, kind, bits);
     return append_json_string(out, character);
   }
-  const bool quoted = kind == Kind::Timestamp || kind == Kind::Duration ||
+  const bool quoted = kind == Kind::Timestamp || kind == Kind::Duration || kind == Kind::Date ||
                       (kind == Kind::F64 && !std::isfinite(std::bit_cast<double>(bits)));
   if (quoted) out += '"';
   append_scalar(out, kind, bits);
@@ -68,6 +68,13 @@ void append_json(std::string& out, const Shape& shape, ByteReader& in) {
   switch (shape.kind) {
     case Kind::String:
       return append_json_string(out, in.text());
+    case Kind::Decimal:
+      return append_decimal(out, shape, in);
+    case Kind::Json: {
+      const std::string_view text = in.text();
+      out += text.empty() ? "null" : text;
+      return;
+    }
     case Kind::Tuple:
     case Kind::Struct:
       return append_json_record(out, shape, in);

@@ -12,7 +12,9 @@
 #include "hf/formats/text/unicode.h"
 #include "hf/io/json.h"
 #include "hf/program/command_line.h"
+#include "hf/program/views.h"
 #include "hf/values/text.h"
+#include "hf/zones/zones.h"
 
 namespace hf::host {
 namespace {
@@ -44,7 +46,10 @@ struct Argument {
   size_t find(const Streams& streams, const std::string& kind) const {
     if (const size_t index = index_of(streams, name()); index < streams.size()) return index;
     std::string known;
-    for (const auto& stream : streams) known.append(known.empty() ? "" : ", ").append(stream.name);
+    for (const auto& stream : streams) {
+      if (!is_hidden(definition, stream))
+        known.append(known.empty() ? "" : ", ").append(stream.name);
+    }
     fail("there is no " + kind + " " + io::excerpt(name()) + "; the program has " +
          (known.empty() ? "none" : known));
   }
@@ -84,7 +89,11 @@ struct Argument {
   template <class Bound>
   void bind(const Streams& streams, std::vector<Bound>& bound, const std::string& kind) const {
     const bool named = has_name() && name().find_first_of(":/ ") == value.npos;
-    if (!named && streams.size() != 1) fail("expected NAME=PATH");
+    const auto shown = [&](const Definition::Stream& stream) {
+      return !is_hidden(definition, stream);
+    };
+    if (!named && std::count_if(streams.begin(), streams.end(), shown) != 1)
+      fail("expected NAME=PATH");
     std::string& path = bound[named ? find(streams, kind) : 0].path;
     if (!path.empty()) fail("this " + kind + " already has a path");
     path = named ? setting() : value;
@@ -137,6 +146,20 @@ void set_format(const Argument& a) {
     if (format == Format::Table) a.fail("a table can be written, but not read");
     a.for_inputs([&](io::ReadSettings& read) { read.format = format; });
   }
+}
+
+void set_emit(const Argument& a) {
+  const auto mode =
+      a.choose<Emit>({{"final", Emit::Final}, {"changes", Emit::Changes}, {"full", Emit::Full}});
+  bool found = false;
+  for (size_t i = 0; i < a.definition.outputs.size(); ++i) {
+    const Definition::Stream& output = a.definition.outputs[i];
+    if (output.emit == Emit::None || (a.has_name() && output.name != a.name())) continue;
+    a.options.emits[i] = mode;
+    found = true;
+  }
+  if (!found)
+    a.fail(a.has_name() ? "there is no view " + io::excerpt(a.name()) : "the program has no view");
 }
 
 void set_header(const Argument& a) {
@@ -210,6 +233,12 @@ void set_dates(const Argument& a) {
   a.for_inputs([&](io::ReadSettings& read) { read.conventions.dates = order; });
 }
 
+void set_zone(const Argument& a) {
+  const Zone* const zone = find_zone(a.setting());
+  if (zone == nullptr) a.fail(no_such_zone(a.setting()));
+  a.for_inputs([&](io::ReadSettings& read) { read.conventions.zone = zone; });
+}
+
 void set_epoch(const Argument& a) {
   const auto unit =
       a.choose<int64_t>({{"s", 1'000'000'000}, {"ms", 1'000'000}, {"us", 1000}, {"ns", 1}});
@@ -252,6 +281,9 @@ constexpr Flag kFlags[] = {
    [](A a) { a.bind(a.definition.outputs, a.options.outputs, "output"); }},
   {"--format", "[NAME=]FORMAT", "csv, tsv, jsonl, lines or table; with no name, of stdout",
    set_format},
+  {"--emit", "[NAME=]MODE", "How views are written: final, changes or full", set_emit},
+  {"--watch", "", "Keep the views' current rows on the terminal",
+   [](const Argument& a) { a.options.watch = true; }},
   {"--param", "NAME=VALUE", "Set a param", set_param},
   {"--batch", "N", "Take N rows of every live input in each tick",
    [](A a) { a.options.batch = a.count(); }},
@@ -304,6 +336,7 @@ constexpr Flag kFlags[] = {
   {"--decimal", "[NAME=]point|comma", "The decimal mark of an input", set_decimal},
   {"--dates", "[NAME=]dmy|mdy|ymd", "How to read 03/04/2019", set_dates},
   {"--epoch", "[NAME=]s|ms|us|ns", "The unit of times given as numbers", set_epoch},
+  {"--zone", "[NAME=]ZONE", "The time zone of times that name none (default: UTC)", set_zone},
   {"--encoding", "[NAME=]ENCODING", "utf-8, windows-1252, utf-16 or utf-16be", set_encoding},
   {"--max-row-bytes", "N", "The longest row; the default is 16 MiB", set_row_limit},
   {"--escape-formulas", "", "Put ' before CSV text that a spreadsheet would run",
@@ -326,16 +359,17 @@ void check_cluster(const ClusterOptions& cluster) {
 
 void settle_inputs(const Definition& definition, Options& options) {
   const Streams& inputs = definition.inputs;
-  const auto used = std::count_if(inputs.begin(), inputs.end(), [](auto& s) { return s.read; });
+  const auto used =
+      std::count_if(inputs.begin(), inputs.end(), [](auto& s) { return s.read && s.path.empty(); });
   size_t from_stdin = options.ticks == "-";
   for (size_t i = 0; i < inputs.size(); ++i) {
     InputOptions& input = options.inputs[i];
     const std::string& name = input.read.name = inputs[i].name;
     if (!inputs[i].read) options.unread_paths.push_back(std::exchange(input, {}).path);
     if (inputs[i].read && input.path.empty() && options.ticks.empty()) {
-      if (used > 1)
+      if (used > 1 && inputs[i].path.empty())
         throw UsageError("the input " + name + " has no source; use --in " + name + "=PATH");
-      input.path = "-";
+      input.path = inputs[i].path.empty() ? "-" : inputs[i].path;
     }
     if (input.path == "-" && ++from_stdin > 1) throw UsageError("only one input can read stdin");
     if (input.read.format == Format::Unknown && is_file_path(input.path)) {
@@ -358,7 +392,8 @@ void settle_inputs(const Definition& definition, Options& options) {
 void settle_outputs(const Definition& definition, Options& options) {
   std::vector<const OutputOptions*> on_stdout;
   for (OutputOptions& output : options.outputs) {
-    if (output.path.empty() && !options.trace) output.path = "-";
+    if (is_hidden(definition, definition.outputs[&output - options.outputs.data()])) continue;
+    if (output.path.empty() && !options.trace && !options.watch) output.path = "-";
     if (output.path == "-" && options.trace) output.path.clear();
     Format& format = output.write.format;
     if (output.path == "-") {
@@ -393,6 +428,7 @@ Options parse_options(const Definition& definition, int argc, const char* const*
   Options options;
   options.inputs.resize(definition.inputs.size());
   options.outputs.resize(definition.outputs.size());
+  options.emits.resize(definition.outputs.size());
   options.params.resize(definition.params.size());
   std::vector<FlagName> names;
   for (const Flag& flag : kFlags) names.push_back({flag.name, flag.value});
@@ -424,8 +460,10 @@ std::vector<std::optional<std::string>> parse_params(const Definition& definitio
 std::string help_text(const Definition& definition, const std::string& command) {
   std::string text = "Usage: " + command + " [OPTION]...\nRuns " + definition.path + ".\n";
   const auto list = [&](const char* title, const Streams& streams) {
-    if (!streams.empty()) text.append("\n").append(title).append(":\n");
+    bool is_first = true;
     for (const Definition::Stream& stream : streams) {
+      if (is_hidden(definition, stream)) continue;
+      if (std::exchange(is_first, false)) text.append("\n").append(title).append(":\n");
       const Shape& shape = stream.shape;
       text.append("  ").append(stream.name).append(": ").append(spell(shape));
       for (size_t i = 0; shape.kind == Shape::Kind::Struct && i < shape.parts.size(); ++i) {

@@ -19,10 +19,17 @@ struct ClusterOptions {
   bool wanted() const { return nodes > 0 || !job.empty(); }
 };
 
+// A view that --watch shows, with the outputs that get its changes and all of its rows.
+struct WatchedView {
+  std::string name;
+  size_t changes, full;
+};
+
 struct Options {
-  // These three run parallel to the Definition's.
+  // These four run parallel to the Definition's.
   std::vector<InputOptions> inputs;
   std::vector<OutputOptions> outputs;
+  std::vector<Emit> emits;                         // What --emit asks of each output.
   std::vector<std::optional<std::string>> params;  // Encoded.
 
   std::vector<std::string> unread_paths;  // Given for inputs that the program never reads.
@@ -33,6 +40,9 @@ struct Options {
   uint64_t max_ticks = UINT64_MAX, max_rounds = UINT64_MAX;
   std::optional<bool> skip_bad_rows;
   ClusterOptions cluster;
+  bool awaits_end = false;  // Whether a view is `final` although nobody has asked for that.
+  std::vector<WatchedView> watched;
+  bool watch = false;
   bool trace = false, stats = false, upgrade = false, help = false;
 };
 

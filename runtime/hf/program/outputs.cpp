@@ -29,6 +29,10 @@ Outputs::Outputs(const Definition& definition, const Options& options, const int
       port.writer.emplace(port.stream.shape, output.write);
     }
   }
+  for (const WatchedView& view : options.watched) {
+    ports_[view.changes].refreshes = ports_[view.full].shown_in =
+        &watch_.add_panel(view.name, definition.outputs[view.full].shape);
+  }
 }
 
 io::Destination& Outputs::add_side_file(const std::string& path, const std::string& role) {
@@ -72,6 +76,9 @@ void Outputs::open() {
 
 void Outputs::Port::write(std::string_view encoded_items, size_t count) {
   items += count;
+  if (shown_in) shown_in->add_rows(encoded_items, count);
+  if (refreshes && count > 0) refreshes->note_change();
+  if (stream.name.empty()) return;  // It serves only --watch.
   io::ByteReader in(encoded_items);
   if (owner.trace_)
     write_labelled(owner.standard_output(), "{\"tick\":" + std::to_string(owner.tick_) + ",", in,
@@ -131,6 +138,10 @@ void Outputs::render_tables() {
   for (Port& port : ports_) port.render_table();
 }
 
+void Outputs::redraw() {
+  if (watch_.is_stale()) standard_output().insert_committed(watch_.next_frame());
+}
+
 void Outputs::print(std::string_view line) {
   constexpr size_t kMostHeld = 1 << 16;
   printed_.append(line) += '\n';
@@ -150,6 +161,7 @@ void Outputs::commit() {
   release_printed();
   standard_output().wrote();
   for (io::Destination& destination : destinations_) destination.commit();
+  watch_.commit();
   if (!has_tables_) return;
   for (Port& port : ports_) {
     if (port.table) port.committed_rows = port.table->rows();
@@ -163,12 +175,13 @@ void Outputs::drop_uncommitted() {
 
 bool Outputs::holds_text_for_terminal() const {
   const auto has_rows = [](const Port& port) { return port.committed_rows > 0; };
-  return destinations_.front().holds_text_for_terminal() ||
+  return destinations_.front().holds_text_for_terminal() || watch_.is_stale() ||
          (has_tables_ && std::any_of(ports_.begin(), ports_.end(), has_rows));
 }
 
 void Outputs::flush() {
   if (has_tables_) render_tables();
+  redraw();
   for (io::Destination& destination : destinations_) destination.flush();
 }
 
@@ -192,6 +205,7 @@ void Outputs::confirm() {
 void Outputs::close() {
   closing_ = true;
   render_tables();
+  redraw();
   std::exception_ptr first_error;
   for (io::Destination& destination : destinations_) {
     try {

@@ -14,6 +14,7 @@
 #include "hf/formats/writer.h"
 #include "hf/host/flow.h"
 #include "hf/program/options.h"
+#include "hf/program/watch.h"
 
 namespace hf::host {
 
@@ -64,6 +65,7 @@ class Outputs {
     const Definition::Stream& stream;
     uint64_t items = 0;
     Sink* diverted = nullptr;
+    Watch::Panel *shown_in = nullptr, *refreshes = nullptr;
     io::Destination* destination = nullptr;
     bool shared = false;               // With other outputs.
     std::optional<io::Writer> writer;  // If it is neither a table nor labelled JSON.
@@ -76,6 +78,7 @@ class Outputs {
   io::Destination& add_destination(const std::string& path, const std::string& role);
   void lose_reader(const io::Destination& abandoned) const;
   void render_tables();
+  void redraw();
   void release_printed();
 
   bool trace_;
@@ -83,6 +86,7 @@ class Outputs {
   std::deque<io::Destination> destinations_;
   std::vector<std::string> roles_;  // Of each destination.
   std::deque<Port> ports_;
+  Watch watch_;
   std::vector<uint64_t> resumed_sizes_;
   std::string printed_;
   const Port* last_table_ = nullptr;  // Whose rows stand last on stdout.

@@ -7,13 +7,16 @@
 #include "hf/program/cluster_library.h"
 #include "hf/program/options.h"
 #include "hf/program/runner.h"
+#include "hf/program/views.h"
 
 namespace hf {
 
-int run(const Definition& definition, int argc, const char* const* argv) {
+int run(const Definition& program, int argc, const char* const* argv) {
   const std::string command = argc > 0 ? argv[0] : "program";
+  Definition definition = program;
   try {
-    const host::Options options = host::parse_options(definition, argc, argv);
+    host::Options options = host::parse_options(definition, argc, argv);
+    if (!options.help) host::choose_emits(definition, options);
     for (const std::string& warning : options.warnings) io::write_to_stderr(warning + "\n");
     if (options.help) {
       std::fputs(host::help_text(definition, command).c_str(), stdout);

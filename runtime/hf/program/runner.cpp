@@ -44,6 +44,7 @@ void Runner::run() {
   // checkpoint may count on it sooner, so that the next run gives it everything.
   saves_once_ = outputs_.needs_confirming() && inputs_.all_stored();
   shutdown_.signals().set_orderly(inputs_.anything_live());
+  if (options_.awaits_end && !inputs_.all_stored()) note_at_ = steady_nanos() + 2 * kNanosPerSecond;
   try {
     run_ticks();
     finish();
@@ -106,6 +107,7 @@ bool Runner::await_tick() {
     if (checkpoints_as_it_goes() && checkpointer_->is_due(position_.tick)) checkpoint();
     // Before looking for more, or under steady traffic no client would ever be let go.
     if (!deferred) connections_.answered();
+    const int64_t until_note = note_if_kept_waiting();
     if (inputs_.have_news() || deferred) {
       waiter_.flush_if_due();
       return true;
@@ -113,9 +115,22 @@ bool Runner::await_tick() {
     if (!inputs_.anything_live() || (clock_.timers_end_next() && inputs_.all_exhausted()))
       return false;
     connections_.answered();
-    inputs_.await_news(checkpoints_as_it_goes() ? checkpointer_->nanos_until_due(position_.tick)
-                                                : kForever);
+    inputs_.await_news(std::min(until_note, checkpoints_as_it_goes()
+                                                ? checkpointer_->nanos_until_due(position_.tick)
+                                                : kForever));
   }
+}
+
+// Gives how long it is until the note is due.
+int64_t Runner::note_if_kept_waiting() {
+  if (!note_at_) return kForever;
+  if (const int64_t left = *note_at_ - steady_nanos(); left > 0) return left;
+  note_at_.reset();
+  if (inputs_.anything_live())
+    console_.say(
+        "note: views are written when the input ends; to see them as it arrives, use --emit "
+        "changes");
+  return kForever;
 }
 
 void Runner::start_winding_down() {
@@ -157,8 +172,10 @@ void Runner::close() {
 void Runner::report_end() {
   inputs_.report(stats_);
   if (!options_.stats) return;
-  for (size_t i = 0; i < definition_.outputs.size(); ++i)
+  for (size_t i = 0; i < definition_.outputs.size(); ++i) {
+    if (definition_.outputs[i].name.empty()) continue;
     stats_.streams.emplace_back("output " + definition_.outputs[i].name, outputs_.items(i));
+  }
   stats_.operators = flow_->stats();
   stats_.ticks = position_.tick;
   io::write_to_stderr(stats_report(stats_));

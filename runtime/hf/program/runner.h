@@ -23,6 +23,7 @@ class Runner {
   void run_tick();
   bool await_tick();
   void start_winding_down();
+  int64_t note_if_kept_waiting();
   bool checkpoints_as_it_goes() const;
   void checkpoint() { checkpointer_->save(position_, host_state_, *flow_); }
   void finish();
@@ -51,6 +52,7 @@ class Runner {
 
   // Whether checkpoints wait for the end of the run, and whether a signal has forced one even so.
   bool saves_once_ = false, saved_unconfirmed_ = false;
+  std::optional<int64_t> note_at_;  // When to say that views wait for the inputs to end.
   RunStats stats_;
 };
 

@@ -105,8 +105,7 @@ void Script::parse_member(std::string_view key, io::JsonParser& parser, Pass pas
     parser.array([&] {
       if (input.batch != (pass == Pass::Batch)) return void(parser.skip());
       if (!input.batch && !source.open) parser.fail("the input " + input.name + " has ended");
-      parser.value(input.shape, source.bytes);
-      ++source.count;
+      source.count += parser.rows(input.shape, source.bytes);
     });
   } else if (pass == Pass::Batch) {
     parser.skip();

@@ -191,6 +191,20 @@ Vec<T> skip(const Vec<T>& items, i64 count, Site site) {
   return Vec<T>(items.begin() + skipped, items.size() - skipped);
 }
 
+template <class T>
+Option<T> last_up_to(const Vec<T>& sorted, const T& bound) {
+  size_t low = 0;
+  for (size_t high = sorted.size(); low < high;) {
+    const size_t middle = (low + high) / 2;
+    if (hf::less(bound, sorted[middle])) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  return low == 0 ? Option<T>() : Option<T>(sorted[low - 1]);
+}
+
 // `key` is called once for each item, in order, and may itself read or change the original.
 template <class T, class F>
 Vec<T> sorted_by_key(Vec<T> items, const F& key) {

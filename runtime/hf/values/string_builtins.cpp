@@ -43,6 +43,36 @@ bool contains(const String& text, const String& part) {
   return text.view().find(part.view()) != std::string_view::npos;
 }
 
+// Each % takes as little as it can, and only the latest ever has to take more.
+bool like(const String& text, const String& pattern) {
+  std::string_view rest = text, wanted = pattern;
+  std::string_view rest_at_wildcard, wanted_after_wildcard;
+  for (;;) {
+    if (wanted.starts_with('%')) {
+      wanted.remove_prefix(1);
+      if (wanted.empty()) return true;
+      wanted_after_wildcard = wanted;
+      rest_at_wildcard = rest;
+    } else if (rest.empty()) {
+      return wanted.empty();
+    } else if (wanted.starts_with('_')) {
+      text::take_char(rest);
+      wanted.remove_prefix(1);
+    } else if (wanted.starts_with(rest.front())) {
+      rest.remove_prefix(1);
+      wanted.remove_prefix(1);
+    } else if (wanted_after_wildcard.empty()) {
+      return false;
+    } else {
+      wanted = wanted_after_wildcard;
+      text::take_char(rest_at_wildcard);
+      const size_t start = wanted.front() == '_' ? 0 : rest_at_wildcard.find(wanted.front());
+      if (start == std::string_view::npos) return false;
+      rest = rest_at_wildcard = rest_at_wildcard.substr(start);
+    }
+  }
+}
+
 Vec<String> split(const String& text, const String& separator) {
   return strings_of(text::split(text, separator));
 }

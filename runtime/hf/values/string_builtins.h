@@ -21,6 +21,8 @@ inline bool ends_with(const String& text, const String& part) {
   return text.view().ends_with(part.view());
 }
 bool contains(const String& text, const String& part);
+// SQL's LIKE: in the pattern, % stands for any text and _ for any one character.
+bool like(const String& text, const String& pattern);
 
 Vec<String> split(const String& text, const String& separator);
 Vec<String> split_whitespace(const String& text);

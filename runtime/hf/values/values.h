@@ -2,6 +2,8 @@
 #pragma once
 
 #include "hf/values/collections.h"
+#include "hf/values/date.h"
+#include "hf/values/decimal.h"
 #include "hf/values/error.h"
 #include "hf/values/generic.h"
 #include "hf/values/lattices.h"

@@ -151,7 +151,10 @@ size_t ColumnParser::parse_column(size_t column, size_t rows, uint64_t* out) {
   const auto with = [&](auto parser) { return parse_scalars(column, cells, rows, out, parser); };
   if (is_integer(kind)) return with(plain::Integers(kind));
   if (kind == Kind::F64) return with(plain::Floats(conventions_[column].decimal));
-  if (kind == Kind::Timestamp) return with(plain::Timestamps());
+  if (kind == Kind::Timestamp && !conventions_[column].zone) return with(plain::Timestamps());
+  if (kind == Kind::Date) return with(plain::Dates());
+  if (kind == Kind::Decimal)
+    return with(plain::Decimals(*columns_[column].value, conventions_[column].decimal));
   return with(plain::Words(kind));
 }
 
@@ -197,7 +200,7 @@ size_t ColumnParser::parse_scalars(size_t column, CellRun cells, size_t rows, ui
   // A value that teaches a convention goes to the general parser, which takes rows in order.
   Conventions learned = conventions_[column];
   return cell.text.find('"') == cell.text.npos &&
-         read_scalar(columns_[column].value->kind, cell.text, learned, *out) == Fit::Yes &&
+         read_word(*columns_[column].value, cell.text, learned, *out) == Fit::Yes &&
          learned == conventions_[column];
 }
 

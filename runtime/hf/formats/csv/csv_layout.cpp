@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "hf/formats/csv/csv_record.h"
+#include "hf/formats/table_rows.h"
 #include "hf/formats/text/unicode.h"
 #include "hf/values/error.h"
 
@@ -46,6 +47,7 @@ class LayoutFinder {
  public:
   LayoutFinder(const TextBuffer& text, const Shape& shape, const ReadSettings& settings)
       : text_(text), shape_(shape), settings_(settings), columns_(columns_of(shape)) {
+    if (shape.table == Shape::Table::Changes) columns_.pop_back();
     std::string_view rest = text.pending();
     std::string separators = candidate_separators(rest, settings);
     start_ = text.pending().size() - rest.size();
@@ -61,6 +63,11 @@ class LayoutFinder {
   std::optional<CsvLayout> find() {
     std::optional<CsvLayout> layout = by_name_ ? match_names() : match_positions();
     if (layout && !settings_.dialect.quotes) layout->quotes_all = quotes_all(*layout);
+    if (!layout || shape_.table == Shape::Table::None) return layout;
+    // Only a header can say that there is a `_diff`.
+    const auto diff = std::ranges::find(layout->header, kDiff);
+    if (diff != layout->header.end()) layout->diff = diff - layout->header.begin();
+    if (shape_.table == Shape::Table::Changes) layout->cell_of.push_back(layout->diff);
     return layout;
   }
 
@@ -163,7 +170,10 @@ class LayoutFinder {
         return &c != &column && fold_name(name_of(c)) == folded;
       };
       return std::none_of(columns_.begin(), columns_.end(), rival) &&
-             search([&](std::string_view cell) { return fold_name(cell) == folded; });
+             search([&](std::string_view cell) {
+               return fold_name(cell) == folded &&
+                      (cell != kDiff || shape_.table == Shape::Table::None);
+             });
     };
     if (!search([&](std::string_view cell) { return cell == column.name; }) &&
         !search_loosely(column.name, [](const Column& c) { return c.name; })) {

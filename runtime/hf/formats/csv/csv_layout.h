@@ -23,6 +23,7 @@ struct CsvLayout {
   bool quotes_all = false;          // Its numbers are quoted too, so "" may well mean no value.
   size_t width = 0;                 // Cells in a row.
   std::vector<size_t> cell_of;      // For each column. Only an optional one can be absent.
+  size_t diff = kAbsent;            // The cell of a table's `_diff`.
 
   // For a checkpoint. restore() throws hf::Error unless what it reads can be a layout of `columns`.
   void save(std::string& out) const;

@@ -9,6 +9,7 @@
 #include "hf/formats/csv/csv_layout.h"
 #include "hf/formats/csv/csv_record.h"
 #include "hf/formats/row_parser.h"
+#include "hf/formats/table_rows.h"
 #include "hf/formats/text/unicode.h"
 #include "hf/io/cells.h"
 #include "hf/values/text.h"
@@ -50,7 +51,8 @@ class CsvParser : public RowParser {
     search_from_.assign(columns_.size(), 0);
     all_optional_ = layout_->width > 1 && std::all_of(columns_.begin(), columns_.end(),
                                                       [](auto& c) { return c.optional(); });
-    if (settings_.use_cells && !cell_layout(columns_).empty()) {
+    repeats_rows_ = shape_.table == Shape::Table::Grows && layout_->diff != CsvLayout::kAbsent;
+    if (settings_.use_cells && !repeats_rows_ && !cell_layout(columns_).empty()) {
       bulk_.emplace(std::make_unique<ColumnParser>(columns_, *layout_, conventions_, settings_),
                     text_, settings_);
     }
@@ -75,6 +77,7 @@ class CsvParser : public RowParser {
     }
     std::optional<Fault> fault = decode_record(raw);
     if (!fault) fault = read_record(block.bytes);
+    if (!fault && repeats_rows_) fault = repeat_record(block.bytes, size_before);
     if (fault) block.bytes.resize(size_before);
     if (std::exchange(wants_more_text_, false)) return false;
     if (fault && record_.filled() > 0 && !repeats_header()) {
@@ -83,7 +86,7 @@ class CsvParser : public RowParser {
       return true;
     }
     if (!fault && doubts_->is_item(record_, raw)) {
-      block.end_item();
+      block.end_items(size_before, repeats_rows_ ? diff().value_or(0) : 1);
     } else {
       block.bytes.resize(size_before);
     }
@@ -151,6 +154,11 @@ class CsvParser : public RowParser {
         fit = read_cell(columns_[i], cell, conventions_[i], out, cause);
       }
       if (fit == Fit::Yes) continue;
+      if (trim(cell.text).empty() && may_be_left_out(columns_[i])) {
+        out.resize(size_before);
+        put_filler(*columns_[i].declared, out);
+        continue;
+      }
       if (cause.empty()) cause = explain(fit, cell.text, *columns_[i].declared, settings_.name);
       if (layout_->header.empty() && text_.line() == 1 && !settings_.header &&
           record_.filled() >= columns_.size()) {
@@ -159,6 +167,33 @@ class CsvParser : public RowParser {
       return Fault{at, label(at) + ": " + cause};
     }
     return std::nullopt;
+  }
+
+  // Of the current row of a table. None if it is no integer.
+  std::optional<int64_t> diff() const {
+    const std::string_view text =
+        layout_->diff == CsvLayout::kAbsent ? "" : record_.cells()[layout_->diff].text;
+    if (means_none(text)) return 1;
+    Conventions conventions = settings_.conventions;
+    uint64_t bits = 0;
+    if (read_scalar(Kind::I64, text, conventions, bits) != Fit::Yes) return std::nullopt;
+    return static_cast<int64_t>(bits);
+  }
+
+  std::optional<Fault> repeat_record(std::string& out, size_t start) const {
+    const std::optional<int64_t> copies = diff();
+    const std::string cause =
+        copies ? check_copies(*copies, out.size() - start)
+               : excerpt(record_.cells()[layout_->diff].text) + " is not a valid i64";
+    if (!copies || !cause.empty()) return Fault{layout_->diff, label(layout_->diff) + ": " + cause};
+    repeat_row(out, start, *copies);
+    return std::nullopt;
+  }
+
+  bool may_be_left_out(const Column& column) const {
+    const std::string field = column.name.substr(0, column.name.find('.'));
+    return is_beside_key(shape_, std::ranges::find(shape_.labels, field) - shape_.labels.begin()) &&
+           diff().value_or(0) < 0;
   }
 
   // Looks through the buffered rows for a value that has only one reading: in the column itself,
@@ -181,7 +216,7 @@ class CsvParser : public RowParser {
          rest.remove_prefix(ahead.size())) {
       for (size_t i = 0; i < columns_.size() && ahead.cells().size() >= layout_->width; ++i) {
         const size_t at = layout_->cell_of[i];
-        if (at == CsvLayout::kAbsent || !is_scalar(columns_[i].value->kind)) continue;
+        if (at == CsvLayout::kAbsent || columns_[i].value->kind > Kind::Decimal) continue;
         ignored.clear();
         read_cell(columns_[i], ahead.cells()[at], found[i], ignored, cause);
       }
@@ -222,7 +257,7 @@ class CsvParser : public RowParser {
   std::optional<CsvDoubts> doubts_;
   std::vector<Conventions> conventions_;  // For each column.
   std::vector<uint64_t> search_from_;  // The offset before which find_evidence() has nothing new.
-  bool all_optional_ = false;
+  bool all_optional_ = false, repeats_rows_ = false;
   CsvRecord record_;
   bool wants_more_text_ = false;
   std::optional<BulkReader> bulk_;  // Last, so that its threads end before what they use.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hf/formats/json/json_parser.h"
+#include "hf/formats/table_rows.h"
 #include "hf/io/cells.h"
 
 namespace hf::io {
@@ -114,7 +115,7 @@ JsonCells::Part JsonCells::plan(const Shape& declared, size_t& next_cell) {
   const Shape& shape = optional ? declared.parts[0] : declared;
   next_cell += optional * kCellRows;
   Part part{&shape, optional, next_cell};
-  if (is_scalar(shape.kind)) next_cell += (shape.kind == Kind::String ? 2 : 1) * kCellRows;
+  if (shape.kind < Kind::Tuple) next_cell += (shape.kind == Kind::String ? 2 : 1) * kCellRows;
   for (const Shape& inner : shape.parts) part.parts.push_back(plan(inner, next_cell));
   return part;
 }
@@ -177,6 +178,7 @@ const char* JsonCells::key(Part& part, size_t position, const char* at, size_t& 
   }
   auto known = std::ranges::find(keys, name, &Key::name);
   if (known == keys.end()) {
+    if (name == kDiff && part.shape->table == Shape::Table::Grows) return nullptr;
     constexpr size_t kMostKeys = 256;
     if (keys.size() == kMostKeys) keys.clear();
     known = keys.insert(keys.end(), {std::string(name), field_for_key(*part.shape, name)});
@@ -196,10 +198,11 @@ const char* JsonCells::quoted(Part& part, const char* at) {
       cells_[part.cell + kCellRows] = text.size();
       return end;
     case Kind::Timestamp:
-      if (part.timestamps(text, cells_[part.cell])) return end;
+      if (!conventions_.zone && part.timestamps(text, cells_[part.cell])) return end;
       [[fallthrough]];
     case Kind::Char:
     case Kind::Duration:
+    case Kind::Date:
       return read_slowly(part, text) ? end : nullptr;
     default:
       return nullptr;
@@ -218,13 +221,14 @@ const char* JsonCells::bare(const Part& part, const char* at) {
   const std::string_view text(at, end);
   const bool fits = is_integer(kind)    ? plain::Integers(kind)(text, cell)
                     : kind == Kind::F64 ? plain::Floats(Decimal::Point)(text, cell)
-                                        : kind == Kind::Timestamp && read_slowly(part, text);
+                                        : (kind == Kind::Timestamp || kind == Kind::Decimal) &&
+                                              read_slowly(part, text);
   return fits ? end : nullptr;
 }
 
 bool JsonCells::read_slowly(const Part& part, std::string_view text) {
   Conventions learned = conventions_;
-  return read_scalar(part.shape->kind, text, learned, cells_[part.cell]) == Fit::Yes &&
+  return read_word(*part.shape, text, learned, cells_[part.cell]) == Fit::Yes &&
          learned == conventions_;
 }
 

@@ -5,7 +5,9 @@
 #include <cstring>
 #include <vector>
 
+#include "hf/formats/table_rows.h"
 #include "hf/formats/text/unicode.h"
+#include "hf/io/json.h"
 #include "hf/values/text.h"
 
 namespace hf::io {
@@ -42,7 +44,11 @@ size_t find_label(const Shape& shape, std::string_view name) {
 size_t field_for_key(const Shape& shape, std::string_view key) {
   if (const size_t exact = find_label(shape, key); exact < shape.labels.size()) return exact;
   const std::string folded = fold_name(key);
-  const auto same = [&](const std::string& label) { return fold_name(label) == folded; };
+  // A table's `_diff` is spelled exactly.
+  const auto same = [&](const std::string& label) {
+    return fold_name(label) == folded &&
+           (shape.table == Shape::Table::None || (label != kDiff && key != kDiff));
+  };
   return std::find_if(shape.labels.begin(), shape.labels.end(), same) - shape.labels.begin();
 }
 
@@ -190,6 +196,11 @@ void JsonParser::value(const Shape& shape, std::string& out) {
     case Kind::String:
       if (first != '"') break;
       return put_text(out, string());
+    case Kind::Json: {
+      std::string text;
+      compact(text);
+      return put_text(out, text == "null" ? "" : text);
+    }
     case Kind::Option:
       if (text_.substr(at_).starts_with("null")) {
         skip();
@@ -221,24 +232,49 @@ void JsonParser::scalar(const Shape& shape, std::string& out) {
   const size_t start = at_;
   const bool quoted = peek() == '"';
   const std::string_view text = quoted ? string() : word();
+  const bool counts = is_number(kind) || kind == Kind::Decimal;
   bool right_form;
   if (quoted) {
     right_form =
         kind == Kind::Char || kind == Kind::Timestamp || kind == Kind::Duration ||
+        kind == Kind::Date || (counts && is_json_number(text)) ||
         (kind == Kind::F64 && (is_nonfinite_word(text) || text == "inf" || text == "-inf"));
   } else if (kind == Kind::Bool) {
     right_form = text == "true" || text == "false";
   } else {
-    right_form = ((is_number(kind) || kind == Kind::Timestamp) && is_json_number(text)) ||
+    right_form = ((counts || kind == Kind::Timestamp) && is_json_number(text)) ||
                  (kind == Kind::F64 && is_nonfinite_word(text));
   }
   if (!right_form) mismatch(shape, start);
 
   uint64_t bits = 0;
   conventions_.decimal = Decimal::Point;
-  const Fit fit = read_scalar(kind, text, conventions_, bits);
+  const Fit fit = kind == Kind::Decimal ? read_decimal(shape, text, conventions_, out)
+                                        : read_scalar(kind, text, conventions_, bits);
   if (fit != Fit::Yes) fail_at(start, explain(fit, text, shape, input_name_));
-  put_bits(out, bits, width_of(kind));
+  if (kind != Kind::Decimal) put_bits(out, bits, width_of(kind));
+}
+
+// Appends the next value without its blanks.
+void JsonParser::compact(std::string& text) {
+  const char first = peek();
+  if (first == '"') return append_json_string(text, string());
+  if (first != '[' && first != '{') {
+    const std::string_view word = skip();
+    return is_nonfinite_word(word) ? append_json_string(text, word) : void(text += word);
+  }
+  const size_t start = (text += first).size();
+  const auto separate = [&] { text.append(text.size() > start, ','); };
+  if (first == '[') {
+    array([&] { separate(), compact(text); });
+  } else {
+    object([&](std::string_view name) {
+      separate();
+      append_json_string(text, name);
+      compact(text += ':');
+    });
+  }
+  text += first == '[' ? ']' : '}';
 }
 
 // Also one entry of a Map.
@@ -261,6 +297,30 @@ void JsonParser::tuple(const Shape& shape, std::string& out) {
 
 // While keys come in the order of the fields, values are encoded in place. After that their
 // positions are noted, and they are read once the object has been seen whole.
+size_t JsonParser::rows(const Shape& shape, std::string& out) {
+  const size_t start = out.size();
+  diff_offset_ = 0;
+  value(shape, out);
+  if (shape.table != Shape::Table::Grows) return 1;
+  const int64_t copies = diff_at(diff_offset_);
+  if (const std::string cause = check_copies(copies, out.size() - start); !cause.empty())
+    fail_at(diff_offset_, cause);
+  repeat_row(out, start, copies);
+  return copies;
+}
+
+int64_t JsonParser::diff_at(size_t offset) {
+  if (offset == 0) return 1;
+  const size_t resume = std::exchange(at_, offset);
+  const std::string_view outer = std::exchange(field_, kDiff);
+  std::string encoded;
+  value({Kind::Option, {{Kind::I64}}}, encoded);
+  at_ = resume;
+  field_ = outer;
+  ByteReader in(encoded);
+  return in.bits(1) != 0 ? static_cast<int64_t>(in.bits(sizeof(int64_t))) : 1;
+}
+
 void JsonParser::fields(const Shape& shape, std::string& out) {
   struct Found {
     size_t at = 0;
@@ -277,6 +337,7 @@ void JsonParser::fields(const Shape& shape, std::string& out) {
   std::vector<Found> later;
   object(
       [&](std::string_view name) {
+        if (shape.table != Shape::Table::None && name == kDiff) diff_offset_ = at_;
         if (done < count && name == shape.labels[done] && (later.empty() || !later[done].exact)) {
           return read_field(done++);
         }
@@ -300,6 +361,8 @@ void JsonParser::fields(const Shape& shape, std::string& out) {
       read_field(done);
     } else if (shape.parts[done].kind == Kind::Option) {
       put_bits(out, 0, 1);
+    } else if (is_beside_key(shape, done) && diff_at(diff_offset_) < 0) {
+      put_filler(shape.parts[done], out);
     } else {
       fail_at(start, "the field " + shape.labels[done] + " of " + shape.name + " is missing from " +
                          excerpt(text_.substr(start, end - start)));

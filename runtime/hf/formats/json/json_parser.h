@@ -29,6 +29,8 @@ class JsonParser {
 
   // Appends the encoding of the next value.
   void value(const Shape& shape, std::string& out);
+  // The same for an input's item, of which a table may get any number of copies. Gives the number.
+  size_t rows(const Shape& shape, std::string& out);
   // Checks the next value and gives its text.
   std::string_view skip();
   // The result lasts until the next call of any method.
@@ -68,8 +70,10 @@ class JsonParser {
   char32_t hex_digits();
 
   void scalar(const Shape& shape, std::string& out);
+  void compact(std::string& text);
   void tuple(const Shape& shape, std::string& out);
   void fields(const Shape& shape, std::string& out);
+  int64_t diff_at(size_t offset);
   void variant(const Shape& shape, std::string& out);
   void map_key(const Shape& shape, std::string_view key, std::string& out);
   void collection(const Shape& shape, std::string& out);
@@ -80,6 +84,7 @@ class JsonParser {
   size_t at_ = 0, depth_ = 0;
   std::string_view field_;  // The innermost one being read.
   std::string unescaped_;
+  size_t diff_offset_ = 0;  // Of the value of a table's `_diff`, if the latest row had one.
 };
 
 }  // namespace hf::io

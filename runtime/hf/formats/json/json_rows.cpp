@@ -60,7 +60,7 @@ bool JsonRows::encode(std::string_view line, std::string& out) const {
   bool valid = true;
   try {
     JsonParser parser(line, learned);
-    parser.value(shape_, out);
+    valid = parser.rows(shape_, out) == 1;
     parser.finish();
   } catch (const JsonError&) {
     valid = false;  // The general parser reports it.

@@ -212,6 +212,72 @@ class Timestamps {
   uint64_t midnight_ = 0;
 };
 
+// YYYY-MM-DD, but for 29 February.
+class Dates {
+ public:
+  [[gnu::always_inline]] bool operator()(std::string_view text, uint64_t& bits) const {
+    static constexpr uint8_t kLengths[16] = {0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    static constexpr uint16_t kSinceMarch[] = {0,   306, 337, 0,   31,  61, 92,
+                                               122, 153, 184, 214, 245, 275};
+    if (text.size() != 10) return false;
+    // Digits become 0 to 9 and dashes 0; the addition carries anything larger into a high bit.
+    const uint64_t start = load(text.data()) ^ load("0000-00-"), end = last_digits(text.end(), 2);
+    if ((((start + 0x7f76767f76767676) | start) & (kOnes * 0x80)) || !all_digits(end)) return false;
+    const uint64_t pairs = start * 10 + (start >> 8);
+    const uint32_t month = pairs >> 40 & 0xff, day = (end >> 48 & 0xff) * 10 + (end >> 56);
+    const uint32_t year = (pairs & 0xff) * 100 + (pairs >> 16 & 0xff);
+    if (year == 0 || month > 12 || day - 1 >= kLengths[month]) return false;
+    const uint32_t years = year - (month < 3);  // Whole ones since March of the year 0.
+    constexpr int64_t kStartOf1970 = 719'469;
+    bits = years * 365 + years / 4 - years / 100 + years / 400 + kSinceMarch[month] + day -
+           kStartOf1970;
+    return true;
+  }
+  size_t read_run(CellRun, size_t row, size_t, uint64_t*) const { return row; }
+};
+
+// Of a Decimal that is one word: whole numbers, and those that have all of their places.
+class Decimals {
+ public:
+  Decimals(const Shape& shape, Decimal decimal)
+      : places_(shape.scale),
+        most_whole_digits_(shape.scale < std::size(kPowers) ? shape.precision - shape.scale : 0),
+        unit_(kPowers[shape.scale % std::size(kPowers)]),
+        mark_(decimal == Decimal::Point   ? '.'
+              : decimal == Decimal::Comma ? ','
+                                          : '\n') {}
+
+  [[gnu::always_inline]] bool operator()(std::string_view text, uint64_t& bits) const {
+    const bool negative = *text.data() == '-';
+    const size_t size = text.size() - negative;
+    const bool has_places = places_ != 0 && size > places_ && *(text.end() - places_ - 1) == mark_;
+    const size_t tail = has_places ? places_ + 1 : 0;
+    uint64_t units = 0, fraction = 0;
+    if (size - tail - 1 >= most_whole_digits_) return false;
+    if (has_places && size <= 8) {
+      const uint64_t word = last_digits(text.end(), size),
+                     after = ~uint64_t{0} << (64 - 8 * places_);
+      const uint64_t digits = (word & after) | (word << 8 & ~after);
+      if (!all_digits(digits)) return false;
+      units = value_of(digits);
+    } else {
+      if (!read_digits(text.end() - tail, size - tail, units) ||
+          (has_places && !read_digits(text.end(), places_, fraction))) {
+        return false;
+      }
+      units = units * unit_ + fraction;
+    }
+    bits = negative ? -units : units;
+    return true;
+  }
+  size_t read_run(CellRun, size_t row, size_t, uint64_t*) const { return row; }
+
+ private:
+  size_t places_, most_whole_digits_;
+  uint64_t unit_;
+  char mark_;
+};
+
 // The other kinds, of which only a bool has a spelling worth a short cut.
 class Words {
  public:

@@ -8,6 +8,8 @@
 #include <optional>
 
 #include "hf/formats/text/unicode.h"
+#include "hf/values/date.h"
+#include "hf/values/decimal.h"
 #include "hf/values/text.h"
 
 namespace hf::io {
@@ -135,11 +137,15 @@ Fit to_integer(const PlainNumber& number, Kind kind, uint64_t& bits) {
   return Fit::Yes;
 }
 
-Fit to_float(const PlainNumber& number, uint64_t& bits) {
+std::string plain_text(const PlainNumber& number) {
   std::string plain = number.negative ? "-0" : "0";
   plain.append(number.whole).append(".").append(number.fraction).append("0");
   if (!number.exponent.empty()) plain.append("e").append(number.exponent);
-  const std::optional<double> value = text::parse_float(plain);
+  return plain;
+}
+
+Fit to_float(const PlainNumber& number, uint64_t& bits) {
+  const std::optional<double> value = text::parse_float(plain_text(number));
   if (!value || std::isinf(*value)) return Fit::OutOfRange;
   bits = std::bit_cast<uint64_t>(*value + 0.0);
   return Fit::Yes;
@@ -216,6 +222,8 @@ char* write_scalar(char* out, Kind kind, uint64_t bits) {
       return text::write_timestamp(out, bits);
     case Kind::Duration:
       return text::write_duration(out, bits);
+    case Kind::Date:
+      return std::ranges::copy(to_string(Date{static_cast<i32>(bits)}).view(), out).out;
     default:
       char* const end = out + text::kMaxScalar;
       if (!is_signed(kind)) return std::to_chars(out, end, bits).ptr;
@@ -230,10 +238,10 @@ Fit read_scalar(Kind kind, std::string_view text, Conventions& conventions, uint
   if (kind == Kind::Char) return read_char(text, bits);
   text = trim(text);
   if (kind == Kind::Bool) return read_bool(text, bits);
-  if (kind == Kind::Timestamp) {
-    int64_t nanos = 0;
-    const Fit fit = read_timestamp(text, conventions, nanos);
-    bits = nanos;
+  if (kind == Kind::Timestamp || kind == Kind::Date) {
+    int64_t count = 0;
+    const Fit fit = (kind == Kind::Date ? read_date : read_timestamp)(text, conventions, count);
+    bits = count;
     return fit;
   }
   if (kind == Kind::Duration) {
@@ -243,6 +251,28 @@ Fit read_scalar(Kind kind, std::string_view text, Conventions& conventions, uint
     return nanos ? Fit::Yes : Fit::No;
   }
   return read_number(kind, text, conventions, bits);
+}
+
+Fit read_decimal(const Shape& shape, std::string_view text, Conventions& conventions,
+                 std::string& out) {
+  Conventions learned = conventions;
+  PlainNumber number;
+  if (const Fit fit = choose_reading(trim(text), false, learned, number); fit != Fit::Yes)
+    return fit;
+  const decimal::Parsed parsed = decimal::parse(plain_text(number), shape.scale);
+  if (!parsed.is_exact) return Fit::TooManyPlaces;
+  if (!parsed.is_number || !decimal::fits(parsed.units, shape.precision)) return Fit::OutOfRange;
+  out.append(reinterpret_cast<const char*>(&parsed.units), decimal_width(shape));
+  conventions = learned;
+  return Fit::Yes;
+}
+
+Fit read_word(const Shape& shape, std::string_view text, Conventions& conventions, uint64_t& bits) {
+  if (shape.kind != Kind::Decimal) return read_scalar(shape.kind, text, conventions, bits);
+  std::string encoded;
+  const Fit fit = read_decimal(shape, text, conventions, encoded);
+  bits = fit == Fit::Yes ? ByteReader(encoded).bits() : 0;
+  return fit;
 }
 
 bool means_none(std::string_view text) {
@@ -258,6 +288,12 @@ std::string explain(Fit fit, std::string_view text, const Shape& shape, std::str
   switch (fit) {
     case Fit::OutOfRange:
       return value + " is out of range for " + type;
+    case Fit::TooManyPlaces:
+      return value + " has more places than " + type + " holds";
+    case Fit::SkippedTime:
+      return value + " never happened in the zone that --zone gives: the clocks were put forward";
+    case Fit::RepeatedTime:
+      return value + " happened twice in the zone that --zone gives; it needs its offset from UTC";
     case Fit::AmbiguousNumber:
       return value + " is ambiguous: the mark may begin decimals or separate thousands; say " +
              "which is the decimal mark with " + option("--decimal", "point|comma");
@@ -291,13 +327,22 @@ void append_scalar(std::string& out, Kind kind, uint64_t bits) {
   out.append(buffer, write_scalar(buffer, kind, bits) - buffer);
 }
 
+void append_decimal(std::string& out, const Shape& shape, ByteReader& in) {
+  const uint64_t low = in.bits();
+  const uint64_t high = decimal_width(shape) > sizeof low ? in.bits() : -(low >> 63);
+  out += decimal::text_of(static_cast<i128>(u128{high} << 64 | low), shape.scale);
+}
+
 std::string spell(const Shape& shape) {
   static constexpr const char* kNames[] = {
-      "bool", "char",      "String",   "i8", "i16", "i32", "i64",    "u8",  "u16", "u32", "u64",
-      "f64",  "Timestamp", "Duration", "",   "",    "",    "Option", "Vec", "Set", "Map"};
+      "bool", "char", "String", "i8",  "i16",       "i32",      "i64",  "u8",
+      "u16",  "u32",  "u64",    "f64", "Timestamp", "Duration", "Date", "Decimal",
+      "Json", "",     "",       "",    "Option",    "Vec",      "Set",  "Map"};
   if (shape.kind == Kind::Struct || shape.kind == Kind::Enum) return shape.name;
   std::string text = kNames[static_cast<size_t>(shape.kind)];
-  if (is_scalar(shape.kind)) return text;
+  if (shape.kind == Kind::Decimal)
+    return text + "<" + std::to_string(shape.precision) + ", " + std::to_string(shape.scale) + ">";
+  if (shape.kind < Kind::Tuple) return text;
   const bool tuple = shape.kind == Kind::Tuple;
   text += tuple ? '(' : '<';
   for (const Shape& part : shape.parts) {

@@ -10,6 +10,7 @@
 #include "hf/formats/text/unicode.h"
 #include "hf/values/scalars.h"
 #include "hf/values/text.h"
+#include "hf/zones/zones.h"
 
 namespace hf::io {
 namespace {
@@ -27,25 +28,61 @@ class TimeScanner {
       : rest_(lowercase_text), conventions_(conventions) {}
 
   Fit scan(int64_t& nanos) {
+    if (rest_ == "infinity" || rest_ == "-infinity") {
+      nanos = rest_[0] == '-' ? INT64_MIN : INT64_MAX;
+      return Fit::Yes;
+    }
     const std::string_view whole = rest_;
     if (conventions_.dates == DateOrder::Ymd && !conventions_.epoch_unit && digits_alone()) {
-      return narrow_time(WideNanos{days_ * 86400 + seconds_} * kNanosPerSecond, nanos);
+      return instant(nanos);
     }
     rest_ = whole;
     seconds_ = 0;
     if (const Fit fit = epoch(nanos); fit != Fit::No) return fit;
     rest_ = whole;
-    const Fit date_fit = date();
-    if (date_fit == Fit::No || !time_of_day() || !zone() || !rest_.empty()) return Fit::No;
-    if (date_fit != Fit::Yes) return date_fit;
+    if (const Fit fit = date_and_time(); fit != Fit::Yes) return fit;
     // A Timestamp has no leap seconds. The last instant before one keeps both the date and the
     // order.
     if (leap_second_ && (seconds_ + 1) % 86400 != 0) return Fit::No;
     if (leap_second_) fraction_ = kNanosPerSecond - 1;
-    return narrow_time(WideNanos{days_ * 86400 + seconds_} * kNanosPerSecond + fraction_, nanos);
+    return instant(nanos);
+  }
+
+  // A spreadsheet may add midnight to it.
+  Fit scan_date(int64_t& days) {
+    const Fit fit = date_and_time();
+    days = days_;
+    if (fit != Fit::Yes) return fit;
+    return seconds_ != 0 || fraction_ != 0 ? Fit::No : Date::holds(days) ? fit : Fit::OutOfRange;
   }
 
  private:
+  Fit date_and_time() {
+    const Fit date_fit = date();
+    if (date_fit == Fit::No || !time_of_day()) return Fit::No;
+    skip_spaces();
+    names_zone_ = !rest_.empty();
+    return zone() && rest_.empty() ? date_fit : Fit::No;
+  }
+
+  // Databases write the years 1 and 9999 for "since ever" and "for ever".
+  Fit instant(int64_t& nanos) const {
+    if (days_ < Date::kFirst || days_ > Date::kLast) return Fit::OutOfRange;
+    const bool is_first = days_ < Date::kFirst + 365;
+    if (is_first || days_ > Date::kLast - 365) {
+      nanos = is_first ? INT64_MIN : INT64_MAX;
+      return Fit::Yes;
+    }
+    int64_t seconds = days_ * 86400 + seconds_;
+    if (conventions_.zone != nullptr && !names_zone_) {
+      const Zone::Readings readings = conventions_.zone->readings_of(seconds);
+      if (readings.was_skipped()) return Fit::SkippedTime;
+      if (readings.was_repeated()) return Fit::RepeatedTime;
+      seconds = readings.before;
+    }
+    return narrow_time(WideNanos{seconds} * kNanosPerSecond + fraction_, nanos);
+  }
+
   struct Number {
     int value = 0;
     size_t digits = 0;
@@ -254,17 +291,26 @@ class TimeScanner {
   Conventions& conventions_;
   int64_t days_ = 0, seconds_ = 0, fraction_ = 0;
   bool leap_second_ = false, as_in_mail_ = false;
+  bool names_zone_ = false;
 };
 
 }  // namespace
 
 Fit read_timestamp(std::string_view text, Conventions& conventions, int64_t& nanos) {
-  if (const std::optional<int64_t> plain = text::parse_timestamp(text)) {
+  if (const std::optional<int64_t> plain = text::parse_timestamp(text);
+      plain && !conventions.zone) {
     nanos = *plain;
     return Fit::Yes;
   }
   Conventions learned = conventions;
   const Fit fit = TimeScanner(lowercase(text), learned).scan(nanos);
+  if (fit == Fit::Yes) conventions = learned;
+  return fit;
+}
+
+Fit read_date(std::string_view text, Conventions& conventions, int64_t& days) {
+  Conventions learned = conventions;
+  const Fit fit = TimeScanner(lowercase(text), learned).scan_date(days);
   if (fit == Fit::Yes) conventions = learned;
   return fit;
 }

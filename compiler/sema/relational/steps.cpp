@@ -1,0 +1,65 @@
+#include "compiler/sema/relational/steps.h"
+
+#include <algorithm>
+#include <array>
+
+namespace hfc::sema {
+namespace {
+
+Risk builtin_risk(const Term& term) {
+  using enum Builtin;
+  constexpr std::array kTotal = {Not,         BitAnd,      BitOr,       BitXor,
+                                 And,         Or,          Eq,          Ne,
+                                 Lt,          Le,          Gt,          Ge,
+                                 Min,         Max,         Hash,        Sqrt,
+                                 Floor,       Ceil,        Round,       Trim,
+                                 Len,         ToLowercase, ToUppercase, Parse,
+                                 IsSome,      StartsWith,  EndsWith,    IsNone,
+                                 IsEmpty,     Contains,    ContainsKey, UnwrapOr,
+                                 Get,         Year,        Month,       Day,
+                                 Hour,        Minute,      Weekday,     ToMillis,
+                                 ToString,    Concat,      Widen,       CompareDecimals,
+                                 DaysBetween, Like,        Member,      IsNull};
+  constexpr std::array kArithmetic = {Add, Sub, Mul, Neg, Abs, Bar, AddDays, AddMonths};
+  const Builtin builtin = term.builtin;
+  const bool is_arithmetic = std::ranges::count(kArithmetic, builtin) != 0;
+  if (std::ranges::count(kTotal, builtin) != 0) return Risk::None;
+  if (Solver::is(term.type, TypeKind::F64) && (is_arithmetic || builtin == Div || builtin == Cast))
+    return Risk::None;
+  if (builtin == Div || builtin == Rem || builtin == Bar) {
+    const Term& by = *term.args[1];
+    const auto* const value = std::get_if<int64_t>(&by.literal);
+    if (by.kind != ExprKind::Literal || value == nullptr || *value <= 0) return Risk::Any;
+    return builtin == Bar ? Risk::Overflow : Risk::None;
+  }
+  return is_arithmetic || builtin == Cast ? Risk::Overflow : Risk::Any;
+}
+
+// `callers` are the functions that are being looked through.
+Risk risk_within(const Term& term, std::vector<const Routine*>& callers) {
+  constexpr size_t kMaxCallDepth = 3;
+  Risk risk = Risk::None;
+  if (term.kind == ExprKind::Builtin || term.kind == ExprKind::Update) {
+    risk = builtin_risk(term);
+  } else if (term.kind == ExprKind::While) {
+    risk = Risk::Any;
+  } else if (const Routine* const callee = term.callee) {
+    if (callee->body == nullptr || callers.size() == kMaxCallDepth) return Risk::Any;
+    callers.push_back(callee);
+    risk = risk_within(*callee->body, callers);
+    callers.pop_back();
+  }
+  for (const Term* arg : term.args) {
+    if (risk != Risk::Any) risk = std::max(risk, risk_within(*arg, callers));
+  }
+  return risk;
+}
+
+}  // namespace
+
+Risk risk_of(const Term& term) {
+  std::vector<const Routine*> callers;
+  return risk_within(term, callers);
+}
+
+}  // namespace hfc::sema
