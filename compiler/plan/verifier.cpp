@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include <algorithm>
 #include <set>
+#include <span>
 
 #include "compiler/ir/text/spelling.h"
 #include "compiler/ir/verifier.h"
@@ -55,6 +57,7 @@ class DataflowVerifier {
     }
     for (const Path& each : flow_.paths) checking("path", each.name, [&] { path(each); });
     refuse_recursion();
+    for (const Path& each : flow_.paths) checking("path", each.name, [&] { refuse_reentry(each); });
     checking("the", "schedule", [&] { schedule(); });
     checking("a", "lane", [&] { lanes(); });
   }
@@ -185,6 +188,36 @@ class DataflowVerifier {
       });
     }
     require(free.size() == flow_.paths.size(), "a path sends rows to itself without a queue");
+  }
+
+  // Whether the steps after it run while it is going over the rows of its stores.
+  bool walks_stores(const Step& step) const {
+    if (step.stores.empty() || step.out.empty()) return false;
+    const StoreKind kind = flow_.stores[step.stores[0]].kind;
+    if (kind == StoreKind::Deferred || kind == StoreKind::Log) return false;  // New rows wait.
+    return step.kind == StepKind::Flush || step.kind == StepKind::Scan ||
+           step.kind == StepKind::Zip || step.kind == StepKind::Advance || kind == StoreKind::Align;
+  }
+
+  // Such a store must not change meanwhile. Only a queue for the next round holds rows back.
+  void refuse_reentry(const Path& path) const {
+    for (auto walk = path.steps.begin(); walk != path.steps.end(); ++walk) {
+      if (!walks_stores(*walk)) continue;
+      std::vector<std::span<const Step>> pending = {{walk + 1, path.steps.end()}};
+      std::set<PathId> reached;
+      while (!pending.empty()) {
+        const std::span<const Step> steps = pending.back();
+        pending.pop_back();
+        for (const Step& step : steps) {
+          require(std::ranges::find_first_of(step.stores, walk->stores) == step.stores.end(),
+                  "it comes back to a store whose rows it is going over");
+          for (const PathId id : step.paths) {
+            if (flow_.paths[id].pace != Pace::Rounds && reached.insert(id).second)
+              pending.emplace_back(flow_.paths[id].steps);
+          }
+        }
+      }
+    }
   }
 
   void schedule() const {
