@@ -4,12 +4,17 @@
 """
 
 import ctypes
+import os
+import random
 import re
 import shutil
 import struct
+import subprocess
 import unittest
+from pathlib import Path
+from unittest import mock
 
-from running import HFC, ROOT, RunningTest, numbers
+from running import HFC, ROOT, SLOW, RunningTest, numbers
 from servers import LOOPBACK, start_etcd, start_nats
 
 KEPT = ROOT / "tests/checkpoints/version-2"
@@ -20,6 +25,19 @@ SUMS = "xs -> map(|x| (x % 3, x)) -> fold_keyed::<'static>(|| 0, |a, x| a + x) -
 COUNTED = "xs -> enumerate::<'static>() -> counted;\n"
 FILES = ["--in", "xs=xs.csv", "--out", "sums=sums.csv", "--out", "counted=counted.csv"]
 PARTED = STREAMS + f"part tally[2] {{ {SUMS} }}\n" + COUNTED
+
+WORD_KINDS = [
+    r" %\w+",
+    r" \$\w+",
+    r" &\w+",
+    r"\bv\d+",
+    r"(?<=[(\[ ])\d+(?=[,)\]])",
+    r" (forever|tick|passing)\b",
+    r"(?:(?<=forever )|(?<=: tick )|(?<=passing ))\w+",
+    r" (distinct|sharded|seeded|keeps_rows|stays|wakes|phased|timed|ranked|Δ±)",
+    r"(?<=reports )\w+|(?<=reducer )\w+",
+    r" (blocks|rounds|opened)\b",
+]
 
 XXHASH = ctypes.CDLL("libxxhash.so.0")
 XXHASH.XXH64.argtypes = [ctypes.c_char_p, ctypes.c_size_t, ctypes.c_uint64]
@@ -48,6 +66,20 @@ class Checkpoint:
         """As if a compiler with other digests had written it."""
         digest = self.identity.removeprefix("interpreted ")
         self.identity, self.plan = (text.replace(digest, "0" * 16) for text in (self.identity, self.plan))
+
+
+def altered(plan, dice):
+    """With a line dropped or moved, or a word dropped or replaced by one of its kind."""
+    lines = plan.splitlines(keepends=True)
+    if dice.random() < 0.3:
+        line = lines.pop(dice.choice([at for at, line in enumerate(lines) if line.startswith("  ")]))
+        if dice.random() < 0.5:
+            lines.insert(dice.randrange(len(lines)), line)
+        return "".join(lines)
+    kind = dice.choice(WORD_KINDS)
+    words = list(re.finditer(kind, plan))
+    word, other = dice.choice(words), dice.choice(words)
+    return plan[: word.start()] + (other[0] if dice.random() < 0.8 else "") + plan[word.end() :]
 
 
 class StoredPlans(RunningTest):
@@ -171,6 +203,7 @@ class StoredPlans(RunningTest):
             ("operator map:", "operator `map; int x`:", "cannot be used"),
             ("i64 = 0;", 'i64 extern "unistd.h";', "the program does not declare"),
             ("i64 = 0;", 'i64 = "";', "a function"),
+            ("costs logarithmic;", "; append $sort (v0, v1);", "comes back to a store"),
             (checkpoint.identity, "0", "not the plan that wrote the state"),
             (whole, "", "no line that starts with 'plan'"),
         ]:
@@ -179,6 +212,34 @@ class StoredPlans(RunningTest):
                 checkpoint.plan = whole.replace(old, new)
                 checkpoint.write()
                 self.assert_refused(cause)
+
+    @unittest.skipUnless(SLOW, "it compiles every kind of store with ASan")
+    def test_rows_altered_at_random_fail_or_run_under_asan(self):
+        build = Path(HFC).parents[1]
+        subprocess.run(["cmake", "--build", build, "--target", "stores_test"], check=True)
+        subprocess.run([build / "tests/fuzz/stores_test"], check=True)
+
+    @unittest.skipUnless(SLOW, "each plan that passes the verifier is compiled")
+    def test_plans_altered_at_random_fail_or_run_under_asan(self):
+        self.enterContext(mock.patch.dict(os.environ, HFC_CXXFLAGS="-fsanitize=address -no-pie -D_GLIBCXX_ASSERTIONS"))
+        dice, compiled = random.Random(1), 0
+        command = [HFC, "run", "kept.hf", "-O0", "--in", "rows=rows.csv", "--out", "log=log.jsonl", "--batch", "2"]
+        while compiled < 40:
+            shutil.rmtree(self.folder / "state", ignore_errors=True)
+            shutil.copytree(KEPT, self.folder, dirs_exist_ok=True)
+            shutil.copytree(KEPT / "compiled", self.folder / "state")
+            checkpoint = self.newest()
+            whole = checkpoint.plan
+            checkpoint.plan = altered(whole, dice)
+            if checkpoint.plan == whole:
+                continue
+            checkpoint.write()
+            options = ["--state", "state", "--max-ticks", "9", "--max-rounds", "99", "--threads", "2"]
+            done = subprocess.run(command + options, cwd=self.folder, capture_output=True, text=True, timeout=300)
+            compiled += NOTE in done.stderr
+            with self.subTest(changed=set(whole.splitlines()) ^ set(checkpoint.plan.splitlines())):
+                self.assertIn(done.returncode, (0, 1), done.stderr)
+                self.assertNotRegex(done.stderr, r"Sanitizer|internal error|\.cpp")
 
     def test_a_stored_plan_finds_externs_beside_the_current_source(self):
         source = STREAMS + 'extern "mod.h" { #[assume(pure)] fn modulo(x: i64) -> i64; }\n'
@@ -214,8 +275,8 @@ class StoredPlans(RunningTest):
         self.assert_as_if_never_stopped()
 
     def test_the_kept_checkpoints_still_open(self):
-        for mode, options in [("compiled", []), ("interpreted", ["--interpret"])]:
-            with self.subTest(mode):
+        for mode, options in [("compiled", []), ("compiled", ["-O0"]), ("interpreted", ["--interpret"])]:
+            with self.subTest(options):
                 shutil.rmtree(self.folder / "state", ignore_errors=True)
                 shutil.copytree(KEPT, self.folder, dirs_exist_ok=True)
                 shutil.copytree(KEPT / mode, self.folder / "state")

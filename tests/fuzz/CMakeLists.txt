@@ -24,11 +24,33 @@ add_executable(fuzz_test seeded_test.cpp)
 target_link_libraries(fuzz_test PRIVATE hf_sanitized_readers GTest::gtest_main)
 add_test(NAME fuzz COMMAND fuzz_test)
 
+# stores.hf, with sizes so small that its structures change their ways within a few rows.
+# It takes a minute to compile, so the slow tests of e2e/stored_plans build it themselves.
+set(HF_FUZZ_HFC hfc CACHE STRING "The compiler that writes the C++ of stores.hf")
+add_custom_command(OUTPUT stores_flow.h DEPENDS stores.hf ${HF_FUZZ_HFC} VERBATIM
+                   COMMAND ${HF_FUZZ_HFC} emit ${CMAKE_CURRENT_SOURCE_DIR}/stores.hf --library -o stores_flow.h)
+set(sources)
+foreach(folder analytics host multiway state timeline)
+  file(GLOB more CONFIGURE_DEPENDS ${runtime}/hf/${folder}/*.cpp)
+  list(APPEND sources ${more})
+endforeach()
+foreach(name increments schema state)
+  list(APPEND sources ${runtime}/hf/checkpoint/${name}.cpp)
+endforeach()
+hf_sanitized_library(hf_sanitized_stores address,undefined ${sources})
+set_target_properties(hf_sanitized_stores PROPERTIES EXCLUDE_FROM_ALL ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_definitions(hf_sanitized_stores PUBLIC HF_TINY_SIZES)
+# These checks are most of the time that it takes to compile, and ASan finds what they would.
+target_compile_options(hf_sanitized_stores PUBLIC -fno-sanitize=null,alignment,pointer-overflow)
+target_link_libraries(hf_sanitized_stores PUBLIC hf_sanitized_readers)
+add_executable(stores_test EXCLUDE_FROM_ALL stores_test.cpp stores_flow.h)
+target_include_directories(stores_test SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(stores_test PRIVATE hf_sanitized_stores GTest::gtest_main)
+
 option(HF_FUZZ "Build the libFuzzer targets, which need clang" OFF)
 if(NOT HF_FUZZ)
   return()
 endif()
-set(HF_FUZZ_HFC hfc CACHE STRING "The compiler that writes the program of fuzz_restore")
 add_compile_options(-O1 -gline-tables-only)
 
 # hf_fuzz_target(NAME SOURCE LIBRARY): fuzz_NAME, which runs check_NAME.
@@ -49,10 +71,7 @@ foreach(name csv json checkpoint)
 endforeach()
 hf_fuzz_target(wire wire.cpp hf_fuzzed_runtime)
 
-set(kept ${PROJECT_SOURCE_DIR}/tests/checkpoints/version-1/kept.hf)
-add_custom_command(OUTPUT kept.h COMMAND ${HF_FUZZ_HFC} emit ${kept} --library -o kept.h
-                   DEPENDS ${kept} ${HF_FUZZ_HFC} VERBATIM)
-hf_fuzz_target(restore "restore.cpp;kept.h" hf_fuzzed_runtime)
+hf_fuzz_target(restore "restore.cpp;stores_flow.h" hf_fuzzed_runtime)
 target_include_directories(fuzz_restore PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 # Each component uses those before it. ANTLR's code is left uninstrumented.

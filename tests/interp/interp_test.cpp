@@ -3,9 +3,14 @@
 
 #include <gtest/gtest.h>
 
+#include <fstream>
+#include <random>
+#include <sstream>
+
 #include "compiler/interp/encoding.h"
 #include "compiler/interp/script.h"
 #include "compiler/sema/sema.h"
+#include "tests/fuzz/stores.h"
 #include "tests/random/generator/generate.h"
 
 namespace hfc::interp {
@@ -13,7 +18,7 @@ namespace {
 
 Program program_of(const std::string& source) {
   Diagnostics diagnostics;
-  Program program = build_program({"test.hf", source}, {}, diagnostics);
+  Program program = build_program({"test.hf", source}, {HF_SOURCE_DIR "/stdlib"}, diagnostics);
   if (diagnostics.has_errors())
     throw std::runtime_error(render(diagnostics, program.sources, false));
   return program;
@@ -99,6 +104,46 @@ TEST(Interpreter, GoesOnFromACheckpointAsIfItHadNotStopped) {
     EXPECT_TRUE(run_script(program, definition, test.script).ticks == undisturbed.ticks)
         << source_of(test);
   }
+}
+
+TEST(Interpreter, BearsForgedCheckpoints) {
+  std::ostringstream source;
+  source << std::ifstream(HF_SOURCE_DIR "/tests/fuzz/stores.hf").rdbuf();
+  const Program program = program_of(source.str());
+  const hf::Definition definition = interpret(program, 5000);
+  hf::testing::StoresTally tally;
+  for (unsigned seed = 0; seed < (std::getenv("HF_SLOW") ? 40 : 1); ++seed)
+    ASSERT_EQ(
+        hf::testing::check_stores(definition, nullptr, hf::testing::random_bytes(seed), 12, tally),
+        "");
+  EXPECT_GT(tally.finished, 0U);
+}
+
+TEST(Interpreter, KnowsAProgramWhoseLinesHaveMoved) {
+  std::vector<std::string> lines = {"input xs: i64;",
+                                    "output a;",
+                                    "output b;",
+                                    "const K = 2;",
+                                    "param P: i64 = 3;",
+                                    "fn f(x: i64) -> i64 { x + K }",
+                                    "xs -> map(f) -> n;",
+                                    "n = union() -> unique();",
+                                    "n -> filter(|x| x < P) -> map(|x| x + 1) -> n;",
+                                    "n -> a;",
+                                    "xs -> map(|x| (x, x * P)) -> persist() -> b;"};
+  const auto identity = [&] {
+    std::string source;
+    for (const std::string& line : lines) source += line + "\n";
+    return interpret(program_of(source)).identity;
+  };
+  const std::string first = identity();
+  std::mt19937 random(1);
+  for (int round = 0; round < 20; ++round) {
+    std::ranges::shuffle(lines, random);
+    ASSERT_EQ(identity(), first);
+  }
+  *std::ranges::find(lines, "const K = 2;") = "const K = 3;";
+  EXPECT_NE(identity(), first);
 }
 
 }  // namespace
