@@ -76,6 +76,8 @@ bool is_clang(const std::string& word) {
 Words with_flags(const Words& compiler, const Installation& installation, bool optimize) {
   Words flags = {"-std=c++20", optimize ? "-O2" : "-O0",       "-pthread", "-pipe",
                  "-w",         "-I" + installation.include_dir};
+  // Comparing the deepest type that the language allows takes several templates for each level.
+  flags.emplace_back("-ftemplate-depth=8192");
   if (std::ranges::any_of(compiler, is_clang)) flags.emplace_back("-fbracket-depth=4096");
   return compiler + flags + split_words(HFC_PROGRAM_FLAGS) +
          split_words(environment("HFC_CXXFLAGS"));
