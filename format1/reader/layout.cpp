@@ -67,9 +67,9 @@ std::vector<Layout> multiset(const Layout& item) {
 }
 
 Layout accumulator(std::string_view name, const std::vector<Layout>& arguments) {
-  const Layout word = scalar(8), wide = record({word, word});
+  Layout word = scalar(8), wide = record({word, word});
   const Layout exact = record({wide, sequence(scalar(4)), scalar(4), scalar(4)});
-  const Layout exact_sum = record({exact, word, word});
+  Layout exact_sum = record({exact, word, word});
   if (name == "Count" || name == "RealSum") return word;
   if (name == "WideSum") return wide;
   if (name == "ExactSum") return exact_sum;
