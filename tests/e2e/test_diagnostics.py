@@ -124,6 +124,9 @@ class Limits(unittest.TestCase):
             "long list": mapped("[" + "x, " * 5000 + "]"),
             "long block": mapped("{ let a0 = x;" + numbered("let a{i} = a{before};", 2000) + "x }"),
             "many arms": mapped("match x {" + numbered("{i} => {{ {i} }}", 1000) + "_ => 0 }"),
+            "many aggregates": "input xs: i64; output out; xs -> aggregate::<'static>(|x| ["
+            + numbered("max(x + {i}),", 2000)
+            + "]) -> out;",
             "doubling calls": mapped(
                 "f60(x)",
                 "fn f0(x) { x }" + numbered("fn f{i}(x) {{ f{before}(f{before}(x)) }}", 60),
