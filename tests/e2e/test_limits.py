@@ -34,7 +34,7 @@ def numbered(template, count, separator="\n"):
 
 def stored(steps, items=""):
     """The items are hashed, compared, kept and written as text."""
-    return piped(f"{steps} -> unique::<'static>() -> sort() -> map(|x| format!(\"{{x:?}}\").len())", items)
+    return piped(f'{steps} -> unique::<\'static>() -> sort() -> map(|x| format!("{{x:?}}").len())', items)
 
 
 def nested_flows(n):
