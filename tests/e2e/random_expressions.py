@@ -147,6 +147,11 @@ Set<T>: $[Set<T>].intersection($[Set<T>]) ;; Set::from($[Vec<T>])
 Map<K, V>: Map::from($[Vec<Pair<K, V>>])
 T: $[Reverse<T>].0
 u64: $[I].abs_diff($[I]) as u64
+i64: $[Timestamp].date().add_days($[i8] as i64).start_of_week().day() ;; $[Vec<P>].to_json().items().len()
+Timestamp: $[Timestamp].date().add_months($[i64] % 9).start_of_month().at($[Timestamp].time_of_day(), "Europe/Paris")
+bool: $[String].like("%a_") ;; $[String].is_match("a+b?") ;; $[Option<P>].to_json().is_null()
+String: $[Timestamp].format("%d/%m/%y %j") ;; $[String].replace_all("[a-c]", "<>")
+Option<Vec<String>>: $[String].captures("(a)(b)?")
 Option<T>: { let mut rest = $[Vec<T>].iter(); rest.nth($[i64] & 1); rest.next() }
 Vec<T>: { let mut rest = $[Set<T>].iter(); rest.find(#[T, bool]); rest.collect::<Vec<%T>>() }
 Vec<T>: { let mut rest = $[Vec<T>].rev(); rest.all(#[T, bool]); rest.position(#[T, bool]); rest }

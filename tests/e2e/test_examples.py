@@ -55,6 +55,8 @@ def points_to(allocations, copies, loads, stores):
 class Examples(unittest.TestCase):
     def test_each_header_command_gives_the_expected_output(self):
         for example in sorted((ROOT / "examples").rglob("*.hf")):
+            if example.parent.name == "tpch":
+                continue  # test_tpch.py has them.
             expected = ROOT / "tests" / "examples" / f"{example.stem}.txt"
             command = header_command(example)
             with self.subTest(example.stem):

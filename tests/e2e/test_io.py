@@ -200,7 +200,7 @@ class Files(RunningTest):
         self.write("sales.csv", "Order ID;type;Prix unitaire;2019;Créé\n1;a;1,5;NA;14.05.2019\n2;b;2;7;15.05.2019\n")
         source = self.run_to_end([HFC, "infer", "sales.csv"]).stdout + "output y; sales -> y;"
         first = json.loads(self.run_to_end(source, "--in", "sales=sales.csv").stdout.splitlines()[0])
-        self.assertEqual(list(first.values()), [1, "a", 1.5, None, "2019-05-14T00:00:00Z"])
+        self.assertEqual(list(first.values()), [1, "a", 1.5, None, "2019-05-14"])
 
     def test_globs_and_gzip(self):
         self.write("b.csv.gz", gzip.compress(b"price;symbol\n2;B\n") + gzip.compress(b"3;C\n"))
