@@ -94,7 +94,7 @@ configure() {
 compiler_is_current() {
   local stamp=$build/.hfc-built
   [[ -x $build/bin/hfc && -e $stamp && $(<"$stamp") == "$root" ]] &&
-    [[ -z $(find "$root"/{CMakeLists.txt,compiler,format1,grammar,runtime,tools/cmake} -newer "$stamp" -print -quit) ]]
+    [[ -z $(find "$root"/{CMakeLists.txt,compiler,grammar,runtime,tools/cmake} -newer "$stamp" -print -quit) ]]
 }
 
 # build_target TARGET: one that includes hfc.

@@ -29,7 +29,7 @@ bool has_table_or_view(const Program& program) {
 }
 
 // The verdicts have been given, for the program as it is written.
-Program rebuilt(Program checked, SemaOptions options) {
+Program rebuilt(Program checked, const SemaOptions& options) {
   if (!has_table_or_view(checked)) return checked;
   if (options.index != nullptr) *options.index = {};
   Diagnostics diagnostics;
@@ -121,7 +121,7 @@ Program load_with(const Arguments& arguments, SemaOptions options) {
     if (!found)
       throw CommandError(fmt::format("--emit {}: there is no such view", setting), kBadUsage);
   }
-  return rebuilt(std::move(program), std::move(options));
+  return rebuilt(std::move(program), options);
 }
 
 Program load_runnable_with(const Arguments& arguments, SemaOptions options) {
@@ -153,7 +153,7 @@ Run specialized(SourceFile source, const std::vector<std::string>& options, Sour
     return run;  // It will say so itself.
   }
   schemas.save();
-  run.program = rebuilt(std::move(run.program), std::move(chosen));
+  run.program = rebuilt(std::move(run.program), chosen);
   return run;
 }
 

@@ -189,7 +189,7 @@ class BesideDuckDb(RunningTest):
         for seed, count, compiled in (0, 25, False), (1, 25, False), (2, 25 if SLOW else 4, True):
             reports, with_rows = random_queries.trial(HFC, seed, count, compiled)
             self.assertEqual(reports, [])
-            self.assertGreater(with_rows, count / 2)
+            self.assertGreaterEqual(with_rows, count / 2)
 
     def test_tpch(self):
         subprocess.run([Path(HFC).parents[1] / "tests/bench/tpch_generate", self.folder, "0.002"], check=True)

@@ -29,6 +29,7 @@ add_test(NAME fuzz COMMAND fuzz_test)
 set(HF_FUZZ_HFC hfc CACHE STRING "The compiler that writes the C++ of stores.hf")
 add_custom_command(OUTPUT stores_flow.h DEPENDS stores.hf ${HF_FUZZ_HFC} VERBATIM
                    COMMAND ${HF_FUZZ_HFC} emit ${CMAKE_CURRENT_SOURCE_DIR}/stores.hf --library -o stores_flow.h)
+add_custom_target(stores_flow ALL DEPENDS stores_flow.h)  # clang-tidy reads it.
 set(sources)
 foreach(folder analytics host multiway state timeline)
   file(GLOB more CONFIGURE_DEPENDS ${runtime}/hf/${folder}/*.cpp)
@@ -45,6 +46,7 @@ target_compile_options(hf_sanitized_stores PUBLIC -fno-sanitize=null,alignment,p
 target_link_libraries(hf_sanitized_stores PUBLIC hf_sanitized_readers)
 add_executable(stores_test EXCLUDE_FROM_ALL stores_test.cpp stores_flow.h)
 target_include_directories(stores_test SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+add_dependencies(stores_test stores_flow)
 target_link_libraries(stores_test PRIVATE hf_sanitized_stores GTest::gtest_main)
 
 option(HF_FUZZ "Build the libFuzzer targets, which need clang" OFF)
