@@ -166,7 +166,7 @@ def main() -> int:
     parser.add_argument("--python", default=sys.executable, help="one that has duckdb and polars")
     parser.add_argument("--work", type=Path, required=True, help="where data and programs are kept")
     parser.add_argument("--hfc", type=Path, required=True, help="the compiler to measure")
-    parser.add_argument("--beside", type=Path, help="another hfc, to measure against instead of the rivals")
+    parser.add_argument("--beside", type=Path, help="another checkout, built, to measure against instead of the rivals")
     args = parser.parse_args()
     for name in set(args.names) - {*JOBS, *GROUPS, *EXTRAS, "all"}:
         parser.error(f"no job or group is named '{name}'")
@@ -175,7 +175,9 @@ def main() -> int:
 
     workshop = Workshop(args.hfc.resolve(), args.work.resolve(), args.data)
     bench = Bench(workshop, args.scale, args.runs, args.python)
-    other = Workshop(args.beside.resolve(), workshop.work / "other", None) if args.beside else None
+    other = None
+    if checkout := args.beside and args.beside.resolve():
+        other = Workshop(checkout / "build/bin/hfc", workshop.work / "other", None, checkout / "tests/bench/probe.cpp")
     names = choose(args.names)
     if JOBS.keys() & names:
         print(f"Scale {args.scale:g}, best of {args.runs}. The five columns after 'against' are ratios to it.")

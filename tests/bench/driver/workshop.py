@@ -29,9 +29,10 @@ def as_json(table: Path) -> Path:
 
 
 class Workshop:
-    def __init__(self, hfc: Path, work: Path, data: Path | None) -> None:
+    def __init__(self, hfc: Path, work: Path, data: Path | None, probe: Path = BENCH / "probe.cpp") -> None:
         self.hfc = hfc
         self.work = work
+        self.probe = probe
         self.standard_data = data
         self.made: set[Path] = set()
         work.mkdir(parents=True, exist_ok=True)
@@ -49,7 +50,7 @@ class Workshop:
         return self.compile(f"{name}-baseline", source, probe, "-U_FORTIFY_SOURCE", "-Wl,--wrap=printf")
 
     def program(self, name: str) -> Path:
-        probe = self.compile("probe.o", "-c", f"-I{self.hfc.parent.parent / 'include'}", BENCH / "probe.cpp")
+        probe = self.compile("probe.o", "-c", f"-I{self.hfc.parent.parent / 'include'}", self.probe)
         flags = f"{shlex.quote(str(probe))} -Wl,--wrap={RUN_SYMBOL} {os.environ.get('HFC_LDFLAGS', '')}"
         target = self.work / Path(name).name
         call([self.hfc, "build", BENCH / f"{name}.hf", "-o", target], {"HFC_LDFLAGS": flags})
