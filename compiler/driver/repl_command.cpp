@@ -1,12 +1,15 @@
 // hfc repl: the prompt. libedit edits the lines, and keeps their history.
 #include <editline/readline.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <clocale>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <cwchar>
 #include <iostream>
 #include <memory>
 #include <optional>
@@ -50,11 +53,46 @@ char** complete(const char* word, int start, int /*end*/) {
   return rl_completion_matches(word, next_candidate);
 }
 
+// Ctrl-C is held back while a line is edited, and let through only in the wait for a key. Between
+// two keys it would otherwise interrupt nothing.
+void hold_interrupts(int how) {
+  sigset_t interrupt;
+  sigemptyset(&interrupt);
+  sigaddset(&interrupt, SIGINT);
+  sigprocmask(how, &interrupt, nullptr);
+}
+
+// The next character that is typed, or EOF after Ctrl-C.
+int read_key(FILE* /*terminal*/) {
+  sigset_t none;
+  sigemptyset(&none);
+  std::mbstate_t state{};
+  while (was_interrupted == 0) {
+    pollfd terminal{STDIN_FILENO, POLLIN, 0};
+    if (ppoll(&terminal, 1, nullptr, &none) < 0) {
+      if (errno != EINTR) break;
+      // libedit's own handler restores the terminal, and raises the signal again for ours.
+      hold_interrupts(SIG_UNBLOCK);
+      hold_interrupts(SIG_BLOCK);
+      continue;
+    }
+    char byte = 0;
+    wchar_t key = 0;
+    if (read(STDIN_FILENO, &byte, 1) != 1) break;
+    const size_t length = std::mbrtowc(&key, &byte, 1, &state);
+    if (length <= 1) return key;
+    if (length == static_cast<size_t>(-1)) state = {};
+  }
+  return EOF;
+}
+
 std::optional<std::string> read_line(bool interactive, bool goes_on) {
   std::string line;
   if (!interactive) return std::getline(std::cin, line) ? std::optional(line) : std::nullopt;
+  hold_interrupts(SIG_BLOCK);
   const std::unique_ptr<char, void (*)(void*)> typed(readline(goes_on ? "... " : "hf> "),
                                                      std::free);
+  hold_interrupts(SIG_UNBLOCK);
   if (typed == nullptr) return std::nullopt;
   if (*typed != '\0') add_history(typed.get());
   return typed.get();
@@ -63,13 +101,13 @@ std::optional<std::string> read_line(bool interactive, bool goes_on) {
 void prepare_terminal(const std::string& history) {
   static char word_breaks[] = " \t\n\"(){}[],;=<>!&|+*";
   std::setlocale(LC_CTYPE, "");
+  rl_getc_function = read_key;
   rl_attempted_completion_function = complete;
   rl_basic_word_break_characters = rl_completer_word_break_characters = word_breaks;
   using_history();
   constexpr int kLinesKept = 1000;
   stifle_history(kLinesKept);
   read_history(history.c_str());
-  // Without SA_RESTART, so that it ends the wait for a line.
   struct sigaction action {};
   action.sa_handler = [](int) { was_interrupted = 1; };
   sigaction(SIGINT, &action, nullptr);
