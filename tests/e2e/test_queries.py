@@ -177,6 +177,8 @@ class OnATerminal(RunningTest):
         self.expect(r"result.*consistent.*hf> ", ":explain\n")
         self.expect(r"result.*consistent.*hf> ", "\x1b[A\n")
         self.expect(r"\nhf> ", ":save saved.hf\n")
+        # The prompt shows just before keys are taken one by one. Until then the terminal keeps Ctrl-D to itself.
+        self.until(lambda: not termios.tcgetattr(self.terminal)[3] & termios.ICANON)
         os.write(self.terminal, b"\x04")
         self.assertEqual(self.process.wait(PATIENCE), 0)
         self.assertEqual(len(self.run_to_end([HFC, "run", "saved.hf", "--interpret"]).stdout.splitlines()), 30)
