@@ -1,0 +1,178 @@
+#include "hf/datalog/database.h"
+
+#include <algorithm>
+
+#include "hf/datalog/columns.h"
+#include "hf/datalog/stratum.h"
+
+namespace hf::datalog {
+namespace {
+
+// A relation without columns has one that is always 0.
+const u32* numbers_of(std::initializer_list<u32> tuple) {
+  static constexpr u32 kOnlyZero = 0;
+  return tuple.size() == 0 ? &kOnlyZero : tuple.begin();
+}
+
+}  // namespace
+
+struct Database::State {
+  struct Stored {
+    Relation relation;
+    Columns columns;
+    u32 traits, origin;
+    Site site;
+  };
+  struct Values {
+    Numbering* numbering;
+    u32 origin;
+    size_t kept = 0;  // By the last sweep.
+  };
+
+  Atom atom(const AtomText& text) {
+    return {&relations[text.relation].relation,
+            text.variables.size() == 0 ? std::vector{kZero} : std::vector(text.variables),
+            text.negated};
+  }
+  void new_rank();
+  void sweep(Values& of);
+
+  Host& host;
+  Tuning tuning;
+  Workshop workshop;
+  u32 next_renumbering = tuning.worth_renumbering;
+  std::deque<Stored> relations = {};
+  std::deque<Stratum> strata = {};
+  std::vector<Values> values = {};
+};
+
+// Only the order of ranks counts, so they are moved together before they would run out.
+void Database::State::new_rank() {
+  if (++workshop.last_rank < next_renumbering) return;
+  std::vector<u32> ranks;
+  for (const Stored& each : relations) each.relation.list_ranks(ranks);
+  std::sort(ranks.begin(), ranks.end());
+  ranks.erase(std::unique(ranks.begin(), ranks.end()), ranks.end());
+  if (2 * ranks.size() >= Relation::kRankLimit) {
+    throw Error("error: the facts of cycles come from more than 67 million different rounds");
+  }
+  for (Stored& each : relations) each.relation.renumber_ranks(ranks);
+  workshop.last_rank = static_cast<u32>(ranks.size());
+  next_renumbering = std::max(tuning.worth_renumbering, 2 * workshop.last_rank);
+}
+
+// It waits until enough values have come to pay for going over all tuples.
+void Database::State::sweep(Values& of) {
+  const size_t least = 2 * of.kept + tuning.worth_sweeping;
+  if (of.numbering->size() < least) return;
+  size_t tuples = 0;
+  for (const Stored& each : relations) tuples += each.relation.size();
+  if (of.numbering->size() < least + tuples / 16) return;
+  Array<bool> used;
+  used.extend(of.numbering->places());
+  for (const Stored& each : relations) {
+    mark_values(each.relation, each.columns, *of.numbering, used.begin());
+  }
+  of.numbering->keep_only(used.begin());
+  of.kept = of.numbering->size();
+}
+
+Database::Database(Host& host, u64* items, Tuning tuning)
+    : state_(new State{host, tuning, {host.threads(), tuning.worth_threads, {}, 0, items}}) {
+  const Threads threads = host.threads();
+  const size_t count = threads.workers == nullptr || threads.in_lane ? 1 : threads.workers->size();
+  for (size_t i = 0; i < count; ++i) {
+    state_->workshop.searches.emplace_back(*this, host.wants_stats(), tuning.worth_merging);
+  }
+}
+
+Database::~Database() { delete state_; }
+
+void Database::add_relation(std::initializer_list<Numbering*> columns, u32 traits, u32 origin,
+                            Site site) {
+  const Columns all = columns.size() == 0 ? Columns(1) : Columns(columns);
+  Relation relation(static_cast<u32>(all.size()), (traits & kRanked) != 0,
+                    state_->relations.size());
+  state_->relations.push_back({std::move(relation), all, traits, origin, site});
+}
+
+void Database::add_values(Numbering& numbering, u32 origin) {
+  state_->values.push_back({&numbering, origin});
+}
+
+void Database::add_stratum(std::initializer_list<u32> relations) {
+  Stratum& added =
+      state_->strata.emplace_back(state_->workshop, state_->relations[*relations.begin()].site);
+  for (const u32 index : relations) {
+    added.add_relation(state_->relations[index].relation, state_->relations[index].origin);
+  }
+}
+
+void Database::add_rule(u32 origin, AtomText head, std::initializer_list<AtomText> body,
+                        std::initializer_list<CallText> calls) {
+  Rule rule = {state_->atom(head), {}, {}, origin};
+  for (const AtomText& atom : body) rule.body.push_back(state_->atom(atom));
+  for (const CallText& call : calls) {
+    rule.calls.push_back({call.function, call.arguments, call.results, call.is_harmless_test});
+  }
+  state_->strata.back().add_rule(std::move(rule));
+}
+
+void Database::insert(u32 relation, std::initializer_list<u32> tuple) {
+  state_->relations[relation].relation.insert(numbers_of(tuple));
+}
+
+void Database::change(u32 relation, std::initializer_list<u32> tuple, i64 difference) {
+  State::Stored& stored = state_->relations[relation];
+  stored.relation.change_count(numbers_of(tuple), difference, stored.site);
+}
+
+void Database::derive(u32 stratum) {
+  state_->strata[stratum].update(state_->host, [&](size_t) { state_->new_rank(); });
+}
+
+void Database::flush(u32 relation, TupleVisitor visit) {
+  const State::Stored& stored = state_->relations[relation];
+  visit_in_order(stored.relation.removed(), stored.columns, -1, visit);
+  visit_in_order(stored.relation.added(), stored.columns, 1, visit);
+}
+
+void Database::end_tick() {
+  for (State::Stored& each : state_->relations) {
+    each.relation.end_tick((each.traits & kForgets) != 0);
+  }
+  for (State::Values& each : state_->values) state_->sweep(each);
+}
+
+void Database::for_each(u32 relation, TupleVisitor visit) const {
+  const Relation& listed = state_->relations[relation].relation;
+  listed.all().for_each_tuple([&](const u32* tuple) {
+    if (listed.counts_but_one().count(tuple) == 0) {
+      visit(tuple, listed.ranked() ? listed.rank(tuple) : 1);
+    }
+  });
+  for_each_count(relation, visit);
+}
+
+void Database::for_each_count(u32 relation, TupleVisitor visit) const {
+  state_->relations[relation].relation.counts_but_one().for_each(visit);
+}
+
+void Database::load(u32 relation, std::initializer_list<u32> tuple, i64 rank_or_count) {
+  State::Stored& stored = state_->relations[relation];
+  const bool ranked = stored.relation.ranked();
+  if (ranked && static_cast<u64>(rank_or_count) >= Relation::kRankLimit) {
+    fail_decoding("a rank is out of range");
+  }
+  const u32 rank = ranked ? static_cast<u32>(rank_or_count) : 0;
+  const bool counted = !ranked && (stored.traits & kCounted) != 0;
+  stored.relation.load(numbers_of(tuple), counted ? rank_or_count : 1, rank);
+  state_->workshop.last_rank = std::max(state_->workshop.last_rank, rank);
+}
+
+void Database::measure(u64* bytes) const {
+  for (const State::Stored& each : state_->relations) bytes[each.origin] += each.relation.bytes();
+  for (const State::Values& each : state_->values) bytes[each.origin] += each.numbering->bytes();
+}
+
+}  // namespace hf::datalog
