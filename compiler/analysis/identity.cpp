@@ -37,6 +37,7 @@ class NodeHasher {
       if (output.delivery != Delivery::Items) hash_.add(static_cast<uint64_t>(output.delivery));
     }
     for (const uint32_t column : node.columns) hash_.add(column);
+    if (node.in_rule) hash_.add("rule");
     if (node.join) add_shape(*node.join);
     if (node.aggregation) {
       for (const AggregateCall& call : node.aggregation->calls) {

@@ -36,6 +36,13 @@ std::string Bindings::take(TypeId type, Columns& columns) const {
   return assemble(type, columns, true);
 }
 
+std::vector<std::string> Bindings::each(const std::vector<TypeId>& types, Columns columns) const {
+  std::vector<std::string> values;
+  values.reserve(types.size());
+  for (const TypeId type : types) values.push_back(take(type, columns));
+  return values;
+}
+
 std::string Bindings::key_of(const plan::Store& store, const plan::Variables& row) const {
   return value(store.key_type, pick(row, store.key));
 }

@@ -29,6 +29,7 @@ class Bindings {
   // The value that the first of `columns` make up. They are removed from the span.
   std::string take(TypeId type, Columns& columns) const;
   std::string value(TypeId type, Columns columns) const { return take(type, columns); }
+  std::vector<std::string> each(const std::vector<TypeId>& types, Columns columns) const;
   std::string key_of(const plan::Store& store, const plan::Variables& row) const;
   std::string value_of(const plan::Store& store, const plan::Variables& row) const;
 

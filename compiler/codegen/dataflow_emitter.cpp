@@ -65,7 +65,8 @@ class DataflowEmitter {
     };
     switch (endpoint.kind) {
       case plan::EndpointKind::Input:
-        return member(fmt::format("hf::Input<{}>", row));
+        return member(fmt::format("hf::Input<{}{}>", row,
+                                  endpoint.unread.empty() ? "" : ", " + bits(endpoint.unread)));
       case plan::EndpointKind::Timer:
         return upkeep_.members.line("hf::Timer& {} = host.add_timer({}().nanos, {});", name,
                                     s_.function(endpoint.interval), s_.site(endpoint.origin));

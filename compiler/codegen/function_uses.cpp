@@ -13,6 +13,13 @@ void add_uses(const plan::Store& store, const std::string& role, std::vector<Fun
     if (end) uses.push_back({end, "end"});
   }
   for (const plan::Test& test : store.tests) uses.push_back({test.function, role});
+  for (const plan::Rule& rule : store.rules) {
+    for (const plan::Call& call : rule.calls) {
+      const bool iterated = call.kind == plan::Call::Kind::Each;
+      uses.push_back(
+          {call.function, "rule", iterated ? FunctionUse::Iterates : FunctionUse::Calls});
+    }
+  }
   if (!store.aggregation) return;
   uses.push_back({store.aggregation->finish, "finish"});
   for (const AggregateCall& call : store.aggregation->calls) {

@@ -119,6 +119,8 @@ void PathEmitter::write(Writer& out, size_t position) {
       return flush(out, at);
     case StepKind::Scan:
       return scan(out, at);
+    case StepKind::Derive:
+      return out.lines(stores_.rules().derive(step));
     case StepKind::Zip: {
       const std::string i = fresh('n'), left = member(at), right = s_.member(step.stores[1]);
       give(at, {left + "[" + i + "]", right + "[" + i + "]"});
@@ -132,10 +134,7 @@ void PathEmitter::write(Writer& out, size_t position) {
 }
 
 PathEmitter::Values PathEmitter::arguments(const Current& at) const {
-  Values values;
-  Bindings::Columns columns = at.step.in;
-  for (const TypeId type : at.signature.takes) values.push_back(bindings_.take(type, columns));
-  return values;
+  return bindings_.each(at.signature.takes, at.step.in);
 }
 
 void PathEmitter::give(const Current& at, const Values& values) {

@@ -82,6 +82,7 @@ class PathEmitter {
   void close_windows(Writer& out, const Current& at, std::string_view call);
   void advance(Writer& out, const Current& at);
   void flush(Writer& out, const Current& at);
+  void flush_tuples(Writer& out, const Current& at);
   void flush_groups(Writer& out, const Current& at);
   void flush_timed_groups(Writer& out, const Current& at);
   void scan(Writer& out, const Current& at);

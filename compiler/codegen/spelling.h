@@ -18,6 +18,13 @@ using plan::StepKind;
 using plan::StoreId;
 using plan::StoreKind;
 
+// A C++ literal with a bit for each.
+inline std::string bits(const Columns& numbers) {
+  uint64_t set = 0;
+  for (const uint32_t number : numbers) set |= uint64_t{1} << number;
+  return fmt::format("0b{:b}", set);
+}
+
 struct Spelling {
   const Program& program;
   const plan::Dataflow& flow;

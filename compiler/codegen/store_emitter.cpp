@@ -21,13 +21,6 @@ std::string_view multiplicity(const Store& store) {
   return store.distinct ? "hf::kSet" : "hf::kMultiset";
 }
 
-// As a C++ literal with a bit for each.
-std::string bits(const Columns& variables) {
-  uint32_t set = 0;
-  for (const uint32_t variable : variables) set |= 1U << variable;
-  return fmt::format("0b{:b}", set);
-}
-
 }  // namespace
 
 bool notes_keys(const plan::Dataflow& flow, StoreId id) {
@@ -36,8 +29,9 @@ bool notes_keys(const plan::Dataflow& flow, StoreId id) {
 }
 
 StoreEmitter::StoreEmitter(Spelling& spelling, Upkeep& upkeep)
-    : s_(spelling), flow_(spelling.flow), upkeep_(upkeep) {
+    : s_(spelling), flow_(spelling.flow), upkeep_(upkeep), rules_(spelling, upkeep) {
   for (const StoreId id : flow_.stores.ids()) {
+    if (flow_.stores[id].kind == StoreKind::Tuples) continue;
     if (!flow_.stores[id].beside) declare(id);
     write_warning(id);
     if (flow_.stores[id].lifetime == Lifetime::Forever) write_checkpoint(id);
@@ -146,6 +140,7 @@ StoreEmitter::Structure StoreEmitter::structure(StoreId id) {
     case StoreKind::Region:
       return {of("Region", time, coordinates), fmt::format("{}, {}", site, store.frontiers)};
     case StoreKind::History:
+    case StoreKind::Tuples:  // Not a structure of its own.
       break;
   }
   return {of("AsOf", row, time, coordinates), site};

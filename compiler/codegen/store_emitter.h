@@ -5,20 +5,9 @@
 
 #include "compiler/codegen/accumulators.h"
 #include "compiler/codegen/reducer.h"
+#include "compiler/codegen/rules_emitter.h"
 
 namespace hfc::codegen {
-
-// Each Writer holds statements, but for `members`.
-struct Upkeep {
-  Writer members;
-  Writer start;                    // Before anything else in a tick.
-  Writer check;                    // After the schedule: last errors, before any output is flushed.
-  Writer end;                      // After everything else in a tick.
-  Writer finish;                   // After the last tick.
-  Writer sizes;                    // Add to `bytes`, by origin, for --stats.
-  Writer checkpoint;               // Name what lasts to `stores`.
-  std::vector<std::string> wakes;  // Conditions under which another tick must run.
-};
 
 class StoreEmitter {
  public:
@@ -29,6 +18,7 @@ class StoreEmitter {
   const Reducer& reducer(StoreId id) const { return reducers_.at(id); }
   // Of Rolling, or windows.
   const Accumulators& accumulators(StoreId id) const { return accumulators_.at(id); }
+  const RulesEmitter& rules() const { return rules_; }
   // What keeps a cycle going: a condition or, on a timeline, a round. Empty if nothing does.
   std::string pending(StoreId id) const;
 
@@ -57,6 +47,7 @@ class StoreEmitter {
   Spelling& s_;
   const plan::Dataflow& flow_;
   Upkeep& upkeep_;
+  const RulesEmitter rules_;
   std::map<StoreId, Reducer> reducers_;
   std::map<StoreId, Accumulators> accumulators_;
 };

@@ -120,6 +120,10 @@ void PathEmitter::insert(Writer& out, const Current& at) {
 
 void PathEmitter::append(Writer& out, const Current& at) {
   const Store& into = store(at);
+  if (into.kind == StoreKind::Tuples) {
+    const Values columns = bindings_.each(column_types(s_.program.types, into.row), at.step.in);
+    return out.lines(stores_.rules().append(at.step.stores[0], columns, weight_));
+  }
   const Values taken = arguments(at);
   if (into.kind == StoreKind::Matched && at.step.side == 1) {
     return out.line("{}.push_right({});", member(at), fmt::join(taken, ", "));
@@ -311,6 +315,7 @@ void PathEmitter::advance(Writer& out, const Current& at) {
 void PathEmitter::flush(Writer& out, const Current& at) {
   const Store& of = store(at);
   const std::string self = member(at);
+  if (of.kind == StoreKind::Tuples) return flush_tuples(out, at);
   if (of.kind == StoreKind::Groups)
     return of.weight.time ? flush_timed_groups(out, at) : flush_groups(out, at);
   if (of.kind == StoreKind::Hopping || of.kind == StoreKind::Sessions)
@@ -332,6 +337,15 @@ void PathEmitter::flush(Writer& out, const Current& at) {
   out.line("const {0} {1} = hf::from_point<{0}>(point);", s_.type(of.weight.time), names[1]);
   give(at, names);
   write_rest(out, at);
+  out.close(");");
+}
+
+void PathEmitter::flush_tuples(Writer& out, const Current& at) {
+  const StoreId id = at.step.stores[0];
+  out.open("{}[&](const hf::u32* tuple, hf::i64 difference)", stores_.rules().flush(id));
+  if (at.step.weight.counted) weight_ = "difference";
+  if (at.step.weight.ranked) weight_ = s_.weight(at.step.weight) + "{difference, 0}";
+  give_value(out, at, stores_.rules().row(id, "tuple"));
   out.close(");");
 }
 

@@ -161,7 +161,14 @@ struct Node {
   Laws assumed = {};
   std::vector<std::string> allowed = {};  // Names of silenced warnings.
   std::string reason = {};                // Set by passes: why work here repeats; see `explain`.
+  bool in_rule = false;                   // Set by passes; see passes/find_rules.h.
 };
+
+// The limits of the runtime's relations and rules.
+inline constexpr size_t kMostRuleColumns = 32, kMostRuleVariables = 255;
+
+// Whether its ports are part of a rule, and so are sent no items.
+inline bool reads_relations(const Node& node) { return node.in_rule && node.op != Op::Integrate; }
 
 // Whether 'static on this port stands for a persist() before it.
 bool persists(const Node& node, size_t port);

@@ -28,7 +28,7 @@ Need need_of(const plan::Store& store) {
       return Need::Nothing;
     case Relation: case Unmatched: case Keys: case Versions: case Accumulator: case Counter:
     case Buffer: case Sorter: case Expiring: case Hopping: case Sessions: case Align: case Region:
-    case History:
+    case History: case Tuples:
       break;
       // clang-format on
   }

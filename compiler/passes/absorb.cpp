@@ -16,7 +16,8 @@ void for_each_sole_reader(Program& program, Rule rule) {
   for (Node& reader : program.nodes) {
     for (size_t port = 0; port < reader.inputs.size(); ++port) {
       const Edge from = reader.inputs[port].from;
-      if (from && graph.readers(from).size() == 1) rule(reader, port, program.nodes[from.node]);
+      if (!from || reader.in_rule || program.nodes[from.node].in_rule) continue;
+      if (graph.readers(from).size() == 1) rule(reader, port, program.nodes[from.node]);
     }
   }
   tidy(program);
@@ -69,8 +70,8 @@ void absorb_integrates(Program& program) {
 void absorb_persists(Program& program) {
   NodeMap<bool> still_read(program.nodes.size());
   for (Node& reader : program.nodes) {
-    const bool absorbs =
-        is_lookup_join(reader) || is_reduction(reader.op) || reader.op == Op::Added;
+    const bool absorbs = !reader.in_rule && (is_lookup_join(reader) || is_reduction(reader.op) ||
+                                             reader.op == Op::Added);
     bool absorbed = false;
     for (Input& input : reader.inputs) {
       if (!input.from) continue;
@@ -97,7 +98,7 @@ void absorb_into_joins(Program& program) {
     for (NodeId last = id; join.join && graph.readers({last, 0}).size() == 1;) {
       last = graph.readers({last, 0})[0].node;
       Node& reader = program.nodes[last];
-      if (reader.part != join.part) break;
+      if (reader.part != join.part || reader.in_rule) break;
       if (reader.op == Op::Project) {
         join.join->result = pick(join.join->result, reader.columns);
       } else if (reader.op == Op::Filter && purity.of(reader).pure()) {

@@ -19,7 +19,7 @@ JoinChains::JoinChains(const Program& program)
 
 bool JoinChains::is_plain_join(NodeId id) const {
   const Node& node = program_.nodes[id];
-  if (!is_inner_join(node)) return false;
+  if (!is_inner_join(node) || node.in_rule) return false;
   if (node.part && program_.parts[node.part].instances > 1) return false;
   return std::ranges::none_of(node.inputs, [&](const Input& input) {
     const Output& edge = program_[input.from];
@@ -30,6 +30,7 @@ bool JoinChains::is_plain_join(NodeId id) const {
 
 bool JoinChains::is_step(NodeId id) const {
   const Node& node = program_.nodes[id];
+  if (node.in_rule) return false;
   const bool has_closure = node.op == Op::Map || node.op == Op::Filter || node.op == Op::FilterMap;
   return (has_closure && purity_.of(node).pure()) || node.op == Op::Project ||
          node.op == Op::Weigh || is_forgetful_unique(node);
@@ -124,7 +125,7 @@ Port before_unique(const Program& program, Port port) {
   }
   const Node& node = program.nodes[feeder];
   const bool is_own = readers == 1 && node.part == program.nodes[port.node].part;
-  return is_own && is_forgetful_unique(node) ? Port{feeder, 0} : port;
+  return is_own && !node.in_rule && is_forgetful_unique(node) ? Port{feeder, 0} : port;
 }
 
 }  // namespace hfc

@@ -6,6 +6,7 @@
 #include "compiler/passes/deliver.h"
 #include "compiler/passes/desugar.h"
 #include "compiler/passes/drop_uniques.h"
+#include "compiler/passes/find_rules.h"
 #include "compiler/passes/fuse_joins.h"
 #include "compiler/passes/hoist_seals.h"
 #include "compiler/passes/join_clocks.h"
@@ -34,6 +35,10 @@ constexpr std::array kOptimized = {
     Pass{"deliver", "Chooses deliveries and lifetimes, and inserts replays.", deliver},
     // After deliveries: only Δ+ shows that an unpersist() never repeats an item.
     Pass{"drop-uniques", "Removes unique() from edges without duplicates.", drop_uniques},
+    Pass{"restrict-cycles", "Lets a cycle derive only what a later join asks for.",
+         restrict_cycles},
+    // The passes after it leave the nodes of rules as they are.
+    Pass{"find-rules", "Marks joins and cycles of sets, to be run as Datalog.", find_rules},
     // After drop-uniques: a unique() that is left between two joins really merges rows.
     Pass{"fuse-joins", "Makes one operator of joins that close a loop of relations.", fuse_joins},
     Pass{"sieve-joins", "Holds back rows that a later join would drop.", sieve_joins},

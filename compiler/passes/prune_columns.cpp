@@ -126,7 +126,8 @@ void prune_columns(Program& program) {
   Terms terms(program);
   for (const NodeId id : program.nodes.ids()) {
     const Node& node = program.nodes[id];
-    if (node.join && node.join->computed.empty()) JoinPruner(program, terms, id).run(live);
+    if (node.join && node.join->computed.empty() && !node.in_rule)
+      JoinPruner(program, terms, id).run(live);
   }
   tidy(program);
 }

@@ -24,21 +24,14 @@ class Siever {
   explicit Siever(Program& program)
       : program_(program), chains_(program), graph_(program), purity_(program), terms_(program) {}
 
-  void run() {
-    for (size_t index = program_.nodes.size(); index-- > 0;) {
-      const NodeId id(index);
-      const Node& join = program_.nodes[id];
-      if (!chains_.is_plain_join(id) || !is_lookup_join(join) || join.join->equal.empty()) continue;
-      const TypeId key = type_of_columns(program_.types, program_[join.inputs[0].from].type,
-                                         key_columns(program_, join, 0));
-      const KeyOrigin origins[] = {origin({id, 0}, key), origin({id, 1}, key)};
-      for (const size_t side : {0, 1}) {
-        plan_for_cycle(id, origins[side], origins[1 - side]);
-        if (origins[side].port.node != id)
-          planned_.push_back({id, origins[side], origins[1 - side]});
-      }
+  void sieve_chains() {
+    for (const Planned& side : sides_of_joins()) {
+      if (side.rows.port.node != side.join) place(side);
     }
-    for (const Planned& sieve : planned_) place(sieve);
+  }
+
+  void sieve_cycles() {
+    for (const Planned& side : sides_of_joins()) plan_for_cycle(side.join, side.rows, side.keys);
     for (const Planned& sieve : before_cycles_) place_before_cycle(sieve);
   }
 
@@ -47,6 +40,21 @@ class Siever {
     NodeId join;
     KeyOrigin rows, keys;
   };
+
+  // Later joins first.
+  std::vector<Planned> sides_of_joins() {
+    std::vector<Planned> sides;
+    for (size_t index = program_.nodes.size(); index-- > 0;) {
+      const NodeId id(index);
+      const Node& join = program_.nodes[id];
+      if (!chains_.is_plain_join(id) || !is_lookup_join(join) || join.join->equal.empty()) continue;
+      const TypeId key = type_of_columns(program_.types, program_[join.inputs[0].from].type,
+                                         key_columns(program_, join, 0));
+      const KeyOrigin first = origin({id, 0}, key), second = origin({id, 1}, key);
+      sides.insert(sides.end(), {{id, first, second}, {id, second, first}});
+    }
+    return sides;
+  }
 
   TermId row_of(Port port) {
     const Edge from = program_.nodes[port.node].inputs[port.index].from;
@@ -167,13 +175,18 @@ class Siever {
   const Graph graph_;
   const Purity purity_;
   Terms terms_;
-  std::vector<Planned> planned_, before_cycles_;
+  std::vector<Planned> before_cycles_;
 };
 
 }  // namespace
 
 void sieve_joins(Program& program) {
-  Siever(program).run();
+  Siever(program).sieve_chains();
+  tidy(program);
+}
+
+void restrict_cycles(Program& program) {
+  Siever(program).sieve_cycles();
   tidy(program);
 }
 

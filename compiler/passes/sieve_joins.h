@@ -5,9 +5,6 @@
 //
 // Later joins go first, so that %t has been sieved itself. In a chain, each pair that is made then
 // is part of some final result.
-//
-// Where that relation is a cycle's result, and the cycle carries some of the key (cycle_entries.h),
-// the sieve stands at the cycle's entries. The cycle then derives only what has been asked for.
 #pragma once
 
 #include "compiler/ir/program.h"
@@ -15,5 +12,9 @@
 namespace hfc {
 
 void sieve_joins(Program& program);
+
+// Where that relation is a cycle's result, and the cycle carries some of the key (cycle_entries.h),
+// this puts a sieve at the cycle's entries. The cycle then derives only what has been asked for.
+void restrict_cycles(Program& program);
 
 }  // namespace hfc

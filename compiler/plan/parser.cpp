@@ -143,6 +143,7 @@ class DataflowParser {
       in_.expect("as");
       endpoint.key_type = in_.type();
     }
+    if (in_.accept("unread")) endpoint.unread = in_.numbers();
     while (in_.accept("after")) {
       in_.at("@") ? endpoint.sources.push_back(endpoint_name())
                   : endpoint.deferrals.push_back(store_name());
@@ -169,6 +170,7 @@ class DataflowParser {
       store.variables = in_.numbers();
     }
     while (in_.accept("tests")) store.tests.push_back({in_.function(), in_.numbers()});
+    if (in_.accept("layout")) store.layout = in_.numbers();
     if (in_.accept("time")) store.time = in_.type();
     if (in_.accept("frontiers")) store.frontiers = in_.number();
   }
@@ -201,7 +203,29 @@ class DataflowParser {
     if (in_.accept("warns")) store.warns = OriginId(origins_.find(in_.name()));
     if (in_.accept("identity")) store.identity = in_.string();
     store.origin = served();
+    while (in_.accept("rule")) store.rules.push_back(rule());
     flow_.stores.add(std::move(store));
+  }
+
+  Rule rule() {
+    Rule rule = {.head = in_.numbers()};
+    in_.expect("from");
+    while (in_.at("$") || in_.at("not")) {
+      const bool negated = in_.accept("not");
+      rule.body.push_back({store_name(), in_.numbers(), negated});
+    }
+    while (in_.at("&")) {
+      Call& call = rule.calls.emplace_back(Call{in_.function(), in_.word<Call::Kind>(kCallKinds)});
+      const auto columns = [&](Columns& listed, Columns& variables) {
+        listed = in_.numbers();
+        in_.expect("as");
+        variables = in_.numbers();
+      };
+      columns(call.takes, call.arguments);
+      if (in_.accept("->")) columns(call.gives, call.results);
+    }
+    rule.origin = served();
+    return rule;
   }
 
   Variable variable() {

@@ -55,6 +55,9 @@ inline constexpr Weight kDifference = {.counted = true};
 // Where rows enter or leave.
 enum class EndpointKind : uint8_t { Input, Timer, Output, Inlet, Outlet };
 
+// Only so many of an input's first columns can be `unread`.
+inline constexpr size_t kMostUnreadColumns = 64;
+
 struct Endpoint {
   std::string name;
   EndpointKind kind = EndpointKind::Input;
@@ -65,6 +68,7 @@ struct Endpoint {
   FunctionId interval = {};  // Of a timer.
   Columns key = {};          // Of an outlet: the columns that choose the instance, if any do.
   TypeId key_type = {};
+  Columns unread = {};  // Of an input: text columns that are checked, and then left empty.
   // An outlet tells its channel when all these have ended; see StepKind::IfEnded.
   std::vector<EndpointId> sources = {};
   std::vector<StoreId> deferrals = {};
@@ -109,6 +113,10 @@ enum class StoreKind : uint8_t {
   Matched,   // The same, and the rows that each of those values holds for.
   Region,    // The frontiers of a timeline region, and the failures of its closures.
   History,   // Each row's differences, by time.
+
+  // A set that rules read. It has rules of its own, or is given rows and, with a weight, counts
+  // them.
+  Tuples,
 };
 
 enum class Lifetime : uint8_t {
@@ -144,6 +152,38 @@ inline constexpr size_t kMostRelations = 16;
 struct Test {
   FunctionId function;
   Columns columns;  // Of the tuple of all variables.
+};
+
+// A rule's variables are numbers from 0, and each stands for one column.
+struct Atom {
+  StoreId store = {};
+  Columns variables = {};
+  // Then a match must have no such row. Its variables that no other atom has may be anything.
+  bool negated = false;
+};
+
+struct Call {
+  enum class Kind : uint8_t {
+    EarlyTest,  // It cannot fail, and is made as soon as its arguments are known.
+    // These are made for each match of all atoms, in their order.
+    Test,
+    Value,
+    Each,  // The match goes on with each element of the result.
+  };
+
+  FunctionId function;
+  Kind kind;
+  Columns takes = {},
+          arguments = {};            // The columns of its parameter that it reads, and from where.
+  Columns gives = {}, results = {};  // Those of its result that are used, and as what.
+};
+
+// The order of its atoms means nothing: that of the joins is chosen from their sizes as it runs.
+struct Rule {
+  OriginId origin = {};  // Whose items its matches count as.
+  Columns head = {};
+  std::vector<Atom> body = {};
+  std::vector<Call> calls = {};
 };
 
 struct Store {
@@ -191,6 +231,10 @@ struct Store {
   // Of a Relation: which variables its key, with any computed columns after its own, gives.
   Columns variables = {};
   std::vector<Test> tests = {};  // Of the first Relation.
+
+  // Of Tuples: its columns as they are kept. The values of the last lie together, as bitmaps.
+  Columns layout = {};
+  std::vector<Rule> rules = {};
 };
 
 // plan/signature.cpp says what each takes and gives, and on which stores it works.
@@ -227,6 +271,7 @@ enum class StepKind : uint8_t {
   Flush,       // Goes on with what a store has to pass on.
   Scan,        // Goes on with each row of a store.
   Zip,         // Goes on with the rows of two buffers, in pairs.
+  Derive,      // Brings stores up to date with what their rules read, as a least fixed point.
 };
 
 // What one change costs, beside the rows that come out.
@@ -361,6 +406,12 @@ inline bool can_end_lane(const Dataflow& flow, const Path& path) {
   if (!path.queue) return false;
   const Store& store = flow.stores[path.queue];
   return store.kind == StoreKind::Groups ? merges_partial_results(store) : store.sharded;
+}
+
+// The values whose columns a call may give.
+inline std::vector<TypeId> values_given(const Program& program, const Call& call) {
+  const TypeId result = program.functions[call.function].result;
+  return call.kind == Call::Kind::Each ? program.types[result].parts : std::vector{result};
 }
 
 // Those of a path's row.

@@ -80,6 +80,7 @@ std::string DataflowPrinter::endpoint(const Endpoint& endpoint) const {
   if (endpoint.key_type) {
     text += fmt::format("  by {} as {}", print_numbers(endpoint.key), type(endpoint.key_type));
   }
+  if (!endpoint.unread.empty()) text += "  unread " + print_numbers(endpoint.unread);
   for (const EndpointId id : endpoint.sources) text += "  after @" + flow_.endpoints[id].name;
   for (const StoreId id : endpoint.deferrals) text += "  after $" + flow_.stores[id].name;
   return text + serves(endpoint.origin) + "\n";
@@ -122,6 +123,7 @@ std::string DataflowPrinter::store(const Store& store) const {
     text +=
         fmt::format("  tests {} {}", labels_.functions[test.function], print_numbers(test.columns));
   }
+  if (!store.layout.empty()) text += "  layout " + print_numbers(store.layout);
   if (store.time) text += "  time " + type(store.time);
   if (store.frontiers != 0) text += fmt::format("  frontiers {}", store.frontiers);
   text += reducer(store);
@@ -134,6 +136,22 @@ std::string DataflowPrinter::store(const Store& store) const {
   if (store.region) text += "  on $" + flow_.stores[store.region].name;
   if (store.warns) text += "  warns " + flow_.origins[store.warns].name;
   if (detail_ == Detail::Whole) text += "  identity " + quote(store.identity);
+  return text;
+}
+
+std::string DataflowPrinter::rule(const Rule& rule) const {
+  std::string text = fmt::format("rule {} from", print_numbers(rule.head));
+  for (const Atom& atom : rule.body) {
+    text += fmt::format("  {}${} {}", atom.negated ? "not " : "", flow_.stores[atom.store].name,
+                        print_numbers(atom.variables));
+  }
+  for (const Call& call : rule.calls) {
+    text += fmt::format("  {} {} {} as {}", labels_.functions[call.function],
+                        word_for(kCallKinds, call.kind), print_numbers(call.takes),
+                        print_numbers(call.arguments));
+    if (call.gives.empty()) continue;
+    text += fmt::format(" -> {} as {}", print_numbers(call.gives), print_numbers(call.results));
+  }
   return text;
 }
 
@@ -212,6 +230,7 @@ std::string DataflowPrinter::whole() const {
   for (const Endpoint& each : flow_.endpoints) text += endpoint(each);
   for (const Store& each : flow_.stores) {
     text += fmt::format("store ${}: {}{}\n", each.name, store(each), serves(each.origin));
+    for (const Rule& its : each.rules) text += "  " + rule(its) + serves(its.origin) + "\n";
   }
   for (const Path& each : flow_.paths) text += "\n" + path(each);
   text += "\nschedule\n";

@@ -15,6 +15,7 @@ class DataflowPrinter {
   std::string whole() const;
   // Each without its keyword, name and origin.
   std::string store(const Store& store) const;
+  std::string rule(const Rule& rule) const;
   std::string step(const Path& path, size_t position) const;
   std::string weight(Weight weight) const;
 

@@ -92,6 +92,8 @@ class Signer {
       case StepKind::Zip:
         need(before_ == Weight{});
         return {{}, {store({Buffer}).row, store({Buffer}, 1).row}};
+      case StepKind::Derive:
+        return derive();
     }
     throw PlanError("is of no known kind");
   }
@@ -225,8 +227,9 @@ class Signer {
   }
 
   Signature append() const {
-    const Store& into = store(
-        {Relation, Changes, Log, Buffer, Sorter, Deferred, Expiring, ByTime, Matched, History});
+    const Store& into = store({Relation, Changes, Log, Buffer, Sorter, Deferred, Expiring, ByTime,
+                               Matched, History, Tuples});
+    need(into.rules.empty(), "cannot add to what is derived");
     if (into.kind == History && step_.side == 1) return {{into.time}, {}, before_};
     if (into.kind == Matched && step_.side == 1) {
       need(before_ == Weight{}, "has the wrong weight");
@@ -306,8 +309,8 @@ class Signer {
   }
 
   Signature flush() const {
-    const Store& of =
-        store({Sums, Changes, Groups, Deferred, Expiring, Hopping, Sessions, Align, Matched});
+    const Store& of = store(
+        {Sums, Changes, Groups, Deferred, Expiring, Hopping, Sessions, Align, Matched, Tuples});
     need(!path_.row && before_ == Weight{}, "must be in a scheduled path");
     if (of.kind == Hopping || of.kind == Sessions) return {{}, {of.key_type, of.time, of.result}};
     if (of.kind == Align) return need(step_.side < 2), Signature{{}, {of.row}};
@@ -321,6 +324,14 @@ class Signer {
     return {{},
             {of.key_type, of.result},
             of.weight.time ? of.weight : Weight{.counted = of.report == Report::Changes}};
+  }
+
+  Signature derive() const {
+    need_start();
+    for (size_t index = 0; index == 0 || index < step_.stores.size(); ++index) {
+      need(!store({Tuples}, index).rules.empty(), "needs stores with rules");
+    }
+    return {.ends = true};
   }
 
   Signature scan() const {

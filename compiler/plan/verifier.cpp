@@ -10,6 +10,7 @@
 #include "compiler/ir/text/spelling.h"
 #include "compiler/ir/verifier.h"
 #include "compiler/plan/signature.h"
+#include "compiler/plan/verify_rules.h"
 #include "compiler/plan/verify_stores.h"
 #include "compiler/plan/words.h"
 
@@ -56,6 +57,7 @@ class DataflowVerifier {
       checking("store", flow_.stores[id].name, [&] { verify_store(plan_, flow_, id); });
     }
     for (const Path& each : flow_.paths) checking("path", each.name, [&] { path(each); });
+    checking("the", "rules", [&] { verify_strata(flow_); });
     refuse_recursion();
     for (const Path& each : flow_.paths) checking("path", each.name, [&] { refuse_reentry(each); });
     checking("the", "schedule", [&] { schedule(); });
@@ -83,6 +85,8 @@ class DataflowVerifier {
     require_origin(endpoint.origin);
     require_all(endpoint.sources, flow_.endpoints.size());
     require_all(endpoint.deferrals, flow_.stores.size());
+    require(llvm::all_of(endpoint.unread, [](uint32_t at) { return at < kMostUnreadColumns; }),
+            "it cannot leave that column unread");
     const auto is_stream = [&](const auto& streams) {
       return endpoint.index < streams.size() && streams[endpoint.index].type == endpoint.row;
     };
@@ -116,6 +120,10 @@ class DataflowVerifier {
       if (id) require_all<Store>({id}, flow_.stores.size());
     }
     require_all(store.functions, program_.functions.size());
+    for (const Rule& rule : store.rules) {
+      require_origin(rule.origin);
+      for (const Atom& atom : rule.body) require_all<Store>({atom.store}, flow_.stores.size());
+    }
   }
 
   void path(const Path& path) {

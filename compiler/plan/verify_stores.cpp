@@ -5,6 +5,7 @@
 #include <set>
 
 #include "compiler/plan/signature.h"
+#include "compiler/plan/verify_rules.h"
 
 namespace hfc::plan {
 namespace {
@@ -30,6 +31,7 @@ class StoreVerifier {
     }
     if (store_.ordered || store_.threshold || store_.low || store_.high) ordered_side();
     if (store_.best_first || store_.tallies) special_merge();
+    require(store_.kind == Tuples || store_.rules.empty(), "only tuples can have rules");
     switch (store_.kind) {
       case Rows:
         return join_side(true);
@@ -98,6 +100,8 @@ class StoreVerifier {
         return timed(), alone(true);
       case History:
         return timed(), unkeyed(weight == kDifference);
+      case Tuples:
+        return unkeyed(!weight.time && (!weight.ranked || !store_.rules.empty()));
     }
   }
 
@@ -295,6 +299,7 @@ class StoreVerifier {
 
 void verify_store(const Plan& plan, const Dataflow& flow, StoreId id) {
   StoreVerifier(plan, flow, id).verify();
+  if (flow.stores[id].kind == StoreKind::Tuples) verify_tuples(plan, flow, flow.stores[id]);
 }
 
 }  // namespace hfc::plan

@@ -19,7 +19,7 @@ inline constexpr auto kStoreKinds =
     words("rows", "probes", "absent", "facts", "relation", "unmatched", "keys", "set", "counts",
           "sums", "changes", "groups", "versions", "accumulator", "counter", "flag", "log",
           "buffer", "sorter", "deferred", "expiring", "queue", "waiting", "rolling", "hopping",
-          "sessions", "align", "by_time", "matched", "region", "history");
+          "sessions", "align", "by_time", "matched", "region", "history", "tuples");
 inline constexpr auto kLifetimes = words("passing", "tick", "forever");
 inline constexpr auto kReducers =
     words("none", "fold", "reduce", "merge", "aggregate", "latest", "scan");
@@ -28,14 +28,15 @@ inline constexpr auto kStepKinds =
     words("evaluate", "filter", "require", "each", "atoms", "branch_on_number", "branch_on_variant",
           "send", "count", "weigh", "negate", "repeat", "unweigh", "admit", "read", "emit",
           "exchange", "if_first_tick", "if_ended", "once", "insert", "append", "probe", "intersect",
-          "accumulate", "advance", "flush", "scan", "zip");
+          "accumulate", "advance", "flush", "scan", "zip", "derive");
+inline constexpr auto kCallKinds = words("early_test", "test", "value", "each");
 inline constexpr auto kCosts = words("constant", "logarithmic", "group", "all");
 inline constexpr auto kPaces = words("blocks", "rounds", "opened");
 inline constexpr auto kRoutes = words("gather", "deal", "by_key", "stay");
 inline constexpr auto kMetadata = words("none", "numbers", "positions");
 
-static_assert(kStoreKinds.size() == static_cast<size_t>(StoreKind::History) + 1);
-static_assert(kStepKinds.size() == static_cast<size_t>(StepKind::Zip) + 1);
+static_assert(kStoreKinds.size() == static_cast<size_t>(StoreKind::Tuples) + 1);
+static_assert(kStepKinds.size() == static_cast<size_t>(StepKind::Derive) + 1);
 
 inline constexpr std::array<std::pair<std::string_view, bool Store::*>, 10> kStoreFlags = {
     {{"distinct", &Store::distinct},

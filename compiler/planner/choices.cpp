@@ -83,7 +83,7 @@ std::optional<uint32_t> Choices::streaming_port(NodeId id) const {
   if (node.op == Op::Chain) return 1;
   if (node.op == Op::AsofJoin && node.outputs[0].delivery == Delivery::Items) return 0;
   if (node.op == Op::Sieve && !graph_.in_cycle(id)) return 0;
-  if (!node.join || node.outputs[0].time) return std::nullopt;
+  if (!node.join || node.outputs[0].time || node.in_rule) return std::nullopt;
   // A side that is forgotten after the tick need not be kept at all if the others come first.
   for (uint32_t port = 0; port < node.inputs.size(); ++port) {
     const Input& input = node.inputs[port];

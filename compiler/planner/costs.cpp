@@ -28,6 +28,13 @@ Cost cost_in_groups(const plan::Store& groups, StepKind step) {
   return step == StepKind::Accumulate && in_order ? Cost::Logarithmic : Cost::Constant;
 }
 
+// With one join and no test, every step of a search gives a match.
+bool may_search_in_vain(const plan::Store& derived) {
+  return derived.weight.counted || std::ranges::any_of(derived.rules, [](const plan::Rule& rule) {
+           return rule.body.size() + (rule.body.size() > 1 ? rule.calls.size() : 0) > 2;
+         });
+}
+
 }  // namespace
 
 Cost cost_of(const Types& types, const plan::Dataflow& flow, const plan::Step& step) {
@@ -59,6 +66,13 @@ Cost cost_of(const Types& types, const plan::Dataflow& flow, const plan::Step& s
     case StoreKind::ByTime:
     case StoreKind::Matched:
       return Cost::Logarithmic;
+    case StoreKind::Tuples:
+      if (step.kind != StepKind::Derive)
+        return when(step.kind == StepKind::Flush, Cost::Logarithmic);
+      return when(
+          std::ranges::any_of(
+              step.stores, [&](plan::StoreId id) { return may_search_in_vain(flow.stores[id]); }),
+          Cost::Group);
     // clang-format off
     case StoreKind::Probes: case StoreKind::Absent: case StoreKind::Facts:
     case StoreKind::Unmatched: case StoreKind::Keys: case StoreKind::Set: case StoreKind::Counts:

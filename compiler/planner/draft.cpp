@@ -73,8 +73,10 @@ Draft::Draft(const Program& program, plan::Plan& plan)
   for (const NodeId id : program.nodes.ids()) {
     for (uint32_t port = 0; port < program.nodes[id].outputs.size(); ++port) {
       PathBuilder edge(*this, id, edge_paths[{id, port}]);
-      edge.add({plan::StepKind::Count});
+      // Rules count their own items.
+      if (!program.nodes[id].in_rule) edge.add({plan::StepKind::Count});
       for (const Port reader : graph.readers({id, port})) {
+        if (reads_relations(program.nodes[reader.node])) continue;
         PathBuilder(*this, reader.node, edge.id())
             .send(port_paths[reader.node][reader.index], edge.row());
       }

@@ -30,7 +30,7 @@ std::optional<plan::Lane> lane_from(NodeId source, const Draft& draft, const Pur
       const Node& node = program.nodes[reader.node];
       // A lane runs ahead, over rows that an earlier error would have spared it.
       const Effects effects = purity.of(node);
-      if (!effects.pure() || effects.may_not_end) return {};
+      if (!effects.pure() || effects.may_not_end || node.in_rule) return {};
       if (ends_lane(draft, reader)) {
         lane.ends.push_back(draft.port_paths[reader.node][reader.index]);
       } else if (!passes_items_on(node) || draft.graph.in_cycle(reader.node)) {

@@ -7,7 +7,9 @@
 #include "compiler/planner/inline_paths.h"
 #include "compiler/planner/lanes.h"
 #include "compiler/planner/operator_planner.h"
+#include "compiler/planner/rules.h"
 #include "compiler/planner/schedule.h"
+#include "compiler/planner/unread_columns.h"
 
 namespace hfc {
 namespace planner {
@@ -96,11 +98,13 @@ plan::Dataflow& add_dataflow(plan::Plan& plan, const Program& program, PlanDiges
   Draft draft(program, plan);
   for (const NodeId id : planning_order(draft)) {
     OperatorPlanner planner(draft, id);
-    plan_operator(planner);
+    if (!planner.node.in_rule) plan_operator(planner);
   }
+  plan_rules(draft);
   draft.flow.schedule = make_schedule(draft);
   draft.flow.lanes = find_lanes(draft);
   inline_paths(draft.flow);
+  find_unread_columns(plan.declarations, draft.flow);
   digest.add(draft.identities, draft.flow);
   return plan.dataflows.emplace_back(std::move(draft.flow));
 }

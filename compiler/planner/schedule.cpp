@@ -96,6 +96,8 @@ class Scheduler {
   void add(Moment moment) {
     const Turn& turn = draft_.turns[moment.node];
     if (moment.kind == Moment::Kind::Built) return add_plain(turn.builds, turn.opens);
+    if (program_.nodes[moment.node].in_rule)
+      return add_plain(draft_.turns[component(moment.node).nodes[0]].runs, {});
     if (graph_.in_cycle(moment.node)) return add_cycle(component(moment.node));
     add_plain(turn.runs, {});
     // What enters a cycle is released there.

@@ -52,6 +52,7 @@ void describe_node(const Program& program, const Node& node, const std::string& 
     json["line"] = node.range.line;
   }
   if (node.part) json["part"] = program.parts[node.part].name;
+  if (node.in_rule) json["in_rule"] = true;
   set_unless_empty(json, "state", state);
   set_unless_empty(json, "replay", node.reason);
   json["functions"] = json["inputs"] = json["outputs"] = IrJson::array();

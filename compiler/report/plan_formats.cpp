@@ -57,13 +57,15 @@ class DataflowJson {
          store.row ? column_types(program_.types, store.row) : std::vector<TypeId>()) {
       columns.push_back(program_.types.spell(type));
     }
-    return serving(store.origin, {{"name", store.name},
-                                  {"identity", store.identity},
-                                  {"kind", word_for(plan::kStoreKinds, store.kind)},
-                                  {"lifetime", word_for(plan::kLifetimes, store.lifetime)},
-                                  {"columns", columns},
-                                  {"key", store.key},
-                                  {"text", printer_.store(store)}});
+    PlanJson json = serving(store.origin, {{"name", store.name},
+                                           {"identity", store.identity},
+                                           {"kind", word_for(plan::kStoreKinds, store.kind)},
+                                           {"lifetime", word_for(plan::kLifetimes, store.lifetime)},
+                                           {"columns", columns},
+                                           {"key", store.key},
+                                           {"text", printer_.store(store)}});
+    for (const plan::Rule& rule : store.rules) json["rules"].push_back(printer_.rule(rule));
+    return json;
   }
 
   PlanJson path(const plan::Path& path) const {

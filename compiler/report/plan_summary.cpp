@@ -43,6 +43,11 @@ std::string growth_in_words(const plan::Store& store, plan::Cost cost) {
   if (store.kind == StoreKind::Relation) {
     return "a row tries each entry of the shortest list of candidates, of which few may match";
   }
+  if (store.kind == StoreKind::Tuples) {
+    return store.weight.counted
+               ? "a deletion looks through the rows of its key for another way to derive each item"
+               : "a row tries the candidates of each join in a rule, of which few may match";
+  }
   if (store.kind == StoreKind::Versions) return "a deletion goes over all contributions to its key";
   if (store.kind == StoreKind::History) {
     return "each question goes over the whole history, since its times have several coordinates";
@@ -117,6 +122,10 @@ std::string describe(const plan::Store& store) {
       return rows_in_words(store, "rows") + " of [1], by key and time";
     case StoreKind::Matched:
       return "the current rows of both sides, by key and time";
+    case StoreKind::Tuples:
+      if (store.rules.empty())
+        return rows_in_words(store, "distinct rows") + " of an input to rules";
+      return rows_in_words(store, "distinct items") + (store.weight.ranked ? ", with ranks" : "");
     case StoreKind::Region:
       break;
   }
@@ -134,6 +143,7 @@ NodeMap<OperatorSummary> summarize_plan(const Program& program) {
     const std::string words = describe(store);
     if (words.empty()) continue;
     std::string& state = all[node].state;
+    if (state.find(words) != std::string::npos && store.kind == StoreKind::Tuples) continue;
     if (!state.empty()) state += "; ";
     if (program.nodes[node].join) state += port_label(program.nodes[node], side_of(flow, id)) + " ";
     state += words;

@@ -43,26 +43,26 @@ struct Flow final : hf::Flow, Functions {
 
   // Line 9.
   [[gnu::noinline]] void path_step_join_in1_() {
-    const hf::Profile::Scope timed(profile_, 3);
+    const hf::Profile::Scope timed(profile_, 2);
     store_step_join_left_.run<1>(pairs_step_join_right_());
   }
 
   // Line 9.
   void path_step_join_out_(const hf::i64& v1) {
-    ++items_[3];
+    ++items_[2];
     path_seen_union_out_(v1);
   }
 
   // Line 6.
   void path_seen_union_out_(const hf::i64& v1) {
-    ++items_[4];
+    ++items_[3];
     store_step_join_left_.push<0>(v1, hf::Unit{});
   }
 
   // Line 6.
   void path_seen_unique_out_(const hf::i64& v1) {
+    ++items_[4];
     ++items_[5];
-    ++items_[2];
     ++items_[6];
     ++items_[7];
     port_reached_output_.write(v1);
@@ -91,7 +91,7 @@ struct Flow final : hf::Flow, Functions {
 
   // Line 9.
   [[gnu::noinline]] void path_step_join_facts_() {
-    const hf::Profile::Scope timed(profile_, 3);
+    const hf::Profile::Scope timed(profile_, 2);
     store_step_join_left_.run<0>(pairs_step_join_left_(), [&](const hf::i64& key) {
       path_seen_unique_out_(key);
     });
@@ -101,7 +101,7 @@ struct Flow final : hf::Flow, Functions {
     path_repeat_iter_read_();
     path_edges_input_read_();
     {
-      hf::Rounds rounds(host, "reach.hf:9:8");
+      hf::Rounds rounds(host, "reach.hf:6:8");
       do {
         path_step_join_facts_();
         path_step_join_in1_();
@@ -120,15 +120,15 @@ struct Flow final : hf::Flow, Functions {
     static constexpr hf::Profile::Operator kOperators[] = {
       {"reach.hf:5:1", "repeat_iter"},
       {"reach.hf:8:1", "source_stream"},
-      {"reach.hf:7:9", "map"},
       {"reach.hf:9:8", "join"},
       {"reach.hf:6:8", "union"},
       {"reach.hf:6:19", "unique"},
+      {"reach.hf:7:9", "map"},
       {"reach.hf:11:9", "added"},
       {"reach.hf:11:24", "dest_sink"},
     };
     hf::u64 bytes[8] = {};
-    bytes[3] += store_step_join_left_.bytes();
+    bytes[2] += store_step_join_left_.bytes();
     return profile_.report(kOperators, items_, bytes);
   }
 };

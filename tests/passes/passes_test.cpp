@@ -225,6 +225,59 @@ TEST(JoinChains, StayWithinOnePartOfOneInstance) {
   EXPECT_FALSE(has(optimized(wires + "part p[2] {" + inner + outer + "}"), "multi_join"));
 }
 
+// How many relations of a program are derived by rules.
+size_t derived(const std::string& body) {
+  const Program program = optimized_program(body);
+  return std::count_if(program.nodes.begin(), program.nodes.end(),
+                       [](const Node& node) { return node.in_rule && node.op == Op::Unique; });
+}
+
+// The paths along the edges in `e`, whose longer ones come through `step`.
+std::string closure(const std::string& step, const std::string& edges = "ps -> persist()") {
+  return "e = " + edges + "; all = union(); p = all -> unique(); e -> all; p -> changes() -> out;" +
+         "p -> map(|(a, b)| (b, a)) -> [0]j; e -> [1]j;" +
+         "j = join() -> map(|(_, ends)| ends) -> " + step + " -> all;";
+}
+
+TEST(FindRules, TakesACycleWhoseSetAloneIsRead) {
+  EXPECT_EQ(derived(closure("identity()")), 1);
+  EXPECT_EQ(derived(closure("identity()", "ps")), 1);
+  EXPECT_EQ(derived(closure("identity()", "ps -> map(|p| (p, 1)) -> integrate()")), 1);
+  EXPECT_EQ(derived(closure("identity()") + "all -> for_each(|_| println!(\"one\"));"), 0);
+}
+
+TEST(FindRules, NeedsClosuresThatMayMissARow) {
+  EXPECT_EQ(derived(closure("map(|(a, b)| (a, 9 / b))")), 1);
+  EXPECT_EQ(derived(closure("assert(|(a, b)| a != b)")), 0);
+  EXPECT_EQ(derived(closure("filter(|(a, b)| a != b || panic!(\"a loop\"))")), 0);
+}
+
+TEST(FindRules, LeavesACycleOfSingleValuesThroughOneJoin) {
+  EXPECT_EQ(derived("r = union() -> unique(); xs -> persist() -> r; r -> map(|n| (n, ())) -> [0]j;"
+                    "ps -> persist() -> [1]j; j = join() -> map(|(_, (_, n))| n) -> r;"
+                    "r -> unpersist() -> out;"),
+            0);
+}
+
+TEST(FindRules, StoresRowsBetweenJoinsOnlyIfWrittenSoOrComputed) {
+  const auto then = [](const std::string& step) {
+    return closure(step + " -> [0]k; e -> [1]k; k = join() -> map(|(_, ends)| ends)");
+  };
+  EXPECT_EQ(derived(then("identity()")), 1);
+  EXPECT_EQ(derived(then("unique()")), 2);
+  EXPECT_EQ(derived(then("map(|(a, b)| (a % 3, b))")), 2);
+}
+
+TEST(FindRules, NeedsLifetimesThatAgree) {
+  const auto with = [](const std::string& lifetimes) {
+    return "p = union() -> unique::<'static>(); ps -> p; p -> out; p -> [0]j; qs -> [1]j;"
+           "j = join::<" +
+           lifetimes + ">() -> map(|(_, ends)| ends) -> p;";
+  };
+  EXPECT_EQ(derived(with("'static")), 1);
+  EXPECT_EQ(derived(with("'tick, 'static")), 0);
+}
+
 TEST(Absorb, AJoinTakesOverAnIntegrateThatNobodyElseReads) {
   const std::string join = R"(t = ps -> map(|p| (p, 1)) -> integrate(); t -> [1]j; qs -> [0]j;
                               j = join_multiset() -> out;)";

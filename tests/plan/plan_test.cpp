@@ -19,6 +19,10 @@ constexpr std::string_view kJoin =
     "ps -> [0]j; xs -> map(|x| (x, x + 1)) -> [1]j; j = join::<'static>() -> unpersist() -> a;\n";
 constexpr std::string_view kSums =
     "ps -> aggregate_keyed::<'static>(|v| sum(v)) -> changes() -> b;\n";
+constexpr std::string_view kRules =
+    "r = union() -> unique(); e = ps -> persist(); e -> r; r -> [0]k; e -> [1]k; xs -> [neg]n;"
+    "k = join() -> map(|(_, p)| p) -> [pos]n; n = anti_join::<'tick, 'static>() -> "
+    "filter(|(x, y)| x != y) -> map(|(x, y)| (x, y % 7)) -> r; r -> changes() -> b;\n";
 
 plan::Plan plan_of(std::string_view first, std::string_view second) {
   Diagnostics diagnostics;
@@ -36,8 +40,9 @@ std::set<std::string> identities(const plan::Plan& plan) {
 }
 
 // What is wrong with the plan once `from` in its text is `to`.
-std::string fault_after_edit(std::string_view from, std::string_view to) {
-  std::string text = print_plan(plan_of(kJoin, kSums));
+std::string fault_after_edit(std::string_view from, std::string_view to,
+                             std::string_view second = kSums) {
+  std::string text = print_plan(plan_of(kJoin, second));
   const size_t at = text.find(from);
   if (at == text.npos) return "the text has no " + std::string(from);
   try {
@@ -126,6 +131,20 @@ TEST(BestFirst, NeedsATotalOrder) {
   EXPECT_FALSE(goes_best_first("SetUnion::of(v)"));
 }
 
+TEST(UnreadColumns, AreThoseThatNoStepNeedsAndNoStoreGets) {
+  const auto unread = [](const std::string& steps) {
+    const std::string body = "input ts: (String, i64, Option<String>); ts -> " + steps + " -> a;";
+    return plan_of(body, "repeat_iter([1]) -> b;")
+        .dataflows[0]
+        .endpoints[plan::EndpointId(0)]
+        .unread;
+  };
+  EXPECT_EQ(unread("filter(|t| t.1 > 0) -> map(|t| t.1)"), (Columns{0, 2}));
+  EXPECT_EQ(unread("filter(|t| t.0 != \"\") -> map(|t| (t.1 + 1, t.2)) -> map(|t| t.0)"),
+            Columns{2});
+  EXPECT_EQ(unread("unique() -> map(|t| t.1)"), Columns{});
+}
+
 TEST(Verifier, NamesThePlaceAndTheFault) {
   const auto says = [](const std::string& fault, std::string_view words) {
     return testing::AssertionResult(fault.find(words) != fault.npos) << fault;
@@ -139,9 +158,16 @@ TEST(Verifier, NamesThePlaceAndTheFault) {
   EXPECT_TRUE(says(fault_after_edit("(v0, v1);", "(v0, v9);"), "does not exist"));
 }
 
+TEST(Verifier, ChecksRules) {
+  EXPECT_EQ(fault_after_edit("schedule", "schedule", kRules), "");
+  EXPECT_EQ(fault_after_edit("rule (0, 1)", "rule (0, 9)", kRules),
+            "store r_unique: a rule's head is not bound");
+  EXPECT_EQ(fault_after_edit("layout (0, 1)", "layout (1, 1)", kRules),
+            "store r_unique: its layout must have each column once");
+}
+
 // A checkpoint's plan is not trusted: whatever it says, it is refused or gives some C++.
-TEST(Verifier, BearsAnyEditOfWords) {
-  const std::string text = print_plan(plan_of(kJoin, kSums));
+void edit_words_of(const std::string& text) {
   std::vector<std::pair<size_t, size_t>> words;
   for (size_t at = text.find("\nplan ");
        (at = text.find_first_not_of(" \n(),;", at)) != text.npos;) {
@@ -165,6 +191,11 @@ TEST(Verifier, BearsAnyEditOfWords) {
     }
   }
   EXPECT_GT(refused, kEdits / 2);
+}
+
+TEST(Verifier, BearsAnyEditOfWords) {
+  edit_words_of(print_plan(plan_of(kJoin, kSums)));
+  edit_words_of(print_plan(plan_of("xs -> a;", kRules)));
 }
 
 }  // namespace

@@ -233,6 +233,8 @@ class ProgramParser {
       node.part = Id<Part>(parts_.find(in_.name()));
     } else if (in_.accept("allow")) {
       node.allowed.push_back(in_.name().text);
+    } else if (in_.accept("rule")) {
+      node.in_rule = true;
     } else if (in_.accept("because")) {
       node.reason = in_.string();
     } else if (in_.accept("assume")) {

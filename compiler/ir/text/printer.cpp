@@ -134,6 +134,7 @@ std::string print_attributes(const Program& program, const Node& node) {
     if (node.assumed.*law) text += fmt::format("  assume {}", name);
   }
   for (const std::string& warning : node.allowed) text += "  allow " + spell_name(warning);
+  if (node.in_rule) text += "  rule";
   if (!node.reason.empty()) text += "  because " + quote(node.reason);
   return text;
 }

@@ -50,35 +50,41 @@ constexpr bool is_flat() {
 }
 
 template <class T>
-[[gnu::always_inline]] inline void load(T& value, const u64*& at);
+[[gnu::always_inline]] inline void load(T& value, const u64*& at, u64& unread);
 
 struct LoadFields {
   const u64*& at;
+  u64& unread;
   template <class... Fields>
   [[gnu::always_inline]] void operator()(Fields&... fields) const {
-    (cells::load(fields, at), ...);
+    (cells::load(fields, at, unread), ...);
   }
 };
 
-// `value` is as newly made.
+// `value` is as newly made. The lowest bit of `unread` is for its first column.
 template <class T>
-[[gnu::always_inline]] inline void load(T& value, const u64*& at) {
+[[gnu::always_inline]] inline void load(T& value, const u64*& at, u64& unread) {
   if constexpr (kIsWord<T>) {
     __builtin_memcpy(&value, at, sizeof value);
     at += io::kCellRows;
+    unread >>= 1;
   } else if constexpr (std::is_same_v<T, String>) {
-    value = String::from_padded(__builtin_bit_cast(const char*, at[0]), at[io::kCellRows]);
+    if (unread % 2 == 0)
+      value = String::from_padded(__builtin_bit_cast(const char*, at[0]), at[io::kCellRows]);
     at += 2 * io::kCellRows;
+    unread >>= 1;
   } else if constexpr (kIsOptionalScalar<T>) {
     using Inner = std::remove_reference_t<decltype(*value)>;
-    if (const u64* inner_at = at + io::kCellRows; *at) {
+    if (const u64* inner_at = at + io::kCellRows; unread % 2 == 0 && *at) {
       Inner inner{};
-      cells::load(inner, inner_at);
+      u64 none = 0;
+      cells::load(inner, inner_at, none);
       value = T(std::move(inner));
     }
     at += (kIsWord<Inner> ? 2 : 3) * io::kCellRows;
+    unread >>= 1;
   } else {
-    value.fields(LoadFields{at});
+    value.fields(LoadFields{at, unread});
   }
 }
 
@@ -105,7 +111,8 @@ struct NoSupply {
 
 }  // namespace cells
 
-template <class T>
+// kUnread has a bit for each text column that may be left empty.
+template <class T, u64 kUnread = 0>
 class Input {
   static constexpr bool kFlat = cells::is_flat<T>() && !std::is_empty_v<T>;
 
@@ -126,7 +133,8 @@ class Input {
         for (const u64 *row = chunk.cells, *end = row + chunk.count; row != end; ++row) {
           T item{};
           const u64* at = row;
-          cells::load(item, at);
+          u64 unread = kUnread;
+          cells::load(item, at, unread);
           take(std::move(item));
         }
       }

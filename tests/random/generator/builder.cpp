@@ -9,7 +9,7 @@ Case generate(uint64_t seed, const GeneratorOptions& options) {
 }
 
 Builder::Builder(uint64_t seed, const GeneratorOptions& options)
-    : dice_(seed * kProfileNames.size() + static_cast<uint64_t>(options.profile)),
+    : dice_(seed * 6 + static_cast<uint64_t>(options.profile)),
       data_(~seed * 1009 + options.script),
       options_(options) {
   const int ticks = options.script % 3 == 2 ? 14 : data_.between(4, 8);
@@ -19,12 +19,17 @@ Builder::Builder(uint64_t seed, const GeneratorOptions& options)
   case_.script.max_rounds = 200;
   static_percent_ = options.profile == Profile::Signed       ? 4
                     : options.profile == Profile::Relational ? 12
+                    : options.profile == Profile::Rules      ? dice_.pick<int>({0, 0, 0, 10, 100})
                                                              : dice_.pick<int>({10, 40, 80});
 }
 
 Case Builder::build() && {
   for (int i = dice_.between(1, 2); i > 0; --i) pool_.push_back(source());
-  for (int i = dice_.between(1, options_.max_steps); i > 0; --i) {
+  const bool has_rules = options_.profile == Profile::Rules;
+  if (has_rules) pool_.push_back(datalog(pool_.back()));
+  for (int i = has_rules ? dice_.below(std::min(options_.max_steps, 2))
+                         : dice_.between(1, options_.max_steps);
+       i > 0; --i) {
     const Stream in = dice_.percent(65) ? pool_.back() : pick();
     const Stream out = step(rules(), in);
     pool_.push_back(out);
@@ -72,6 +77,9 @@ std::vector<Builder::Weighted> Builder::rules() const {
               {6, &B::first_places}, {10, &B::restricted_cycle}, {6, &B::twice}, {5, &B::asof_join},
               {3, &B::join_chain}, {4, &B::stateless}, {2, &B::guard}, {2, &B::unite}, {2, &B::negate},
               {2, &B::aggregate}, {2, &B::persist}, {1, &B::unique}};
+    case Profile::Rules:
+      return {{4, &B::datalog}, {2, &B::join}, {1, &B::negate}, {1, &B::aggregate}, {1, &B::defer},
+              {1, &B::persist}, {1, &B::cycle}};
   }
   // clang-format on
   return {};
@@ -97,7 +105,7 @@ void Builder::finish(Stream stream) {
                      tuple({time_, item}), Order::None);
     }
     on_timeline_ = true;
-  } else if ((options_.profile == Profile::Signed || options_.profile == Profile::Relational) &&
+  } else if ((options_.profile == Profile::Signed || options_.profile >= Profile::Relational) &&
              dice_.percent(65)) {
     stream = changes(stream);
   } else if (dice_.percent(55)) {

@@ -104,6 +104,10 @@ class Builder {
   Stream restricted_cycle(Stream seed);
   Stream twice(Stream in);
 
+  // datalog.cpp.
+  class Datalog;
+  Stream datalog(Stream in);
+
   // cycles.cpp.
   Stream cycle(Stream seed);
   Stream counting_cycle(Stream seed);

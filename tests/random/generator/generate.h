@@ -13,9 +13,9 @@
 
 namespace hfc::random {
 
-enum class Profile : uint8_t { Core, Lattice, Signed, Analytics, Timeline, Relational };
-inline constexpr std::array<std::string_view, 6> kProfileNames = {
-    "core", "lattice", "signed", "analytics", "timeline", "relational"};
+enum class Profile : uint8_t { Core, Lattice, Signed, Analytics, Timeline, Relational, Rules };
+inline constexpr std::array<std::string_view, 7> kProfileNames = {
+    "core", "lattice", "signed", "analytics", "timeline", "relational", "rules"};
 
 struct GeneratorOptions {
   Profile profile = Profile::Core;

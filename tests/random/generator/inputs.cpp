@@ -17,11 +17,11 @@ Stream Builder::source() {
   const Ty type = dice_.percent(75) ? integer_pair() : integer();
   const bool deletes = options_.profile == Profile::Signed ||
                        options_.profile == Profile::Analytics ||
-                       (options_.profile == Profile::Relational && dice_.percent(45));
+                       (options_.profile >= Profile::Relational && dice_.percent(45));
   if (deletes && dice_.percent(75)) return then(edit_input(type), "integrate()", type, Order::None);
   const Stream plain = plain_input(type);
   if (deletes) return dice_.percent(60) ? maintain(plain) : persist(plain);
-  return dice_.percent(options_.profile == Profile::Relational ? 75 : 40) ? persist(plain) : plain;
+  return dice_.percent(options_.profile >= Profile::Relational ? 75 : 40) ? persist(plain) : plain;
 }
 
 Stream Builder::input(const Ty& type, const std::function<Items(size_t tick)>& arrivals) {
