@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from measure import Command, JobError, call
+from recursive import recursive
 from workshop import BENCH, Workshop, cxx
 
 
@@ -24,6 +25,30 @@ def many_operators(count: int) -> str:
     return "\n".join([*lines, f"s{count // 5} -> out;\n"])
 
 
+def many_rules(joins: int) -> str:
+    """Datalog: relations of several types, each with a rule of one join and a rule of two."""
+    types = ["i64", "String", "i32"]
+    lines = ["output out;"]
+    for n in range(joins // 3 + 1):
+        lines += [f"input in{n}: ({types[n % 3]}, {types[n % 3]});", f"r{n} = union() -> unique();"]
+        lines += [f"in{n} -> persist() -> r{n};", f"r{n} -> fold(|| 0, |n, _| n + 1) -> total;"]
+        if n == 0:
+            continue
+        lower = max(n - 3, n % 3)
+        lines += [
+            f"r{n} -> [0]a{n}; r{lower} -> [1]a{n}; r{n} -> [0]b{n}; r{lower} -> [1]b{n}; r{n} -> [1]c{n};",
+            f"a{n} = join() -> map(|(_, pair)| pair) -> filter(|(a, b)| a != b) -> r{n};",
+            f"b{n} = join() -> map(|(_, pair)| pair) -> [0]c{n};",
+            f"c{n} = join() -> map(|(_, (a, b))| (b, a)) -> r{n};",
+        ]
+    return "\n".join([*lines, "total = union() -> out;\n"])
+
+
+def constant_table(rows: int) -> str:
+    items = ", ".join(f'({n}, "name {n}", {n / 4})' for n in range(rows))
+    return f"output out;\nsource_iter([{items}]) -> out;\n"
+
+
 def build_times(workshop: Workshop, scale: float, runs: int) -> Iterator[str]:
     source, target = workshop.work / "edited.hf", workshop.work / "edited"
 
@@ -39,6 +64,8 @@ def build_times(workshop: Workshop, scale: float, runs: int) -> Iterator[str]:
     yield f"build of an edited reach.hf: {ours:.2f} s, {ours / theirs:.2f}× its baseline's {theirs:.2f} s"
     count = max(10, round(500 * min(scale, 1)))
     yield f"build of {count} operators: {build(many_operators(count)):.1f} s"
+    yield f"build of rules with 130 joins: {build(many_rules(130)):.1f} s"
+    yield f"build of a constant table of 5000 rows: {build(constant_table(5000)):.1f} s"
     source.write_text(many_operators(10 * count))
     yield f"check of {10 * count} operators: {seconds([workshop.hfc, 'check', source]):.2f} s"
 
@@ -86,6 +113,7 @@ def cluster(workshop: Workshop, scale: float, runs: int) -> Iterator[str]:
 
 
 EXTRAS: dict[str, Callable[[Workshop, float, int], Iterator[str]]] = {
+    "recursive": recursive,
     "build": build_times,
     "latency": latency,
     "cluster": cluster,

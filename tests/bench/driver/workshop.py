@@ -50,10 +50,13 @@ class Workshop:
         return self.compile(f"{name}-baseline", source, probe, "-U_FORTIFY_SOURCE", "-Wl,--wrap=printf")
 
     def program(self, name: str) -> Path:
+        return self.build(BENCH / f"{name}.hf")
+
+    def build(self, source: Path) -> Path:
         probe = self.compile("probe.o", "-c", f"-I{self.hfc.parent.parent / 'include'}", self.probe)
         flags = f"{shlex.quote(str(probe))} -Wl,--wrap={RUN_SYMBOL} {os.environ.get('HFC_LDFLAGS', '')}"
-        target = self.work / Path(name).name
-        call([self.hfc, "build", BENCH / f"{name}.hf", "-o", target], {"HFC_LDFLAGS": flags})
+        target = self.work / source.stem
+        call([self.hfc, "build", source, "-o", target], {"HFC_LDFLAGS": flags})
         return target
 
     def folder(self, scale: float) -> Path:
