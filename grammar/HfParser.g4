@@ -9,7 +9,8 @@ file: item* EOF;
 
 item: attribute* 'pub'?
       ( inputItem | outputItem | constItem | structItem | enumItem | aliasItem | functionItem
-      | flowItem | partItem | useItem | externItem | tableItem | viewItem | pipeline );
+      | flowItem | partItem | useItem | externItem | tableItem | viewItem | relationItem
+      | ruleItem | pipeline );
 attribute: '#' '[' name ('(' (label (',' label)* ','?)? ')')? ']';
 
 inputItem: 'input' name ':' type ';';
@@ -58,9 +59,15 @@ clause: 'where' expr
 // `name = value` is read as an assignment.
 columns: expr (',' expr)*;
 sortKey: expr ('asc' | 'desc')?;
-// In a query, these keywords name columns.
+// In a query, these keywords name columns. In a rule, `_` is an argument.
 keywordColumn: 'const' | 'enum' | 'extern' | 'fn' | 'impl' | 'in' | 'pub' | 'ref' | 'struct' | 'type'
-             | 'use';
+             | 'use' | '_';
+
+// Rules. `:-` is two tokens, since `S{a:-1}` has them too. An atom is read as an expression.
+
+relationItem: 'relation' name (tableFields | '(' ')') ';';
+ruleItem: 'rule' name arguments (':' '-' premise (',' premise)*)? ';';
+premise: ('let' pattern ('=' | 'in'))? expr;
 
 // Types. References and bounds are accepted, and mean nothing.
 
@@ -107,7 +114,7 @@ macro: IDENTIFIER '!' (arguments | list);
 matches: 'matches' '!' '(' expr ',' pattern ('if' expr)? ','? ')';
 structLiteral: path '{' (fieldValue (',' fieldValue)* (',' base?)? | base)? '}';
 fieldValue: label (':' expr)?;
-base: '..' expr;
+base: '..' expr?;
 closure: 'move'? ('||' | '|' (parameter (',' parameter)* ','?)? '|') ('->' type block | expr);
 jump: ('return' | 'break') expr? | 'continue';
 
@@ -143,7 +150,7 @@ fieldPattern: label ':' pattern | 'ref'? 'mut'? name;
 
 name: IDENTIFIER | 'aggregate' | 'anti' | 'asc' | 'asof' | 'by' | 'desc' | 'distinct' | 'flow' | 'from'
     | 'full' | 'input' | 'join' | 'left' | 'limit' | 'matches' | 'on' | 'output' | 'param' | 'part'
-    | 'select' | 'semi' | 'sort' | 'table' | 'view' | 'where';
+    | 'relation' | 'rule' | 'select' | 'semi' | 'sort' | 'table' | 'view' | 'where';
 // Any keyword may name a field.
 label: name | 'as' | 'break' | 'const' | 'continue' | 'else' | 'enum' | 'extern' | 'false' | 'fn'
      | 'for' | 'if' | 'impl' | 'in' | 'let' | 'loop' | 'match' | 'move' | 'mut' | 'pub' | 'ref'

@@ -51,7 +51,11 @@ inline constexpr DiagnosticKind kNoSchema{"no_schema", Severity::Error};
 inline constexpr DiagnosticKind kUnnamedColumn{"unnamed_column", Severity::Error};
 inline constexpr DiagnosticKind kBadJoin{"bad_join", Severity::Error};
 inline constexpr DiagnosticKind kNotOnTimeline{"not_on_timeline", Severity::Error};
+inline constexpr DiagnosticKind kBadRule{"bad_rule", Severity::Error};
+inline constexpr DiagnosticKind kUnboundVariable{"unbound_variable", Severity::Error};
+inline constexpr DiagnosticKind kUnstratified{"unstratified", Severity::Error};
 
+inline constexpr DiagnosticKind kSingleUse{"single_use", Severity::Warning};
 inline constexpr DiagnosticKind kUnreadStream{"unread_stream", Severity::Warning};
 inline constexpr DiagnosticKind kSignedLength{"signed_length", Severity::Warning};
 

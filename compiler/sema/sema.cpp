@@ -1,4 +1,4 @@
-// The stages of sema, in order: load, declare, wire, infer, write out the sugar, lower.
+// The stages of sema, in order: load, spell out rules, declare, wire, infer, write out the sugar, lower.
 #include "compiler/sema/sema.h"
 
 #include <algorithm>
@@ -6,6 +6,7 @@
 
 #include "compiler/sema/graph/draft.h"
 #include "compiler/sema/lower/program.h"
+#include "compiler/sema/rules/expand.h"
 #include "compiler/sema/schemas.h"
 
 namespace hfc::sema {
@@ -63,8 +64,9 @@ std::string trial_uses(const Module& main, const Reporter& reporter) {
 std::string check_program(SourceFile main, const SemaOptions& options, Program& program,
                           Diagnostics& diagnostics, bool is_trial) try {
   Reporter reporter(diagnostics, options.index);
-  const std::deque<Module> modules =
+  std::deque<Module> modules =
       load_modules(std::move(main), options.stdlib_dir, program.sources, diagnostics, reporter);
+  if (!diagnostics.has_errors()) expand_rules(modules, reporter);
   if (diagnostics.has_errors()) return "";
 
   Solver solver(reporter);

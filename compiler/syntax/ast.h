@@ -58,6 +58,9 @@ struct Pattern {
     Call,     // path(parts)
     Struct,   // path { labels: parts }, perhaps with a Rest as a last part.
     Or,
+    // Made for an atom of the stream `path`: its rows' fields by `labels` as in Struct, or else by
+    // position. Of a row without fields, one part is the whole.
+    Row,
   };
   Kind kind = Kind::Wildcard;
   SourceRange range = {};
@@ -104,6 +107,9 @@ struct Expr {
     Break,    // Perhaps with a value, like Return.
     Continue,
     Return,
+    // Made for rules.
+    Typed,  // args[0], which must be a `type`.
+    Row,    // A struct without a name: { labels: args }.
   };
   Kind kind = Kind::Tuple;
   SourceRange range = {};
@@ -115,6 +121,7 @@ struct Expr {
   std::vector<Parameter> params = {};
   Type type = {};
   bool has_value = false;
+  bool is_open = false;  // Of a Struct in a rule: it ends with `..` alone.
   uint32_t height = 0;
 };
 
@@ -207,12 +214,34 @@ struct Stage {
   bool is_call = false;
   std::vector<Expr> args = {};
   Query query = {};
+  // For messages, if it is made for a rule: what it is, and what its inputs must agree on.
+  std::string label = {}, subject = {};
 };
 
 struct Pipeline {
   Name name = {};
   std::vector<Stage> stages = {};
   std::optional<size_t> part = {};  // Index in File::parts.
+  std::string relation = {};        // If it is made for one.
+};
+
+// An atom, which may be negated; a condition; or `let pattern = value`.
+struct Premise {
+  Expr value;
+  std::optional<Pattern> pattern = {};
+  bool takes_each = false;  // `let pattern in value`
+};
+
+struct Rule {
+  Name name;
+  std::vector<Expr> head;
+  std::vector<Premise> body = {};
+  std::optional<size_t> part = {};
+};
+
+struct Relation {
+  Name name;
+  Fields fields;
 };
 
 // A flow's parameter or port.
@@ -264,6 +293,8 @@ struct File {
   std::vector<Stream> outputs;
   std::vector<Table> tables;
   std::vector<View> views;
+  std::vector<Relation> relations;
+  std::vector<Rule> rules;
   std::vector<Constant> constants;
   std::vector<TypeDecl> types;
   std::vector<Function> functions;

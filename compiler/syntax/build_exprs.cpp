@@ -316,8 +316,13 @@ ast::Expr AstBuilder::struct_literal(P::StructLiteralContext* tree) {
                          ? expr(field->expr())
                          : ast::Expr{.kind = Kind::Path, .range = label.range, .path = {{label}}});
   }
-  if (tree->base() != nullptr) values.push_back(expr(tree->base()->expr()));
+  const bool is_open = tree->base() != nullptr && tree->base()->expr() == nullptr;
+  if (is_open && !in_rule_) {
+    throw SyntaxError{diag::kSyntax, range(tree->base()), "`..` needs a value for the other fields"};
+  }
+  if (tree->base() != nullptr && !is_open) values.push_back(expr(tree->base()->expr()));
   ast::Expr built = make_expr(Kind::Struct, range(tree), std::move(values));
+  built.is_open = is_open;
   built.path = path(tree->path());
   built.labels = std::move(labels);
   return built;

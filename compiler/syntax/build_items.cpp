@@ -57,7 +57,7 @@ ast::Attributes AstBuilder::attributes(const std::vector<P::AttributeContext*>& 
 }
 
 void AstBuilder::item(P::ItemContext* tree, ast::File& file, std::optional<size_t> part) {
-  in_query_ = false;
+  in_query_ = in_rule_ = false;
   ast::Attributes leading = attributes(tree->attribute());
   if (auto* pipe = tree->pipeline()) {
     file.pipelines.push_back(pipeline(pipe, std::move(leading)));
@@ -72,6 +72,9 @@ void AstBuilder::item(P::ItemContext* tree, ast::File& file, std::optional<size_
     file.views.push_back({name(view->name()), std::move(leading)});
     if (view->query() != nullptr)
       file.pipelines.push_back({name(view->name()), {query(view->query(), {})}, part});
+  } else if (auto* derived = tree->ruleItem()) {
+    refuse_attributes(leading);
+    file.rules.emplace_back(rule(derived)).part = part;
   } else if (auto* block = tree->externItem()) {
     const ast::Name quoted = name(block->STRING()->getSymbol());
     const ast::Name header{string_literal(quoted), quoted.range};
@@ -129,6 +132,9 @@ void AstBuilder::declaration(P::ItemContext* tree, ast::File& file) {
     function.is_aggregate = defined->AGGREGATE() != nullptr;
     function.body = block(defined->block());
     file.functions.push_back(std::move(function));
+  } else if (auto* relation = tree->relationItem()) {
+    P::TableFieldsContext* const listed = relation->tableFields();
+    file.relations.push_back({name(relation->name()), listed != nullptr ? named_fields(listed->field()) : ast::Fields()});
   } else if (tree->flowItem() != nullptr) {
     file.flows.push_back(flow(tree->flowItem()));
   } else {

@@ -1,4 +1,4 @@
-// The AST of tables and queries.
+// The AST of tables, queries and rules.
 #include <fmt/core.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -63,6 +63,25 @@ ast::Table AstBuilder::table(P::TableItemContext* tree, ast::Attributes attribut
   return built;
 }
 
+ast::Rule AstBuilder::rule(P::RuleItemContext* tree) {
+  in_rule_ = true;
+  ast::Rule built = {name(tree->name()), exprs(tree->arguments()->expr())};
+  if (tree->COLON() != nullptr &&
+      tree->COLON()->getSymbol()->getStopIndex() + 1 != tree->MINUS()->getSymbol()->getStartIndex()) {
+    throw SyntaxError{diag::kSyntax, name(tree->COLON()->getSymbol()).range, "`:-` has no space in it"};
+  }
+  for (P::PremiseContext* each : tree->premise()) {
+    ast::Premise& premise = built.body.emplace_back(ast::Premise{expr(each->expr())});
+    if (each->pattern() != nullptr) premise.pattern = pattern(each->pattern());
+    premise.takes_each = each->IN() != nullptr;
+    if (premise.value.kind == Kind::Binary && premise.value.op.text == "=") {
+      throw SyntaxError{diag::kSyntax, premise.value.op.range, "a rule cannot assign",
+                        "to compare, write `==`; to give a variable a value, `let x = value`"};
+    }
+  }
+  return built;
+}
+
 ast::Stage AstBuilder::query(P::QueryContext* tree, ast::Attributes attributes) {
   const ast::Name from = name(tree);
   ast::Stage built{from.range, std::move(attributes), {}, {}, {{from}}, true};
@@ -118,7 +137,7 @@ std::vector<ast::Column> AstBuilder::columns(P::ColumnsContext* tree) {
 
 ast::Expr AstBuilder::keyword_column(P::KeywordColumnContext* tree) {
   const ast::Name word = name(tree);
-  if (in_query_) return {.kind = Kind::Path, .range = word.range, .path = {{word}}};
+  if (word.text == "_" ? in_rule_ : in_query_) return {.kind = Kind::Path, .range = word.range, .path = {{word}}};
   throw SyntaxError{diag::kSyntax, word.range,
                     fmt::format("expected an expression, found `{}`", word.text)};
 }

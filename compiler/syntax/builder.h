@@ -75,6 +75,7 @@ class AstBuilder {
 
   // build_queries.cpp
   ast::Table table(P::TableItemContext* tree, ast::Attributes attributes);
+  ast::Rule rule(P::RuleItemContext* tree);
   ast::Stage query(P::QueryContext* tree, ast::Attributes attributes);
   ast::Clause clause(P::ClauseContext* tree);
   void source(P::SourceContext* tree, ast::Clause& clause);
@@ -109,7 +110,7 @@ class AstBuilder {
   FileId file_;
   std::optional<SourceRange> everywhere_;
   uint32_t depth_ = 0;
-  bool in_query_ = false;
+  bool in_query_ = false, in_rule_ = false;
   std::vector<ast::Table> quoted_;  // The paths that the current item's queries name.
   // Where each line starts, in code points, for the lines on which a range has been made.
   mutable std::vector<size_t> line_starts_;

@@ -101,6 +101,10 @@ class Speller {
         return visit_field(rule);
       case Syntax::RuleLiteral:
         return is_format(rule) ? visit_format(rule) : visit_children(rule);
+      case Syntax::RuleRuleItem:  // A rule's variables have no scopes, so they keep their names.
+        return each_subtree(rule, [&](Tree* leaf) {
+          if (leaf->children.empty()) word(plain_name(leaf));
+        });
       case Syntax::RuleFile:
       case Syntax::RuleFlowItem:
       case Syntax::RulePartItem:

@@ -21,6 +21,7 @@ bool is_attached(Rule* rule) {
     case Grammar::RuleMatches:
     case Grammar::RuleSubscript:
     case Grammar::RulePartItem:
+    case Grammar::RuleRelationItem:
       return true;
     case Grammar::RulePipeline:
     case Grammar::RulePorts:
@@ -87,7 +88,7 @@ void classify_by_rule(antlr4::Token* token, Rule* rule, Lexeme& lexeme) {
       break;
     case Grammar::RuleBase:
     case Grammar::RulePatternValue:
-      lexeme.glues_right = true;
+      lexeme.glues_right = token != rule->stop;
       break;
     case Grammar::RuleType:
       lexeme.glues_right = refers;
@@ -110,6 +111,12 @@ void classify(antlr4::Token* token, Rule* rule, Lexeme& lexeme) {
   const auto among = [type](std::initializer_list<size_t> types) {
     return std::find(types.begin(), types.end(), type) != types.end();
   };
+  if (rule->getRuleIndex() == Grammar::RuleRuleItem && type != Grammar::SEMICOLON) {
+    lexeme.glues_left = among({Grammar::MINUS, Grammar::COMMA});
+    lexeme.continues = type == Grammar::COLON;
+    lexeme.unfinished = type != Grammar::RULE;
+    return;
+  }
   if (among({Grammar::COMMA, Grammar::SEMICOLON, Grammar::COLON, Grammar::QUESTION,
              Grammar::TUPLE_INDEX, Grammar::DOT, Grammar::PATH_SEPARATOR, Grammar::HASH})) {
     lexeme.glues_left = type != Grammar::HASH;

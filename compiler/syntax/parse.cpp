@@ -246,6 +246,7 @@ class FileParser {
     if (stuck.rule == HfParser::RuleTableItem) {
       return "write `table t: Struct;`, `table t(a: A, b: B);` or `table t = \"t.csv\";`";
     }
+    if (stuck.rule == HfParser::RuleRuleItem) return "write `rule head(x) :- atom(x), …;`";
     if (stuck.rule == HfParser::RulePipeline) return "stages are joined by `->`";
     if (stuck.rule == HfParser::RuleLetStatement) return "a `let` needs a value";
     if (stuck.rule == HfParser::RuleInputItem) return "an input needs a type: `input name: T;`";

@@ -51,6 +51,10 @@ Term* Checker::check_by_kind(const ast::Expr& expr, const Scope& scope) {
     case Tuple:
     case List:
       return check_items(expr, scope);
+    case Typed:
+      return check(expr.args[0], scope, names_.type(expr.type, scope));
+    case Row:
+      return check_row(expr, scope);
     case Struct:
       return check_struct(expr, scope);
     case Block:
@@ -152,6 +156,15 @@ Term* Checker::check_items(const ast::Expr& expr, const Scope& scope) {
   return terms_.make(list ? ExprKind::List : ExprKind::Record,
                      solver_.make(list ? TypeKind::Vec : TypeKind::Tuple, std::move(parts)),
                      expr.range, std::move(items));
+}
+
+Term* Checker::check_row(const ast::Expr& expr, const Scope& scope) {
+  require_distinct(terms_.reporter(), expr.labels);
+  std::vector<Term*> fields;
+  std::vector<Ty> types;
+  for (const ast::Expr& field : expr.args) types.push_back(fields.emplace_back(check(field, scope))->type);
+  return terms_.make(ExprKind::Record, names_.types().row(expr.labels, std::move(types)), expr.range,
+                     std::move(fields));
 }
 
 Term* Checker::check_struct(const ast::Expr& expr, const Scope& scope) {

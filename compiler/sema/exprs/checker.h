@@ -48,6 +48,7 @@ class Checker final : public Subexpressions {
   Term* check_slice(const ast::Expr& expr, const Scope& scope);
   Term* slice(const Arguments& args, const ast::Expr& expr, const Scope& scope);
   Term* check_items(const ast::Expr& expr, const Scope& scope);
+  Term* check_row(const ast::Expr& expr, const Scope& scope);
   Term* check_struct(const ast::Expr& expr, const Scope& scope);
   Term* check_call(const ast::Expr& expr, const Scope& scope);
   Term* construct(const Constructor& constructor, const ast::Name& name, const Arguments& args,

@@ -58,6 +58,8 @@ Pat* Patterns::pattern(const ast::Pattern& written, Ty type, const Scope& scope,
       return constructor_pattern(written, type, scope, bound);
     case Or:
       return or_pattern(written, type, scope, bound);
+    case Row:
+      return row_pattern(written, type, scope, bound);
     case Rest:
       break;
   }
@@ -253,6 +255,48 @@ Pat* Patterns::constructor_pattern(const ast::Pattern& written, Ty type, const S
     made->parts = {tuple_pattern(written, held, scope, bound)};
   }
   return constructor->variant ? made : made->parts.front();
+}
+
+Pat* Patterns::row_pattern(const ast::Pattern& written, Ty type, const Scope& scope, Bound& bound) {
+  std::vector<Pat*> parts;
+  for (const ast::Pattern& part : written.parts) {
+    if (!is_rest(part)) parts.push_back(pattern(part, solver_.unknown(), scope, bound));
+  }
+  Pat* row = terms_.make(PatternKind::Record, type, written.range);
+  solver_.when_known(type, written.range, [=, this, &written] { match_row(written, parts, *row); });
+  return row;
+}
+
+void Patterns::match_row(const ast::Pattern& written, const std::vector<Pat*>& parts, Pat& row) {
+  const bool has_fields = Solver::is(row.type, TypeKind::Tuple) || Solver::is(row.type, TypeKind::Struct);
+  const bool is_open = parts.size() != written.parts.size();
+  const bool by_name = is_open || !written.labels.empty();
+  const size_t count = has_fields ? Solver::member_count(row.type) : 1;
+  const std::string& stream = written.path.last().text;
+  if (by_name ? !Solver::has_named_fields(row.type) : count != parts.size()) {
+    terms_.error(diag::kArgumentCount, written.range,
+                 by_name ? fmt::format("the columns of `{}` have no names", stream)
+                         : fmt::format("`{}` has {}, not {}", stream, count_of(count, "column"), parts.size()));
+    return;
+  }
+  if (!has_fields) {
+    solver_.expect(row.type, parts[0]->type, written.range);
+    row = *parts[0];
+    return;
+  }
+  require_distinct(reporter_, written.labels);
+  for (size_t i = 0; i < count; ++i)
+    row.parts.push_back(terms_.make(PatternKind::Wildcard, solver_.member(row.type, i), row.range));
+  for (size_t i = 0; i < parts.size(); ++i) {
+    const std::optional<uint32_t> index = by_name ? names_.find_field(row.type, written.labels[i]) : i;
+    if (!index) return;
+    solver_.expect(row.parts[*index]->type, parts[i]->type, written.range);
+    row.parts[*index] = parts[i];
+  }
+  if (!is_open && parts.size() < count) {
+    terms_.error(diag::kMissingField, written.range,
+                 fmt::format("this atom lacks some columns of `{}`", stream), "end it with `..`");
+  }
 }
 
 Pat* Patterns::or_pattern(const ast::Pattern& written, Ty type, const Scope& scope, Bound& bound) {

@@ -29,6 +29,8 @@ class Patterns {
   Pat* tuple_pattern(const ast::Pattern& written, Ty type, const Scope& scope, Bound& bound);
   Pat* struct_pattern(const ast::Pattern& written, Ty type, const Scope& scope, Bound& bound);
   Pat* constructor_pattern(const ast::Pattern& written, Ty type, const Scope& scope, Bound& bound);
+  Pat* row_pattern(const ast::Pattern& written, Ty type, const Scope& scope, Bound& bound);
+  void match_row(const ast::Pattern& written, const std::vector<Pat*>& parts, Pat& row);
   Pat* or_pattern(const ast::Pattern& written, Ty type, const Scope& scope, Bound& bound);
   Pat* bad_pattern(const ast::Pattern& written, Ty type, const Scope& scope, Bound& bound);
 

@@ -93,6 +93,7 @@ class Expander {
     Node model = here.model;
     if (!pipeline.name.empty() && (model.name.empty() || here.flow == nullptr))
       model.name = pipeline.name.text;
+    if (!pipeline.relation.empty()) model.name = pipeline.relation;
     if (pipeline.part && here.scope.module == &context_.main) model.part = Id<Part>(*pipeline.part);
     // Before a stream's name, an attribute is meant for the operators that follow.
     const ast::Stage& head = pipeline.stages.front();
@@ -114,7 +115,8 @@ class Expander {
       const bool is_view = std::ranges::any_of(module.file.views, [&](const ast::View& view) {
         return view.name.text == pipeline.name.text;
       });
-      add_stream({pipeline.name, chain.elements.front(), chain.elements.back(), is_view,
+      add_stream({pipeline.name, chain.elements.front(), chain.elements.back(),
+                  is_view || pipeline.name.text == pipeline.relation,
                   [=, this, &pipeline, &top] { build_used(chain, pipeline, top); }},
                  top);
     }
@@ -378,6 +380,7 @@ class Expander {
     node.op = op;
     node.inputs.resize(entry.has(kManyInputs) ? 0 : entry.inputs.size());
     DraftNode draft{stage, here.scope, reporter_.site(), fmt::format("`{}`", entry.name)};
+    if (stage != nullptr && !stage->label.empty()) draft.label = stage->label;
     draft.inputs.resize(node.inputs.size());
     draft.outputs.resize(entry.has(kManyOutputs) ? 0 : entry.outputs.size());
     context_.draft.nodes.add(std::move(draft));

@@ -149,6 +149,9 @@ void describe_feeds(Context& context) {
 void write_sugar(Context& context) {
   if (context.options.one_tick && ends_after_one_tick(context.program)) {
     for (Table& table : context.draft.tables) table.forget();
+    for (Node& node : context.program.nodes) {
+      if (node.op == Op::RepeatIter) node.op = Op::SourceIter;
+    }
   }
   SugarWriter(context).run();
 }

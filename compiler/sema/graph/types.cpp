@@ -153,6 +153,8 @@ class GraphTyper {
     }
     if (solver_.unify(input.type, carried, input.range)) return;
     const auto site = reporter_.within(draft.site);
+    if (draft.stage != nullptr && !draft.stage->subject.empty())
+      return report_in_rule(node, draft, port.port, carried);
     const std::string_view shape = info(node.op).input(port.port).type;
     const bool paired = Solver::is(carried, TypeKind::Tuple) && Solver::member_count(carried) == 2;
     std::string fix = Solver::conversion_advice(input.type, carried);
@@ -171,6 +173,16 @@ class GraphTyper {
                             port_label(node, draft, port.port), Solver::spell(input.type),
                             Solver::spell(carried)))
         .help(fix);
+  }
+
+  void report_in_rule(const Node& node, const DraftNode& draft, size_t port, Ty carried) {
+    const auto spell = [&](Ty type) {
+      const bool is_pair = takes_pairs(node.op, port) && Solver::is(type, TypeKind::Tuple);
+      return Solver::spell(is_pair ? solver_.member(type, 0) : type);
+    };
+    reporter_.report(diag::kTypeMismatch, draft.inputs[port].range,
+                     fmt::format("{} cannot be both `{}` and `{}`", draft.stage->subject,
+                                 spell(draft.inputs[port].type), spell(carried)));
   }
 
   void type_arguments(NodeId id, Letters& letters) {
