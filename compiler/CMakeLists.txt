@@ -17,6 +17,8 @@ target_include_directories(hfc_support SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 add_subdirectory(${PROJECT_SOURCE_DIR}/grammar grammar)
 hfc_component(syntax hfc_support)
 target_link_libraries(hfc_syntax PRIVATE hfc_grammar)
+hfc_component(souffle hfc_support)
+target_link_libraries(hfc_souffle PRIVATE souffle_grammar)
 
 hfc_component(ir hfc_support)
 hfc_component(sema hfc_syntax hfc_ir hfc_infer)
@@ -44,7 +46,7 @@ find_library(HF_EDIT_LIBRARY edit REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp)
 add_executable(hfc ${sources})
 target_link_libraries(hfc PRIVATE hfc_lsp hfc_sema hfc_passes hfc_codegen hfc_interp hfc_report hfc_simulate
-                                  hfc_infer CLI11::CLI11 Threads::Threads ${HF_EDIT_LIBRARY})
+                                  hfc_infer hfc_souffle CLI11::CLI11 Threads::Threads ${HF_EDIT_LIBRARY})
 target_compile_definitions(hfc PRIVATE HFC_VERSION="${PROJECT_VERSION}"
                                        HFC_PROGRAM_FLAGS="${HF_PROGRAM_FLAGS}"
                                        HFC_RUNTIME_LINK_FLAGS="${HF_RUNTIME_LINK_FLAGS}")

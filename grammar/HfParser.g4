@@ -11,7 +11,7 @@ item: attribute* 'pub'?
       ( inputItem | outputItem | constItem | structItem | enumItem | aliasItem | functionItem
       | flowItem | partItem | useItem | externItem | tableItem | viewItem | relationItem
       | ruleItem | pipeline );
-attribute: '#' '[' name ('(' (label (',' label)* ','?)? ')')? ']';
+attribute: '#' '[' name ('(' (STRING | label (',' label)* ','?)? ')')? ']';
 
 inputItem: 'input' name ':' type ';';
 outputItem: 'output' name (':' type)? ';';

@@ -47,10 +47,13 @@ void write_definition(const plan::Plan& plan, const ValueEmitter& values,
     if (const InputStream& input = program.inputs[i]; input.table != TableKind::None) {
       out.line("hf::declare_table(flow, hf::Shape::Table{{{}}}, {{{}}}, {});",
                static_cast<int>(input.table), fmt::join(input.key, ", "), cpp_literal(input.path));
+    } else if (input.lines) {
+      out.line("hf::declare_lines(flow.inputs, {});", cpp_literal(input.path));
     }
   }
   for (const OutputStream& output : program.outputs) {
     declare("outputs", output.name, output.type);
+    if (output.lines) out.line("hf::declare_lines(flow.outputs, {});", cpp_literal(output.path));
     if (output.emit != Emit::None)
       out.line("flow.outputs.back().emit = hf::Emit{{{}}};", static_cast<int>(output.emit));
   }

@@ -1,6 +1,7 @@
 // hfc check: diagnostics only.
 #include "compiler/driver/command.h"
 #include "compiler/driver/compile.h"
+#include "compiler/driver/source.h"
 
 namespace hfc {
 
@@ -9,7 +10,7 @@ Command check_command() {
           "Report a program's errors and warnings",
           {file_operand()},
           [](const Arguments& arguments) -> int {
-            load_program(arguments.get("FILE"));
+            load_program(read_source(arguments), nullptr);
             return kSuccess;
           }};
 }

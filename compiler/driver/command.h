@@ -78,6 +78,7 @@ Command query_command();
 Command repl_command();
 Command status_command();
 Command dump_command();
+Command translate_command();
 Command infer_command();
 Command opt_command();
 Command fmt_command();

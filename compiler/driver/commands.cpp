@@ -1,21 +1,23 @@
 // The table of commands, in the order of `hfc --help`.
 #include "compiler/driver/command.h"
+#include "compiler/driver/source.h"
 
 namespace hfc {
 
 std::vector<Command> all_commands() {
   // clang-format off
   return {
-      run_command(),
+      with_souffle_options(run_command()),
       query_command(),
       repl_command(),
-      build_command(),
-      check_command(),
-      explain_command(),
-      simulate_command(),
+      with_souffle_options(build_command()),
+      with_souffle_options(check_command()),
+      with_souffle_options(explain_command()),
+      with_souffle_options(simulate_command()),
       status_command(),
-      emit_command(),
-      dump_command(),
+      with_souffle_options(emit_command()),
+      with_souffle_options(dump_command()),
+      with_souffle_options(translate_command()),
       infer_command(),
       opt_command(),
       fmt_command(),
@@ -25,7 +27,7 @@ std::vector<Command> all_commands() {
   // clang-format on
 }
 
-Parameter file_operand() { return {"FILE", "", "The .hf program", Parameter::Required}; }
+Parameter file_operand() { return {"FILE", "", "The .hf program, or one of Soufflé's .dl", Parameter::Required}; }
 
 Parameter optimize_option() {
   return {"-O", "LEVEL", "-O0 turns the rewrites off", Parameter::Optional, {"0", "1", "2", "3"}};

@@ -22,12 +22,6 @@ void report(const Diagnostics& diagnostics, const Sources& sources) {
   if (diagnostics.has_errors()) throw CommandError("");
 }
 
-SourceFile read_source(const std::string& path) {
-  return {path == "-" ? "<stdin>" : path, read_file(path)};
-}
-
-Program load_program(const std::string& path) { return load_program(read_source(path), nullptr); }
-
 Program load_program(SourceFile source, sema::Schemas* schemas, SourceIndex* index) {
   Diagnostics diagnostics;
   Program program = build_program(std::move(source),

@@ -17,10 +17,8 @@ namespace hfc {
 // Prints diagnostics to stderr, in colour on a terminal. Throws CommandError if any is an error.
 void report(const Diagnostics& diagnostics, const Sources& sources);
 
-// Reads and checks a file, and reports. The result is as written, but for its exact sums.
-Program load_program(const std::string& path);
+// Checks a file, and reports. The result is as written, but for its exact sums.
 Program load_program(SourceFile source, sema::Schemas* schemas, SourceIndex* index = nullptr);
-SourceFile read_source(const std::string& path);
 
 // Throws CommandError, listing the passes, if there is none of that name.
 Pass find_pass(std::string_view name, bool optimize);

@@ -12,6 +12,7 @@
 #include "compiler/driver/compile.h"
 #include "compiler/driver/format1.h"
 #include "compiler/driver/runnable.h"
+#include "compiler/driver/source.h"
 #include "compiler/driver/stored_plans.h"
 #include "compiler/driver/toolchain.h"
 #include "compiler/interp/interp.h"
@@ -80,7 +81,7 @@ int run_interpreted(Program program, const hf::host::Options& options, const Pro
 }
 
 int run_program(const Arguments& arguments) {
-  return start(load_for_run(read_source(arguments.get("FILE")), arguments.passed_on,
+  return start(load_for_run(read_source(arguments), arguments.passed_on,
                             arguments.all("--watch-stream")),
                arguments, arguments.has("--interpret"));
 }

@@ -8,6 +8,7 @@
 #include "compiler/driver/compile.h"
 #include "compiler/driver/files.h"
 #include "compiler/driver/runnable.h"
+#include "compiler/driver/source.h"
 #include "compiler/driver/standard_input.h"
 #include "compiler/interp/interp.h"
 #include "compiler/passes/exact_sums.h"
@@ -102,7 +103,7 @@ Program load_with(const Arguments& arguments, SemaOptions options) {
   sema::Schemas schemas;
   options.stdlib_dir = find_installation().stdlib_dir;
   options.schemas = &schemas;
-  Program program = load_program(read_source(arguments.get("FILE")), &schemas, options.index);
+  Program program = load_program(read_source(arguments), &schemas, options.index);
   for (const std::string& setting : arguments.all("--emit")) {
     const size_t equals = setting.find('=');
     const std::optional<Emit> mode = find_emit(setting.substr(equals + 1));

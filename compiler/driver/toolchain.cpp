@@ -19,6 +19,7 @@
 #include "compiler/driver/command.h"
 #include "compiler/driver/compile.h"
 #include "compiler/driver/files.h"
+#include "compiler/driver/subprocess.h"
 
 namespace hfc {
 namespace {
@@ -43,27 +44,6 @@ std::optional<std::string> find_tool(const std::string& name) {
   const auto path = llvm::sys::findProgramByName(name);
   if (!path || !llvm::sys::fs::can_execute(*path)) return std::nullopt;
   return *path;
-}
-
-// $CXX may be a path with spaces in it, or several words such as "ccache g++".
-Words find_compiler() {
-  const std::string chosen = environment("CXX");
-  Words words = split_words(chosen);
-  if (words.empty()) {
-    for (const char* name : {"c++", "g++", "clang++"}) {
-      if (const auto path = find_tool(name)) return {*path};
-    }
-  } else if (const auto whole = find_tool(chosen)) {
-    return {*whole};
-  } else if (const auto first = find_tool(words.front())) {
-    words.front() = *first;
-    return words;
-  }
-  throw CommandError(
-      fmt::format("no C++ compiler: {}\n"
-                  "  Install g++ or clang++, or name one in CXX. 'hfc run --interpret' needs none.",
-                  words.empty() ? "none of c++, g++ and clang++ is on PATH"
-                                : fmt::format("CXX is '{}', which cannot be run", chosen)));
 }
 
 bool is_clang(const std::string& word) {
@@ -172,7 +152,7 @@ class Toolchain {
         cache_.get(CacheKey().add(includes), "externs.h",
                    [&](const CacheEntry&, const std::string& path) { write_file(path, includes); });
     const Outcome outcome =
-        run(compiler_ + externs.flags + Words{"-E", "-xc++", entry.path("externs.h")});
+        run_subprocess(compiler_ + externs.flags + Words{"-E", "-xc++", entry.path("externs.h")});
     if (!outcome.succeeded) {
       throw CommandError("the headers of the extern blocks cannot be read:\n" + outcome.messages);
     }
@@ -186,7 +166,7 @@ class Toolchain {
     return cache_.get(key, "prelude.h.gch", [&](const CacheEntry& made, const std::string& path) {
       write_file(made.path("prelude.h"), "#include \"hf/runtime.h\"\n");
       const Outcome outcome =
-          run(compiler_ + Words{"-xc++-header", made.path("prelude.h"), "-o", path});
+          run_subprocess(compiler_ + Words{"-xc++-header", made.path("prelude.h"), "-o", path});
       if (!outcome.succeeded) {
         throw CommandError(fmt::format("'{}' cannot compile the runtime, which needs C++20:\n{}",
                                        compiler_.front(), outcome.messages));
@@ -200,11 +180,11 @@ class Toolchain {
     const Words plain =
         compiler_ + externs.flags + Words{entry.path("program.cpp"), "-o", path} + libraries_;
     const CacheEntry prelude = precompile();
-    if (run(plain + fast_linker_flags() + Words{"-include", prelude.path("prelude.h")}).succeeded) {
+    if (run_subprocess(plain + fast_linker_flags() + Words{"-include", prelude.path("prelude.h")}).succeeded) {
       return;
     }
     // The fault may lie with the short cuts: a linker that this compiler does not know, say.
-    const Outcome outcome = run(plain);
+    const Outcome outcome = run_subprocess(plain);
     if (outcome.succeeded) return;
     if (outcome.messages.find("__gxx_personality_v0") != std::string::npos) {
       throw CommandError(fmt::format(
@@ -219,38 +199,6 @@ class Toolchain {
               "what defines them."));
   }
 
-  struct Outcome {
-    bool succeeded = false;
-    std::string output;
-    std::string messages;
-  };
-
-  // The child gets none of our standard streams: stdin may be the program's input.
-  static Outcome run(const Words& command) {
-    const ScratchFile output;
-    const ScratchFile messages;
-    const std::vector<llvm::StringRef> words(command.begin(), command.end());
-    std::string failure;
-    const int status = llvm::sys::ExecuteAndWait(
-        command.front(), words, {}, {llvm::StringRef(), output.path.str(), messages.path.str()}, 0,
-        0, &failure);
-    return {status == 0, output.text(), llvm::StringRef(messages.text() + failure).rtrim().str()};
-  }
-
-  struct ScratchFile {
-    llvm::SmallString<128> path;
-
-    ScratchFile() {
-      if (const std::error_code error = llvm::sys::fs::createTemporaryFile("hfc", "txt", path)) {
-        throw CommandError("cannot make a temporary file: " + error.message());
-      }
-    }
-    ScratchFile(const ScratchFile&) = delete;
-    ScratchFile& operator=(const ScratchFile&) = delete;
-    ~ScratchFile() { llvm::sys::fs::remove(path); }
-    std::string text() const { return read_file(std::string(path), SIZE_MAX); }
-  };
-
   Installation installation_;
   Words compiler_;  // With its flags.
   Words libraries_;
@@ -259,6 +207,27 @@ class Toolchain {
 };
 
 }  // namespace
+
+// $CXX may be a path with spaces in it, or several words such as "ccache g++".
+Words find_compiler() {
+  const std::string chosen = environment("CXX");
+  Words words = split_words(chosen);
+  if (words.empty()) {
+    for (const char* name : {"c++", "g++", "clang++"}) {
+      if (const auto path = find_tool(name)) return {*path};
+    }
+  } else if (const auto whole = find_tool(chosen)) {
+    return {*whole};
+  } else if (const auto first = find_tool(words.front())) {
+    words.front() = *first;
+    return words;
+  }
+  throw CommandError(
+      fmt::format("no C++ compiler: {}\n"
+                  "  Install g++ or clang++, or name one in CXX. 'hfc run --interpret' needs none.",
+                  words.empty() ? "none of c++, g++ and clang++ is on PATH"
+                                : fmt::format("CXX is '{}', which cannot be run", chosen)));
+}
 
 Executable build_executable(const Plans& plans, bool optimize) {
   Externs externs;

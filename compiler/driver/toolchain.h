@@ -13,6 +13,9 @@ struct Executable {
   std::string path;
 };
 
+// The words that start it. Throws CommandError.
+std::vector<std::string> find_compiler();
+
 // Builds a program, unless the cache has it. The compiler is $CXX, with $HFC_CXXFLAGS and
 // $HFC_LDFLAGS. Throws CommandError.
 Executable build_executable(const Plans& plans, bool optimize);

@@ -22,6 +22,8 @@ Value checked(const Operation& at, Wide number);
 
 // Add to Shr, and Pow.
 Value binary(const Operation& at, Builtin builtin, const Value& a, const Value& b);
+// WrappingAdd to WrappingMul.
+Value wrapping(const Operation& at, Builtin builtin, Wide a, Wide b);
 // Neg, Not, Abs, Cast, and the functions of an f64.
 Value unary(const Operation& at, Builtin builtin, const Value& a);
 Value sum(const Operation& at, const Items& numbers);

@@ -91,6 +91,9 @@ class Applier {
       case Min: return std::min(args_[0], args_[1]);
       case Max: return std::max(args_[0], args_[1]);
       case AbsDiff: return checked(at_, std::max(args_[0], args_[1]).integer() - std::min(args_[0], args_[1]).integer());
+      case WrappingAdd: case WrappingSub: case WrappingMul: return wrapping(at_, builtin_, args_[0].integer(), args_[1].integer());
+      case ToF32: return Value::real(static_cast<float>(args_[0].real()));
+      case ToPrecision: return Value::text(text::significant(args_[0].real(), args_[1].i64()));
       case Reversed: return Value::reversed(args_[0]);
       case Unreversed: return args_[0][0];
       case Range: return range(args_[0].integer(), args_[1].integer());

@@ -320,6 +320,7 @@ hf::Definition interpret(const Program& program, Identities names, size_t max_it
                                  is_batch_input(program, i), false, program.inputs[i].path});
     definition.inputs.back().shape.table = static_cast<hf::Shape::Table>(program.inputs[i].table);
     definition.inputs.back().shape.key = program.inputs[i].key;
+    definition.inputs.back().lines = program.inputs[i].lines;
   }
   for (const Node& node : program.nodes) {
     if (reads_input(node.op)) {
@@ -329,7 +330,9 @@ hf::Definition interpret(const Program& program, Identities names, size_t max_it
   for (const OutputStream& output : program.outputs) {
     definition.outputs.push_back({.name = output.name,
                                   .shape = shape(output.type),
-                                  .emit = static_cast<hf::Emit>(output.emit)});
+                                  .path = output.path,
+                                  .emit = static_cast<hf::Emit>(output.emit),
+                                  .lines = output.lines});
   }
   for (const Global& global : program.globals) {
     if (!global.is_param) continue;

@@ -232,6 +232,7 @@ struct InputStream {
   TableKind table = TableKind::None;
   std::vector<uint32_t> key = {};  // A keyed table's fields that every item has.
   std::string path = {};           // The default for --in.
+  bool lines = false;              // Whether that is a file of plain lines, in the folder of -F.
 };
 
 // Fed by exactly one dest_sink.
@@ -242,6 +243,8 @@ struct OutputStream {
   Verdict required = Verdict::Inconsistent;
   bool allow_inconsistent = false;
   Emit emit = Emit::None;
+  std::string path = {};  // With `lines`: the default for --out, in the folder of -D.
+  bool lines = false;
 };
 
 // A const or param. Its value is pure, and reads only earlier globals.

@@ -15,7 +15,7 @@ bool is_one_of(const ast::Name& name, const std::vector<std::string>& known, std
 }
 
 void require_arguments(const ast::Attribute& attribute, bool wanted, Reporter& reporter) {
-  if (attribute.args.empty() != wanted) return;
+  if (attribute.args.empty() != wanted && !attribute.text) return;
   reporter.report(diag::kBadAttribute, attribute.name.range,
                   fmt::format("#[{}] {}", attribute.name.text,
                               wanted ? "needs a name in parentheses" : "takes no arguments"));

@@ -28,7 +28,7 @@ class Loader {
     add(std::move(main));
     for (size_t i = 0; i < modules_.size(); ++i) {
       for (const ast::Use& use : modules_[i].file.uses) {
-        const Module* const used = resolve(use, FileId(i));
+        const Module* const used = resolve(use);
         if (used != nullptr) uses_[&modules_[i]].push_back(used);
       }
     }
@@ -50,7 +50,9 @@ class Loader {
     by_path_[identity(path)] = &module;
     module.name = path.stem().string();
     module.standard = standard_;
-    module.file = parse_file(sources_[file].text, file, diagnostics_);
+    module.file = sources_[file].is_translated() ? parse_translation(sources_[file], diagnostics_)
+                                                 : parse_file(sources_[file].text, file, diagnostics_);
+    for (SourceFile& included : std::vector(sources_[file].included)) sources_.add(std::move(included));
     if (path == kQueryPath) show_last_query(module.file);
     declare(module.file.types, module.types);
     declare(module.file.constants, module.constants);
@@ -92,9 +94,9 @@ class Loader {
     return add({path.lexically_normal().string(), text.str()});
   }
 
-  const Module* resolve(const ast::Use& use, FileId from) {
+  const Module* resolve(const ast::Use& use) {
     if (use.names.empty()) {
-      const fs::path path = fs::path(sources_[from].path).parent_path() / use.file;
+      const fs::path path = fs::path(sources_[use.range.file].path).parent_path() / use.file;
       const Module* const module = open(path, use.range);
       if (module != nullptr) return module;
       reporter_

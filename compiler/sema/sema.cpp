@@ -132,7 +132,7 @@ Program build_program(SourceFile main, SemaOptions options, Diagnostics& diagnos
   Program program;
   Diagnostics found;
   const std::string uses = sema::check_program(std::move(main), options, program, found, false);
-  if (!uses.empty() && !found.has_errors()) {
+  if (!uses.empty() && !found.has_errors() && !program.sources[sema::kMainFile].is_translated()) {
     sema::check_unused(program.sources[sema::kMainFile], uses, options, found);
   }
   // They are found stage by stage, but read from the top of the file.

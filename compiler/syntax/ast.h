@@ -128,6 +128,7 @@ struct Expr {
 struct Attribute {
   Name name;
   std::vector<Name> args;
+  std::optional<std::string> text = {};  // In the place of those.
 };
 using Attributes = std::vector<Attribute>;
 

@@ -57,7 +57,7 @@ ast::Expr literal_expr(SourceRange range, ast::Literal value) {
 }  // namespace
 
 SourceRange AstBuilder::from_start_of(const ast::Expr& first, const antlr4::Token* last) const {
-  if (everywhere_) return *everywhere_;
+  if (!origins_.empty()) return range(last, last);
   SourceRange whole = first.range;
   const size_t start = line_starts_[whole.line] + whole.column - 1;
   whole.length = static_cast<uint32_t>(last->getStopIndex() + 1 - start);
@@ -119,7 +119,7 @@ std::vector<AstBuilder::Operation> AstBuilder::operations(Tree* tree) {
       continue;
     }
     ast::Name spelled{op->getText(), range(op)};
-    if (!everywhere_ && spelled.range.length != spelled.text.size()) {
+    if (origins_.empty() && spelled.range.length != spelled.text.size()) {
       throw SyntaxError{diag::kSyntax, spelled.range, "there is a space inside this operator",
                         fmt::format("write `{}`", spelled.text)};
     }

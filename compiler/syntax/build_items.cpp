@@ -32,8 +32,8 @@ AstBuilder::Level::Level(AstBuilder& builder, Tree* tree) : depth_(builder.depth
 }
 
 SourceRange AstBuilder::range(const antlr4::Token* first, const antlr4::Token* last) const {
-  if (everywhere_) return *everywhere_;
   const size_t line = first->getLine();
+  if (!origins_.empty()) return origins_[std::min(line, origins_.size()) - 1];
   if (line_starts_.size() <= line) line_starts_.resize(line + 1);
   line_starts_[line] = first->getStartIndex() - first->getCharPositionInLine();
   return {file_, static_cast<uint32_t>(line),
@@ -52,6 +52,7 @@ ast::Attributes AstBuilder::attributes(const std::vector<P::AttributeContext*>& 
   for (P::AttributeContext* tree : trees) {
     ast::Attribute& attribute = all.emplace_back(ast::Attribute{name(tree->name()), {}});
     for (P::LabelContext* argument : tree->label()) attribute.args.push_back(name(argument));
+    if (tree->STRING() != nullptr) attribute.text = string_literal(name(tree->STRING()->getSymbol()));
   }
   return all;
 }

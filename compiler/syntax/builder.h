@@ -19,8 +19,8 @@ class AstBuilder {
   using P = hfc_grammar::HfParser;
 
   explicit AstBuilder(FileId file) : file_(file) {}
-  // Places everything at one range.
-  explicit AstBuilder(SourceRange everywhere) : file_(everywhere.file), everywhere_(everywhere) {}
+  // Places all of each line at its origin. The last is for any further lines too.
+  explicit AstBuilder(std::vector<SourceRange> origins) : origins_(std::move(origins)) {}
 
   void item(P::ItemContext* tree, ast::File& file, std::optional<size_t> part = {});
   SourceRange range(const antlr4::Token* first, const antlr4::Token* last) const;
@@ -108,7 +108,7 @@ class AstBuilder {
   SourceRange from_start_of(const ast::Expr& first, const antlr4::Token* last) const;
 
   FileId file_;
-  std::optional<SourceRange> everywhere_;
+  std::vector<SourceRange> origins_;
   uint32_t depth_ = 0;
   bool in_query_ = false, in_rule_ = false;
   std::vector<ast::Table> quoted_;  // The paths that the current item's queries name.

@@ -283,9 +283,13 @@ ast::File parse_file(std::string_view text, FileId file, Diagnostics& diagnostic
   return {};
 }
 
+ast::File parse_translation(const SourceFile& file, Diagnostics& diagnostics) {
+  return FileParser(file.translation, AstBuilder(file.origins), diagnostics).parse();
+}
+
 ast::File parse_generated(std::string_view text, SourceRange use) {
   Diagnostics diagnostics;
-  ast::File file = FileParser(text, AstBuilder(use), diagnostics).parse();
+  ast::File file = FileParser(text, AstBuilder(std::vector{use}), diagnostics).parse();
   return diagnostics.has_errors() ? ast::File() : std::move(file);
 }
 

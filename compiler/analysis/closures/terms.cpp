@@ -33,6 +33,10 @@ bool never_fails(Builtin builtin, TypeKind result) {
     case Abs:
     case Cast:
       return result == TypeKind::F64;
+    case WrappingAdd:
+    case WrappingSub:
+    case WrappingMul:
+    case ToF32:
     case Not:
     case BitAnd:
     case BitOr:

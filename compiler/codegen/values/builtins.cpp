@@ -106,6 +106,7 @@ FunctionEmitter::Code FunctionEmitter::apply(const Expr& expr, const Codes& args
     case FormatTime: case IsMatch: case Captures: case ReplaceAll:
       return checked_call(expr, name, args);
     case Sum: return checked_call(expr, kind(expr) == TypeKind::Decimal ? "sum_decimals" : name, args);
+    case WrappingAdd: case WrappingSub: case WrappingMul: return function(fmt::format("{}<{}>", name, result));
     case Widen: return function("widen<" + result + ">");
     case ReadJson: return function("read_json<" + type(types_.part(expr.type, 0)) + ">");
     case FromMillis: return checked_call(expr, "from_millis<" + result + ">", args);

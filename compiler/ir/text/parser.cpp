@@ -96,7 +96,8 @@ class ProgramParser {
       in_.expect("(");
       in_.list(")", [&] { stream.key.push_back(in_.number()); });
     }
-    if (in_.accept("path")) stream.path = in_.string();
+    stream.lines = in_.accept("lines");
+    if (stream.lines || in_.accept("path")) stream.path = in_.string();
   }
 
   void output() {
@@ -105,6 +106,8 @@ class ProgramParser {
     OutputStream stream{name.text, annotation(), name.range};
     if (in_.accept("require")) stream.required = static_cast<Verdict>(in_.choice(kVerdictNames));
     if (in_.accept("emit")) stream.emit = static_cast<Emit>(in_.choice(kEmitNames));
+    stream.lines = in_.accept("lines");
+    if (stream.lines) stream.path = in_.string();
     stream.allow_inconsistent = in_.accept("allow_inconsistent");
     program_.outputs.push_back(std::move(stream));
   }

@@ -36,7 +36,7 @@ std::string print_types(const Types& types) {
 }
 
 std::string print_table(const InputStream& input) {
-  if (input.table == TableKind::None) return "";
+  if (input.table == TableKind::None) return input.lines ? " lines " + quote(input.path) : "";
   std::string text = input.table == TableKind::Grows ? " table" : " changing_table";
   if (!input.key.empty()) text += fmt::format(" key({})", fmt::join(input.key, ", "));
   return input.path.empty() ? text : text + " path " + quote(input.path);
@@ -56,6 +56,7 @@ std::string print_declarations(const Program& program, const Labels& labels) {
     }
     if (output.emit != Emit::None)
       text += fmt::format(" emit {}", kEmitNames.at(static_cast<size_t>(output.emit)));
+    if (output.lines) text += " lines " + quote(output.path);
     text += output.allow_inconsistent ? " allow_inconsistent\n" : "\n";
   }
   for (const Part& part : program.parts) {

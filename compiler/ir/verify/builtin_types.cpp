@@ -37,6 +37,9 @@ std::vector<std::string_view> overloads(Builtin builtin) {
     case Hash: return {"|T| i64"};
     case Reversed: return {"|T| Reverse<T>"};
     case Unreversed: return {"|Reverse<T>| T"};
+    case WrappingAdd: case WrappingSub: case WrappingMul: return {"|I, I| I"};
+    case ToF32: return {"|f64| f64"};
+    case ToPrecision: return {"|f64, i64| String"};
     case AbsDiff: return {"|I, I| J"};
     case Pow: return {"|N, J| N", "|f64, f64| f64"};
     case Sqrt: case Ln: case Exp: case Floor: case Ceil: case Round: return {"|f64| f64"};

@@ -20,6 +20,11 @@ std::vector<Method> builtin_methods() {
 
     {"number", "abs", {}, "S", B::Abs},
     {"integer", "abs_diff", {"S"}, "D", B::AbsDiff},
+    {"integer", "wrapping_add", {"S"}, "S", B::WrappingAdd},
+    {"integer", "wrapping_sub", {"S"}, "S", B::WrappingSub},
+    {"integer", "wrapping_mul", {"S"}, "S", B::WrappingMul},
+    {"f64", "to_f32", {}, "S", B::ToF32},
+    {"f64", "to_precision", {"i64"}, "String", B::ToPrecision},
     {"integer", "pow", {"integer"}, "S", B::Pow},
     {"f64", "pow", {"E"}, "S", B::Pow},
     {"f64", "powi", {"integer"}, "S", B::Pow},

@@ -57,6 +57,22 @@ fn saturating_sub<T>(self: T, by: T) {
 fn saturating_mul<T>(self: T, by: T) {
     self.checked_mul(by).unwrap_or(if (self < 0) == (by < 0) { T::MAX } else { T::MIN })
 }
+fn wrapping_neg<T>(self: T) { T::default().wrapping_sub(self) }
+fn wrapping_div(self, by) { if by < 0 && by + 1 == 0 { self.wrapping_neg() } else { self / by } }
+fn wrapping_rem(self, by) { if by < 0 && by + 1 == 0 { 0 } else { self % by } }
+fn wrapping_abs(self) { if self < 0 { self.wrapping_neg() } else { self } }
+fn wrapping_pow<T>(self: T, exponent) {
+    let (result, square, left): (T, T, u64) = (1, self, exponent as u64);
+    for _ in 0..64 {
+        if left == 0 { break; }
+        if left & 1 == 1 { result = result.wrapping_mul(square); }
+        square = square.wrapping_mul(square);
+        left >>= 1;
+    }
+    result
+}
+fn wrapping_shl<T>(self: T, by) { self << (by as i64 & (T::MAX as f64 + 1.0).log2().round() as i64 - (T::MIN == 0) as i64) }
+fn wrapping_shr<T>(self: T, by) { self >> (by as i64 & (T::MAX as f64 + 1.0).log2().round() as i64 - (T::MIN == 0) as i64) }
 fn then(self, other) { if self != 0 { self } else { other } }
 fn then_with(self, f) { if self != 0 { self } else { f() } }
 

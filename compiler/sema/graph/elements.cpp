@@ -257,7 +257,7 @@ class Expander {
   void declare(const ast::Pipeline& pipeline, const Expansion::Chain& chain, Surroundings& here) {
     const ast::Name& name = pipeline.name;
     if (!add_stream({name, chain.elements.front(), chain.elements.back()}, here) ||
-        here.flow != nullptr)
+        here.flow != nullptr || (!pipeline.relation.empty() && takes_edits(name.text)))
       return;
     // `edges = source_stream(edges) -> ...` may take over the name of the stream that it wraps.
     const bool is_input = inputs_.contains(name.text);
@@ -277,6 +277,10 @@ class Expander {
               "declared here")
         .help(is_input ? "rename the pipeline"
                        : fmt::format("to feed it, end a pipeline with `-> {}`", name.text));
+  }
+
+  bool takes_edits(const std::string& name) const {
+    return inputs_.contains(name) && context_.program.inputs[inputs_.at(name)].table != TableKind::None;
   }
 
   bool add_stream(const NamedStream& stream, Surroundings& here) {

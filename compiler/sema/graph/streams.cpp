@@ -7,28 +7,57 @@ namespace {
 
 constexpr uint64_t kMaxInstances = 1024;
 
+template <class Stream>
+void set_lines(const ast::Attribute& attribute, Stream& stream, Reporter& reporter) {
+  stream.lines = true;
+  stream.path = attribute.text.value_or("");
+  if (stream.path.empty())
+    reporter.report(diag::kBadAttribute, attribute.name.range, "#[lines] needs a path in quotes");
+}
+
+// Its rows are read as a table's are, and there are none unless it is given a source.
+void set_edits(const ast::Attribute& attribute, Ty row, InputStream& input, Context& context) {
+  require_arguments(attribute, false, context.reporter);
+  input.table = TableKind::Changes;
+  input.ordered = true;
+  input.path = "/dev/null";
+  const size_t fields = Solver::has_named_fields(row) ? Solver::member_count(row) : 0;
+  Solver& solver = context.solver;
+  if (fields == 0 || Solver::resolve(row)->nominal->labels.back() != "_diff" ||
+      !solver.unify(solver.member(row, fields - 1), solver.option(solver.make(TypeKind::I64)), input.range)) {
+    context.reporter.report(diag::kBadAttribute, attribute.name.range,
+                            "#[edits] needs a struct whose last field is `_diff: Option<i64>`");
+  }
+}
+
 void declare_input(const ast::Stream& stream, Context& context) {
   InputStream input{stream.name.text, {}, stream.name.range};
+  context.types.require_complete(stream.type, context.main);
+  Ty row = context.types.resolve(stream.type, context.main, nullptr);
   for (const ast::Attribute& attribute : stream.attributes) {
     const ast::Name& name = attribute.name;
-    if (!is_one_of(name, {"ordered", "at_least_once", "allow"}, "an attribute of inputs",
-                   context.reporter))
-      continue;
-    apply_input_attribute(attribute, input, context.reporter);
+    if (name.text == "lines") {
+      set_lines(attribute, input, context.reporter);
+    } else if (name.text == "edits") {
+      set_edits(attribute, row, input, context);
+    } else if (is_one_of(name, {"ordered", "at_least_once", "allow", "lines", "edits"},
+                         "an attribute of inputs", context.reporter)) {
+      apply_input_attribute(attribute, input, context.reporter);
+    }
   }
   context.program.inputs.push_back(std::move(input));
   context.draft.input_attributes.push_back(&stream.attributes);
-  context.types.require_complete(stream.type, context.main);
-  context.draft.input_types.push_back(context.types.resolve(stream.type, context.main, nullptr));
+  context.draft.input_types.push_back(row);
 }
 
 void declare_output(const ast::Stream& stream, Context& context) {
   Reporter& reporter = context.reporter;
   OutputStream output{stream.name.text, {}, stream.name.range};
   for (const ast::Attribute& attribute : stream.attributes) {
-    if (!is_one_of(attribute.name, {"require", "allow"}, "an attribute of outputs", reporter))
+    if (!is_one_of(attribute.name, {"require", "allow", "lines"}, "an attribute of outputs", reporter))
       continue;
-    apply_output_attribute(attribute, output, reporter);
+    attribute.name.text == "lines" ? set_lines(attribute, output, reporter)
+                                   : apply_output_attribute(attribute, output, reporter);
   }
   context.program.outputs.push_back(std::move(output));
   context.draft.output_types.push_back(context.types.resolve(stream.type, context.main, nullptr));
@@ -64,8 +93,12 @@ void declare_streams(Context& context) {
     names.push_back(stream.name);
     declare_output(stream, context);
   }
-  // A view may show a table.
-  std::vector<ast::Name> with_views = names;
+  // A view may show a table, or have the name of the input that edits it.
+  std::vector<ast::Name> with_views;
+  for (size_t i = 0; i < names.size(); ++i) {
+    const std::vector<InputStream>& inputs = context.program.inputs;
+    if (i >= inputs.size() || inputs[i].table == TableKind::None) with_views.push_back(names[i]);
+  }
   for (const ast::Table& table : context.main.file.tables) names.push_back(table.name);
   for (const ast::View& view : context.main.file.views) with_views.push_back(view.name);
   require_distinct(context.reporter, names);

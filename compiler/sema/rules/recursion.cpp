@@ -51,7 +51,7 @@ class Trends {
   explicit Trends(const Clause& clause) : clause_(clause) {}
 
   void set(const std::string& variable, Trend trend) {
-    if (!variable.empty() && trend != Trend::Fixed) trends_[variable] = trend;
+    if (!variable.empty() && trend != Trend::Fixed && trend != Trend::Wanders) trends_[variable] = trend;
   }
 
   const std::map<std::string, Trend>& all() const { return trends_; }
@@ -63,7 +63,7 @@ class Trends {
       for (const ast::Premise& let : clause_.lets) {
         const bool is_name = let.pattern && let.pattern->kind == ast::Pattern::Kind::Name;
         const Trend trend = of(let.value);
-        if (trend != Trend::Fixed && (!is_name || let.takes_each)) return let.value.range;
+        if (trend == Trend::Wanders || (trend != Trend::Fixed && (!is_name || let.takes_each))) return let.value.range;
         for (const std::string& name : clause_.binds(let)) set(name, trend), givers[name] += round == 0;
       }
     }

@@ -1,1 +1,1 @@
-hf_add_grammar(frozen_grammar)
+hf_add_grammar(frozen_grammar Hf)

@@ -15,6 +15,11 @@ void declare(std::vector<Definition::Stream>& streams, const char* name, Shape (
   streams.push_back({name, shape(), reading == Reading::Batch, reading != Reading::Never});
 }
 
+void declare_lines(std::vector<Definition::Stream>& streams, const char* path) {
+  streams.back().path = path;
+  streams.back().lines = true;
+}
+
 void declare_table(Definition& definition, Shape::Table kind, std::initializer_list<uint32_t> key,
                    const char* path) {
   Definition::Stream& input = definition.inputs.back();

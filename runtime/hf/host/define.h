@@ -19,5 +19,7 @@ void declare(std::vector<Definition::Stream>& streams, const char* name, Shape (
 // For the input that was declared last.
 void declare_table(Definition& definition, Shape::Table kind, std::initializer_list<uint32_t> key,
                    const char* path);
+// Of the last of them.
+void declare_lines(std::vector<Definition::Stream>& streams, const char* path);
 
 }  // namespace hf

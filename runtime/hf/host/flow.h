@@ -119,8 +119,9 @@ struct Definition {
     Shape shape;
     bool batch = false;     // For an input: all of it comes in tick 0.
     bool read = true;       // For an input: whether any operator reads it.
-    std::string path = {};  // For a table: the default for --in.
+    std::string path = {};  // The default for --in or --out.
     Emit emit = Emit::None;
+    bool lines = false;  // Whether that is a file of plain lines, in the folder of -F or -D.
   };
 
   std::string path;  // Of the .hf file.

@@ -11,6 +11,7 @@ namespace hf::host {
 
 struct FlagName {
   std::string_view name, value;  // As in --help. `value` is empty if it takes none.
+  char letter;                   // Of its short name, or 0.
 };
 
 struct GivenFlag {

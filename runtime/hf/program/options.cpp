@@ -270,6 +270,7 @@ void set_param(const Argument& a) {
 struct Flag {
   std::string_view name, value, help;
   void (*apply)(const Argument&);
+  char letter = 0;
 };
 
 using A = const Argument&;
@@ -279,6 +280,10 @@ constexpr Flag kFlags[] = {
    [](A a) { a.bind(a.definition.inputs, a.options.inputs, "input"); }},
   {"--out", "NAME=PATH", "Where an output goes; the default is stdout",
    [](A a) { a.bind(a.definition.outputs, a.options.outputs, "output"); }},
+  {"--fact-dir", "DIR", "(-F) The folder of the input files that the program names",
+   [](A a) { a.options.fact_folder = a.path(); }, 'F'},
+  {"--output-dir", "DIR", "(-D) The folder of the output files that it names",
+   [](A a) { a.options.output_folder = a.path(); }, 'D'},
   {"--format", "[NAME=]FORMAT", "csv, tsv, jsonl, lines or table; with no name, of stdout",
    set_format},
   {"--emit", "[NAME=]MODE", "How views are written: final, changes or full", set_emit},
@@ -305,7 +310,7 @@ constexpr Flag kFlags[] = {
    [](A a) { a.options.checkpoint_every = a.count(); }},
   {"--upgrade", "", "Move state that was saved under another plan to the current one",
    [](A a) { a.options.upgrade = true; }},
-  {"--threads", "N", "Use up to N cores", [](A a) { a.options.threads = a.count(); }},
+  {"--threads", "N", "(-j) Use up to N cores", [](A a) { a.options.threads = a.count(); }, 'j'},
   {"--nodes", "N", "Run on a throw-away cluster of N nodes on this machine",
    [](A a) { a.options.cluster.nodes = a.count(); }},
   {"--cluster", "JOB", "Join a cluster, and take whatever parts are free",
@@ -341,7 +346,7 @@ constexpr Flag kFlags[] = {
   {"--max-row-bytes", "N", "The longest row; the default is 16 MiB", set_row_limit},
   {"--escape-formulas", "", "Put ' before CSV text that a spreadsheet would run",
    [](A a) { for (OutputOptions& out : a.options.outputs) out.write.escape_formulas = true; }},
-  {"--help", "", "Show this text", [](A a) { a.options.help = true; }},
+  {"--help", "", "Show this text", [](A a) { a.options.help = true; }, 'h'},
 };
 // clang-format on
 
@@ -357,6 +362,14 @@ void check_cluster(const ClusterOptions& cluster) {
     throw UsageError("--lease and --connect-timeout: the most is 86400");
 }
 
+// It is always a file, whatever its name would mean after --in.
+std::string in_folder(const std::string& folder, const std::string& path) {
+  if (path == "-" || path.starts_with('/')) return path;
+  if (folder == "-") throw UsageError("-D -: a built program writes its files to a folder");
+  const std::string file = folder.empty() ? path : folder + "/" + path;
+  return is_file_path(file) && unknown_scheme(file) == UnknownScheme::None ? file : "./" + file;
+}
+
 void settle_inputs(const Definition& definition, Options& options) {
   const Streams& inputs = definition.inputs;
   const auto used =
@@ -366,6 +379,10 @@ void settle_inputs(const Definition& definition, Options& options) {
     InputOptions& input = options.inputs[i];
     const std::string& name = input.read.name = inputs[i].name;
     if (!inputs[i].read) options.unread_paths.push_back(std::exchange(input, {}).path);
+    if (inputs[i].read && inputs[i].lines) {
+      if (input.path.empty()) input.path = in_folder(options.fact_folder, inputs[i].path);
+      if (input.read.format == Format::Unknown) input.read.format = Format::Lines;
+    }
     if (inputs[i].read && input.path.empty() && options.ticks.empty()) {
       if (used > 1 && inputs[i].path.empty())
         throw UsageError("the input " + name + " has no source; use --in " + name + "=PATH");
@@ -392,7 +409,10 @@ void settle_inputs(const Definition& definition, Options& options) {
 void settle_outputs(const Definition& definition, Options& options) {
   std::vector<const OutputOptions*> on_stdout;
   for (OutputOptions& output : options.outputs) {
-    if (is_hidden(definition, definition.outputs[&output - options.outputs.data()])) continue;
+    const Definition::Stream& stream = definition.outputs[&output - options.outputs.data()];
+    if (is_hidden(definition, stream)) continue;
+    if (stream.lines && output.path.empty()) output.path = in_folder(options.output_folder, stream.path);
+    if (stream.lines && output.write.format == Format::Unknown) output.write.format = Format::Lines;
     if (output.path.empty() && !options.trace && !options.watch) output.path = "-";
     if (output.path == "-" && options.trace) output.path.clear();
     Format& format = output.write.format;
@@ -431,7 +451,7 @@ Options parse_options(const Definition& definition, int argc, const char* const*
   options.emits.resize(definition.outputs.size());
   options.params.resize(definition.params.size());
   std::vector<FlagName> names;
-  for (const Flag& flag : kFlags) names.push_back({flag.name, flag.value});
+  for (const Flag& flag : kFlags) names.push_back({flag.name, flag.value, flag.letter});
   for (const GivenFlag& given : split_command_line(names, argc, argv))
     kFlags[given.index].apply({definition, options, kFlags[given.index].name, given.value});
   if (options.help) return options;

@@ -35,6 +35,7 @@ struct Options {
   std::vector<std::string> unread_paths;  // Given for inputs that the program never reads.
   std::vector<std::string> warnings;      // About options that are valid, and may be mistakes.
   io::Format stdout_format = io::Format::Unknown;
+  std::string fact_folder, output_folder;
   std::string ticks, record, rejects, state;
   uint64_t batch = 0, checkpoint_every = 0, threads = 1;
   uint64_t max_ticks = UINT64_MAX, max_rounds = UINT64_MAX;

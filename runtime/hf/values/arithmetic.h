@@ -159,6 +159,20 @@ inline f64 abs(f64 a) { return __builtin_fabs(a); }
 inline f64 sqrt(f64 a) { return __builtin_sqrt(a); }
 inline f64 ln(f64 a) { return __builtin_log(a); }
 inline f64 exp(f64 a) { return __builtin_exp(a); }
+template <class T>
+inline T wrapping_add(T a, T b) {
+  return static_cast<T>(static_cast<u64>(a) + static_cast<u64>(b));
+}
+template <class T>
+inline T wrapping_sub(T a, T b) {
+  return static_cast<T>(static_cast<u64>(a) - static_cast<u64>(b));
+}
+template <class T>
+inline T wrapping_mul(T a, T b) {
+  return static_cast<T>(static_cast<u64>(a) * static_cast<u64>(b));
+}
+
+inline f64 to_f32(f64 a) { return static_cast<float>(a); }
 inline f64 floor(f64 a) { return __builtin_floor(a); }
 inline f64 ceil(f64 a) { return __builtin_ceil(a); }
 inline f64 round(f64 a) { return __builtin_round(a); }

@@ -133,6 +133,8 @@ String pad(const String& text, i64 width, char32_t fill, char32_t align, Site si
   return text::pad(text, checked_width(width, site), fill, align);
 }
 
+String to_precision(f64 value, i64 digits) { return text::significant(value, digits); }
+
 String fixed(f64 value, i64 digits, Site site) {
   return text::fixed(value, checked_width(digits, site));
 }

@@ -40,6 +40,7 @@ String join(const Vec<String>& pieces, const String& separator = {});
 String join(const Vec<char32_t>& pieces, const String& separator = {});
 String pad(const String& text, i64 width, char32_t fill, char32_t align, Site site);
 String fixed(f64 value, i64 digits, Site site);
+String to_precision(f64 value, i64 digits);
 
 // Of the scalars. Any other value's text is its JSON: see hf/io/json_of.h.
 String to_string(bool value);

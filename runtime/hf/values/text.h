@@ -32,6 +32,8 @@ std::string of_char(char32_t code);
 inline constexpr i64 kMaxWidth = 65535;
 // With that many digits after the point.
 std::string fixed(f64 value, i64 digits);
+// As C's %.*g, with from 1 to 17 digits.
+std::string significant(f64 value, i64 digits);
 
 // ---- Parsing. All of the text must be the value, with no space around it.
 

@@ -1,0 +1,1 @@
+hf_add_grammar(souffle_grammar Souffle)
