@@ -58,7 +58,8 @@ std::vector<std::string> take_program_options(const Command& command,
   auto file = others.begin();
   if (file != others.end() && file->starts_with('-')) {
     file = std::ranges::find_if(others, [](const auto& word) {
-      return word.ends_with(".hf") || word.ends_with(".dl") || word.find("from ") != std::string::npos;
+      return word.ends_with(".hf") || word.ends_with(".dl") ||
+             word.find("from ") != std::string::npos;
     });
   }
   if (file == others.end()) return {};  // The parser will give help, or say what is missing.

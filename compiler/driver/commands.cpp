@@ -27,7 +27,9 @@ std::vector<Command> all_commands() {
   // clang-format on
 }
 
-Parameter file_operand() { return {"FILE", "", "The .hf program, or one of Soufflé's .dl", Parameter::Required}; }
+Parameter file_operand() {
+  return {"FILE", "", "The .hf program, or one of Soufflé's .dl", Parameter::Required};
+}
 
 Parameter optimize_option() {
   return {"-O", "LEVEL", "-O0 turns the rewrites off", Parameter::Optional, {"0", "1", "2", "3"}};

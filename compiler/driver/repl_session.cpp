@@ -54,13 +54,15 @@ std::vector<std::string> names_defined_by(const ast::File& file) {
   for (const ast::Table& table : file.tables) {
     if (table.declared) names.push_back(table.name.text);
   }
+  for (const ast::Relation& relation : file.relations) names.push_back(relation.name.text);
   std::erase(names, "");
   return names;
 }
 
 bool starts_like_item(llvm::StringRef entry) {
-  constexpr std::array kFirstWords = {"table",  "view", "fn",   "aggregate", "const", "param",
-                                      "struct", "enum", "type", "use",       "flow",  "input"};
+  constexpr std::array kFirstWords = {"table", "view",   "fn",   "aggregate", "const",
+                                      "param", "struct", "enum", "type",      "use",
+                                      "flow",  "input",  "rule", "relation"};
   const llvm::StringRef word =
       entry.take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
   const llvm::StringRef rest = entry.drop_front(word.size()).ltrim();
@@ -130,7 +132,8 @@ bool ReplSession::is_unfinished(const std::string& entry) {
     if (!llvm::isSpace(c)) last = c;
   }
   return depth > 0 || llvm::StringRef(",=&|+").contains(last) ||
-         llvm::StringRef(entry).rtrim().endswith("->");
+         llvm::StringRef(entry).rtrim().endswith("->") ||
+         llvm::StringRef(entry).rtrim().endswith(":-");
 }
 
 void ReplSession::enter(const std::string& entry) try {

@@ -81,9 +81,9 @@ int run_interpreted(Program program, const hf::host::Options& options, const Pro
 }
 
 int run_program(const Arguments& arguments) {
-  return start(load_for_run(read_source(arguments), arguments.passed_on,
-                            arguments.all("--watch-stream")),
-               arguments, arguments.has("--interpret"));
+  return start(
+      load_for_run(read_source(arguments), arguments.passed_on, arguments.all("--watch-stream")),
+      arguments, arguments.has("--interpret"));
 }
 
 }  // namespace

@@ -41,7 +41,8 @@ void add_watchers(Program& program, const SourceIndex& index,
     for (const NodeId node : streams.at(name)) watch_stream(program, node, name);
     // It counts as written, or the plan stored with a state would silently add or drop it.
     SourceFile& main = program.sources[FileId(0)];
-    (main.is_translated() ? main.translation : main.text) += fmt::format("\n{} -> for_each(watch);", name);
+    (main.is_translated() ? main.translation : main.text) +=
+        fmt::format("\n{} -> for_each(watch);", name);
   }
 }
 

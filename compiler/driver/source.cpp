@@ -15,11 +15,24 @@ namespace hfc {
 namespace {
 
 std::vector<Parameter> souffle_options() {
-  return {
-      {"--live", "", "For a .dl: let its inputs take edits, and make views of its outputs"},
-      {"--word-size", "BITS", "For a .dl: of its numbers (default: 32)", Parameter::Optional, {"32", "64"}},
-      {"--include-dir", "DIR", "For a .dl: where else to find included files", Parameter::Any, {}, "-I"},
-      {"--macro", "NAME=VALUE", "For a .dl: define macros, with spaces between them", Parameter::Any, {}, "-M"}};
+  return {{"--live", "", "For a .dl: let its inputs take edits, and make views of its outputs"},
+          {"--word-size",
+           "BITS",
+           "For a .dl: of its numbers (default: 32)",
+           Parameter::Optional,
+           {"32", "64"}},
+          {"--include-dir",
+           "DIR",
+           "For a .dl: where else to find included files",
+           Parameter::Any,
+           {},
+           "-I"},
+          {"--macro",
+           "NAME=VALUE",
+           "For a .dl: define macros, with spaces between them",
+           Parameter::Any,
+           {},
+           "-M"}};
 }
 
 // It is the C++ compiler's, and is spared a file that has no use for it.
@@ -35,7 +48,8 @@ std::string preprocessed(const SourceFile& file, const Arguments& arguments) {
     llvm::SplitString(macros, each);
     for (const llvm::StringRef macro : each) command.push_back("-D" + macro.str());
   }
-  command.push_back(file.path.starts_with('-') || file.path.starts_with('@') ? "./" + file.path : file.path);
+  command.push_back(file.path.starts_with('-') || file.path.starts_with('@') ? "./" + file.path
+                                                                             : file.path);
   const Outcome outcome = run_subprocess(command);
   if (!outcome.succeeded) throw CommandError("the C preprocessor failed\n" + outcome.messages);
   return outcome.output;

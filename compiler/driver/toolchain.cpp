@@ -180,7 +180,8 @@ class Toolchain {
     const Words plain =
         compiler_ + externs.flags + Words{entry.path("program.cpp"), "-o", path} + libraries_;
     const CacheEntry prelude = precompile();
-    if (run_subprocess(plain + fast_linker_flags() + Words{"-include", prelude.path("prelude.h")}).succeeded) {
+    if (run_subprocess(plain + fast_linker_flags() + Words{"-include", prelude.path("prelude.h")})
+            .succeeded) {
       return;
     }
     // The fault may lie with the short cuts: a linker that this compiler does not know, say.

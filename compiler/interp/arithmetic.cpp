@@ -140,9 +140,10 @@ Value checked(const Operation& at, Wide number) {
 
 Value wrapping(const Operation& at, Builtin builtin, Wide a, Wide b) {
   // The low 64 bits are all that count, and their product might not fit a Wide.
-  const Wide exact = builtin == Builtin::WrappingAdd   ? a + b
-                     : builtin == Builtin::WrappingSub ? a - b
-                                                       : Wide{static_cast<uint64_t>(a) * static_cast<uint64_t>(b)};
+  const Wide exact = builtin == Builtin::WrappingAdd ? a + b
+                     : builtin == Builtin::WrappingSub
+                         ? a - b
+                         : Wide{static_cast<uint64_t>(a) * static_cast<uint64_t>(b)};
   const Wide least = least_of(at.kind()), values = Wide{1} << bit_width_of(at.kind());
   return Value::integer(((exact - least) % values + values) % values + least);
 }

@@ -50,9 +50,11 @@ class Loader {
     by_path_[identity(path)] = &module;
     module.name = path.stem().string();
     module.standard = standard_;
-    module.file = sources_[file].is_translated() ? parse_translation(sources_[file], diagnostics_)
-                                                 : parse_file(sources_[file].text, file, diagnostics_);
-    for (SourceFile& included : std::vector(sources_[file].included)) sources_.add(std::move(included));
+    module.file = sources_[file].is_translated()
+                      ? parse_translation(sources_[file], diagnostics_)
+                      : parse_file(sources_[file].text, file, diagnostics_);
+    for (SourceFile& included : std::vector(sources_[file].included))
+      sources_.add(std::move(included));
     if (path == kQueryPath) show_last_query(module.file);
     declare(module.file.types, module.types);
     declare(module.file.constants, module.constants);

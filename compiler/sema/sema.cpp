@@ -1,4 +1,5 @@
-// The stages of sema, in order: load, spell out rules, declare, wire, infer, write out the sugar, lower.
+// The stages of sema, in order: load, spell out rules, declare, wire, infer, write out the sugar,
+// lower.
 #include "compiler/sema/sema.h"
 
 #include <algorithm>

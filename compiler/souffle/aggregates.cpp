@@ -16,7 +16,8 @@ Variables common(Variables a, const Variables& b) {
   return a;
 }
 
-// Those that it could take from outside. What it adds up is its own, if its body gives that a value.
+// Those that it could take from outside. What it adds up is its own, if its body gives that a
+// value.
 Variables open_variables(const Term& term);
 
 Variables open_variables(const Formula& formula) {
@@ -51,12 +52,15 @@ class AggregateMover {
     for (const Formula& literal : body_) outside_.merge(variables_of(literal));
     witnesses_ = outside_;
     llvm::set_subtract(witnesses_, grounded_but_by(nullptr));
-    for (Pending& each : pending_) each.keys = common(open_variables(each.aggregate), grounded_but_by(&each));
+    for (Pending& each : pending_)
+      each.keys = common(open_variables(each.aggregate), grounded_but_by(&each));
     while (!pending_.empty()) {
-      const auto next = llvm::find_if(pending_, [known = grounded(all(), results_)](const Pending& each) {
-        return std::ranges::includes(known, each.keys);
-      });
-      if (next == pending_.end()) fail(pending_[0].aggregate.range, "these aggregates need each other's results");
+      const auto next =
+          llvm::find_if(pending_, [known = grounded(all(), results_)](const Pending& each) {
+            return std::ranges::includes(known, each.keys);
+          });
+      if (next == pending_.end())
+        fail(pending_[0].aggregate.range, "these aggregates need each other's results");
       move_out(*next);
       pending_.erase(next);
     }
@@ -105,8 +109,8 @@ class AggregateMover {
     return terms;
   }
 
-  // A relation of the values that the rule has for the keys. It is made from as few atoms as will do,
-  // since any that is recursive would make the aggregate so.
+  // A relation of the values that the rule has for the keys. It is made from as few atoms as will
+  // do, since any that is recursive would make the aggregate so.
   Formula context_of(const Pending& pending) {
     Literals needed = body_;
     for (const bool only_recursive : {true, false}) {
@@ -140,9 +144,12 @@ class AggregateMover {
     const SourceRange at = aggregate.range;
     const bool is_extreme = aggregate.text == "min" || aggregate.text == "max";
     const std::vector<Literals> bodies = alternatives(aggregate.body[0]);
-    if (bodies.size() > 1 && !is_extreme) refuse(at, fmt::format("a disjunction in `{}`", aggregate.text));
+    if (bodies.size() > 1 && !is_extreme)
+      refuse(at, fmt::format("a disjunction in `{}`", aggregate.text));
     Formula body = {And, at, "", {}, aggregate.body};
-    if (llvm::any_of(bodies, [&](const Literals& each) { return !std::ranges::includes(grounded(each), pending.keys); }))
+    if (llvm::any_of(bodies, [&](const Literals& each) {
+          return !std::ranges::includes(grounded(each), pending.keys);
+        }))
       body.parts.push_back(context_of(pending));
 
     std::vector<Term> columns = terms_for(pending.keys, at);
@@ -153,10 +160,17 @@ class AggregateMover {
     // Counts and sums are made in more bits than a word has.
     atom.args.back() = is_extreme ? pending.result : names_.variable("wide", at);
     Formula found = {And, at, "", {}, {atom}};
-    if (!is_extreme) found.parts.push_back(equality(pending.result, {Term::Kind::Functor, at, "narrow", {atom.args.back()}}));
+    if (!is_extreme)
+      found.parts.push_back(
+          equality(pending.result, {Term::Kind::Functor, at, "narrow", {atom.args.back()}}));
     if (!pending.keys.empty() && (aggregate.text == "count" || aggregate.text == "sum")) {
       atom.args.back() = {Term::Kind::Blank, at};
-      const Formula none = {And, at, "", {}, {negation(atom), equality(pending.result, {Term::Kind::Integer, at, "0"})}};
+      const Formula none = {
+          And,
+          at,
+          "",
+          {},
+          {negation(atom), equality(pending.result, {Term::Kind::Integer, at, "0"})}};
       found = {Or, at, "", {}, {found, none}};
     }
     lookups_.push_back(std::move(found));
@@ -170,14 +184,17 @@ class AggregateMover {
     llvm::set_subtract(shown, pending.keys);
     if (shown.empty()) return;
     if (!is_extreme) {
-      refuse(pending.aggregate.range, fmt::format("a witness, `{}`, of `{}`", *shown.begin(), pending.aggregate.text));
+      refuse(pending.aggregate.range,
+             fmt::format("a witness, `{}`, of `{}`", *shown.begin(), pending.aggregate.text));
     }
     Term copy = pending.aggregate;
     walk_term(copy, kIgnore, [&](Term& term) {
-      if (term.kind == Term::Kind::Variable && !shown.contains(term.text) && !pending.keys.contains(term.text))
+      if (term.kind == Term::Kind::Variable && !shown.contains(term.text) &&
+          !pending.keys.contains(term.text))
         term.text += " of " + pending.result.text;
     });
-    lookups_.push_back({And, copy.range, "", {}, {copy.body[0], equality(pending.result, copy.args[0])}});
+    lookups_.push_back(
+        {And, copy.range, "", {}, {copy.body[0], equality(pending.result, copy.args[0])}});
     results_.merge(shown);
   }
 
@@ -200,7 +217,8 @@ Term MadeUp::variable(const std::string& role, SourceRange at) {
 
 Formula MadeUp::relation(const std::string& role, std::vector<Term> args, SourceRange at) {
   const std::string name = fmt::format("{} #{}", role, ++count_);
-  program_.relations.push_back({.name = name, .range = at, .fields = std::vector<Field>(args.size()), .is_made_up = true});
+  program_.relations.push_back(
+      {.name = name, .range = at, .fields = std::vector<Field>(args.size()), .is_made_up = true});
   return {Atom, at, name, std::move(args)};
 }
 

@@ -18,9 +18,11 @@ std::vector<Literals> of_constraint(Formula constraint, bool negated) {
   if (negated && !kOpposites.contains(constraint.name)) return {{negation(constraint)}};
   if (negated) constraint.name = kOpposites.at(constraint.name);
   const Term &left = constraint.args[0], &right = constraint.args[1];
-  if (!is_equality(constraint) || !is_constructor(left) || left.kind != right.kind) return {{constraint}};
+  if (!is_equality(constraint) || !is_constructor(left) || left.kind != right.kind)
+    return {{constraint}};
   if (left.text != right.text) return {};
-  if (left.args.size() != right.args.size()) fail(constraint.range, "these records differ in length");
+  if (left.args.size() != right.args.size())
+    fail(constraint.range, "these records differ in length");
   Formula all = {And, constraint.range};
   for (const auto [a, b] : llvm::zip(left.args, right.args)) all.parts.push_back(equality(a, b));
   return multiply_out(all, false);
@@ -35,7 +37,8 @@ std::vector<Literals> multiply_out(const Formula& formula, bool negated) {
   for (const Formula& part : formula.parts) {
     const std::vector<Literals> choices = multiply_out(part, negated);
     if ((needs_all ? all.size() * choices.size() : all.size() + choices.size()) > kMostAlternatives)
-      fail(formula.range, fmt::format("multiplied out, this is more than {} rules", kMostAlternatives));
+      fail(formula.range,
+           fmt::format("multiplied out, this is more than {} rules", kMostAlternatives));
     if (!needs_all) {
       llvm::append_range(all, choices);
       continue;
@@ -63,17 +66,21 @@ class Expander {
       for (const Relation& relation : program_.relations) {
         if (!relation.is_inline || open_.contains(relation.name)) continue;
         const auto defines = [&](const Clause& each) { return each.head.name == relation.name; };
-        const auto is_open = [&](const Clause& each) { return defines(each) && leaves_variable_open(each); };
+        const auto is_open = [&](const Clause& each) {
+          return defines(each) && leaves_variable_open(each);
+        };
         if (llvm::none_of(program_.clauses, is_open)) continue;
         llvm::copy_if(program_.clauses, std::back_inserter(open_[relation.name]), defines);
         std::erase_if(program_.clauses, defines);
         again = true;
       }
-      for (Clause& clause : program_.clauses) expand(clause.head, false, 0), expand(clause.body, false, 0);
+      for (Clause& clause : program_.clauses)
+        expand(clause.head, false, 0), expand(clause.body, false, 0);
     }
     for (const Directive& each : program_.directives) {
       if (open_.contains(each.relation))
-        fail(each.range, fmt::format("`{}` is inline, so it has no rows of its own", each.relation));
+        fail(each.range,
+             fmt::format("`{}` is inline, so it has no rows of its own", each.relation));
     }
   }
 
@@ -83,9 +90,11 @@ class Expander {
     for (Formula& part : formula.parts) expand(part, negated != (formula.kind == Not), depth);
     if (formula.kind != Atom || !open_.contains(formula.name)) return;
     if (depth > kDeepestExpansion || ++expansions_ > kMostExpansions)
-      fail(formula.range, fmt::format("the inline relation `{}` needs itself, or is too large", formula.name));
+      fail(formula.range,
+           fmt::format("the inline relation `{}` needs itself, or is too large", formula.name));
     Formula any = {Or, formula.range};
-    for (const Clause& clause : open_.at(formula.name)) any.parts.push_back(applied(clause, formula, negated));
+    for (const Clause& clause : open_.at(formula.name))
+      any.parts.push_back(applied(clause, formula, negated));
     formula = std::move(any);
     expand(formula, negated, depth + 1);
   }
@@ -102,14 +111,18 @@ class Expander {
     for (size_t i = 0; i < atom.args.size(); ++i) {
       const Term& parameter = clause.head.args[i];
       if (atom.args[i].kind == Term::Kind::Blank) continue;
-      if (parameter.kind != Term::Kind::Variable || !values.emplace(parameter.text, atom.args[i]).second)
+      if (parameter.kind != Term::Kind::Variable ||
+          !values.emplace(parameter.text, atom.args[i]).second)
         tested.push_back(i);
     }
     Variables own = variables_of(clause.body);
     own.merge(variables_of(clause.head));
     for (const std::string& name : own) {
-      const bool is_new = values.emplace(name, variable(fmt::format("{} {}", name, ++expansions_), atom.range)).second;
-      if (is_new && negated) refuse(atom.range, "negating an inline relation that has variables of its own");
+      const bool is_new =
+          values.emplace(name, variable(fmt::format("{} {}", name, ++expansions_), atom.range))
+              .second;
+      if (is_new && negated)
+        refuse(atom.range, "negating an inline relation that has variables of its own");
     }
     substitute(clause.head, values);
     substitute(clause.body, values);

@@ -5,7 +5,8 @@
 
 namespace hfc::souffle {
 
-// In each, only atoms, `match` and `contains` are negated, and no equality has records on both sides.
+// In each, only atoms, `match` and `contains` are negated, and no equality has records on both
+// sides.
 std::vector<Literals> alternatives(const Formula& body);
 
 // Copies the rules of each `inline` relation that has no meaning of its own, because they leave a

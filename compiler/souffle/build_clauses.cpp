@@ -13,7 +13,8 @@ class ClauseBuilder {
   explicit ClauseBuilder(const Places& places) : places_(places) {}
 
   Formula atom(Grammar::AtomContext* tree) {
-    return {Formula::Kind::Atom, places_.of(tree), tree->name()->getText(), terms(tree->terms()->term())};
+    return {Formula::Kind::Atom, places_.of(tree), tree->name()->getText(),
+            terms(tree->terms()->term())};
   }
 
   Formula disjunction(Grammar::DisjunctionContext* tree) {
@@ -49,7 +50,8 @@ class ClauseBuilder {
 
   Term term(Grammar::TermContext* tree) {
     if (tree->primary() != nullptr) return primary(tree->primary());
-    Term made = {Term::Kind::Functor, places_.of(tree->op), tree->op->getText(), terms(tree->term())};
+    Term made = {Term::Kind::Functor, places_.of(tree->op), tree->op->getText(),
+                 terms(tree->term())};
     if (made.text != "-" || made.args.size() == 2) return made;
     Term& operand = made.args[0];
     const bool is_number = operand.kind == Term::Kind::Integer || operand.kind == Term::Kind::Float;
@@ -153,8 +155,9 @@ std::string unquoted(const antlr4::Token* token, const Places& places) {
 std::vector<Clause> build_clauses(Grammar::ClauseContext* tree, const Places& places) {
   if (tree->subsumes != nullptr) refuse(places.of(tree->subsumes), "subsumption");
   ClauseBuilder builder(places);
-  const Formula body = tree->disjunction() != nullptr ? builder.disjunction(tree->disjunction())
-                                                      : Formula{Formula::Kind::And, places.of(tree)};
+  const Formula body = tree->disjunction() != nullptr
+                           ? builder.disjunction(tree->disjunction())
+                           : Formula{Formula::Kind::And, places.of(tree)};
   std::vector<Clause> clauses;
   for (Grammar::AtomContext* head : tree->atom()) clauses.push_back({builder.atom(head), body});
   return clauses;

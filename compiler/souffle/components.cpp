@@ -36,7 +36,8 @@ void rename_in(Component& content, const Renamings& names) {
     relation.name = renamed(names.relations, relation.name);
     in_fields(relation.fields);
   }
-  for (Directive& each : content.directives) each.relation = renamed(names.relations, each.relation);
+  for (Directive& each : content.directives)
+    each.relation = renamed(names.relations, each.relation);
   const auto in_formula = [&](Formula& formula) {
     if (formula.kind == Formula::Kind::Atom) formula.name = renamed(names.relations, formula.name);
   };
@@ -64,7 +65,9 @@ class Instantiator {
   // With what it inherits, and its instances. `arguments` says what its parameters stand for.
   Component content(const Component& component, const Renaming& arguments, size_t depth) {
     if (depth > kDeepestComponent || ++copies_ > kMostCopies) {
-      fail(component.type.range, fmt::format("the component `{}` contains itself, or is copied too often", component.type.name));
+      fail(component.type.range,
+           fmt::format("the component `{}` contains itself, or is copied too often",
+                       component.type.name));
     }
     Component whole;
     for (const ComponentType& base : component.bases)
@@ -72,9 +75,12 @@ class Instantiator {
     for (const Field& overridden : component.overrides) {
       const auto relation = std::ranges::find(whole.relations, overridden.name, &Relation::name);
       if (relation == whole.relations.end() || !relation->is_overridable) {
-        fail(overridden.range, fmt::format("no base declares `{}` as `overridable`", overridden.name));
+        fail(overridden.range,
+             fmt::format("no base declares `{}` as `overridable`", overridden.name));
       }
-      std::erase_if(whole.clauses, [&](const Clause& each) { return each.head.name == overridden.name && !each.is_of_instance; });
+      std::erase_if(whole.clauses, [&](const Clause& each) {
+        return each.head.name == overridden.name && !each.is_of_instance;
+      });
     }
     for (const Instance& instance : component.instances) {
       Component inner = use(instance.type, &component, arguments, depth);
@@ -103,9 +109,12 @@ class Instantiator {
       if (inner.type.name == name) return &inner;
     }
     for (const ComponentType& base : scope.bases) {
-      if (depth > kDeepestComponent) fail(base.range, fmt::format("the component `{}` inherits from itself", base.name));
+      if (depth > kDeepestComponent)
+        fail(base.range, fmt::format("the component `{}` inherits from itself", base.name));
       const Component* const inherited = find(base.name, outer_.at(&scope), depth + 1);
-      if (const Component* found = inherited != nullptr ? member(*inherited, name, depth + 1) : nullptr) return found;
+      if (const Component* found =
+              inherited != nullptr ? member(*inherited, name, depth + 1) : nullptr)
+        return found;
     }
     return nullptr;
   }
@@ -115,12 +124,14 @@ class Instantiator {
     return outer_.contains(scope) ? find(name, outer_.at(scope), depth) : nullptr;
   }
 
-  Component use(const ComponentType& type, const Component* scope, const Renaming& arguments, size_t depth) {
+  Component use(const ComponentType& type, const Component* scope, const Renaming& arguments,
+                size_t depth) {
     const std::string name = renamed(arguments, type.name);
     const Component* const component = find(name, scope, 0);
     if (component == nullptr) fail(type.range, fmt::format("there is no component `{}`", name));
     if (component->type.args.size() != type.args.size()) {
-      fail(type.range, fmt::format("the component `{}` has {} parameters, not {}", name, component->type.args.size(), type.args.size()));
+      fail(type.range, fmt::format("the component `{}` has {} parameters, not {}", name,
+                                   component->type.args.size(), type.args.size()));
     }
     Renaming inner = arguments;
     for (const auto [parameter, argument] : llvm::zip(component->type.args, type.args))
@@ -130,7 +141,8 @@ class Instantiator {
 
   static Renamings prefixed(const Component& content, const std::string& prefix) {
     Renamings names;
-    for (const Relation& relation : content.relations) names.relations[relation.name] = prefix + relation.name;
+    for (const Relation& relation : content.relations)
+      names.relations[relation.name] = prefix + relation.name;
     for (const TypeDeclaration& type : content.types) {
       names.types[type.name] = prefix + type.name;
       for (const TypeDeclaration::Branch& branch : type.branches) {
@@ -146,6 +158,8 @@ class Instantiator {
 
 }  // namespace
 
-Component instantiate(const Component& program) { return Instantiator(program).content(program, {}, 0); }
+Component instantiate(const Component& program) {
+  return Instantiator(program).content(program, {}, 0);
+}
 
 }  // namespace hfc::souffle

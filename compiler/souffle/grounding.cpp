@@ -57,7 +57,8 @@ Variables grounded(const Literals& literals, Variables known) {
   for (size_t before = SIZE_MAX; std::exchange(before, known.size()) != known.size();) {
     for (const Formula& literal : literals) {
       for (size_t i = 0; i < literal.args.size(); ++i) {
-        if (literal.kind == Formula::Kind::Atom || (is_equality(literal) && is_known(literal.args[1 - i], known)))
+        if (literal.kind == Formula::Kind::Atom ||
+            (is_equality(literal) && is_known(literal.args[1 - i], known)))
           match(literal.args[i], known);
       }
     }

@@ -22,14 +22,16 @@ inline bool is_equality(const Formula& formula) {
 bool has_blank(const Term& term);
 // Whether it has a value once these variables have.
 bool is_known(const Term& term, const Variables& known);
-// Those that are `known`, and those that follow. What is in an aggregate counts for nothing, and its
-// value as known.
+// Those that are `known`, and those that follow. What is in an aggregate counts for nothing, and
+// its value as known.
 Variables grounded(const Literals& literals, Variables known = {});
 
 // Puts terms in the place of some variables.
 void substitute(Formula& formula, const std::map<std::string, Term>& values);
 
-inline Term variable(std::string name, SourceRange at) { return {Term::Kind::Variable, at, std::move(name)}; }
+inline Term variable(std::string name, SourceRange at) {
+  return {Term::Kind::Variable, at, std::move(name)};
+}
 inline Formula equality(Term left, Term right) {
   const SourceRange at = right.range;
   return {Formula::Kind::Constraint, at, "=", {std::move(left), std::move(right)}};

@@ -23,12 +23,14 @@ void check_relations(const Component& program) {
       fail(relation.range, fmt::format("`{}` is declared twice", relation.name));
   }
   const auto arity_of = [&](const std::string& name, SourceRange at) {
-    if (!arities.contains(name)) fail(at, fmt::format("there is no relation `{}`", name), "declare it with `.decl`");
+    if (!arities.contains(name))
+      fail(at, fmt::format("there is no relation `{}`", name), "declare it with `.decl`");
     return arities.at(name);
   };
   const auto check = [&](const Formula& atom) {
     if (atom.kind != Atom || arity_of(atom.name, atom.range) == atom.args.size()) return;
-    fail(atom.range, fmt::format("`{}` has {} columns, not {}", atom.name, arities.at(atom.name), atom.args.size()));
+    fail(atom.range, fmt::format("`{}` has {} columns, not {}", atom.name, arities.at(atom.name),
+                                 atom.args.size()));
   };
   for (const Directive& each : program.directives) arity_of(each.relation, each.range);
   for (const Clause& clause : program.clauses) {
@@ -46,7 +48,8 @@ void close_equivalences(Component& program) {
       return Formula{Atom, at, relation.name, {variable(a, at), variable(b, at)}};
     };
     program.clauses.push_back({pair("b", "a"), pair("a", "b")});
-    program.clauses.push_back({pair("a", "c"), {And, at, "", {}, {pair("a", "b"), pair("b", "c")}}});
+    program.clauses.push_back(
+        {pair("a", "c"), {And, at, "", {}, {pair("a", "b"), pair("b", "c")}}});
   }
 }
 
@@ -60,8 +63,9 @@ std::vector<Clause> without_alias(const Formula& head, const Literals& body) {
   for (auto literal = body.begin(); literal != body.end(); ++literal) {
     for (size_t side = 0; side < 2 && is_equality(*literal); ++side) {
       const Term &name = literal->args[side], &record = literal->args[1 - side];
-      if (name.kind != Term::Kind::Variable || record.kind != Term::Kind::Record || has_blank(record) ||
-          in_atoms.contains(name.text) || variables_of(record).contains(name.text)) {
+      if (name.kind != Term::Kind::Variable || record.kind != Term::Kind::Record ||
+          has_blank(record) || in_atoms.contains(name.text) ||
+          variables_of(record).contains(name.text)) {
         continue;
       }
       Clause shorter = {head, {And, head.range, "", {}, body}};
@@ -69,7 +73,8 @@ std::vector<Clause> without_alias(const Formula& head, const Literals& body) {
       substitute(shorter.body, {{name.text, record}});
       size_t terms = 0;
       walk_formula(shorter.body, kIgnore, [&](const Term&) { ++terms; });
-      if (terms > kMostTerms) fail(head.range, fmt::format("this rule has more than {} terms", kMostTerms));
+      if (terms > kMostTerms)
+        fail(head.range, fmt::format("this rule has more than {} terms", kMostTerms));
       return {shorter};
     }
   }
@@ -92,11 +97,13 @@ void refuse_recursive_aggregates(const Component& program) {
     for (std::vector work = {clause.head.name}; !work.empty();) {
       const std::string name = std::move(work.back());
       work.pop_back();
-      llvm::copy_if(reads[name], std::back_inserter(work), [&](const std::string& each) { return reached.insert(each).second; });
+      llvm::copy_if(reads[name], std::back_inserter(work),
+                    [&](const std::string& each) { return reached.insert(each).second; });
     }
     if (reached.contains(clause.head.name)) {
       refuse(clause.head.range, "an aggregate that needs the results of its own rule",
-             "give its variables values in its own body, by relations that are not recursive with the rule");
+             "give its variables values in its own body, by relations that are not recursive with "
+             "the rule");
     }
   }
 }
@@ -123,11 +130,13 @@ class Simplifier {
       const Clause clause = std::move(work_.front());
       work_.pop_front();
       if (program_.clauses.size() + work_.size() > kMostRules)
-        fail(clause.head.range, fmt::format("multiplied out, the program has more than {} rules", kMostRules));
+        fail(clause.head.range,
+             fmt::format("multiplied out, the program has more than {} rules", kMostRules));
       for (Literals& body : alternatives(clause.body)) {
         std::vector<Clause> moved = move_aggregates_out(clause.head, body, names_);
         if (moved.empty()) moved = without_alias(clause.head, body);
-        moved.empty() ? finish(clause.head, std::move(body)) : void(work_.insert(work_.begin(), moved.begin(), moved.end()));
+        moved.empty() ? finish(clause.head, std::move(body))
+                      : void(work_.insert(work_.begin(), moved.begin(), moved.end()));
       }
     }
   }
@@ -144,7 +153,8 @@ class Simplifier {
       literal.kind == Not ? project_blanks_away(inner) : name_patterns(inner, added);
     }
     llvm::append_range(body, added);
-    Clause& made = program_.clauses.emplace_back(Clause{std::move(head), {And, {}, "", {}, std::move(body)}});
+    Clause& made =
+        program_.clauses.emplace_back(Clause{std::move(head), {And, {}, "", {}, std::move(body)}});
     require_values(made);
   }
 
@@ -165,7 +175,8 @@ class Simplifier {
 
   // `!a([x, _])` negates a relation of the x's.
   void project_blanks_away(Formula& atom) {
-    if (llvm::none_of(atom.args, [](const Term& arg) { return llvm::any_of(arg.args, has_blank); })) return;
+    if (llvm::none_of(atom.args, [](const Term& arg) { return llvm::any_of(arg.args, has_blank); }))
+      return;
     std::vector<Term> values, columns;
     for (Term& arg : atom.args) name_values(arg, values, columns);
     Formula head = names_.relation(atom.name + " parts", std::move(columns), atom.range);
@@ -176,7 +187,8 @@ class Simplifier {
 
   void name_values(Term& term, std::vector<Term>& values, std::vector<Term>& names) {
     if (!has_blank(term)) {
-      values.push_back(std::exchange(term, names.emplace_back(names_.variable("part", term.range))));
+      values.push_back(
+          std::exchange(term, names.emplace_back(names_.variable("part", term.range))));
     }
     for (Term& arg : term.args) name_values(arg, values, names);
   }
@@ -185,9 +197,11 @@ class Simplifier {
     const Variables known = grounded(clause.body.parts);
     const auto check = [&](const Term& term) {
       if (term.kind == Term::Kind::Variable && !known.contains(term.text)) {
-        fail(term.range, fmt::format("nothing gives the variable `{}` a value", term.text.substr(0, term.text.find(' '))));
+        fail(term.range, fmt::format("nothing gives the variable `{}` a value",
+                                     term.text.substr(0, term.text.find(' '))));
       }
-      if (term.kind == Term::Kind::Functor && has_blank(term)) fail(term.range, "nothing can be computed from `_`");
+      if (term.kind == Term::Kind::Functor && has_blank(term))
+        fail(term.range, "nothing can be computed from `_`");
     };
     walk_formula(clause.body, kIgnore, check);
     walk_formula(clause.head, kIgnore, check);
@@ -196,7 +210,8 @@ class Simplifier {
     }
     for (const Formula& literal : clause.body.parts) {
       const Formula& inner = literal.kind == Not ? literal.parts[0] : literal;
-      if (inner.kind == Constraint && llvm::count_if(inner.args, has_blank) > (is_equality(inner) ? 1 : 0))
+      if (inner.kind == Constraint &&
+          llvm::count_if(inner.args, has_blank) > (is_equality(inner) ? 1 : 0))
         fail(inner.range, "`_` cannot be compared");
     }
   }

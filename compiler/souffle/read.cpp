@@ -36,7 +36,8 @@ class ParseGuard : public antlr4::tree::ParseTreeListener, public antlr4::BaseEr
     antlr4::TokenStream& tokens = *static_cast<Grammar*>(parser)->getTokenStream();
     if (token->getType() == Grammar::OPEN_PAREN && token->getTokenIndex() > 0) {
       const antlr4::Token* const name = tokens.get(token->getTokenIndex() - 1);
-      if (name->getType() == Grammar::IDENTIFIER) refuse(places_.of(name), fmt::format("a functor `{}`", name->getText()));
+      if (name->getType() == Grammar::IDENTIFIER)
+        refuse(places_.of(name), fmt::format("a functor `{}`", name->getText()));
     }
     fail(places_.of(token),
          token->getType() == antlr4::Token::EOF
@@ -62,7 +63,8 @@ void check_tokens(const std::vector<antlr4::Token*>& tokens, const Places& place
       fail(places.of(token), fmt::format("this is nested more than {} deep", kDeepestBrackets));
     if (type != Grammar::UNSUPPORTED) continue;
     const std::string word = llvm::StringRef(token->getText()).rtrim().str();
-    refuse(places.of(token), word == "@" ? "user-defined functors and annotations (`@`)" : "`" + word + "`");
+    refuse(places.of(token),
+           word == "@" ? "user-defined functors and annotations (`@`)" : "`" + word + "`");
   }
 }
 
@@ -82,7 +84,8 @@ class Reader {
     parser.removeErrorListeners();
     parser.addErrorListener(&guard);
     parser.addParseListener(&guard);
-    for (size_t next = 0; tokens.get(next)->getType() != antlr4::Token::EOF; next = tokens.index()) {
+    for (size_t next = 0; tokens.get(next)->getType() != antlr4::Token::EOF;
+         next = tokens.index()) {
       parser.reset();  // Frees the previous item's tree.
       tokens.seek(next);
       Grammar::ItemContext* const tree = parser.item();
@@ -92,7 +95,9 @@ class Reader {
   }
 
  private:
-  const SourceFile& file(FileId id) const { return id.index == 0 ? main_ : main_.included[id.index - 1]; }
+  const SourceFile& file(FileId id) const {
+    return id.index == 0 ? main_ : main_.included[id.index - 1];
+  }
 
   FileId open(const std::string& path) {
     for (size_t index = 0; index <= main_.included.size(); ++index) {
@@ -110,10 +115,12 @@ class Reader {
     const llvm::Regex marker("^# ([0-9]+) \"([^<].*)\"");
     SourceRange next = {id, 1};
     std::string text;
-    for (llvm::StringRef rest = without_byte_order_mark(whole), line; !rest.empty() || text.empty(); text += '\n') {
+    for (llvm::StringRef rest = without_byte_order_mark(whole), line; !rest.empty() || text.empty();
+         text += '\n') {
       std::tie(line, rest) = rest.split('\n');
       places.lines.push_back(next);
-      if (valid_utf8_prefix(line) != line.size()) fail(next, "this line is not UTF-8", "save the file as UTF-8");
+      if (valid_utf8_prefix(line) != line.size())
+        fail(next, "this line is not UTF-8", "save the file as UTF-8");
       ++next.line;
       llvm::SmallVector<llvm::StringRef> parts;
       if (!line.startswith("#")) {
@@ -128,9 +135,12 @@ class Reader {
   void include(const std::string& name, SourceRange at, Component& into) {
     std::vector<std::string> folders = options_.include_folders;
     folders.insert(folders.begin(), fs::path(file(at.file).path).parent_path().string());
-    const auto found = llvm::find_if(folders, [&](const fs::path& folder) { return fs::is_regular_file(folder / name); });
-    if (found == folders.end()) fail(at, fmt::format("cannot find {}", name), "name its folder with -I");
-    if (++depth_ > kDeepestInclusion) fail(at, "files include each other without end", "start them with `.once`");
+    const auto found = llvm::find_if(
+        folders, [&](const fs::path& folder) { return fs::is_regular_file(folder / name); });
+    if (found == folders.end())
+      fail(at, fmt::format("cannot find {}", name), "name its folder with -I");
+    if (++depth_ > kDeepestInclusion)
+      fail(at, "files include each other without end", "start them with `.once`");
     read(open((fs::path(*found) / name).string()), into);
     --depth_;
   }
@@ -146,34 +156,42 @@ class Reader {
       directive(tree->directive(), places, into);
     } else if (auto* inner = tree->component()) {
       Component made = {component_type(inner->componentType(0), places)};
-      for (Grammar::ComponentTypeContext* base : inner->componentType()) made.bases.push_back(component_type(base, places));
+      for (Grammar::ComponentTypeContext* base : inner->componentType())
+        made.bases.push_back(component_type(base, places));
       made.bases.erase(made.bases.begin());
       for (Grammar::ItemContext* each : inner->item()) item(each, places, made);
       into.components.push_back(std::move(made));
     } else if (auto* instance = tree->instance()) {
-      into.instances.push_back({instance->IDENTIFIER()->getText(), component_type(instance->componentType(), places)});
+      into.instances.push_back(
+          {instance->IDENTIFIER()->getText(), component_type(instance->componentType(), places)});
     } else if (auto* overriding = tree->overriding()) {
-      into.overrides.push_back({overriding->IDENTIFIER()->getText(), "", places.of(overriding->stop)});
+      into.overrides.push_back(
+          {overriding->IDENTIFIER()->getText(), "", places.of(overriding->stop)});
     } else if (auto* inclusion = tree->inclusion()) {
       include(unquoted(inclusion->stop, places), places.of(inclusion->stop), into);
     } else if (auto* pragma = tree->pragma()) {
       // The others only choose how Soufflé evaluates, and what it reports.
-      constexpr std::array<std::string_view, 6> kChangeMeaning = {"fact-dir", "output-dir", "macro", "include-dir", "provenance", "libraries"};
+      constexpr std::array<std::string_view, 6> kChangeMeaning = {
+          "fact-dir", "output-dir", "macro", "include-dir", "provenance", "libraries"};
       const std::string name = unquoted(pragma->STRING(0)->getSymbol(), places);
-      if (llvm::is_contained(kChangeMeaning, name)) refuse(places.of(pragma), fmt::format("the pragma `{}`", name));
+      if (llvm::is_contained(kChangeMeaning, name))
+        refuse(places.of(pragma), fmt::format("the pragma `{}`", name));
     }
   }
 
   static std::vector<Field> fields(Grammar::FieldsContext* tree, const Places& places) {
     std::vector<Field> all;
     for (Grammar::FieldContext* each : tree->field())
-      all.push_back({each->IDENTIFIER()->getText(), each->name()->getText(), places.of(each->name())});
+      all.push_back(
+          {each->IDENTIFIER()->getText(), each->name()->getText(), places.of(each->name())});
     return all;
   }
 
-  static void declaration(Grammar::DeclarationContext* tree, const Places& places, Component& into) {
+  static void declaration(Grammar::DeclarationContext* tree, const Places& places,
+                          Component& into) {
     for (Grammar::NameContext* name : tree->name()) {
-      Relation& made = into.relations.emplace_back(Relation{name->getText(), places.of(name), fields(tree->fields(), places)});
+      Relation& made = into.relations.emplace_back(
+          Relation{name->getText(), places.of(name), fields(tree->fields(), places)});
       for (antlr4::tree::TerminalNode* qualifier : tree->QUALIFIER()) {
         const std::string word = qualifier->getText();
         made.is_inline |= word == "inline";

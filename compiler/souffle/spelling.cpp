@@ -11,8 +11,10 @@ using Sort = Type::Kind;
 
 // With the names that hf's own types and functions have.
 constexpr std::string_view kReserved =
-    " as break const continue else enum extern false fn for if impl in let loop match matches move mut "
-    "pub ref return struct true type use while None Some Option Vec Set Map String Max Min Date Json "
+    " as break const continue else enum extern false fn for if impl in let loop match matches move "
+    "mut "
+    "pub ref return struct true type use while None Some Option Vec Set Map String Max Min Date "
+    "Json "
     "Decimal Duration Timestamp Reverse bool char i8 i16 i32 i64 u8 u16 u32 u64 f64 usize isize ";
 
 }  // namespace
@@ -21,12 +23,14 @@ const std::string& Identifiers::operator()(const std::string& name) {
   const auto [at, is_new] = given_.try_emplace(name);
   if (!is_new) return at->second;
   std::string stem = name.substr(0, name.find(" #"));
-  std::ranges::replace_if(stem, [](char c) { return !llvm::isAlnum(c); }, '_');
+  std::ranges::replace_if(
+      stem, [](char c) { return !llvm::isAlnum(c); }, '_');
   stem.erase(0, stem.find_first_not_of('_'));
   if (stem.empty() || llvm::isDigit(stem[0])) stem.insert(0, "v");
   if (kReserved.find(" " + stem + " ") != kReserved.npos) stem += '_';
   at->second = stem;
-  for (int n = 2; !taken_.insert(at->second).second; ++n) at->second = fmt::format("{}_{}", stem, n);
+  for (int n = 2; !taken_.insert(at->second).second; ++n)
+    at->second = fmt::format("{}_{}", stem, n);
   return at->second;
 }
 
@@ -55,7 +59,9 @@ std::string row_of(const std::vector<std::string>& parts) {
 std::string Spelling::type(Type type) {
   if (type.declared != nullptr) return type_names(type.declared->name);
   if (type.kind == Sort::Symbol) return "String";
-  return type.kind == Sort::Float ? "f64" : fmt::format("{}{}", type.kind == Sort::Number ? 'i' : 'u', bits());
+  return type.kind == Sort::Float
+             ? "f64"
+             : fmt::format("{}{}", type.kind == Sort::Number ? 'i' : 'u', bits());
 }
 
 std::string Spelling::branch(Type type, const std::string& name) { return branches_[type](name); }
@@ -67,7 +73,8 @@ std::string Spelling::helper(std::string_view name, const std::vector<std::strin
 std::string Spelling::term(const Term& term, bool is_typed) {
   std::vector<std::string> parts;
   if (term.kind == Term::Kind::Record || term.kind == Term::Kind::Branch) {
-    for (const Term& arg : term.args) parts.push_back(this->term(arg, term.kind == Term::Kind::Branch || is_typed));
+    for (const Term& arg : term.args)
+      parts.push_back(this->term(arg, term.kind == Term::Kind::Branch || is_typed));
   }
   switch (term.kind) {
     case Term::Kind::Variable:
@@ -115,7 +122,8 @@ std::string Spelling::number(const Term& term, bool is_typed) {
   const uint64_t greatest = UINT64_MAX >> (64 - bits() + (its_type.kind == Sort::Number));
   uint64_t value = 0;
   digits.getAsInteger(10, value);
-  if (its_type.kind == Sort::Unsigned ? value > greatest || (negative && value != 0) : value > greatest + negative) {
+  if (its_type.kind == Sort::Unsigned ? value > greatest || (negative && value != 0)
+                                      : value > greatest + negative) {
     fail(term.range, fmt::format("{} does not fit this type in {} bits", term.text, bits()),
          wide_words ? "" : "for 64 bits, give --word-size 64");
   }
@@ -134,15 +142,20 @@ std::string Spelling::functor(const Term& term) {
   const std::string& name = term.text;
   if (name.starts_with("to_") || name == "ord" || name == "narrow") return conversion(term);
   std::vector<std::string> args;
-  for (const Term& arg : term.args) args.push_back(this->term(arg, !args.empty() && !arg.text.starts_with('-')));
+  for (const Term& arg : term.args)
+    args.push_back(this->term(arg, !args.empty() && !arg.text.starts_with('-')));
   const std::string result = type(types.of(term));
-  if (name == "cat" || (name == "+" && types.of(term).kind == Sort::Symbol)) return fmt::format("format!(\"{}\", {})", fmt::join(std::vector<std::string>(args.size(), "{}"), ""), fmt::join(args, ", "));
+  if (name == "cat" || (name == "+" && types.of(term).kind == Sort::Symbol))
+    return fmt::format("format!(\"{}\", {})",
+                       fmt::join(std::vector<std::string>(args.size(), "{}"), ""),
+                       fmt::join(args, ", "));
   if (name == "strlen") return fmt::format("({}.len() as {})", args[0], result);
   if (name == "substr") return helper(name, {args[0], args[1] + " as i64", args[2] + " as i64"});
   if (name == "range") {
     const std::string next = rounded("(at + step)");
     if (types.of(term).kind == Sort::Float) {
-      if (args.size() == 2) args.push_back(fmt::format("if {} <= {} {{ 1.0 }} else {{ -1.0 }}", args[0], args[1]));
+      if (args.size() == 2)
+        args.push_back(fmt::format("if {} <= {} {{ 1.0 }} else {{ -1.0 }}", args[0], args[1]));
       args.push_back("|at, step| " + next);
       return helper("steps", args);
     }
@@ -151,7 +164,8 @@ std::string Spelling::functor(const Term& term) {
   }
   if (name != "min" && name != "max") return arithmetic(term, args);
   std::string all = args[0];
-  for (const std::string& other : llvm::drop_begin(args)) all += fmt::format(".{}({})", name, other);
+  for (const std::string& other : llvm::drop_begin(args))
+    all += fmt::format(".{}({})", name, other);
   return all;
 }
 
@@ -196,21 +210,25 @@ std::string Spelling::conversion(const Term& term) {
   }
   if (from == to) return value;
   if (from.kind == Sort::Symbol) return read(to, value);
-  if (to.kind == Sort::Symbol) return fmt::format("format!(\"{{{}}}\", {})", from.kind == Sort::Float ? ":.6" : "", value);
+  if (to.kind == Sort::Symbol)
+    return fmt::format("format!(\"{{{}}}\", {})", from.kind == Sort::Float ? ":.6" : "", value);
   if (to.kind == Sort::Float) return rounded("(" + value + " as f64)");
-  return from.kind == Sort::Float ? fmt::format("({} as {})", value, type(to)) : helper(wrap, {value});
+  return from.kind == Sort::Float ? fmt::format("({} as {})", value, type(to))
+                                  : helper(wrap, {value});
 }
 
 std::string Spelling::read(Type type, const std::string& text) {
   if (type.kind == Sort::Symbol) return text;
   if (type.kind == Sort::Float) return rounded(helper("parsed::<f64>", {text}));
-  if (type.declared == nullptr) return helper(fmt::format("integer::<{}>", this->type(type)), {text});
+  if (type.declared == nullptr)
+    return helper(fmt::format("integer::<{}>", this->type(type)), {text});
   read_types.insert(type);
   return fmt::format("read_{}({})", this->type(type), text);
 }
 
 std::string Spelling::shown(Type type, const std::string& value) {
-  if (type.kind == Sort::Float) return fmt::format("{}.to_precision({})", value, wide_words ? 17 : 9);
+  if (type.kind == Sort::Float)
+    return fmt::format("{}.to_precision({})", value, wide_words ? 17 : 9);
   if (type.declared == nullptr) return value;
   shown_types.insert(type);
   return fmt::format("show_{}({})", this->type(type), value);

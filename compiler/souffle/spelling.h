@@ -46,7 +46,9 @@ class Spelling {
   std::string arithmetic(const Term& term, const std::vector<std::string>& args);
   std::string conversion(const Term& term);
   std::string summary(const Term& term);
-  std::string rounded(const std::string& value) const { return wide_words ? value : value + ".to_f32()"; }
+  std::string rounded(const std::string& value) const {
+    return wide_words ? value : value + ".to_f32()";
+  }
   std::string helper(std::string_view name, const std::vector<std::string>& args) const;
   int bits() const { return wide_words ? 64 : 32; }
 

@@ -12,7 +12,8 @@ constexpr std::array<std::string_view, 4> kPrimitives = {"number", "unsigned", "
 constexpr size_t kDeepestType = 64;
 
 std::string spell(Type type) {
-  return type.declared != nullptr ? type.declared->name : std::string(kPrimitives.at(static_cast<size_t>(type.kind)));
+  return type.declared != nullptr ? type.declared->name
+                                  : std::string(kPrimitives.at(static_cast<size_t>(type.kind)));
 }
 
 bool is_one_of(const std::string& word, std::initializer_list<std::string_view> words) {
@@ -37,7 +38,8 @@ Types::Types(Component& program) {
   }
   for (const Relation& relation : program.relations) {
     std::vector<uint32_t>& columns = columns_[relation.name];
-    for (const Field& field : relation.fields) columns.push_back(relation.is_made_up ? fresh() : fresh(of(field)));
+    for (const Field& field : relation.fields)
+      columns.push_back(relation.is_made_up ? fresh() : fresh(of(field)));
   }
   for (Clause& clause : program.clauses) {
     variables_.clear();
@@ -61,7 +63,8 @@ Type Types::named(const std::string& name, SourceRange at, size_t depth) const {
     return {static_cast<Sort>(found - kPrimitives.begin())};
   if (!declared_.contains(name)) fail(at, fmt::format("there is no type `{}`", name));
   const TypeDeclaration& type = *declared_.at(name);
-  if (type.bases.empty()) return {type.branches[0].name.empty() ? Sort::Record : Sort::Choice, &type};
+  if (type.bases.empty())
+    return {type.branches[0].name.empty() ? Sort::Record : Sort::Choice, &type};
   if (depth > kDeepestType) fail(type.range, fmt::format("the type `{}` is its own base", name));
   const Type first = named(type.bases[0], type.range, depth + 1);
   for (const std::string& other : llvm::drop_begin(type.bases)) {
@@ -71,7 +74,8 @@ Type Types::named(const std::string& name, SourceRange at, size_t depth) const {
   return first;
 }
 
-void Types::refuse_recursion(const TypeDeclaration& type, std::vector<const TypeDeclaration*>& outer) {
+void Types::refuse_recursion(const TypeDeclaration& type,
+                             std::vector<const TypeDeclaration*>& outer) {
   if (finite_.contains(&type)) return;
   if (llvm::is_contained(outer, &type) || outer.size() > kDeepestType)
     refuse(type.range, fmt::format("a type that contains itself, as `{}` does", type.name));
@@ -102,7 +106,8 @@ Type Types::solution(uint32_t unknown) const {
 void Types::unify(uint32_t a, uint32_t b, SourceRange at) {
   Unknown &first = unknowns_[root(a)], &second = unknowns_[root(b)];
   if (first.type && second.type && *first.type != *second.type)
-    fail(at, fmt::format("this cannot be both `{}` and `{}`", spell(*first.type), spell(*second.type)));
+    fail(at,
+         fmt::format("this cannot be both `{}` and `{}`", spell(*first.type), spell(*second.type)));
   if (!second.type) second.type = first.type;
   first.same_as = second.same_as;
 }
@@ -110,7 +115,8 @@ void Types::unify(uint32_t a, uint32_t b, SourceRange at) {
 void Types::require_fields(const Term& term, const std::vector<Field>& fields) {
   if (fields.size() != term.args.size())
     fail(term.range, fmt::format("this needs {} fields, not {}", fields.size(), term.args.size()));
-  for (const auto [arg, field] : llvm::zip(term.args, fields)) unify(arg.type, fresh(of(field)), arg.range);
+  for (const auto [arg, field] : llvm::zip(term.args, fields))
+    unify(arg.type, fresh(of(field)), arg.range);
 }
 
 void Types::infer(Formula& formula) {
@@ -131,7 +137,8 @@ void Types::infer(Formula& formula) {
 void Types::infer(Term& term) {
   using enum Term::Kind;
   for (Term& arg : term.args) infer(arg);
-  term.type = term.kind == Variable ? variables_.emplace(term.text, fresh()).first->second : fresh();
+  term.type =
+      term.kind == Variable ? variables_.emplace(term.text, fresh()).first->second : fresh();
   if (term.kind == Integer && term.text.ends_with('u')) require(term, Sort::Unsigned);
   if (term.kind == Float) require(term, Sort::Float);
   if (term.kind == Symbol) require(term, Sort::Symbol);
@@ -140,11 +147,14 @@ void Types::infer(Term& term) {
   if (term.kind == Cast) {
     unify(term.type, fresh(named(term.text, term.range, 0)), term.range);
     const std::optional<Type> from = unknowns_[root(term.args[0].type)].type;
-    if (from && from != of(term)) refuse(term.range, "`as` between different base types", "convert with `to_number` and its like");
+    if (from && from != of(term))
+      refuse(term.range, "`as` between different base types",
+             "convert with `to_number` and its like");
     unify(term.args[0].type, term.type, term.range);
   }
   if (term.kind == Branch) {
-    if (!branches_.contains(term.text)) fail(term.range, fmt::format("there is no branch `{}`", term.text));
+    if (!branches_.contains(term.text))
+      fail(term.range, fmt::format("there is no branch `{}`", term.text));
     const auto [type, branch] = branches_.at(term.text);
     unify(term.type, fresh(Type{Sort::Choice, type}), term.range);
     require_fields(term, branch->fields);
@@ -212,8 +222,11 @@ void Types::check(const Term& term) const {
     return need(of(term.args[0]).kind <= (term.text == "mean" ? Sort::Float : Sort::Symbol), what);
   }
   if (is_one_of(term.text, {"cat", "substr"})) return;
-  if (term.kind == Functor && is_one_of(term.text, {"min", "max", "+"})) return need(type.declared == nullptr, what);
-  const bool takes_floats = term.kind == Summary || is_one_of(term.text, {"+", "-", "*", "/", "^", "neg", "range", "narrow"});
+  if (term.kind == Functor && is_one_of(term.text, {"min", "max", "+"}))
+    return need(type.declared == nullptr, what);
+  const bool takes_floats =
+      term.kind == Summary ||
+      is_one_of(term.text, {"+", "-", "*", "/", "^", "neg", "range", "narrow"});
   need(is_numeric && (takes_floats || type.kind != Sort::Float), what);
 }
 

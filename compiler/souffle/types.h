@@ -37,7 +37,9 @@ class Types {
   uint32_t root(uint32_t unknown) const;
   Type solution(uint32_t unknown) const;
   void unify(uint32_t a, uint32_t b, SourceRange at);
-  void require(const Term& term, Type::Kind kind) { unify(term.type, fresh(Type{kind}), term.range); }
+  void require(const Term& term, Type::Kind kind) {
+    unify(term.type, fresh(Type{kind}), term.range);
+  }
   void require_fields(const Term& term, const std::vector<Field>& fields);
 
   void infer(Formula& formula);
@@ -48,7 +50,8 @@ class Types {
 
   std::map<std::string, const TypeDeclaration*> declared_;
   std::set<const TypeDeclaration*> finite_;
-  std::map<std::string, std::pair<const TypeDeclaration*, const TypeDeclaration::Branch*>> branches_;
+  std::map<std::string, std::pair<const TypeDeclaration*, const TypeDeclaration::Branch*>>
+      branches_;
   std::map<std::string, std::vector<uint32_t>> columns_;
   std::map<std::string, uint32_t> variables_;  // Of the current clause.
   std::vector<const Term*> records_;           // Whose type is not known yet.

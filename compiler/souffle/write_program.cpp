@@ -38,7 +38,8 @@ FileOptions options_of(const Directive& directive, const Relation& relation) {
         rest = rest.split(':').second;
       }
     } else if (value != "false" || (name != "rfc4180" && name != "compress")) {
-      refuse(directive.range, fmt::format("the option {}={} of `.{}`", name, string_literal(value), directive.kind));
+      refuse(directive.range,
+             fmt::format("the option {}={} of `.{}`", name, string_literal(value), directive.kind));
     }
   }
   if (is_standard) file.path = "-";
@@ -65,7 +66,9 @@ class ProgramWriter {
     }
     std::set<std::pair<std::string, std::map<std::string, std::string>>> written;
     for (const Directive& each : program_.directives) {
-      if (each.kind != "input" && written.emplace(each.kind + " " + each.relation, each.options).second) write_output(each);
+      if (each.kind != "input" &&
+          written.emplace(each.kind + " " + each.relation, each.options).second)
+        write_output(each);
     }
     write_printed();
     write_text_functions(s_, out_);
@@ -101,24 +104,29 @@ class ProgramWriter {
 
   std::string declared_fields(const Relation& relation) {
     std::vector<std::string> fields = names_of(relation.fields);
-    for (size_t i = 0; i < fields.size(); ++i) fields[i] += ": " + s_.type(s_.types.of(relation.fields[i]));
+    for (size_t i = 0; i < fields.size(); ++i)
+      fields[i] += ": " + s_.type(s_.types.of(relation.fields[i]));
     return fmt::to_string(fmt::join(fields, ", "));
   }
 
   void write_relation(const Relation& relation) {
     const std::string name = s_.relations(relation.name);
     out_.add_blank();
-    if (!relation.is_made_up) out_.add(relation.range, "relation {}({});", name, declared_fields(relation));
+    if (!relation.is_made_up)
+      out_.add(relation.range, "relation {}({});", name, declared_fields(relation));
     if (!read_.contains(relation.name)) out_.add(relation.range, "{} -> null();", name);
     std::vector<std::string> files;
     for (const Directive& each : program_.directives) {
-      if (each.kind == "input" && each.relation == relation.name) files.push_back(write_input(each, relation));
+      if (each.kind == "input" && each.relation == relation.name)
+        files.push_back(write_input(each, relation));
     }
     if (options_.live && !files.empty()) files = {write_edits(relation, files)};
     const std::string columns = fmt::to_string(fmt::join(names_of(relation.fields), ", "));
-    for (const std::string& file : files) out_.add(relation.range, "rule {0}({1}) :- {2}({1});", name, columns, file);
+    for (const std::string& file : files)
+      out_.add(relation.range, "rule {0}({1}) :- {2}({1});", name, columns, file);
     for (const Clause* clause : clauses_[relation.name]) write_rule(*clause, s_, out_);
-    if (relation.is_made_up && clauses_[relation.name].empty()) refuse(relation.range, "an aggregate of `false`");
+    if (relation.is_made_up && clauses_[relation.name].empty())
+      refuse(relation.range, "an aggregate of `false`");
   }
 
   // Gives the stream of its rows.
@@ -132,9 +140,11 @@ class ProgramWriter {
     const size_t cells = file.columns.empty() ? 0 : std::ranges::max(file.columns) + 1;
     const SourceRange at = directive.range;
     out_.add(at, "#[lines({})] input {}: String;", string_literal(file.path), lines);
-    out_.add(at, "{} = source_batch({}){}", rows, lines, file.has_header ? " -> souffle::past_header()" : "");
-    out_.add(at, "    -> map(|line| souffle::{}(line, {}, {}))", has_lists(relation, file) ? "nested_cells" : "cells",
-             string_literal(file.delimiter), cells);
+    out_.add(at, "{} = source_batch({}){}", rows, lines,
+             file.has_header ? " -> souffle::past_header()" : "");
+    out_.add(at, "    -> map(|line| souffle::{}(line, {}, {}))",
+             has_lists(relation, file) ? "nested_cells" : "cells", string_literal(file.delimiter),
+             cells);
     out_.add(at, "    -> map(|cells| {});", row_of(values));
     return rows;
   }
@@ -142,21 +152,25 @@ class ProgramWriter {
   // Whether a cell may have the delimiter in it.
   bool has_lists(const Relation& relation, const FileOptions& file) const {
     return file.delimiter.find(',') != std::string::npos &&
-           llvm::any_of(relation.fields, [&](const Field& field) { return s_.types.of(field).declared != nullptr; });
+           llvm::any_of(relation.fields,
+                        [&](const Field& field) { return s_.types.of(field).declared != nullptr; });
   }
 
   std::string write_edits(const Relation& relation, const std::vector<std::string>& files) {
     const SourceRange at = relation.range;
-    const std::string name = s_.relations(relation.name), edit = s_.type_names(relation.name + " edit #");
+    const std::string name = s_.relations(relation.name),
+                      edit = s_.type_names(relation.name + " edit #");
     std::string current = stream_for(relation, "now");
     std::vector<std::string> fields = names_of(relation.fields);
     for (std::string& field : fields) field.insert(0, "edit.");
-    out_.add(at, "struct {} {{ {}{}_diff: Option<i64> }}", edit, declared_fields(relation), fields.empty() ? "" : ", ");
+    out_.add(at, "struct {} {{ {}{}_diff: Option<i64> }}", edit, declared_fields(relation),
+             fields.empty() ? "" : ", ");
     out_.add(at, "#[edits] input {}: {};", name, edit);
     const std::string all = stream_for(relation, "files");
     out_.add(at, "{} = union() -> [start]{};", all, current);
     for (const std::string& file : files) out_.add(at, "{} -> {};", file, all);
-    out_.add(at, "source_stream({}) -> map(|edit| ({}, edit._diff.unwrap_or(1))) -> [edits]{};", name, row_of(fields), current);
+    out_.add(at, "source_stream({}) -> map(|edit| ({}, edit._diff.unwrap_or(1))) -> [edits]{};",
+             name, row_of(fields), current);
     out_.add(at, "{} = souffle::edited_set();", current);
     return current;
   }
@@ -167,8 +181,12 @@ class ProgramWriter {
     const SourceRange at = directive.range;
     out_.add_blank();
     if (directive.kind == "printsize") {
-      if (options_.live) return out_.add(at, "view {0}; {0} = {1} -> aggregate(|_| count());", stream_for(relation, "size"), name);
-      return print(at, fmt::format("{} -> aggregate(|_| count()) -> map(|n| format!(\"{{}}\\t{{n}}\", {}))", name, string_literal(relation.name)));
+      if (options_.live)
+        return out_.add(at, "view {0}; {0} = {1} -> aggregate(|_| count());",
+                        stream_for(relation, "size"), name);
+      return print(
+          at, fmt::format("{} -> aggregate(|_| count()) -> map(|n| format!(\"{{}}\\t{{n}}\", {}))",
+                          name, string_literal(relation.name)));
     }
     const FileOptions file = options_of(directive, relation);
     if (options_.live && viewed_.insert(name).second) out_.add(at, "view {};", name);
@@ -178,10 +196,14 @@ class ProgramWriter {
     std::vector<std::string> labels;
     for (const Field& field : relation.fields) labels.push_back(field.name);
     const std::string header = fmt::to_string(fmt::join(labels, file.delimiter));
-    const std::string rows = fmt::format("{}{} -> map(|row| {})", name, options_.live ? " -> seal()" : "", line_of(relation, file));
-    const auto constant = [](const std::string& line) { return fmt::format("source_iter([{}])", string_literal(line)); };
+    const std::string rows = fmt::format(
+        "{}{} -> map(|row| {})", name, options_.live ? " -> seal()" : "", line_of(relation, file));
+    const auto constant = [](const std::string& line) {
+      return fmt::format("source_iter([{}])", string_literal(line));
+    };
     if (prints) {
-      print(at, constant(fmt::format("---------------\n{}{}\n===============", relation.name, file.has_header ? "\n" + header : "")));
+      print(at, constant(fmt::format("---------------\n{}{}\n===============", relation.name,
+                                     file.has_header ? "\n" + header : "")));
       print(at, rows);
       return print(at, constant("==============="));
     }
@@ -202,7 +224,8 @@ class ProgramWriter {
   }
 
   void print(SourceRange at, const std::string& lines) {
-    out_.add(at, "{} -> map(|line| ({}, line)) -> {};", lines, printed_++, s_.relations("printed #all"));
+    out_.add(at, "{} -> map(|line| ({}, line)) -> {};", lines, printed_++,
+             s_.relations("printed #all"));
   }
 
   void write_printed() {

@@ -34,7 +34,8 @@ class RuleWriter {
     llvm::copy_if(clause_.body.parts, std::back_inserter(equalities_), is_equality);
     while (!equalities_.empty()) write_next_equality();
     for (const Formula& literal : clause_.body.parts) {
-      if (literal.kind != Atom && !is_equality(literal)) premises_.emplace_back(literal.range, test(literal));
+      if (literal.kind != Atom && !is_equality(literal))
+        premises_.emplace_back(literal.range, test(literal));
     }
     lay_out(out);
   }
@@ -73,17 +74,21 @@ class RuleWriter {
     if (value.kind == Term::Kind::Functor && value.text == "range") return true;
     // Taking a record apart gives keys for a join, where comparing it would not.
     if (is_constructor(pattern)) return !is_known(pattern, {});
-    return !is_known(pattern, known_) && (pattern.kind == Term::Kind::Variable || pattern.kind == Term::Kind::Blank);
+    return !is_known(pattern, known_) &&
+           (pattern.kind == Term::Kind::Variable || pattern.kind == Term::Kind::Blank);
   }
 
   void write_next_equality() {
     for (auto each = equalities_.begin(); each != equalities_.end(); ++each) {
       const Formula equality = *each;
-      const auto settles = [&](size_t side) { return binds(uncast(equality.args[side]), equality.args[1 - side]); };
+      const auto settles = [&](size_t side) {
+        return binds(uncast(equality.args[side]), equality.args[1 - side]);
+      };
       const bool is_test = is_known(equality.args[0], known_) && is_known(equality.args[1], known_);
       if (!settles(0) && !settles(1) && !is_test) continue;
       equalities_.erase(each);
-      if (!settles(0) && !settles(1)) return void(premises_.emplace_back(equality.range, test(equality)));
+      if (!settles(0) && !settles(1))
+        return void(premises_.emplace_back(equality.range, test(equality)));
       const size_t side = settles(0) ? 0 : 1;
       return write_let(equality.args[side], equality.args[1 - side]);
     }
@@ -93,7 +98,8 @@ class RuleWriter {
   void write_let(Term pattern, const Term& value) {
     take_out_values(pattern);
     const bool takes_each = value.kind == Term::Kind::Functor && value.text == "range";
-    premises_.emplace_back(value.range, fmt::format("let {} {} {}", s_.term(pattern), takes_each ? "in" : "=", s_.term(value)));
+    premises_.emplace_back(value.range, fmt::format("let {} {} {}", s_.term(pattern),
+                                                    takes_each ? "in" : "=", s_.term(value)));
     known_.merge(variables_of(pattern));
   }
 

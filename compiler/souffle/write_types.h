@@ -13,7 +13,8 @@ void write_text_functions(Spelling& spelling, Lines& out);
 // Variables for some fields, which are also their labels.
 std::vector<std::string> names_of(const std::vector<Field>& fields);
 // A call of format! with the `values` of these fields, and `separator` between them.
-std::string formatted(const std::vector<Field>& fields, std::vector<std::string> values, const std::string& before,
-                      const std::string& separator, const std::string& after, Spelling& spelling);
+std::string formatted(const std::vector<Field>& fields, std::vector<std::string> values,
+                      const std::string& before, const std::string& separator,
+                      const std::string& after, Spelling& spelling);
 
 }  // namespace hfc::souffle

@@ -318,7 +318,8 @@ ast::Expr AstBuilder::struct_literal(P::StructLiteralContext* tree) {
   }
   const bool is_open = tree->base() != nullptr && tree->base()->expr() == nullptr;
   if (is_open && !in_rule_) {
-    throw SyntaxError{diag::kSyntax, range(tree->base()), "`..` needs a value for the other fields"};
+    throw SyntaxError{diag::kSyntax, range(tree->base()),
+                      "`..` needs a value for the other fields"};
   }
   if (tree->base() != nullptr && !is_open) values.push_back(expr(tree->base()->expr()));
   ast::Expr built = make_expr(Kind::Struct, range(tree), std::move(values));

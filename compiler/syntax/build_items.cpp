@@ -52,7 +52,8 @@ ast::Attributes AstBuilder::attributes(const std::vector<P::AttributeContext*>& 
   for (P::AttributeContext* tree : trees) {
     ast::Attribute& attribute = all.emplace_back(ast::Attribute{name(tree->name()), {}});
     for (P::LabelContext* argument : tree->label()) attribute.args.push_back(name(argument));
-    if (tree->STRING() != nullptr) attribute.text = string_literal(name(tree->STRING()->getSymbol()));
+    if (tree->STRING() != nullptr)
+      attribute.text = string_literal(name(tree->STRING()->getSymbol()));
   }
   return all;
 }
@@ -135,7 +136,8 @@ void AstBuilder::declaration(P::ItemContext* tree, ast::File& file) {
     file.functions.push_back(std::move(function));
   } else if (auto* relation = tree->relationItem()) {
     P::TableFieldsContext* const listed = relation->tableFields();
-    file.relations.push_back({name(relation->name()), listed != nullptr ? named_fields(listed->field()) : ast::Fields()});
+    file.relations.push_back({name(relation->name()),
+                              listed != nullptr ? named_fields(listed->field()) : ast::Fields()});
   } else if (tree->flowItem() != nullptr) {
     file.flows.push_back(flow(tree->flowItem()));
   } else {

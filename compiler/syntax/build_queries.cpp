@@ -66,9 +66,10 @@ ast::Table AstBuilder::table(P::TableItemContext* tree, ast::Attributes attribut
 ast::Rule AstBuilder::rule(P::RuleItemContext* tree) {
   in_rule_ = true;
   ast::Rule built = {name(tree->name()), exprs(tree->arguments()->expr())};
-  if (tree->COLON() != nullptr &&
-      tree->COLON()->getSymbol()->getStopIndex() + 1 != tree->MINUS()->getSymbol()->getStartIndex()) {
-    throw SyntaxError{diag::kSyntax, name(tree->COLON()->getSymbol()).range, "`:-` has no space in it"};
+  if (tree->COLON() != nullptr && tree->COLON()->getSymbol()->getStopIndex() + 1 !=
+                                      tree->MINUS()->getSymbol()->getStartIndex()) {
+    throw SyntaxError{diag::kSyntax, name(tree->COLON()->getSymbol()).range,
+                      "`:-` has no space in it"};
   }
   for (P::PremiseContext* each : tree->premise()) {
     ast::Premise& premise = built.body.emplace_back(ast::Premise{expr(each->expr())});
@@ -137,7 +138,8 @@ std::vector<ast::Column> AstBuilder::columns(P::ColumnsContext* tree) {
 
 ast::Expr AstBuilder::keyword_column(P::KeywordColumnContext* tree) {
   const ast::Name word = name(tree);
-  if (word.text == "_" ? in_rule_ : in_query_) return {.kind = Kind::Path, .range = word.range, .path = {{word}}};
+  if (word.text == "_" ? in_rule_ : in_query_)
+    return {.kind = Kind::Path, .range = word.range, .path = {{word}}};
   throw SyntaxError{diag::kSyntax, word.range,
                     fmt::format("expected an expression, found `{}`", word.text)};
 }

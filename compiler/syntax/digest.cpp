@@ -40,7 +40,9 @@ std::string plain_name(Tree* name) {
 
 struct ParsedSource {
   explicit ParsedSource(const SourceFile& source)
-      : source(source), input(std::string(source.is_translated() ? source.translation : without_byte_order_mark(source.text))) {
+      : source(source),
+        input(std::string(source.is_translated() ? source.translation
+                                                 : without_byte_order_mark(source.text))) {
     parser.removeErrorListeners();
     parser.getInterpreter<antlr4::atn::ParserATNSimulator>()->setPredictionMode(
         antlr4::atn::PredictionMode::SLL);

@@ -59,8 +59,8 @@ class Layout {
       return std::max<size_t>(right.spaces_before, left.role == Role::Opens ? 0 : 1);
     if (left.role == Role::Comment) return right.role == Role::Closes && right.glues_left ? 0 : 1;
     const bool empty = left.role == Role::Opens && right.role == Role::Closes;
-    const bool listed = (left.text == "," || (left.text == ":" && !left.unfinished)) && right.role != Role::Closes &&
-                        right.text != "|" && right.text != ">";
+    const bool listed = (left.text == "," || (left.text == ":" && !left.unfinished)) &&
+                        right.role != Role::Closes && right.text != "|" && right.text != ">";
     const bool glued = (left.glues_right || right.glues_left || empty) && !listed;
     return glued && !would_fuse(left, right) ? 0 : 1;
   }

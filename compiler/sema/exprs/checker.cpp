@@ -162,9 +162,10 @@ Term* Checker::check_row(const ast::Expr& expr, const Scope& scope) {
   require_distinct(terms_.reporter(), expr.labels);
   std::vector<Term*> fields;
   std::vector<Ty> types;
-  for (const ast::Expr& field : expr.args) types.push_back(fields.emplace_back(check(field, scope))->type);
-  return terms_.make(ExprKind::Record, names_.types().row(expr.labels, std::move(types)), expr.range,
-                     std::move(fields));
+  for (const ast::Expr& field : expr.args)
+    types.push_back(fields.emplace_back(check(field, scope))->type);
+  return terms_.make(ExprKind::Record, names_.types().row(expr.labels, std::move(types)),
+                     expr.range, std::move(fields));
 }
 
 Term* Checker::check_struct(const ast::Expr& expr, const Scope& scope) {

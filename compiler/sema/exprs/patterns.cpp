@@ -268,7 +268,8 @@ Pat* Patterns::row_pattern(const ast::Pattern& written, Ty type, const Scope& sc
 }
 
 void Patterns::match_row(const ast::Pattern& written, const std::vector<Pat*>& parts, Pat& row) {
-  const bool has_fields = Solver::is(row.type, TypeKind::Tuple) || Solver::is(row.type, TypeKind::Struct);
+  const bool has_fields =
+      Solver::is(row.type, TypeKind::Tuple) || Solver::is(row.type, TypeKind::Struct);
   const bool is_open = parts.size() != written.parts.size();
   const bool by_name = is_open || !written.labels.empty();
   const size_t count = has_fields ? Solver::member_count(row.type) : 1;
@@ -276,7 +277,8 @@ void Patterns::match_row(const ast::Pattern& written, const std::vector<Pat*>& p
   if (by_name ? !Solver::has_named_fields(row.type) : count != parts.size()) {
     terms_.error(diag::kArgumentCount, written.range,
                  by_name ? fmt::format("the columns of `{}` have no names", stream)
-                         : fmt::format("`{}` has {}, not {}", stream, count_of(count, "column"), parts.size()));
+                         : fmt::format("`{}` has {}, not {}", stream, count_of(count, "column"),
+                                       parts.size()));
     return;
   }
   if (!has_fields) {
@@ -288,7 +290,8 @@ void Patterns::match_row(const ast::Pattern& written, const std::vector<Pat*>& p
   for (size_t i = 0; i < count; ++i)
     row.parts.push_back(terms_.make(PatternKind::Wildcard, solver_.member(row.type, i), row.range));
   for (size_t i = 0; i < parts.size(); ++i) {
-    const std::optional<uint32_t> index = by_name ? names_.find_field(row.type, written.labels[i]) : i;
+    const std::optional<uint32_t> index =
+        by_name ? names_.find_field(row.type, written.labels[i]) : i;
     if (!index) return;
     solver_.expect(row.parts[*index]->type, parts[i]->type, written.range);
     row.parts[*index] = parts[i];

@@ -280,7 +280,8 @@ class Expander {
   }
 
   bool takes_edits(const std::string& name) const {
-    return inputs_.contains(name) && context_.program.inputs[inputs_.at(name)].table != TableKind::None;
+    return inputs_.contains(name) &&
+           context_.program.inputs[inputs_.at(name)].table != TableKind::None;
   }
 
   bool add_stream(const NamedStream& stream, Surroundings& here) {

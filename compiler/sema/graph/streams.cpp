@@ -24,7 +24,8 @@ void set_edits(const ast::Attribute& attribute, Ty row, InputStream& input, Cont
   const size_t fields = Solver::has_named_fields(row) ? Solver::member_count(row) : 0;
   Solver& solver = context.solver;
   if (fields == 0 || Solver::resolve(row)->nominal->labels.back() != "_diff" ||
-      !solver.unify(solver.member(row, fields - 1), solver.option(solver.make(TypeKind::I64)), input.range)) {
+      !solver.unify(solver.member(row, fields - 1), solver.option(solver.make(TypeKind::I64)),
+                    input.range)) {
     context.reporter.report(diag::kBadAttribute, attribute.name.range,
                             "#[edits] needs a struct whose last field is `_diff: Option<i64>`");
   }
@@ -54,7 +55,8 @@ void declare_output(const ast::Stream& stream, Context& context) {
   Reporter& reporter = context.reporter;
   OutputStream output{stream.name.text, {}, stream.name.range};
   for (const ast::Attribute& attribute : stream.attributes) {
-    if (!is_one_of(attribute.name, {"require", "allow", "lines"}, "an attribute of outputs", reporter))
+    if (!is_one_of(attribute.name, {"require", "allow", "lines"}, "an attribute of outputs",
+                   reporter))
       continue;
     attribute.name.text == "lines" ? set_lines(attribute, output, reporter)
                                    : apply_output_attribute(attribute, output, reporter);

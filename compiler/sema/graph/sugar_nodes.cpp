@@ -147,7 +147,8 @@ void describe_feeds(Context& context) {
 }
 
 void write_sugar(Context& context) {
-  const bool runs_once = context.options.one_tick || context.program.sources[kMainFile].is_translated();
+  const bool runs_once =
+      context.options.one_tick || context.program.sources[kMainFile].is_translated();
   if (runs_once && ends_after_one_tick(context.program)) {
     for (Table& table : context.draft.tables) table.forget();
     for (Node& node : context.program.nodes) {

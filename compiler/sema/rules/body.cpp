@@ -58,15 +58,20 @@ class BodyWriter {
     ast::Expr value;
   };
 
-  ast::Pipeline new_pipeline() const { return {.part = left_.rule->part, .relation = left_.rule->name.text}; }
+  ast::Pipeline new_pipeline() const {
+    return {.part = left_.rule->part, .relation = left_.rule->name.text};
+  }
   NameSet bound() const { return {row_.begin(), row_.end()}; }
-  bool is_ready(const ast::Expr& expr) const { return std::ranges::includes(bound(), left_.reads(expr)); }
+  bool is_ready(const ast::Expr& expr) const {
+    return std::ranges::includes(bound(), left_.reads(expr));
+  }
 
   // A body that has had no atom yet has one match.
   void start() {
     if (!open_.stages.empty()) return;
     const Syntax make = {left_.rule->name.range};
-    open_.stages.push_back(make.op("repeat_iter", {{Kind::List, make.at, {{Kind::Tuple, make.at}}}}));
+    open_.stages.push_back(
+        make.op("repeat_iter", {{Kind::List, make.at, {{Kind::Tuple, make.at}}}}));
   }
 
   // Those that the head or a premise that is left has.
@@ -106,13 +111,14 @@ class BodyWriter {
   }
 
   // If the condition is `column == value`, and the variables that are `known` give the value.
-  std::optional<Key> as_key(const ast::Expr& condition, const Atom& atom, const NameSet& known) const {
+  std::optional<Key> as_key(const ast::Expr& condition, const Atom& atom,
+                            const NameSet& known) const {
     if (condition.kind != Kind::Binary || condition.op.text != "==") return std::nullopt;
     for (const size_t side : {0, 1}) {
       const std::string* const column = bare_name(condition.args[side]);
       const NameSet reads = left_.reads(condition.args[1 - side]);
-      if (column != nullptr && llvm::is_contained(atom.columns, *column) && !known.contains(*column) &&
-          !reads.empty() && std::ranges::includes(known, reads)) {
+      if (column != nullptr && llvm::is_contained(atom.columns, *column) &&
+          !known.contains(*column) && !reads.empty() && std::ranges::includes(known, reads)) {
         return Key{*column, condition.args[1 - side]};
       }
     }
@@ -120,7 +126,8 @@ class BodyWriter {
   }
 
   bool is_linked(const Atom& atom, const NameSet& known, bool only_harmless) const {
-    return llvm::any_of(atom.columns, [&](const std::string& each) { return known.contains(each); }) ||
+    return llvm::any_of(atom.columns,
+                        [&](const std::string& each) { return known.contains(each); }) ||
            llvm::any_of(left_.conditions, [&](const ast::Expr& condition) {
              return as_key(condition, atom, known) && (!only_harmless || is_harmless(condition));
            });
@@ -177,14 +184,16 @@ class BodyWriter {
     });
     added = still_needed(std::move(added));
     if (open_.stages.empty()) {
-      open_.stages = {make.stream(atom.stream.text), make.op("map", pattern_of(atom), make.tuple(added))};
+      open_.stages = {make.stream(atom.stream.text),
+                      make.op("map", pattern_of(atom), make.tuple(added))};
       row_ = std::move(added);
       return;
     }
     NameList kept = still_needed(row_);
     ast::Pipeline rows = new_pipeline();
-    rows.stages = {make.stream(atom.stream.text),
-                   make.op("map", pattern_of(atom), make.tuple({columns_of(keys, make), make.tuple(added)}))};
+    rows.stages = {
+        make.stream(atom.stream.text),
+        make.op("map", pattern_of(atom), make.tuple({columns_of(keys, make), make.tuple(added)}))};
     const ast::Pattern pairs = make.pair(make.binders(kept), make.binders(added));
     meet("join", atom, keys, kept, std::move(rows));
     llvm::append_range(kept, added);
@@ -199,7 +208,8 @@ class BodyWriter {
     for (const auto [column, value] : llvm::zip(atom.columns, atom.values)) {
       if (column.empty()) continue;
       if (left_.reads(value).empty() && is_harmless(value)) {
-        rows.stages.push_back(make.op("filter", pattern_of(atom), make.equal(make.name(column), value)));
+        rows.stages.push_back(
+            make.op("filter", pattern_of(atom), make.equal(make.name(column), value)));
       } else {
         keys.push_back({column, value});
       }
@@ -253,14 +263,16 @@ class BodyWriter {
       if (!left_.variables.contains(name->text)) continue;
       if (llvm::is_contained(all, name->text)) {
         const std::string known = std::exchange(name->text, left_.fresh_variable());
-        left_.conditions.push_back(Syntax{name->range}.equal(make.name(known), make.name(name->text)));
+        left_.conditions.push_back(
+            Syntax{name->range}.equal(make.name(known), make.name(name->text)));
       }
       all.push_back(name->text);
     }
     all = still_needed(std::move(all));
     ast::Expr value = left_.revealed(std::move(taken->value));
     for (const std::string& name : left_.binds(*taken)) {
-      if (left_.lattices.contains(name)) value = make.call({left_.lattices.at(name), "new"}, {value});
+      if (left_.lattices.contains(name))
+        value = make.call({left_.lattices.at(name), "new"}, {value});
     }
     start();
     open_.stages.push_back(bind(*taken->pattern, std::move(value), taken->takes_each, all));
@@ -269,7 +281,8 @@ class BodyWriter {
     return true;
   }
 
-  ast::Stage bind(const ast::Pattern& pattern, ast::Expr value, bool takes_each, const NameList& kept) {
+  ast::Stage bind(const ast::Pattern& pattern, ast::Expr value, bool takes_each,
+                  const NameList& kept) {
     const Syntax make = {value.range};
     const bool always_fits = pattern.kind == ast::Pattern::Kind::Name && pattern.parts.empty() &&
                              left_.variables.contains(pattern.path.last().text);
@@ -281,19 +294,21 @@ class BodyWriter {
     };
     ast::Expr match = {Kind::Match, make.at, {takes_each ? make.name(element) : value}};
     if (always_fits) {
-      match = {.kind = Kind::Block,
-               .range = make.at,
-               .args = {{.kind = Kind::Let, .range = make.at, .args = match.args, .params = {{pattern}}},
-                        make.tuple(kept)},
-               .has_value = true};
+      match = {
+          .kind = Kind::Block,
+          .range = make.at,
+          .args = {{.kind = Kind::Let, .range = make.at, .args = match.args, .params = {{pattern}}},
+                   make.tuple(kept)},
+          .has_value = true};
     } else {
       match.args.push_back(arm(pattern, make.call({"Some"}, {make.tuple(kept)})));
       match.args.push_back(arm(make.binder(""), make.name("None")));
     }
     const std::string op = always_fits ? "map" : "filter_map";
     if (!takes_each) return make.op(op, make.binders(row_), std::move(match));
-    return make.op("flat_map", make.binders(row_),
-                   make.method(std::move(value), op, {make.closure(make.binder(element), std::move(match))}));
+    return make.op(
+        "flat_map", make.binders(row_),
+        make.method(std::move(value), op, {make.closure(make.binder(element), std::move(match))}));
   }
 
   Clause left_;  // The premises that have yet to be written.
@@ -305,7 +320,8 @@ class BodyWriter {
 }  // namespace
 
 void trust(ast::Stage& stage, const Clause& clause) {
-  if (!clause.lattices.empty()) stage.attributes = {Syntax{stage.range}.attribute("assume", "monotone")};
+  if (!clause.lattices.empty())
+    stage.attributes = {Syntax{stage.range}.attribute("assume", "monotone")};
 }
 
 Matches write_body(Clause clause, std::vector<ast::Pipeline>& pipelines) {

@@ -1,7 +1,7 @@
 // Spells a rule's body as a chain of joins.
 //
-// Atoms go first, as long as they share variables. What can fail waits until only it can lead on, so
-// that it sees no row which an atom or a harmless condition would have dropped.
+// Atoms go first, as long as they share variables. What can fail waits until only it can lead on,
+// so that it sees no row which an atom or a harmless condition would have dropped.
 #pragma once
 
 #include "compiler/sema/rules/clause.h"

@@ -20,8 +20,9 @@ class Resolver {
     for (const ast::Expr& column : rule_.head) note_head(column);
     std::vector<std::optional<StreamShape>> shapes;
     for (const ast::Premise& premise : rule_.body) {
+      const size_t errors = reporter_.error_count();
       shapes.push_back(premise.pattern ? std::nullopt : shape_of(unnegated(premise.value)));
-      note_variables(premise, shapes.back().has_value());
+      if (reporter_.error_count() == errors) note_variables(premise, shapes.back().has_value());
     }
     if (reporter_.error_count() != errors_before) return std::nullopt;
     for (const auto [premise, shape] : llvm::zip(rule_.body, shapes)) {
@@ -61,7 +62,8 @@ class Resolver {
   bool is_value(const std::string& name) const {
     const ast::TypeDecl* const type = visible(&Module::types, name);
     return name == "None" || visible(&Module::constants, name) != nullptr ||
-           (type != nullptr && type->kind == ast::TypeDecl::Kind::Struct && type->fields.types.empty());
+           (type != nullptr && type->kind == ast::TypeDecl::Kind::Struct &&
+            type->fields.types.empty());
   }
   const std::string* variable_in(const ast::Expr& expr) const {
     const std::string* const name = bare_name(expr);
@@ -99,10 +101,10 @@ class Resolver {
     const bool is_call = column.kind == Kind::Call;
     const ast::Function* const own =
         is_call ? visible(&Module::functions, column.path.last().text) : nullptr;
-    const bool aggregates =
-        own != nullptr ? own->is_aggregate
-                       : is_call && (find_aggregate(column.path, column.args.size()) ||
-                                     !written_aggregate(column.path).empty());
+    const bool aggregates = own != nullptr
+                                ? own->is_aggregate
+                                : is_call && (find_aggregate(column.path, column.args.size()) ||
+                                              !written_aggregate(column.path).empty());
     clause_.aggregated.push_back(aggregates);
     if (aggregates && column.path.last().text != "min" && column.path.last().text != "max")
       clause_.counts_matches = true;
@@ -145,8 +147,11 @@ class Resolver {
     for (const ast::Expr& argument : written.args) {
       const std::string* const variable = variable_in(argument);
       const bool is_blank = bare_name(argument) != nullptr && *bare_name(argument) == "_";
-      const bool binds = variable != nullptr && !negated && !llvm::is_contained(atom.columns, *variable);
-      atom.columns.push_back(binds ? *variable : is_blank && !names_all ? "" : clause_.fresh_variable());
+      const bool binds =
+          variable != nullptr && !negated && !llvm::is_contained(atom.columns, *variable);
+      atom.columns.push_back(binds                    ? *variable
+                             : is_blank && !names_all ? ""
+                                                      : clause_.fresh_variable());
       const Syntax make = {argument.range};
       if (negated) {
         atom.values.push_back(argument);
@@ -191,8 +196,9 @@ class Resolver {
       reporter_
           .report(diag::kUnboundVariable, use.range,
                   fmt::format("nothing gives the variable `{}` a value", use.text))
-          .help("make it an argument of an atom that is not negated, or write `let`; for any value, "
-                "write `_`");
+          .help(
+              "make it an argument of an atom that is not negated, or write `let`; for any value, "
+              "write `_`");
     }
   }
 

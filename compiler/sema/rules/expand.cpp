@@ -20,7 +20,8 @@ Streams streams_of(const ast::File& file, bool is_main) {
   for (const ast::Rule& rule : file.rules)
     all.emplace(rule.name.text, StreamShape{nullptr, rule.head.size()});
   for (const ast::Table& table : file.tables) all.emplace(table.name.text, StreamShape());
-  for (const ast::Pipeline& pipeline : file.pipelines) all.emplace(pipeline.name.text, StreamShape());
+  for (const ast::Pipeline& pipeline : file.pipelines)
+    all.emplace(pipeline.name.text, StreamShape());
   for (const ast::Stream& input : file.inputs) {
     if (is_main) all.emplace(input.name.text, StreamShape());
   }
@@ -54,7 +55,8 @@ class RelationWriter {
         make_{name_.range},
         declared_(shape.declared),
         clauses_(clauses),
-        aggregates_(clauses.empty() ? NameList(shape.arity.value_or(0)) : aggregates_of(clauses[0])),
+        aggregates_(clauses.empty() ? NameList(shape.arity.value_or(0))
+                                    : aggregates_of(clauses[0])),
         merges_(is_recursive && has_aggregates()),
         pipelines_(pipelines) {
     for (size_t i = 0; i < aggregates_.size(); ++i) {
@@ -80,7 +82,9 @@ class RelationWriter {
   }
 
  private:
-  bool has_aggregates() const { return llvm::any_of(aggregates_, [](auto& name) { return !name.empty(); }); }
+  bool has_aggregates() const {
+    return llvm::any_of(aggregates_, [](auto& name) { return !name.empty(); });
+  }
   std::string entry() const { return merges_ ? merged_name(name_.text) : name_.text; }
 
   void add(ast::Name name, std::vector<ast::Stage> stages) {
@@ -92,7 +96,10 @@ class RelationWriter {
   // A value of a declared column has that type.
   ast::Expr typed(const ast::Expr& value, size_t column) const {
     if (declared_ == nullptr) return value;
-    return {.kind = Kind::Typed, .range = value.range, .args = {value}, .type = declared_->fields.types[column]};
+    return {.kind = Kind::Typed,
+            .range = value.range,
+            .args = {value},
+            .type = declared_->fields.types[column]};
   }
 
   // The row or, with aggregates, a pair of the other columns and their arguments.
@@ -116,7 +123,8 @@ class RelationWriter {
   void write_rule(const Clause& clause) {
     const Syntax make = {clause.rule->name.range};
     Matches matches = write_body(clause, pipelines_);
-    matches.pipeline.stages.push_back(make.op("map", make.binders(matches.variables), head_of(clause)));
+    matches.pipeline.stages.push_back(
+        make.op("map", make.binders(matches.variables), head_of(clause)));
     trust(matches.pipeline.stages.back(), clause);
     matches.pipeline.stages.push_back(make.stream(entry()));
     pipelines_.push_back(std::move(matches.pipeline));
@@ -133,7 +141,10 @@ class RelationWriter {
                                                           : make.method(value, "reveal"));
     }
     if (declared_ == nullptr) return make_.tuple(std::move(values));
-    return {.kind = Kind::Row, .range = make_.at, .args = std::move(values), .labels = declared_->fields.labels};
+    return {.kind = Kind::Row,
+            .range = make_.at,
+            .args = std::move(values),
+            .labels = declared_->fields.labels};
   }
 
   void add_set(std::vector<ast::Stage>& stages) const {
@@ -156,9 +167,11 @@ class RelationWriter {
     const ast::Pattern taken = make_.binders(arguments), given = make_.binders(results_);
     const ast::Expr formula = make_.tuple(std::move(calls));
     // With no other column there is one group, even of no rows.
-    stages.push_back(keys_.empty() ? make_.op("aggregate", make_.pair(make_.binder(""), taken), formula)
-                                   : make_.op("aggregate_keyed", taken, formula));
-    stages.push_back(make_.op("map", keys_.empty() ? given : make_.pair(make_.binders(keys_), given), row()));
+    stages.push_back(keys_.empty()
+                         ? make_.op("aggregate", make_.pair(make_.binder(""), taken), formula)
+                         : make_.op("aggregate_keyed", taken, formula));
+    stages.push_back(
+        make_.op("map", keys_.empty() ? given : make_.pair(make_.binders(keys_), given), row()));
   }
 
   // Within its cycle, rules see each value that the merge has on its way.
@@ -183,7 +196,8 @@ class RelationWriter {
 
 bool fits_relation(const ast::Rule& rule, const StreamShape& shape, Reporter& reporter) {
   if (rule.body.size() > kMostPremises) {
-    reporter.too_large(rule.name.range, fmt::format("a rule has at most {} premises", kMostPremises));
+    reporter.too_large(rule.name.range,
+                       fmt::format("a rule has at most {} premises", kMostPremises));
   }
   if (rule.head.size() == shape.arity) return true;
   reporter.report(diag::kArgumentCount, rule.name.range,
@@ -200,9 +214,11 @@ bool aggregates_alike(const Clause& first, const Clause& other, Reporter& report
     alike = a.args.size() == b.args.size();
     if (!alike || a.args.empty() || !is_constant_argument(a, 0)) continue;
     const ast::Expr &n = a.args[0], &m = b.args[0];
-    alike = &a == &b || (bare_name(n) != nullptr && bare_name(m) != nullptr && *bare_name(n) == *bare_name(m)) ||
-            (n.kind == Kind::Literal && m.kind == Kind::Literal &&
-             n.literal.magnitude == m.literal.magnitude && n.literal.real == m.literal.real);
+    alike =
+        &a == &b ||
+        (bare_name(n) != nullptr && bare_name(m) != nullptr && *bare_name(n) == *bare_name(m)) ||
+        (n.kind == Kind::Literal && m.kind == Kind::Literal &&
+         n.literal.magnitude == m.literal.magnitude && n.literal.real == m.literal.real);
   }
   if (alike) return true;
   reporter

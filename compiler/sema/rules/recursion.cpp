@@ -51,7 +51,8 @@ class Trends {
   explicit Trends(const Clause& clause) : clause_(clause) {}
 
   void set(const std::string& variable, Trend trend) {
-    if (!variable.empty() && trend != Trend::Fixed && trend != Trend::Wanders) trends_[variable] = trend;
+    if (!variable.empty() && trend != Trend::Fixed && trend != Trend::Wanders)
+      trends_[variable] = trend;
   }
 
   const std::map<std::string, Trend>& all() const { return trends_; }
@@ -63,8 +64,10 @@ class Trends {
       for (const ast::Premise& let : clause_.lets) {
         const bool is_name = let.pattern && let.pattern->kind == ast::Pattern::Kind::Name;
         const Trend trend = of(let.value);
-        if (trend == Trend::Wanders || (trend != Trend::Fixed && (!is_name || let.takes_each))) return let.value.range;
-        for (const std::string& name : clause_.binds(let)) set(name, trend), givers[name] += round == 0;
+        if (trend == Trend::Wanders || (trend != Trend::Fixed && (!is_name || let.takes_each)))
+          return let.value.range;
+        for (const std::string& name : clause_.binds(let))
+          set(name, trend), givers[name] += round == 0;
       }
     }
     for (const Atom& atom : clause_.atoms) {
@@ -101,15 +104,16 @@ class Trends {
     if (expr.args.size() != 2) return Trend::Wanders;
     const bool calls = expr.kind == Kind::Call || expr.kind == Kind::Method;
     const std::string& op = calls ? expr.path.last().text : expr.op.text;
-    const bool keeps = op == "+" || op == "min" || op == "max" ||
-                       (op == "-" && of(expr.args[1]) == Trend::Fixed);
+    const bool keeps =
+        op == "+" || op == "min" || op == "max" || (op == "-" && of(expr.args[1]) == Trend::Fixed);
     return keeps ? together(of(expr.args[0]), of(expr.args[1])) : Trend::Wanders;
   }
 
   bool stays_true(const ast::Expr& condition) const {
     if (of(condition) == Trend::Fixed) return true;
     const std::string& op = condition.op.text;
-    if (op == "&&" || op == "||") return stays_true(condition.args[0]) && stays_true(condition.args[1]);
+    if (op == "&&" || op == "||")
+      return stays_true(condition.args[0]) && stays_true(condition.args[1]);
     if (op != "<" && op != "<=" && op != ">" && op != ">=") return false;
     const size_t lesser = op[0] == '<' ? 0 : 1;
     return together(of(condition.args[lesser]), Trend::Falls) == Trend::Falls &&
@@ -160,7 +164,8 @@ class RecursionChecker {
       return report(clause, atom, atom.stream.range, "a negation",
                     "a relation must be complete before it is negated");
     }
-    const auto first = std::ranges::find_if(clause.atoms, [&](const Atom& atom) { return is_recursive(clause, atom); });
+    const auto first = std::ranges::find_if(
+        clause.atoms, [&](const Atom& atom) { return is_recursive(clause, atom); });
     if (first == clause.atoms.end()) return;
     for (size_t i = 0; i < clause.aggregated.size(); ++i) {
       if (trend_of_column(clause, i) != Trend::Wanders) continue;
@@ -173,9 +178,10 @@ class RecursionChecker {
       if (is_recursive(clause, atom)) note_improving(atom, trends);
     }
     if (const std::optional<SourceRange> at = trends.misuse()) {
-      report(clause, *first, *at, "a `min` or `max` whose value is used in another way",
-             "until it is final, the value may only be added to, passed to `min` or `max`, or tested "
-             "against a bound that a better one meets too");
+      report(
+          clause, *first, *at, "a `min` or `max` whose value is used in another way",
+          "until it is final, the value may only be added to, passed to `min` or `max`, or tested "
+          "against a bound that a better one meets too");
     }
     for (const auto& [variable, trend] : trends.all())
       clause.lattices[variable] = trend == Trend::Falls ? "Min" : "Max";
@@ -189,13 +195,15 @@ class RecursionChecker {
         const std::vector<ast::Name>& labels = atom.shape.declared->fields.labels;
         column = std::ranges::find(labels, atom.labels[i].text, &ast::Name::text) - labels.begin();
       }
-      if (column < source.aggregated.size()) trends.set(atom.columns[i], trend_of_column(source, column));
+      if (column < source.aggregated.size())
+        trends.set(atom.columns[i], trend_of_column(source, column));
     }
   }
 
   // The shortest way from the atom's relation back to the head.
   std::string way_round(const std::string& head, const std::string& first) const {
-    std::map<const Dependent*, std::string> ways = {{&graph_.at(first), fmt::format("`{}` needs `{}`", head, first)}};
+    std::map<const Dependent*, std::string> ways = {
+        {&graph_.at(first), fmt::format("`{}` needs `{}`", head, first)}};
     for (std::deque work = {&graph_.at(first)}; work.front()->name != head; work.pop_front()) {
       for (const Dependent* next : work.front()->reads) {
         if (ways.contains(next)) continue;

@@ -20,7 +20,8 @@ void hide(std::vector<ast::Parameter> params, NameSet& hidden) {
 void add_formatted(const ast::Expr& format, const NameSet& hidden, std::vector<ast::Name>& found) {
   for (llvm::StringRef rest = format.literal.text; !(rest = rest.split('{').second).empty();) {
     if (rest.consume_front("{")) continue;
-    const std::string name = rest.take_until([](char c) { return c == '}' || c == ':'; }).trim().str();
+    const std::string name =
+        rest.take_until([](char c) { return c == '}' || c == ':'; }).trim().str();
     if (name.find_first_not_of("0123456789") != name.npos && !hidden.contains(name))
       found.push_back({name, format.range});
   }
@@ -62,7 +63,8 @@ std::vector<ast::Name*> names_in(ast::Pattern& pattern) {
 }
 
 bool is_harmless(const ast::Expr& expr) {
-  constexpr std::array<std::string_view, 9> kSafe = {"==", "!=", "<", "<=", ">", ">=", "&&", "||", "!"};
+  constexpr std::array<std::string_view, 9> kSafe = {"==", "!=", "<",  "<=", ">",
+                                                     ">=", "&&", "||", "!"};
   const bool applies = expr.kind == Kind::Binary || expr.kind == Kind::Unary;
   const bool arranges = expr.kind == Kind::Path || expr.kind == Kind::Literal ||
                         expr.kind == Kind::Tuple || expr.kind == Kind::Field;
@@ -122,7 +124,9 @@ ast::Pattern Syntax::binders(const NameList& names) const {
 }
 
 ast::Pattern Syntax::pair(ast::Pattern first, ast::Pattern second) const {
-  return {.kind = ast::Pattern::Kind::Tuple, .range = at, .parts = {std::move(first), std::move(second)}};
+  return {.kind = ast::Pattern::Kind::Tuple,
+          .range = at,
+          .parts = {std::move(first), std::move(second)}};
 }
 
 ast::Stage Syntax::op(const std::string& name, std::vector<ast::Expr> args) const {

@@ -29,7 +29,8 @@ struct Syntax {
   ast::Expr tuple(std::vector<ast::Expr> parts) const;
   ast::Expr tuple(const NameList& names) const;
   ast::Expr call(const NameList& path, std::vector<ast::Expr> args) const;
-  ast::Expr method(ast::Expr receiver, const std::string& name, std::vector<ast::Expr> args = {}) const;
+  ast::Expr method(ast::Expr receiver, const std::string& name,
+                   std::vector<ast::Expr> args = {}) const;
   ast::Expr equal(ast::Expr left, ast::Expr right) const;
   ast::Expr closure(ast::Pattern parameter, ast::Expr body) const;
 

@@ -18,10 +18,9 @@ std::vector<GivenFlag> split_command_line(std::span<const FlagName> flags, int a
   for (size_t i = 0; i < flags.size(); ++i) {
     std::string name(flags[i].name);
     if (flags[i].letter != 0) name += std::string(",-") + flags[i].letter;
-    CLI::Option* const option =
-        flags[i].value.empty()
-            ? app.add_flag(name)->disable_flag_override()
-            : app.add_option(name)->type_name(std::string(flags[i].value));
+    CLI::Option* const option = flags[i].value.empty()
+                                    ? app.add_flag(name)->disable_flag_override()
+                                    : app.add_option(name)->type_name(std::string(flags[i].value));
     option->take_all()->trigger_on_parse()->each([&, i](const std::string& value) {
       given.push_back({i, value});
     });

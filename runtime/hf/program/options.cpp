@@ -411,7 +411,8 @@ void settle_outputs(const Definition& definition, Options& options) {
   for (OutputOptions& output : options.outputs) {
     const Definition::Stream& stream = definition.outputs[&output - options.outputs.data()];
     if (is_hidden(definition, stream)) continue;
-    if (stream.lines && output.path.empty()) output.path = in_folder(options.output_folder, stream.path);
+    if (stream.lines && output.path.empty())
+      output.path = in_folder(options.output_folder, stream.path);
     if (stream.lines && output.write.format == Format::Unknown) output.write.format = Format::Lines;
     if (output.path.empty() && !options.trace && !options.watch) output.path = "-";
     if (output.path == "-" && options.trace) output.path.clear();

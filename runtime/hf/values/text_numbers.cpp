@@ -64,7 +64,9 @@ std::string fixed(f64 value, i64 digits) {
 std::string significant(f64 value, i64 digits) {
   char text[32];
   const int precision = static_cast<int>(std::clamp<i64>(digits, 1, 17));
-  return {text, std::to_chars(text, std::end(text), canonical(value), std::chars_format::general, precision).ptr};
+  return {text, std::to_chars(text, std::end(text), canonical(value), std::chars_format::general,
+                              precision)
+                    .ptr};
 }
 
 std::optional<bool> parse_bool(std::string_view text) {
