@@ -32,7 +32,19 @@ std::vector<Parameter> souffle_options() {
            "For a .dl: define macros, with spaces between them",
            Parameter::Any,
            {},
-           "-M"}};
+           "-M"},
+          {"--compile",
+           "",
+           "For a .dl: accepted as Soufflé's option; it is the default",
+           Parameter::Optional,
+           {},
+           "-c"},
+          {"--no-warn",
+           "",
+           "For a .dl: accepted as Soufflé's option; its rules get no warnings",
+           Parameter::Optional,
+           {},
+           "-w"}};
 }
 
 // It is the C++ compiler's, and is spared a file that has no use for it.

@@ -72,9 +72,12 @@ class Instantiator {
     Component whole;
     for (const ComponentType& base : component.bases)
       add_to(whole, use(base, outer_.at(&component), arguments, depth));
+    // Soufflé cannot see what a base that is a parameter allows.
+    const bool may_override_all = llvm::any_of(
+        component.bases, [&](const ComponentType& base) { return arguments.contains(base.name); });
     for (const Field& overridden : component.overrides) {
       const auto relation = std::ranges::find(whole.relations, overridden.name, &Relation::name);
-      if (relation == whole.relations.end() || !relation->is_overridable) {
+      if (relation == whole.relations.end() || !(relation->is_overridable || may_override_all)) {
         fail(overridden.range,
              fmt::format("no base declares `{}` as `overridable`", overridden.name));
       }

@@ -12,14 +12,25 @@ namespace {
 // The options of an `.input` or `.output`.
 struct FileOptions {
   std::string path, delimiter = "\t";
-  bool has_header = false;
+  bool has_header = false, has_quotes = false;
   std::vector<size_t> columns = {};
 };
 
-FileOptions options_of(const Directive& directive, const Relation& relation) {
+bool has_compounds(const Relation& relation, const Types& types) {
+  return llvm::any_of(relation.fields,
+                      [&](const Field& field) { return types.of(field).declared != nullptr; });
+}
+
+FileOptions options_of(const Directive& directive, const Relation& relation, const Types& types) {
   const bool reads = directive.kind == "input";
   FileOptions file = {relation.name + (reads ? ".facts" : ".csv")};
   for (size_t i = 0; i < relation.fields.size(); ++i) file.columns.push_back(i);
+  if (directive.options.contains("rfc4180") && directive.options.at("rfc4180") == "true") {
+    file.has_quotes = true;
+    file.delimiter = ",";
+    if (has_compounds(relation, types))
+      refuse(directive.range, "the option `rfc4180` for records and algebraic types");
+  }
   bool is_standard = false;
   for (const auto& [name, value] : directive.options) {
     if (name == "filename") {
@@ -37,7 +48,7 @@ FileOptions options_of(const Directive& directive, const Relation& relation) {
           fail(directive.range, "`columns` needs a number for each column, with `:` between them");
         rest = rest.split(':').second;
       }
-    } else if (value != "false" || (name != "rfc4180" && name != "compress")) {
+    } else if (name != "rfc4180" && (name != "compress" || value != "false")) {
       refuse(directive.range,
              fmt::format("the option {}={} of `.{}`", name, string_literal(value), directive.kind));
     }
@@ -131,7 +142,7 @@ class ProgramWriter {
 
   // Gives the stream of its rows.
   std::string write_input(const Directive& directive, const Relation& relation) {
-    const FileOptions file = options_of(directive, relation);
+    const FileOptions file = options_of(directive, relation, s_.types);
     const std::string lines = stream_for(relation, "facts");
     std::string rows = stream_for(relation, "rows");
     std::vector<std::string> values;
@@ -142,18 +153,18 @@ class ProgramWriter {
     out_.add(at, "#[lines({})] input {}: String;", string_literal(file.path), lines);
     out_.add(at, "{} = source_batch({}){}", rows, lines,
              file.has_header ? " -> souffle::past_header()" : "");
-    out_.add(at, "    -> map(|line| souffle::{}(line, {}, {}))",
-             has_lists(relation, file) ? "nested_cells" : "cells", string_literal(file.delimiter),
-             cells);
+    const std::string shape = fmt::format("{}, {}", string_literal(file.delimiter), cells);
+    if (file.has_quotes) {
+      out_.add(at, "    -> fold(|| [], |lines, line| lines.push(line))");
+      out_.add(at, "    -> flat_map(|lines| souffle::rows_with_quotes(lines, {}))", shape);
+    } else {
+      const bool nests =
+          file.delimiter.find(',') != std::string::npos && has_compounds(relation, s_.types);
+      out_.add(at, "    -> map(|line| souffle::{}(line, {}))", nests ? "nested_cells" : "cells",
+               shape);
+    }
     out_.add(at, "    -> map(|cells| {});", row_of(values));
     return rows;
-  }
-
-  // Whether a cell may have the delimiter in it.
-  bool has_lists(const Relation& relation, const FileOptions& file) const {
-    return file.delimiter.find(',') != std::string::npos &&
-           llvm::any_of(relation.fields,
-                        [&](const Field& field) { return s_.types.of(field).declared != nullptr; });
   }
 
   std::string write_edits(const Relation& relation, const std::vector<std::string>& files) {
@@ -188,7 +199,7 @@ class ProgramWriter {
           at, fmt::format("{} -> aggregate(|_| count()) -> map(|n| format!(\"{{}}\\t{{n}}\", {}))",
                           name, string_literal(relation.name)));
     }
-    const FileOptions file = options_of(directive, relation);
+    const FileOptions file = options_of(directive, relation, s_.types);
     if (options_.live && viewed_.insert(name).second) out_.add(at, "view {};", name);
     const bool prints = file.path == "-" || options_.prints_outputs;
     if (options_.live && (prints || !options_.writes_files)) return;
@@ -219,7 +230,10 @@ class ProgramWriter {
   std::string line_of(const Relation& relation, const FileOptions& file) {
     if (relation.fields.empty()) return "\"()\"";
     std::vector<std::string> fields = names_of(relation.fields);
-    for (std::string& field : fields) field.insert(0, "row.");
+    for (auto [field, value] : llvm::zip(relation.fields, fields)) {
+      const bool is_quoted = file.has_quotes && s_.types.of(field).kind == Type::Kind::Symbol;
+      value = is_quoted ? fmt::format("souffle::in_quotes(row.{})", value) : "row." + value;
+    }
     return formatted(relation.fields, fields, "", file.delimiter, "", s_);
   }
 

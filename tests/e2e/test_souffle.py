@@ -1,6 +1,7 @@
 """Programs in Soufflé's Datalog: their files, their mistakes, their translations, and --live."""
 
 import json
+import re
 import sys
 import tempfile
 import unittest
@@ -54,6 +55,16 @@ class SouffleTest(RunningTest):
         self.assertIn("cannot read nowhere/e.txt", self.run_to_end([built], "-F", "nowhere", status=1).stderr)
         self.write("e.txt", "a,b\nx,many\n")
         self.assertRegex(self.run_to_end([built], status=1).stderr, r'p.dl:1:\d+: error: "many" is not a number')
+
+    def test_cells_in_quotes(self):
+        self.write("p.dl", ".decl e(a: symbol, n: number) .input e(rfc4180=true) .output e(rfc4180=true)")
+        self.write("e.facts", '"x,""y""",1\nplain"quote,"2"\n"",3\n",\n\n",4\n')
+        self.hfc("run", "p.dl", "-c", "-w", "-D", ".")
+        rows = re.findall(r"(?s).*?,\d\n", self.read("e.csv"))
+        self.assertEqual(sorted(rows), ['"",3\n', '",\n\n",4\n', '"plain\\""quote",2\n', '"x,\\""y\\""",1\n'])
+        for facts, cause in {'"a"b,1\n': "goes on after its quotes", '"a,1\nb,2\n': "never closed"}.items():
+            self.write("e.facts", facts)
+            self.assertIn(cause, self.hfc("run", "p.dl", status=1).stderr)
 
     def test_mistakes_are_shown_in_included_files(self):
         (self.folder / "lib").mkdir()
