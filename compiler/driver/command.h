@@ -76,6 +76,7 @@ Command build_command();
 Command run_command();
 Command query_command();
 Command repl_command();
+Command state_command();
 Command status_command();
 Command dump_command();
 Command translate_command();

@@ -14,6 +14,7 @@ std::vector<Command> all_commands() {
       with_souffle_options(check_command()),
       with_souffle_options(explain_command()),
       with_souffle_options(simulate_command()),
+      state_command(),
       status_command(),
       with_souffle_options(emit_command()),
       with_souffle_options(dump_command()),

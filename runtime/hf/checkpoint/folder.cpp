@@ -45,27 +45,26 @@ bool lock_folder(int folder) {
   return true;
 }
 
-std::string checkpoint_name(uint64_t number) {
-  return std::string(kFilePrefix) + text::pad(std::to_string(number), 10, '0', '>');
+}  // namespace
+
+std::string numbered_name(std::string_view prefix, uint64_t number) {
+  return std::string(prefix) + text::pad(std::to_string(number), 10, '0', '>');
 }
 
-// Ascending.
-std::vector<uint64_t> checkpoint_numbers(const std::string& folder) {
+std::vector<uint64_t> numbered_files(const std::string& folder, std::string_view prefix) {
   std::vector<uint64_t> numbers;
   DIR* const listing = opendir(folder.c_str());
   if (!listing) io::fail_with_errno("cannot read " + folder);
   while (const dirent* entry = readdir(listing)) {
     const std::string_view name = entry->d_name;
-    if (!name.starts_with(kFilePrefix)) continue;
-    const auto number = text::parse_unsigned(name.substr(kFilePrefix.size()));
-    if (number && checkpoint_name(*number) == name) numbers.push_back(*number);
+    if (!name.starts_with(prefix)) continue;
+    const auto number = text::parse_unsigned(name.substr(prefix.size()));
+    if (number && numbered_name(prefix, *number) == name) numbers.push_back(*number);
   }
   closedir(listing);
   std::sort(numbers.begin(), numbers.end());
   return numbers;
 }
-
-}  // namespace
 
 std::optional<Checkpoint> map_checkpoint(const std::string& path) {
   const io::Descriptor file = io::open_file(path, O_RDONLY);
@@ -85,19 +84,22 @@ Folder::Folder(std::string path) : path_(std::move(path)) {
   folder_ = io::open_file(path_ + "/", O_RDONLY | O_DIRECTORY);
   if (!lock_folder(folder_.get()))
     throw Error("error: the state folder " + path_ + " is locked: it is in use by another process");
-  numbers_ = checkpoint_numbers(path_);
+  numbers_ = numbered_files(path_, kFilePrefix);
 }
 
 std::optional<Checkpoint> Folder::peek(const std::string& path) {
   if (access(path.c_str(), F_OK) != 0) return std::nullopt;
-  const std::vector<uint64_t> numbers = checkpoint_numbers(path);
+  const std::vector<uint64_t> numbers = numbered_files(path, kFilePrefix);
   for (auto number = numbers.rbegin(); number != numbers.rend(); ++number) {
-    if (auto checkpoint = map_checkpoint(path + "/" + checkpoint_name(*number))) return checkpoint;
+    if (auto checkpoint = map_checkpoint(path + "/" + numbered_name(kFilePrefix, *number)))
+      return checkpoint;
   }
   return std::nullopt;
 }
 
-std::string Folder::file(uint64_t number) const { return path_ + "/" + checkpoint_name(number); }
+std::string Folder::file(uint64_t number) const {
+  return path_ + "/" + numbered_name(kFilePrefix, number);
+}
 
 std::optional<Checkpoint> Folder::load(const std::function<void(const std::string&)>& warn) {
   if (numbers_.empty()) return std::nullopt;

@@ -17,6 +17,10 @@ namespace hf::checkpoint {
 // None if it is damaged. Throws hf::Error.
 std::optional<Checkpoint> map_checkpoint(const std::string& path);
 
+// The name of a file in a series, and the numbers of those that a folder has, ascending.
+std::string numbered_name(std::string_view prefix, uint64_t number);
+std::vector<uint64_t> numbered_files(const std::string& folder, std::string_view prefix);
+
 class Folder {
  public:
   // Makes the folder and locks it. Throws hf::Error if another process has it.

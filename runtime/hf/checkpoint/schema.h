@@ -12,6 +12,9 @@ namespace hf::checkpoint {
 // For example `{key: (i64, String), state: Option<f64>}`. The names of types are left out.
 std::string schema_text(const Shape& shape);
 
+// The other way round. Throws hf::Error.
+Shape parse_schema(std::string_view text);
+
 // Takes the encoding of one value. Throws hf::Error if the bytes are not one.
 std::string_view take_value(const Shape& shape, Reader& in);
 

@@ -1,6 +1,7 @@
 #include "hf/connectors/feed.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "hf/system/time.h"
 #include "hf/values/error.h"
@@ -28,7 +29,11 @@ bool Feed::refill(bool may_read) {
   }
   taken_ = 0;
   try {
-    const Status status = fetch(block_, may_read);
+    Status status = fetch(block_, may_read);
+    for (; status == Status::Items && to_skip_ > 0 && to_skip_ >= block_.count;
+         status = fetch(block_, may_read))
+      to_skip_ -= block_.count;
+    if (status == Status::Items) taken_ = std::exchange(to_skip_, 0);
     exhausted_ = status == Status::End;
     cut_short_ = stopping && !exhausted_ &&
                  (status == Status::Items ? steady_nanos() >= drain_until_ : may_read);
@@ -41,6 +46,7 @@ bool Feed::refill(bool may_read) {
     if (pace_.whole)
       throw Error("error: interrupted while reading " + name_ + ", which is needed whole");
     exhausted_ = true;
+    taken_ = 0;
     block_.clear();
   }
   if (exhausted_) context_.feed_exhausted();
@@ -84,7 +90,7 @@ Source::Chunk Feed::next() { return encoder_(next_in_any_form()); }
 
 // The answer holds for the whole tick, whatever arrives meanwhile.
 bool Feed::ended() {
-  if (!end_asked_) end_told_ = !ready() && exhausted_;
+  if (!end_asked_ && !pace_.stays_open) end_told_ = !ready() && exhausted_;
   end_asked_ = true;
   return end_told_;
 }

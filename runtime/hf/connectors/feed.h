@@ -31,8 +31,9 @@ class Feed : public Source {
   using Status = io::Reader::Status;
 
   struct Pace {
-    bool whole = false;  // All items come in tick 0.
-    uint64_t batch = 0;  // If not 0, the items in one tick.
+    bool whole = false;       // All items come in tick 0.
+    uint64_t batch = 0;       // If not 0, the items in one tick.
+    bool stays_open = false;  // No tick is told of its end, since a later run may bring more.
   };
 
   Feed(FeedContext& context, const Definition::Stream& stream, Pace pace);
@@ -50,6 +51,9 @@ class Feed : public Source {
   // Whether the end has been seen, and whether a tick has been told of it.
   bool exhausted() const { return exhausted_; }
   bool end_told() const { return end_told_; }
+  bool has_end_to_tell() const { return exhausted_ && !end_told_ && !pace_.stays_open; }
+  // After resume(): has it look for items again, or not.
+  void set_exhausted(bool exhausted) { exhausted_ = exhausted; }
   // Whether a signal ended it with items still unread or to come.
   bool cut_short() const { return cut_short_; }
 
@@ -84,6 +88,8 @@ class Feed : public Source {
   size_t held() const { return block_.count - taken_; }
   // Passes over items that an earlier run took. False if there are not that many.
   bool skip(uint64_t count);
+  // The same for so many of the items that fetch() gives from now on.
+  void skip_later(uint64_t count) { to_skip_ = count; }
 
  private:
   bool refill(bool may_read);
@@ -97,6 +103,7 @@ class Feed : public Source {
 
   io::Block block_;
   size_t taken_ = 0;
+  uint64_t to_skip_ = 0;
   std::exception_ptr error_;
   uint64_t quota_ = 0;  // What this tick may still take.
   uint64_t items_ = 0, items_before_tick_ = 0;

@@ -19,17 +19,11 @@ const std::string& state_folder(const Definition& definition, const Options& opt
   return options.state;
 }
 
-[[noreturn]] void disown(const Options& options) {
-  throw Error("error: the state in " + options.state +
-              " belongs to another program, or to this one before a change; use another folder, or "
-              "remove this one to start again");
-}
-
 // State of another identity is taken only if it is the same program's, and --upgrade asks for it.
 void require_upgrade(const checkpoint::Header& saved, const Definition& definition,
                      const Options& options) {
   const std::string lead = "error: the state in " + options.state + " ";
-  if (!checkpoint::has_same_source(saved, definition)) disown(options);
+  if (!checkpoint::has_same_source(saved, definition)) disown_state(options);
   if (!options.upgrade ||
       checkpoint::is_interpreted(saved.identity) != checkpoint::is_interpreted(definition.identity))
     throw Error(lead + checkpoint::advise_on_plan(saved, definition, options.state));
@@ -43,7 +37,7 @@ RunPosition resume_format1(const checkpoint::Checkpoint& saved, const Definition
     throw Error(lead + checkpoint::advise_on_plan(saved.header, definition, options.state));
   if (!definition.format1)
     throw Error(lead + checkpoint::advise_on_format1(definition, options.state));
-  if (saved.header.identity != definition.format1->identity()) disown(options);
+  if (saved.header.identity != definition.format1->identity()) disown_state(options);
   const Wiring* const wiring = options.cluster.wanted() ? definition.wiring : nullptr;
   const RunPosition position = host.restore(definition.format1->host_part(saved, wiring));
   if (!position.finished) definition.format1->load_stores(saved, wiring, flow);
@@ -64,7 +58,10 @@ RunPosition Checkpointer::resume(HostState& host, Flow& flow) {
   due_at_ = coarse_nanos() + kCheckpointNanos;
   const std::optional<checkpoint::Checkpoint> saved =
       folder_.load([this](const std::string& line) { console_.say(line); });
-  if (!saved) return {};
+  if (!saved) {
+    host.start_afresh();
+    return {};
+  }
   if (saved->format1) {
     const RunPosition position = resume_format1(*saved, definition_, options_, host, flow);
     saved_tick_ = position.tick;
@@ -98,6 +95,7 @@ void Checkpointer::save(RunPosition position, HostState& host, Flow& flow) {
   // No tick follows the last, so a finished run needs nothing of the flow.
   folder_.save({definition_.identity, definition_.source_digest, definition_.plan},
                host.save(position), position.finished ? nullptr : &flow);
+  host.checkpointed(position.tick);
   hooks_.checkpointed(folder_.newest(), position.finished);
   const int64_t ended = coarse_nanos();
   due_at_ = ended + std::max(kCheckpointNanos, kWorkPerCheckpoint * (ended - started));

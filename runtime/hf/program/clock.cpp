@@ -106,4 +106,9 @@ void Clock::restore(io::ByteReader in) {
   }
 }
 
+void Clock::repeat_tick(io::ByteReader in) {
+  restore(in);
+  for (Interval& timer : timers_) timer.until = now_;
+}
+
 }  // namespace hf::host

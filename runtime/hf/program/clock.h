@@ -40,6 +40,8 @@ class Clock {
 
   void save(std::string& out) const;
   void restore(io::ByteReader in);
+  // Begins a tick again, from what save() wrote just after it had begun and now() was known.
+  void repeat_tick(io::ByteReader in);
 
  private:
   struct Interval : Timer {

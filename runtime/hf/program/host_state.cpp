@@ -26,6 +26,12 @@ std::vector<std::string_view> sorted_settings(std::string_view text) {
 
 }  // namespace
 
+void disown_state(const Options& options) {
+  throw Error("error: the state in " + options.state +
+              " belongs to another program, or to this one before a change; use another folder, or "
+              "remove this one to start again");
+}
+
 // The options that decide what a run writes, a line each. Paths may change; their kinds may not.
 std::string HostState::describe_settings() const {
   std::string text;
@@ -91,8 +97,30 @@ RunPosition HostState::restore(const checkpoint::HostPart& saved) {
   if (position.tick < 0 || position.tick > INT64_MAX / 2) io::ByteReader::damaged();
   outputs_.resume_from(saved);
   clock_.restore(checkpoint::entry(saved, "clock"));
-  inputs_.restore(saved);
+  restore_inputs(position.tick, saved);
   return position;
+}
+
+// They go on after the ticks of the journal.
+void HostState::restore_inputs(int64_t tick, checkpoint::HostPart saved) {
+  if (DurableInputs* const durable = inputs_.durable()) {
+    checkpoint::HostPart later = durable->recover(
+        tick, {{"source", definition_.source_digest}, {"settings", describe_settings()}});
+    if (!later.empty() && saved.empty() && later["source"] != definition_.source_digest)
+      disown_state(options_);
+    if (!later.empty()) check_settings(later["settings"]);
+    later.merge(saved);
+    saved = std::move(later);
+  } else if (!checkpoint::Journal(options_.state).recover(tick).empty()) {
+    throw Error("error: the state in " + options_.state +
+                " has ticks that only its journal holds; go on with --durable");
+  }
+  if (!saved.empty()) inputs_.restore(saved);
+}
+
+void HostState::checkpointed(int64_t tick) {
+  if (DurableInputs* const durable = inputs_.durable()) return durable->checkpointed(tick);
+  checkpoint::Journal(options_.state).remove_all();
 }
 
 }  // namespace hf::host

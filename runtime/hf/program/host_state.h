@@ -16,6 +16,9 @@ struct RunPosition {
   bool finished = false;  // Whether the last tick there can be has run.
 };
 
+// Says that the state is not this program's.
+[[noreturn]] void disown_state(const Options& options);
+
 class HostState {
  public:
   HostState(const Definition& definition, const Options& options, Clock& clock, Inputs& inputs,
@@ -33,7 +36,13 @@ class HostState {
   // hf::Error if this run cannot go on from there.
   RunPosition restore(const checkpoint::HostPart& saved);
 
+  // In its place, if there is no checkpoint.
+  void start_afresh() { restore_inputs(0, {}); }
+  // Once the checkpoint of save() is durable.
+  void checkpointed(int64_t tick);
+
  private:
+  void restore_inputs(int64_t tick, checkpoint::HostPart saved);
   std::string describe_settings() const;
   void check_settings(std::string_view before) const;
 

@@ -55,10 +55,13 @@ Inputs::Inputs(const Definition& definition, const Options& options, Clock& cloc
   }
   if (!options.record.empty())
     recorder_.emplace(definition, outputs.add_side_file(options.record, "record"));
+  if (options.durable) durable_.emplace(options.state, clock, bad_rows_);
   for (size_t i = 0; i < definition.inputs.size(); ++i) {
     Source* source = script_ ? &script_->input(i) : &no_items_;
-    if (!options.inputs[i].path.empty())
-      source = feeds_.emplace_back(open_feed(i, std::move(files[i]), connections)).get();
+    if (!options.inputs[i].path.empty()) {
+      Feed& feed = *feeds_.emplace_back(open_feed(i, std::move(files[i]), connections));
+      source = durable_ ? &durable_->add(feed) : &feed;
+    }
     sources_.push_back(recorder_ ? &recorder_->watch(*source) : source);
   }
 }
@@ -72,7 +75,7 @@ std::unique_ptr<Feed> Inputs::open_feed(size_t index, std::vector<std::string> f
   input.read.on_bad_row = [this, &stream](const io::BadRow& row) {
     console_.say(bad_rows_.report(stream.name, row));
   };
-  const Feed::Pace pace{stream.batch, options_.batch};
+  const Feed::Pace pace{stream.batch, options_.batch, options_.keep_open && !stream.batch};
   FeedContext& context = *this;
   if (Connector* connector = connections.connector_for(input.path))
     return connector->make_feed(context, stream, pace, input);
@@ -104,7 +107,7 @@ bool Inputs::have_news() {
   bool news = script_ && script_->has_more();
   // Every feed is asked, since that is also when it reads.
   for (const auto& feed : feeds_)
-    news |= feed->ready() || (definition_.waits_for_end && feed->exhausted() && !feed->end_told());
+    news |= feed->ready() || (definition_.waits_for_end && feed->has_end_to_tell());
   if (clock_.timers_end_next()) return news || definition_.waits_for_end;
   return news || clock_.until_next_timer() == 0;
 }
@@ -131,12 +134,27 @@ void Inputs::await_first_rows() {
   }
 }
 
-void Inputs::begin_tick(bool first) {
-  if (script_) script_->begin_tick();
-  for (const auto& feed : feeds_) feed->begin_tick();
-  timers_end_ = clock_.timers_end_next();
-  clock_.begin_tick();
+std::optional<std::string> Inputs::find_offered_rows() {
+  for (const auto& feed : feeds_) {
+    if (!feed->stored() && !feed->endless()) feed->set_exhausted(false);
+  }
+  await_first_rows();
+  const auto found = std::ranges::find_if(feeds_, &Feed::ready);
+  return found == feeds_.end() ? std::nullopt : std::optional((*found)->name());
+}
+
+bool Inputs::begin_tick(bool first) {
+  if (durable_ && durable_->has_old_ticks()) {
+    durable_->begin_old_tick();
+  } else {
+    if (script_) script_->begin_tick();
+    for (const auto& feed : feeds_) feed->begin_tick();
+    timers_end_ = clock_.timers_end_next();
+    clock_.begin_tick();
+    if (durable_ && !durable_->write_tick(shutdown_)) return false;
+  }
   seed_ = first ? std::optional(clock_.seed()) : std::nullopt;
+  return true;
 }
 
 void Inputs::drain() {
@@ -165,17 +183,13 @@ bool Inputs::pulse() {
 
 void Inputs::save(checkpoint::HostPart& saved) {
   if (script_) script_->save(saved);
-  for (const auto& feed : feeds_) {
-    std::string& out = saved["input " + feed->name()];
-    feed->save(out);
-    feed->save_addendum(out);
-  }
+  for (const auto& feed : feeds_) saved[entry_of(*feed)] = position_of(*feed);
 }
 
 void Inputs::restore(const checkpoint::HostPart& saved) {
   if (script_) script_->restore(saved);
   for (const auto& feed : feeds_) {
-    io::ByteReader in = checkpoint::entry(saved, "input " + feed->name());
+    io::ByteReader in = checkpoint::entry(saved, entry_of(*feed));
     feed->restore(in);
     feed->resume(in);
   }

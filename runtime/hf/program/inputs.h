@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "hf/program/durable_inputs.h"
 #include "hf/program/script.h"
 #include "hf/program/waiter.h"
 
@@ -34,8 +35,14 @@ class Inputs final : FeedContext {
   // In `producer | program`, tick 0 should not be empty just because we were the quicker to start.
   void await_first_rows();
 
-  // Begins the tick for the clock too.
-  void begin_tick(bool first);
+  // After restore(), for a run that had finished: the name of a pipe that has rows, if one has.
+  std::optional<std::string> find_offered_rows();
+
+  // Null without --durable.
+  DurableInputs* durable() { return durable_ ? &*durable_ : nullptr; }
+
+  // Begins the tick for the clock too. False if a signal has called it off.
+  bool begin_tick(bool first);
   // Takes what the flow has left of the tick's items.
   void drain();
   // Writes the tick for --record. `open` if the run stops here although inputs may not have ended.
@@ -68,6 +75,7 @@ class Inputs final : FeedContext {
   std::optional<Script> script_;
   std::vector<std::unique_ptr<Feed>> feeds_;
   HeldSource no_items_;
+  std::optional<DurableInputs> durable_;
   std::optional<Recorder> recorder_;
   std::vector<Source*> sources_;
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <initializer_list>
 #include <string_view>
 #include <utility>
@@ -273,6 +274,21 @@ struct Flag {
   char letter = 0;
 };
 
+void set_max_memory(const Argument& a) {
+  constexpr double kLeast = 16 << 20, kMost = 0x1p60;
+  const std::string size = io::lowercase(a.value);
+  const size_t digits = std::min(size.find_first_not_of("0123456789."), size.size());
+  const std::string_view unit = io::trim(std::string_view(size).substr(digits));
+  const size_t power = unit.empty() ? 0 : std::string_view("kmgt").find(unit[0]) + 1;
+  const std::string_view rest = unit.substr(power == 0 ? 0 : 1);
+  const std::optional<double> number = text::parse_float(size.substr(0, digits));
+  if (!number || (!rest.empty() && rest != "b" && rest != "ib"))
+    a.fail("expected a size such as 512M or 4G");
+  const double bytes = std::ldexp(*number, static_cast<int>(10 * power));
+  if (bytes < kLeast) a.fail("the least is 16M");
+  a.options.max_memory = static_cast<uint64_t>(std::min(bytes, kMost));
+}
+
 using A = const Argument&;
 // clang-format off
 constexpr Flag kFlags[] = {
@@ -308,6 +324,11 @@ constexpr Flag kFlags[] = {
    [](A a) { a.options.state = a.path(); }},
   {"--checkpoint-every", "N", "Checkpoint every N ticks instead of every few seconds",
    [](A a) { a.options.checkpoint_every = a.count(); }},
+  {"--keep-open", "", "With --state: the inputs' end ends the run, and the next one goes on",
+   [](A a) { a.options.keep_open = true; }},
+  {"--durable", "", "With --state: have each tick's input on disk before its output leaves",
+   [](A a) { a.options.durable = true; }},
+  {"--max-memory", "SIZE", "Stop rather than take more, such as 512M or 4G", set_max_memory},
   {"--upgrade", "", "Move state that was saved under another plan to the current one",
    [](A a) { a.options.upgrade = true; }},
   {"--threads", "N", "(-j) Use up to N cores", [](A a) { a.options.threads = a.count(); }, 'j'},
@@ -360,6 +381,16 @@ void check_cluster(const ClusterOptions& cluster) {
   if (cluster.replicas > 5) throw UsageError("--replicas: the most is 5");
   if (std::max(cluster.lease_seconds, cluster.connect_seconds) > 86'400)
     throw UsageError("--lease and --connect-timeout: the most is 86400");
+}
+
+void check_service(const Options& options) {
+  const std::string given = options.keep_open ? "--keep-open" : options.durable ? "--durable" : "";
+  if (options.cluster.wanted() && (!given.empty() || options.max_memory != 0))
+    throw UsageError((given.empty() ? "--max-memory" : given) +
+                     " is for one process, and not a cluster");
+  if (given.empty()) return;
+  if (options.state.empty()) throw UsageError(given + " needs --state DIR");
+  if (!options.ticks.empty()) throw UsageError(given + " cannot go with --ticks");
 }
 
 // It is always a file, whatever its name would mean after --in.
@@ -464,6 +495,7 @@ Options parse_options(const Definition& definition, int argc, const char* const*
         "--upgrade: a cluster's job keeps its plan; start a new job for the current one");
   if (options.upgrade && options.state.empty()) throw UsageError("--upgrade needs --state DIR");
   check_cluster(options.cluster);
+  check_service(options);
   if (!options.skip_bad_rows) options.skip_bad_rows = !options.rejects.empty();
   settle_inputs(definition, options);
   settle_outputs(definition, options);

@@ -39,6 +39,8 @@ struct Options {
   std::string ticks, record, rejects, state;
   uint64_t batch = 0, checkpoint_every = 0, threads = 1;
   uint64_t max_ticks = UINT64_MAX, max_rounds = UINT64_MAX;
+  uint64_t max_memory = 0;  // In bytes, if there is a limit.
+  bool keep_open = false, durable = false;
   std::optional<bool> skip_bad_rows;
   ClusterOptions cluster;
   bool awaits_end = false;  // Whether a view is `final` although nobody has asked for that.

@@ -73,15 +73,22 @@ std::string BadRows::report(const std::string& input, const io::BadRow& row) {
       io::append_json_string(json, text::is_utf8(raw) ? std::string(raw) : io::printable(raw));
       return json;
     };
-    rejects_->insert_committed(
+    const std::string line =
         "{\"input\":" + quoted(input) + ",\"file\":" + quoted(row.file) +
         ",\"line\":" + std::to_string(row.line) + ",\"column\":" + std::to_string(row.column) +
-        ",\"error\":" + quoted(row.cause) + ",\"row\":" + quoted(row.text) + "}\n");
-    rejects_->wrote();
+        ",\"error\":" + quoted(row.cause) + ",\"row\":" + quoted(row.text) + "}\n";
+    write_rejected(line);
+    if (rejected_) *rejected_ += line;
   }
   if (!skip_) throw Error(row.message("error"));
   constexpr uint64_t kShown = 5;
   return ++count_ <= kShown ? row.message("warning") + "; the row is skipped" : "";
+}
+
+void BadRows::write_rejected(std::string_view lines) {
+  if (rejects_ == nullptr) return;
+  rejects_->insert_committed(lines);
+  rejects_->wrote();
 }
 
 std::string BadRows::summary() const {
@@ -110,6 +117,21 @@ std::string stats_report(const RunStats& stats) {
   return report + "ticks: " + std::to_string(stats.ticks) + "; tick 0 took " +
          spell_millis(stats.first_tick_nanos) + ", the later ones " +
          spell_millis(stats.later_ticks_nanos) + "\n";
+}
+
+std::string memory_report(uint64_t limit, std::vector<OperatorStats> operators, bool keeps_state) {
+  constexpr size_t kShown = 5;
+  std::string report = "error: the run needs more memory than the " +
+                       spell_bytes(static_cast<double>(limit)) + " of --max-memory" +
+                       (keeps_state ? "; with more, it can go on from its saved state" : "");
+  std::erase_if(operators, [](const OperatorStats& each) { return each.state_bytes == 0; });
+  std::ranges::stable_sort(operators, std::greater(), &OperatorStats::state_bytes);
+  operators.resize(std::min(operators.size(), kShown));
+  for (const OperatorStats& each : operators) {
+    report += "\n" + each.place + ": note: " + each.name + " stores " +
+              spell_bytes(static_cast<double>(each.state_bytes));
+  }
+  return report;
 }
 
 }  // namespace hf::host

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -42,6 +43,10 @@ class BadRows {
 
   // Throws unless bad rows are skipped. Gives a warning for the first few, and then nothing.
   std::string report(const std::string& input, const io::BadRow& row);
+  // From now on, take_rejected() gives what has gone to the rejects since its last call.
+  void keep_rejected() { rejected_.emplace(); }
+  std::string take_rejected() { return rejected_ ? std::exchange(*rejected_, {}) : ""; }
+  void write_rejected(std::string_view lines);
   // Empty if none was skipped.
   std::string summary() const;
 
@@ -49,6 +54,7 @@ class BadRows {
   bool skip_;
   io::Destination* rejects_;
   uint64_t count_ = 0;
+  std::optional<std::string> rejected_;
 };
 
 struct RunStats {
@@ -58,5 +64,7 @@ struct RunStats {
 };
 
 std::string stats_report(const RunStats& stats);
+// The error of a run that has met --max-memory.
+std::string memory_report(uint64_t limit, std::vector<OperatorStats> operators, bool keeps_state);
 
 }  // namespace hf::host

@@ -1,5 +1,7 @@
 #include "hf/program/runner.h"
 
+#include "hf/program/memory_limit.h"
+
 namespace hf::host {
 
 Runner::Runner(const Definition& definition, const Options& options, RunHooks& hooks)
@@ -30,11 +32,29 @@ Runner::Runner(const Definition& definition, const Options& options, RunHooks& h
 
 void Runner::run() {
   flow_ = definition_.make(host_);
-  if (checkpointer_) position_ = checkpointer_->resume(host_state_, *flow_);
-  if (position_.finished) {
-    return console_.say("note: the run in " + options_.state +
-                        " had finished; there is nothing to do");
+  try {
+    resume_and_run();
+  } catch (const std::bad_alloc&) {
+    if (options_.max_memory == 0) throw;
+    throw Error(memory_report(options_.max_memory, flow_->stats(), checkpointer_.has_value()));
   }
+}
+
+void Runner::say_finished() {
+  console_.say("note: the run in " + options_.state + " had finished; there is nothing to do");
+  if (const std::optional<std::string> input = inputs_.find_offered_rows()) {
+    console_.say("warning: the rows that the input " + *input +
+                 " offers are not taken; only a job that is started with --keep-open goes on after "
+                 "its inputs have ended");
+  }
+}
+
+void Runner::resume_and_run() {
+  if (checkpointer_) {
+    const MemoryLimit limit(options_.max_memory);
+    position_ = checkpointer_->resume(host_state_, *flow_);
+  }
+  if (position_.finished) return say_finished();
   hooks_.check();
   inputs_.offer_lanes(*flow_, host_);
   // A checkpoint would count the dropped text as written, and a live run would never end.
@@ -46,6 +66,7 @@ void Runner::run() {
   shutdown_.signals().set_orderly(inputs_.anything_live());
   if (options_.awaits_end && !inputs_.all_stored()) note_at_ = steady_nanos() + 2 * kNanosPerSecond;
   try {
+    const MemoryLimit limit(options_.max_memory);
     run_ticks();
     finish();
   } catch (const io::ClosedPipe&) {
@@ -64,27 +85,29 @@ void Runner::run() {
 
 void Runner::run_ticks() {
   const auto may_go_on = [&] { return static_cast<uint64_t>(position_.tick) < options_.max_ticks; };
+  while (inputs_.durable() != nullptr && inputs_.durable()->has_old_ticks()) run_tick();
   if (position_.tick == 0 && may_go_on()) {
     inputs_.await_first_rows();
     run_tick();
   }
-  while (may_go_on() && !position_.finished) {
-    if (await_tick()) {
-      run_tick();
-    } else {
-      position_.finished = true;
+  while (may_go_on()) {
+    if (!await_tick()) {
+      position_.finished = !options_.keep_open && !pauses();
+      return;
     }
+    run_tick();
   }
 }
 
 void Runner::run_tick() {
   const int64_t started = options_.stats ? steady_nanos() : 0;
   const bool first = position_.tick == 0;
-  inputs_.begin_tick(first);
+  if (!inputs_.begin_tick(first)) return;
   try {
     flow_->run_tick();
     inputs_.drain();
   } catch (const Error&) {
+    if (inputs_.durable() != nullptr) inputs_.durable()->take_back_tick();
     inputs_.record_tick(/*open=*/true);
     throw;
   }
@@ -97,9 +120,10 @@ void Runner::run_tick() {
   ++position_.tick;
 }
 
-// False when there can be no other tick.
+// False when this run can have no other tick.
 bool Runner::await_tick() {
   for (;;) {
+    if (pauses()) return false;
     if (shutdown_.requested() && !shutdown_.winding_down()) start_winding_down();
     const bool deferred = flow_->has_deferred();
     if (deferred && shutdown_.overdue() && !inputs_.anything_live())

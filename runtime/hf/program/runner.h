@@ -19,9 +19,13 @@ class Runner {
   void run();
 
  private:
+  void resume_and_run();
+  void say_finished();
   void run_ticks();
   void run_tick();
   bool await_tick();
+  // Whether a signal ends the run between ticks, and leaves its inputs open.
+  bool pauses() const { return (options_.keep_open || options_.durable) && shutdown_.requested(); }
   void start_winding_down();
   int64_t note_if_kept_waiting();
   bool checkpoints_as_it_goes() const;

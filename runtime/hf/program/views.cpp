@@ -21,9 +21,9 @@ size_t place_of(const std::vector<Definition::Stream>& streams, const std::strin
 }  // namespace
 
 bool runs_until_stopped(const Options& options) {
-  return std::ranges::any_of(options.inputs, [](const InputOptions& input) {
-    return input.follow || scheme_of(input.path).connect != nullptr;
-  });
+  return options.keep_open || std::ranges::any_of(options.inputs, [](const InputOptions& input) {
+           return input.follow || scheme_of(input.path).connect != nullptr;
+         });
 }
 
 bool is_hidden(const Definition& definition, const Definition::Stream& stream) {

@@ -7,7 +7,7 @@
 
 namespace hf::host {
 
-// Whether an input is followed or a server, so that final results might never come.
+// Whether an input is followed, kept open or a server, so that final results might never come.
 bool runs_until_stopped(const Options& options);
 
 // Whether it is such a param or output.

@@ -14,7 +14,8 @@ FileFeed::FileFeed(FeedContext& context, const Definition::Stream& stream, Pace 
     : Feed(context, stream, pace),
       shape_(stream.shape),
       options_(std::move(options)),
-      paths_(std::move(paths)) {
+      paths_(std::move(paths)),
+      remembers_files_(pace.stays_open && !options_.follow) {
   if (auto report = options_.read.on_bad_row) {
     options_.read.on_bad_row = [this, report](const io::BadRow& row) {
       if (bad_rows_ >= known_bad_rows_) report(row);
@@ -34,8 +35,8 @@ FileFeed::FileFeed(FeedContext& context, const Definition::Stream& stream, Pace 
       throw UsageError("--follow " + name() + ": " + paths_[i] + " is not a regular file");
     if (regular && !options_.follow) bytes_in_all_ += status.st_size;
     if (resumable)
-      fingerprints_.push_back(regular && !is_followed(i) ? io::fingerprint_file(paths_[i])
-                                                         : io::Fingerprint{});
+      progress_.push_back(regular && !is_followed(i) ? Progress::at_start_of(paths_[i])
+                                                     : Progress{});
   }
   open(0);
 }
@@ -49,13 +50,16 @@ void FileFeed::open(size_t index) {
 
 void FileFeed::start_reader(io::Stream stream, const std::string& name) {
   io::ReadSettings settings = options_.read;
-  settings.lanes = lanes();
+  const Progress known = progress_.empty() ? Progress{} : progress_[index_];
+  if (known.items == 0) settings.lanes = lanes();
   if (is_followed(index_)) settings.lasting_layout = &followed_layout_;
   if (settings.format == io::Format::Unknown && is_file_path(paths_[index_]))
     settings.format = io::format_of_path(paths_[index_]);
   if (reader_) bytes_before_ = bytes_read();
   reader_.emplace(std::move(stream), name, shape_, std::move(settings));
-  fetched_ = bad_rows_ = known_bad_rows_ = 0;
+  fetched_ = bad_rows_ = 0;
+  known_bad_rows_ = known.bad_rows;
+  skip_later(known.items);
 }
 
 Feed::Status FileFeed::fetch(io::Block& block, bool may_read) {
@@ -64,18 +68,20 @@ Feed::Status FileFeed::fetch(io::Block& block, bool may_read) {
     fetched_ += block.count;
     if (log_ && status != Status::Items && (status == Status::End || log_->cut_off())) {
       if (!open_next_log()) return Status::NothingYet;
-    } else if (status == Status::End && index_ + 1 < paths_.size()) {
-      open(index_ + 1);
-    } else {
-      return status;
+      continue;
     }
+    if (status != Status::End) return status;
+    note_progress(true);
+    const size_t next = next_unfinished(index_ + 1);
+    if (next == paths_.size()) return status;
+    open(next);
   }
 }
 
 void FileFeed::save(std::string& out) {
   Feed::save(out);
   io::put_bits(out, paths_.size());
-  for (const io::Fingerprint& fingerprint : fingerprints_) fingerprint.save(out);
+  for (const Progress& file : progress_) file.content.save(out);
   io::put_bits(out, index_);
   io::put_bits(out, stored(), 1);
   io::put_bits(out, fetched_ - held());
@@ -85,19 +91,34 @@ void FileFeed::save(std::string& out) {
 
 void FileFeed::restore(io::ByteReader& in) {
   Feed::restore(in);
-  if (in.bits() != paths_.size()) refuse_change("the set of files " + options_.path);
-  for (size_t i = 0; i < paths_.size(); ++i) {
-    if (io::Fingerprint::restore(in) != fingerprints_[i]) refuse_change(paths_[i]);
-  }
+  for (uint64_t left = in.bits(); left > 0; --left)
+    restored_.files.push_back(io::Fingerprint::restore(in));
+  if (options_.follow) require_same_files();
   restored_.index = in.bits();
-  if (restored_.index >= paths_.size()) io::ByteReader::damaged();
+  if (restored_.index >= restored_.files.size()) io::ByteReader::damaged();
   restored_.stored = in.bits(1);
   restored_.items = in.bits();
   restored_.bad_rows = in.bits();
   if (is_followed(restored_.index)) restored_.read = io::Fingerprint::restore(in);
 }
 
+void FileFeed::require_same_files() const {
+  if (restored_.files.size() != paths_.size()) refuse_change("the set of files " + options_.path);
+  for (size_t i = 0; i < paths_.size(); ++i) {
+    if (restored_.files[i] != progress_[i].content) refuse_change(paths_[i]);
+  }
+}
+
 void FileFeed::resume(io::ByteReader addendum) {
+  if (!options_.follow && !end_told() && !addendum.rest().empty()) {
+    remembers_files_ = true;
+    return resume_progress(addendum);
+  }
+  require_same_files();
+  for (size_t i = 0; i < restored_.index; ++i) {
+    progress_[i].items = Progress::kUncounted;
+    progress_[i].finished = true;
+  }
   if (restored_.index != index_) open(restored_.index);
   if (restored_.stored != stored()) refuse_change(paths_[index_]);
   if (log_ && !resume_log(addendum)) return;
@@ -119,7 +140,10 @@ void FileFeed::resume(io::ByteReader addendum) {
 void FileFeed::refuse_change(const std::string& what) const {
   throw Error(
       "error: " + (what == "-" ? "stdin" : what) + ", the input " + name() +
-      ", has changed since the checkpoint; restore it, or remove the state folder to start again");
+      ", has changed since the checkpoint; restore it, or remove the state folder to start again" +
+      (remembers_files_ || options_.follow
+           ? ""
+           : "; a job that is started with --keep-open takes new rows and files"));
 }
 
 }  // namespace hf::host

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -34,17 +35,41 @@ class FileFeed : public Feed {
   // The position is a count of items, not an offset: parsing up to it again also brings back the
   // header, the line number and the conventions learned, through gzip and UTF-16 alike.
   struct Position {
+    std::vector<io::Fingerprint> files;
     size_t index = 0;
     bool stored = false;
     uint64_t items = 0, bad_rows = 0;
     io::Fingerprint read;  // Of a followed file.
   };
 
+  // How far runs have come in one file.
+  struct Progress {
+    static constexpr uint64_t kUncounted = UINT64_MAX;
+
+    std::string path = {};  // Absolute. Empty unless it is a regular file that is not followed.
+    uint64_t inode = 0;
+    io::Fingerprint content = {};
+    uint64_t items = 0, bad_rows = 0;
+    bool finished = false;
+
+    static Progress at_start_of(const std::string& path);
+    void save(std::string& out) const;
+    static Progress restore(io::ByteReader& in);
+  };
+
   Status fetch(io::Block& block, bool may_read) override;
   void open(size_t index);
   void start_reader(io::Stream stream, const std::string& name);
   bool is_followed(size_t index) const { return options_.follow && index + 1 == paths_.size(); }
+  void require_same_files() const;
   [[noreturn]] void refuse_change(const std::string& what) const;
+
+  // keeping_open.cpp
+  void note_progress(bool at_end);
+  void save_progress(std::string& out);
+  void resume_progress(io::ByteReader in);
+  bool take_over(size_t index, const Progress& before);
+  size_t next_unfinished(size_t from) const;
 
   // following.cpp
   void open_log(const std::string& path, io::LogFile::Kind kind, uint64_t skip);
@@ -55,7 +80,9 @@ class FileFeed : public Feed {
   const Shape& shape_;
   InputOptions options_;
   std::vector<std::string> paths_;
-  std::vector<io::Fingerprint> fingerprints_;  // Of each path, if resumable.
+  std::vector<Progress> progress_;  // Of each path, if resumable.
+  std::vector<Progress> left_out_;  // Files of earlier runs that are still there.
+  bool remembers_files_;            // Whether checkpoints hold those two.
   uint64_t bytes_before_ = 0, bytes_in_all_ = 0;
   Position restored_;
 

@@ -55,6 +55,7 @@ bool FileFeed::is_row(const std::string& line) const {
 }
 
 void FileFeed::save_addendum(std::string& out) {
+  if (remembers_files_) save_progress(out);
   if (!log_) return;
   io::put_bits(out, log_->inode());
   io::put_bits(out, log_->kind() == LogFile::Kind::Copied, 1);
