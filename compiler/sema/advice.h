@@ -13,5 +13,8 @@ namespace hfc::sema {
 // `candidates`. May be empty.
 std::string advise(const Module& from, std::string_view name,
                    const std::vector<std::string>& candidates);
+// The same for an operator.
+std::string advise_on_operator(const Module& from, std::string_view name,
+                               const std::vector<std::string>& candidates);
 
 }  // namespace hfc::sema

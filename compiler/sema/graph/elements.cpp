@@ -577,7 +577,7 @@ class Expander {
       names.emplace_back(entry.name);
       names.insert(names.end(), entry.aliases.begin(), entry.aliases.end());
     }
-    std::string fix = advise(*here.scope.module, name.text, names);
+    std::string fix = advise_on_operator(*here.scope.module, name.text, names);
     if (std::ranges::count(streams, name.text) != 0) fix = "a stream's name has no parentheses";
     if (is_free_function(name.text)) fix = fmt::format("write `aggregate(|x| {}(...))`", name.text);
     if (here.scope.module->functions.contains(name.text))
