@@ -215,7 +215,13 @@ class LookingAtState(RunningTest):
         input rows: Row; output all; rows -> persist() -> unique() -> seal() -> all;"""
 
     def test_stores_and_their_rows(self):
-        row = {"name": 'a,"b"', "kind": {"Sized": [1, 0.5]}, "price": 1.25, "tags": [["x", [True]]], "day": "2020-01-02"}
+        row = {
+            "name": 'a,"b"',
+            "kind": {"Sized": [1, 0.5]},
+            "price": 1.25,
+            "tags": [["x", [True]]],
+            "day": "2020-01-02",
+        }
         options = ["--state", "state", "--keep-open", "--format", "rows=jsonl"]
         self.run_to_end(self.built(self.PROGRAM), *options, stdin=json.dumps(row) + "\n")
         state = [HFC, "state", "state"]

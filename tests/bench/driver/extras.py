@@ -5,6 +5,7 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator
 
+from durable import durable
 from measure import Command, JobError, call
 from recursive import recursive
 from workshop import BENCH, Workshop, cxx
@@ -116,5 +117,6 @@ EXTRAS: dict[str, Callable[[Workshop, float, int], Iterator[str]]] = {
     "recursive": recursive,
     "build": build_times,
     "latency": latency,
+    "durable": durable,
     "cluster": cluster,
 }
