@@ -158,6 +158,9 @@ class ProgramWriter {
       out_.add(at, "    -> fold(|| [], |lines, line| lines.push(line))");
       out_.add(at, "    -> flat_map(|lines| souffle::rows_with_quotes(lines, {}))", shape);
     } else {
+      if (cells > 1)
+        out_.add(at, "    -> filter(|line| !souffle::is_blank(line, {}))",
+                 string_literal(file.delimiter));
       const bool nests =
           file.delimiter.find(',') != std::string::npos && has_compounds(relation, s_.types);
       out_.add(at, "    -> map(|line| souffle::{}(line, {}))", nests ? "nested_cells" : "cells",

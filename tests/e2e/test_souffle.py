@@ -42,7 +42,7 @@ class SouffleTest(RunningTest):
                 self.assertEqual(self.results(translation, "-F", CASES, "--interpret"), expected)
 
     def test_files_and_printing(self):
-        self.write("e.txt", "a,b,c\r\n x ,1,ignored\r\nNA,-2,\r\n")
+        self.write("e.txt", "a,b,c\r\n x ,1,ignored\r\n \r\nNA,-2,\r\n\r\n")
         program = """.decl e(n: number, s: symbol) .input e(filename="e.txt", delimiter=",", headers=true, columns="1:0")
             .decl one(n: number) one(n) :- e(n, " x "). .output one(IO=stdout) .printsize e
             .output e(delimiter="::", headers=true)"""
