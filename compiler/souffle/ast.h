@@ -20,32 +20,31 @@ inline constexpr DiagnosticKind kUnsupported{"unsupported", Severity::Error};
   throw Diagnostic{kUnsupported, at, "hfc does not support " + what, {}, std::move(help)};
 }
 
-struct Formula;
-
-struct Term {
-  enum class Kind : uint8_t {
-    Variable,
-    Blank,
-    Integer,  // `text` is its decimal digits, with any sign, and `u` after those of an unsigned.
-    Float,
-    Symbol,
-    Nil,
-    Record,
-    Branch,     // $text(args)
-    Functor,    // Also an operator; "neg" for the unary minus.
-    Cast,       // as(args[0], text)
-    Aggregate,  // text args[0] : { body[0] }
-    Summary,    // An aggregate of the matches of the rule in whose head it stands.
-  };
-  Kind kind;
-  SourceRange range;
-  std::string text = {};
-  std::vector<Term> args = {};
-  std::vector<Formula> body = {};
-  uint32_t type = 0;  // Once types are inferred.
-};
-
 struct Formula {
+  // It stands here since each of the two holds the other.
+  struct Term {
+    enum class Kind : uint8_t {
+      Variable,
+      Blank,
+      Integer,  // `text` is its decimal digits, with any sign, and `u` after those of an unsigned.
+      Float,
+      Symbol,
+      Nil,
+      Record,
+      Branch,     // $text(args)
+      Functor,    // Also an operator; "neg" for the unary minus.
+      Cast,       // as(args[0], text)
+      Aggregate,  // text args[0] : { body[0] }
+      Summary,    // An aggregate of the matches of the rule in whose head it stands.
+    };
+    Kind kind;
+    SourceRange range;
+    std::string text = {};
+    std::vector<Term> args = {};
+    std::vector<Formula> body = {};
+    uint32_t type = 0;  // Once types are inferred.
+  };
+
   enum class Kind : uint8_t { Atom, Constraint, Not, And, Or };
   Kind kind;
   SourceRange range;
@@ -53,6 +52,7 @@ struct Formula {
   std::vector<Term> args = {};
   std::vector<Formula> parts = {};
 };
+using Term = Formula::Term;
 
 struct Clause {
   Formula head;
