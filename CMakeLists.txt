@@ -21,7 +21,7 @@ set(HF_PROGRAM_FLAGS "-ffp-contract=off -fno-finite-loops -fno-math-errno")
 # What a program must link besides libhf_runtime.a.
 set(HF_RUNTIME_LINK_FLAGS "-lz")
 
-set(folders runtime compiler format1)
+set(folders runtime compiler format1 python)
 if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
   enable_testing()
   list(APPEND folders tests)

@@ -10,8 +10,9 @@ file: item* EOF;
 item: attribute* 'pub'?
       ( inputItem | outputItem | constItem | structItem | enumItem | aliasItem | functionItem
       | flowItem | partItem | useItem | externItem | tableItem | viewItem | relationItem
-      | ruleItem | pipeline );
-attribute: '#' '[' name ('(' (STRING | label (',' label)* ','?)? ')')? ']';
+      | ruleItem | networkItem | checkItem | pipeline );
+attribute: '#' '[' name ('(' (STRING | setting (',' setting)* ','?)? ')')? ']';
+setting: label ('=' STRING)?;
 
 inputItem: 'input' name ':' type ';';
 outputItem: 'output' name (':' type)? ';';
@@ -20,7 +21,7 @@ structItem: 'struct' name generics? (fields | types? ';');
 enumItem: 'enum' name generics? '{' (variant (',' variant)* ','?)? '}';
 variant: attribute* name (types | fields)?;
 fields: '{' (field (',' field)* ','?)? '}';
-field: 'pub'? label ':' type;
+field: attribute* 'pub'? label ':' type;
 aliasItem: 'type' name generics? '=' type ';';
 functionItem: 'aggregate'? signature block;
 signature: 'fn' name generics? parameters ('->' type)?;
@@ -31,6 +32,8 @@ generic: LIFETIME | name (':' bounds)?;
 flowItem: 'flow' name generics? parameters ins=ports? ('->' outs=ports)? '{' item* '}';
 ports: '[' (parameter (',' parameter)* ','?)? ']';
 partItem: 'part' name ('[' expr ']')? '{' item* '}';
+networkItem: 'network' name ':' type ';';
+checkItem: 'check' '{' item* '}';
 useItem: 'use' (STRING | name ('::' name)* ('::' ('*' | useList))?) ';';
 useList: '{' name (',' name)* ','? '}';
 externItem: 'extern' STRING '{' externFunction* '}';
@@ -40,7 +43,8 @@ externFunction: attribute* signature ';';
 
 pipeline: (name '=' attribute*)? (query | ('(' query ')' | stage) link*) ';';
 link: '->' attribute* stage;
-stage: inPort=port? path arguments? outPort=port?;
+stage: inPort=port? (path arguments? | group) outPort=port?;
+group: '(' attribute* stage link* ')';
 port: '[' (INTEGER | name) ']';
 
 // Tables, views and queries.
@@ -105,7 +109,9 @@ postfix: member | TUPLE_INDEX | '?' | subscript;
 member: '.' label (('::' typeArguments)? arguments)?;
 subscript: '[' (from=expr '..'? | ('..' | '..=') to=expr?) ']';
 
-primary: literal | macro | matches | path arguments? | arguments | list | keywordColumn;
+primary: literal | macro | matches | path arguments? | arguments | list | keywordColumn
+    | onlyItem;
+onlyItem: '#' name;
 literal: INTEGER | FLOAT | STRING | RAW_STRING | CHAR | 'true' | 'false';
 path: name ('::' (name | typeArguments))*;
 arguments: '(' (expr (',' expr)* ','?)? ')';
@@ -148,9 +154,9 @@ patterns: '(' (pattern (',' pattern)* ','?)? ')';
 fieldPatterns: '{' (fieldPattern (',' fieldPattern)* (',' '..'?)? | '..')? '}';
 fieldPattern: label ':' pattern | 'ref'? 'mut'? name;
 
-name: IDENTIFIER | 'aggregate' | 'anti' | 'asc' | 'asof' | 'by' | 'desc' | 'distinct' | 'flow' | 'from'
+name: IDENTIFIER | 'aggregate' | 'anti' | 'asc' | 'asof' | 'by' | 'check' | 'desc' | 'distinct' | 'flow' | 'from'
     | 'full' | 'input' | 'join' | 'left' | 'limit' | 'matches' | 'on' | 'output' | 'param' | 'part'
-    | 'relation' | 'rule' | 'select' | 'semi' | 'sort' | 'table' | 'view' | 'where';
+    | 'network' | 'relation' | 'rule' | 'select' | 'semi' | 'sort' | 'table' | 'view' | 'where';
 // Any keyword may name a field.
 label: name | 'as' | 'break' | 'const' | 'continue' | 'else' | 'enum' | 'extern' | 'false' | 'fn'
      | 'for' | 'if' | 'impl' | 'in' | 'let' | 'loop' | 'match' | 'move' | 'mut' | 'pub' | 'ref'

@@ -29,3 +29,4 @@ target_sources(hf_runtime PRIVATE ${hf_unistring})
 
 add_subdirectory(cluster)
 add_subdirectory(loadable)
+include(Extras.cmake)

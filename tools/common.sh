@@ -94,7 +94,7 @@ configure() {
 compiler_is_current() {
   local stamp=$build/.hfc-built
   [[ -x $build/bin/hfc && -e $stamp && $(<"$stamp") == "$root" ]] &&
-    [[ -z $(find "$root"/{CMakeLists.txt,compiler,grammar,runtime,tools/cmake} -newer "$stamp" -print -quit) ]]
+    [[ -z $(find "$root"/{CMakeLists.txt,compiler,grammar,runtime,python/native,tools/cmake} -newer "$stamp" -print -quit) ]]
 }
 
 # build_target TARGET: one that includes hfc.
@@ -118,9 +118,33 @@ update_compiler() {
 
 ensure_compiler() { compiler_is_current || locked update_compiler; }
 
+# Debian 12 has no Arrow.
+install_arrow() {
+  [[ -e $build/arrow/lib/libparquet.so || -e /usr/include/parquet || -e /usr/local/include/parquet ]] && return
+  command -v micromamba >/dev/null || return
+  say "installing Apache Arrow from conda-forge in $build/arrow"
+  quietly "installing Arrow" micromamba create -y -p "$build/arrow" -c conda-forge 'libarrow>=21' libparquet
+}
+
+# build_extra NAME: one of runtime/Extras.cmake, with the library that it needs.
+build_extra() {
+  if [[ $1 == arrow ]]; then
+    install_arrow || die "Parquet and Arrow files need Apache Arrow: install it, or micromamba to get it with"
+  else
+    install_packages "$1"
+  fi
+  say "building the part for $1"
+  quietly "configuring" cmake -S "$root" -B "$build"
+  quietly "the build" cmake --build "$build" --parallel "$(nproc)" --target "hf_$1"
+  touch -- "$build/.extra-$1"
+}
+
+ensure_extra() { [[ $build/.extra-$1 -nt $build/.hfc-built ]] || locked build_extra "$1"; }
+
 # build_everything OPTION...: the compiler and the tests.
 build_everything() {
-  install_packages build test cluster
+  install_packages build test cluster tls postgres web
+  install_arrow || say "skipping Parquet and Arrow: Apache Arrow is missing, and so is micromamba to install it with"
   say "building in $build"
   configure -DBUILD_TESTING=ON "$@"
   build_target all

@@ -18,7 +18,8 @@ Effects own_effects(const Function& function, const Calls& calls) {
     if (expr.kind == ExprKind::Call) calls(FunctionId(expr.index));
     if (expr.kind == ExprKind::While) all.may_not_end = true;
     if (expr.kind != ExprKind::Builtin || builtin_effect(expr.builtin) != Effect::Impure) return;
-    all = either(all, expr.is(Builtin::Print) || expr.is(Builtin::PrintError)
+    all = either(all, expr.is(Builtin::Print) || expr.is(Builtin::PrintError) ||
+                              expr.is(Builtin::Reject) || expr.is(Builtin::WakeAt)
                           ? Effects{.prints = true}
                           : Effects{.variation = expr.is(Builtin::CurrentTick) ? Varies::WithTick
                                                                                : Varies::Freely});

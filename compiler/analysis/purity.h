@@ -13,7 +13,7 @@ enum class Varies : uint8_t {
 };
 
 struct Effects {
-  bool prints = false;
+  bool prints = false;  // Or tells its host anything else.
   Varies variation = Varies::Never;
   bool may_not_end = false;  // It has a `while` or a `loop`.
 

@@ -180,7 +180,7 @@ std::string Accumulators::add_arguments(const std::vector<std::string>& values) 
 std::vector<std::string> Accumulators::arguments_of(std::string_view row) const {
   std::vector<std::string> values;
   for (const FunctionId argument : arguments_) {
-    values.push_back(fmt::format("{}({})", s_.function(argument), row));
+    values.push_back(s_.blaming(argument, fmt::format("{}({})", s_.function(argument), row), row));
   }
   return values;
 }

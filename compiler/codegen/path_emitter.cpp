@@ -192,7 +192,7 @@ void PathEmitter::call_with_rest(Writer& out, const Current& at, std::string_vie
 void PathEmitter::evaluate(Writer& out, const Current& at) {
   const std::string call =
       fmt::format("{}({})", s_.function(at.step.function), fmt::join(arguments(at), ", "));
-  if (!at.step.weight.time) return give_value(out, at, call);
+  if (!at.step.weight.time) return give_value(out, at, blaming(at, call));
   const std::string result = fresh('v');
   give(at, {"(*" + result + ")"});
   enclose(

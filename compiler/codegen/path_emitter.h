@@ -52,6 +52,8 @@ class PathEmitter {
   std::string fresh(char letter) { return letter + std::to_string(++locals_); }
 
   void evaluate(Writer& out, const Current& at);
+  // In blame.cpp: the call of an Evaluate step, so that an error shows the item.
+  std::string blaming(const Current& at, const std::string& call) const;
   void each(Writer& out, const Current& at);
   void branch_on_number(Writer& out, const Current& at);
   void branch_on_variant(Writer& out, const Current& at);

@@ -8,30 +8,32 @@ namespace {
 Reducer plain_reducer(Spelling& s, StoreId id) {
   const plan::Store& store = s.flow.stores[id];
   const auto function = [&](size_t index) { return s.function(store.functions[index]); };
+  const auto step = [&](size_t index) {
+    return s.blaming(store.functions[index], function(index) + "(state, value)", "value");
+  };
   const auto from_start = [&] {
     return Reducer{s.type(s.program.functions[store.functions[0]].result),
                    fmt::format("state = {}();", function(0)), "", "state"};
   };
   const auto from_first = [&](std::string_view combine) {
     return Reducer{s.type(store.value_type), "",
-                   fmt::format("if (first) state = value;\nelse {}(state, value);", combine),
-                   "state"};
+                   fmt::format("if (first) state = value;\nelse {};", combine), "state"};
   };
   switch (store.reducer) {
     case plan::Reducer::Fold: {
       Reducer fold = from_start();
-      fold.add = function(1) + "(state, value);";
+      fold.add = step(1) + ";";
       return fold;
     }
     case plan::Reducer::Scan: {
       Reducer scan = from_start();
-      scan.result = function(1) + "(state, value)";
+      scan.result = step(1);
       return scan;
     }
     case plan::Reducer::Reduce:
-      return from_first(function(0));
+      return from_first(step(0));
     case plan::Reducer::Merge:
-      return from_first("hf::merge_into");
+      return from_first("hf::merge_into(state, value)");
     case plan::Reducer::Latest:
       return {s.type(store.value_type), "", "state = value;", "*state", "state.has_value()"};
     case plan::Reducer::Aggregate:

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "compiler/analysis/columns.h"
+
 namespace hfc::codegen {
 
 std::string Spelling::weight(plan::Weight weight) const {
@@ -9,6 +11,13 @@ std::string Spelling::weight(plan::Weight weight) const {
   if (!weight.time) return weight.ranked ? "hf::Ranked" : "hf::i64";
   return fmt::format("hf::Timed<{}>",
                      plan::coordinates(program.types, weight.time) + weight.ranked);
+}
+
+std::string Spelling::blaming(FunctionId closure, const std::string& call,
+                              std::string_view item) const {
+  return can_fail(program, closure)
+             ? fmt::format("HF_BLAMING((\"%\", hf::copy_of({})), {})", item, call)
+             : call;
 }
 
 std::string Spelling::define_helper(std::string_view role, StoreId id, std::string_view body) {

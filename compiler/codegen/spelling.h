@@ -35,6 +35,8 @@ struct Spelling {
 
   std::string type(TypeId id) const { return values.type(id); }
   std::string function(FunctionId id) const { return values.function(id); }
+  // A call of a closure. If that can fail, the error shows `item`, a C++ expression.
+  std::string blaming(FunctionId closure, const std::string& call, std::string_view item) const;
   // "hf::One" for none.
   std::string weight(plan::Weight weight) const;
   // The operator's place, as a C++ literal.

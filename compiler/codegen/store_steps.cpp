@@ -219,9 +219,11 @@ void PathEmitter::accumulate(Writer& out, const Current& at) {
   if (into.kind == StoreKind::Groups) return accumulate_in_groups(out, at);
   if (into.kind == StoreKind::Counter) return give_value(out, at, member(at) + "++");
   if (into.kind == StoreKind::Accumulator) {
-    return give_value(
-        out, at,
-        fmt::format("{}({}, {})", s_.function(into.functions[1]), member(at), arguments(at)[0]));
+    return give_value(out, at,
+                      s_.blaming(into.functions[1],
+                                 fmt::format("{}({}, {})", s_.function(into.functions[1]),
+                                             member(at), arguments(at)[0]),
+                                 arguments(at)[0]));
   }
   const std::string value = fresh('v');
   out.line("const auto& {} = {};", value, bindings_.value_of(into, at.step.in));

@@ -34,15 +34,24 @@ void install_executable(const std::string& from, const std::string& to) {
 
 Executable build_for(const Arguments& arguments, const Program& program) {
   const Plans plans = make_plans(program, split_options(arguments));
+
   const std::optional<SavedState> state = state_to_plan_from(arguments, plans);
+  if (arguments.has("--shared"))
+    return build_executable(
+        state ? stored_plans(*state, program, plans, split_options(arguments)) : plans,
+        optimizes(arguments), Product::SharedLibrary);
   return state ? build_stored_plan(*state, program, plans, split_options(arguments))
                : build_executable(plans, optimizes(arguments));
 }
 
 int run_build(const Arguments& arguments) {
   const std::string file = arguments.get("FILE");
-  const std::string output = arguments.get("--output", llvm::sys::path::stem(file).str());
-  const Program program = load_for_executable(arguments);
+  const bool is_shared = arguments.has("--shared");
+  const std::string output =
+      arguments.get("--output", llvm::sys::path::stem(file).str() + (is_shared ? ".so" : ""));
+
+  const Program program =
+      is_shared ? load_for_shared_library(arguments) : load_for_executable(arguments);
   refuse_to_overwrite(program, output);
   install_executable(build_for(arguments, program).path, output);
   return kSuccess;
@@ -60,6 +69,9 @@ Command build_command() {
             Parameter::Optional,
             {},
             "-o"},
+           {"--shared", "", "Make a shared library instead, as the Python module loads"},
+           {"--query", "", "The file is a text for `hfc query`"},
+           on_error_option(),
            plan_from_option(),
            etcd_of_plan_option(),
            watch_stream_option(),

@@ -11,7 +11,9 @@
 #include "compiler/driver/command.h"
 #include "compiler/driver/files.h"
 #include "compiler/passes/exact_sums.h"
+#include "compiler/report/outline.h"
 #include "compiler/syntax/digest.h"
+#include "hf/checkpoint/stored_plan.h"
 
 namespace hfc {
 
@@ -59,21 +61,27 @@ std::optional<Split> split_if_parted(const Program& program, const SplitOptions&
 
 std::string program_digest(const Program& program, const SplitOptions& options) {
   return source_digest(program.sources) +
-         (options.uncoordinated && has_parts(program) ? " uncoordinated" : "");
+         (options.uncoordinated && has_parts(program) ? " uncoordinated" : "") +
+         std::string(program.skips_errors ? hf::checkpoint::kSkippingSuffix : "");
 }
 
-Plans make_plans(Program program, const SplitOptions& options, bool for_cluster) {
+Plans make_plans(const Program& program, const SplitOptions& options, bool for_cluster) {
   const std::optional<Split> split = for_cluster ? split_if_parted(program, options) : std::nullopt;
-  std::string digest = program_digest(program, options);
-  run_passes(program, options.optimize);
-  return {make_plan(program), split ? std::optional(plan_for_cluster(*split)) : std::nullopt,
-          std::move(digest)};
+  Program compiled = program;
+  run_passes(compiled, options.optimize);
+  Plans plans = {make_plan(compiled),
+                 split ? std::optional(plan_for_cluster(*split)) : std::nullopt,
+                 program_digest(program, options)};
+  plans.outline = outline_of_plan(program, compiled, plans.process);
+  return plans;
 }
 
-std::string emit_program(const Plans& plans) {
+std::string emit_program(const Plans& plans, Product product) {
   return emit_cpp(plans.process, {.cluster = plans.cluster ? &*plans.cluster : nullptr,
                                   .source_digest = plans.source_digest,
-                                  .format1_guide = plans.format1_guide});
+                                  .format1_guide = plans.format1_guide,
+                                  .outline = plans.outline,
+                                  .is_shared = product == Product::SharedLibrary});
 }
 
 void refuse_to_overwrite(const Program& program, const std::string& path) {

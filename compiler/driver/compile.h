@@ -36,14 +36,16 @@ struct Plans {
   std::optional<plan::Plan> cluster;
   std::string source_digest;
   std::string format1_guide = {};  // See format1.h.
+  std::string outline = {};        // None for a stored plan.
 };
 // Equal for two programs that mean the same as far as their author can tell, whatever the compiler
 // and its standard library. Checkpoints hold it.
 std::string program_digest(const Program& program, const SplitOptions& options);
 // Of a program as written, with the options -O and --uncoordinated.
-Plans make_plans(Program program, const SplitOptions& options, bool for_cluster = true);
-// With a main().
-std::string emit_program(const Plans& plans);
+Plans make_plans(const Program& program, const SplitOptions& options, bool for_cluster = true);
+
+enum class Product : uint8_t { Executable, SharedLibrary };
+std::string emit_program(const Plans& plans, Product product = Product::Executable);
 
 // Throws CommandError if writing to `path` would destroy one of the program's sources.
 void refuse_to_overwrite(const Program& program, const std::string& path);

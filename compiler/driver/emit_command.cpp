@@ -11,6 +11,7 @@
 #include "compiler/driver/command.h"
 #include "compiler/driver/compile.h"
 #include "compiler/driver/files.h"
+#include "compiler/driver/runnable.h"
 #include "compiler/driver/specialize.h"
 #include "compiler/driver/stored_plans.h"
 
@@ -84,6 +85,7 @@ Command emit_command() {
            {"--library", "", "Write a header with one class, and no main()"},
            {"--class", "NAME", "That class's name (default for chat.hf: ChatFlow)"},
            {"--depfile", "PATH", "Also write a Make rule that lists the .hf files used"},
+           on_error_option(),
            plan_from_option(),
            etcd_of_plan_option(),
            emit_option(),

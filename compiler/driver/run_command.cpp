@@ -16,6 +16,7 @@
 #include "compiler/driver/stored_plans.h"
 #include "compiler/driver/toolchain.h"
 #include "compiler/interp/interp.h"
+#include "compiler/report/outline.h"
 
 namespace hfc {
 namespace {
@@ -56,7 +57,7 @@ std::optional<SavedState> binding_state(const hf::host::Options& options) {
 }
 
 int run_interpreted(Program program, const hf::host::Options& options, const ProgramWords& words) {
-  if (options.state.empty() && !options.cluster.wanted())
+  if (options.state.empty() && !options.cluster.wanted() && options.serve.empty())
     return hf::run(interpret(program), words.argc(), words.argv());
 
   const std::string path = program.sources[FileId(0)].path, digest = program_digest(program, {});
@@ -77,6 +78,8 @@ int run_interpreted(Program program, const hf::host::Options& options, const Pro
   definition.path = path;
   definition.source_digest = digest;
   definition.plan = text;
+  const std::string outline = outline_for_interpreter(plan.program, plan.identities);
+  definition.outline = outline;
   return hf::run(definition, words.argc(), words.argv());
 }
 

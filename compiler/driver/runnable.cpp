@@ -8,6 +8,8 @@
 
 #include "compiler/driver/files.h"
 #include "compiler/passes/point_at_uses.h"
+#include "compiler/passes/skip_errors.h"
+#include "compiler/passes/volatile_state.h"
 #include "compiler/passes/watch_streams.h"
 #include "compiler/support/source_text.h"
 
@@ -53,10 +55,20 @@ Parameter watch_stream_option() {
           Parameter::Any};
 }
 
+Parameter on_error_option() {
+  return {"--on-error",
+          "WORD",
+          "What an item does that a closure fails on (default: fail)",
+          Parameter::Optional,
+          {"fail", "skip"}};
+}
+
 void make_runnable(Program& program, const SourceIndex& index,
-                   const std::vector<std::string>& watched) {
+                   const std::vector<std::string>& watched, bool skips_errors) {
   if (!watched.empty()) add_watchers(program, index, watched);
   point_at_uses(program, find_installation().stdlib_dir);
+  if (skips_errors) skip_errors(program);
+  spell_volatile_state(program);
 }
 
 }  // namespace hfc

@@ -11,10 +11,11 @@
 namespace hfc {
 
 Parameter watch_stream_option();
+Parameter on_error_option();
 
-// Adds a watcher for each of the streams, which `index` must then name, and replaces the standard
-// library's lines by those that use it.
+// Adds a watcher for each of the streams, which `index` must then name; replaces the standard
+// library's lines by those that use it; and spells out #[volatile] and --on-error skip.
 void make_runnable(Program& program, const SourceIndex& index,
-                   const std::vector<std::string>& watched);
+                   const std::vector<std::string>& watched, bool skips_errors);
 
 }  // namespace hfc

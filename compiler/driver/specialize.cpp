@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "compiler/analysis/checks/check.h"
 #include "compiler/driver/compile.h"
 #include "compiler/driver/files.h"
+#include "compiler/driver/query_text.h"
 #include "compiler/driver/runnable.h"
 #include "compiler/driver/source.h"
 #include "compiler/driver/standard_input.h"
@@ -16,6 +18,7 @@
 #include "compiler/sema/sema.h"
 #include "hf/connectors/file/files.h"
 #include "hf/connectors/registry.h"
+#include "hf/formats/text/unicode.h"
 #include "hf/program/views.h"
 
 namespace hfc {
@@ -31,23 +34,24 @@ bool has_table_or_view(const Program& program) {
 
 // The verdicts have been given, for the program as it is written.
 Program rebuilt(Program checked, const SemaOptions& options) {
-  if (!has_table_or_view(checked)) return checked;
+  if (!has_table_or_view(checked) && !options.keeps_checks) return checked;
   if (options.index != nullptr) *options.index = {};
   Diagnostics diagnostics;
   Program program = build_program(checked.sources[FileId(0)], options, diagnostics);
+  if (!diagnostics.has_errors() && options.keeps_checks) check_graph(program, diagnostics);
   if (diagnostics.has_errors()) report(diagnostics, program.sources);
   make_sums_exact(program);
   return program;
 }
 
-// Needed before the program, and so its other options, are known.
-std::string state_folder(const std::vector<std::string>& options) {
-  std::string folder;
-  for (size_t i = 0; i < options.size(); ++i) {
-    if (options[i] == "--state" && i + 1 < options.size()) folder = options[i + 1];
-    if (options[i].starts_with("--state=")) folder = options[i].substr(options[i].find('=') + 1);
+// For the few that are needed before the program, and so its other options, are known.
+std::string value_of(const std::string& option, const std::vector<std::string>& words) {
+  std::string value;
+  for (size_t i = 0; i < words.size(); ++i) {
+    if (words[i] == option && i + 1 < words.size()) value = words[i + 1];
+    if (words[i].starts_with(option + "=")) value = words[i].substr(option.size() + 1);
   }
-  return folder;
+  return value;
 }
 
 // About how much there is to read, if it is all in regular files.
@@ -65,13 +69,17 @@ std::optional<uint64_t> stored_bytes(const hf::host::InputOptions& input) {
   return total;
 }
 
-// A view that is watched has every mode, so an option must now ask for that of its attribute.
+// A view that is watched, or served and written in another way, has every mode, so an option must
+// now ask for that of its attribute.
 void choose_modes(const hf::host::Options& given, Run& run, SemaOptions& options) {
   if (hf::host::runs_until_stopped(given)) options.default_emit = Emit::Changes;
   for (size_t i = 0; i < run.program.outputs.size(); ++i) {
     const OutputStream& output = run.program.outputs[i];
     const auto asked = static_cast<Emit>(given.emits[i]);
-    if (given.watch && is_view(output)) {
+    const Emit mode = asked != Emit::None ? asked : output.emit;
+    const bool needs_changes_too =
+        !given.serve.empty() && (mode == Emit::Final || mode == Emit::Full);
+    if ((given.watch || needs_changes_too) && is_view(output)) {
       options.emit[output.name] = Emit::Chosen;
       if (asked != Emit::None || output.emit == Emit::FinalByDefault) continue;
       run.options.push_back(fmt::format("--emit={}={}", output.name,
@@ -84,10 +92,10 @@ void choose_modes(const hf::host::Options& given, Run& run, SemaOptions& options
 
 void choose_batches(const hf::host::Options& given, Run& run, SemaOptions& options) {
   if (given.batch != 0 || !given.state.empty() || !given.ticks.empty() || !given.record.empty() ||
-      given.cluster.wanted()) {
+      given.cluster.wanted() || !given.serve.empty()) {
     return;
   }
-  options.one_tick = true;
+  options.one_tick = !uses_builtin(run.program, Builtin::WakeAt);
   run.input_bytes = 0;
   for (size_t i = 0; i < run.program.inputs.size(); ++i) {
     const InputStream& input = run.program.inputs[i];
@@ -103,7 +111,9 @@ Program load_with(const Arguments& arguments, SemaOptions options) {
   sema::Schemas schemas;
   options.stdlib_dir = find_installation().stdlib_dir;
   options.schemas = &schemas;
-  Program program = load_program(read_source(arguments), &schemas, options.index);
+  SourceFile source = read_source(arguments);
+  if (arguments.has("--query")) source = query_source(source.text);
+  Program program = load_program(std::move(source), &schemas, options.index);
   for (const std::string& setting : arguments.all("--emit")) {
     const size_t equals = setting.find('=');
     const std::optional<Emit> mode = find_emit(setting.substr(equals + 1));
@@ -130,12 +140,12 @@ Program load_runnable_with(const Arguments& arguments, SemaOptions options) {
   SourceIndex index;
   options.index = watched.empty() ? nullptr : &index;
   Program program = load_with(arguments, std::move(options));
-  make_runnable(program, index, watched);
+  make_runnable(program, index, watched, arguments.get("--on-error") == "skip");
   return program;
 }
 
 Run specialized(SourceFile source, const std::vector<std::string>& options, SourceIndex* index) {
-  sema::Schemas schemas(state_folder(options));
+  sema::Schemas schemas(value_of("--state", options));
   schemas.sample_standard_input = sample_standard_input;
   Run run{load_program(std::move(source), &schemas, index), options};
   if (!has_table_or_view(run.program)) return run;
@@ -164,12 +174,28 @@ Run load_for_run(SourceFile source, const std::vector<std::string>& options,
                  const std::vector<std::string>& watched) {
   SourceIndex index;
   Run run = specialized(std::move(source), options, watched.empty() ? nullptr : &index);
-  make_runnable(run.program, index, watched);
+  make_runnable(run.program, index, watched,
+                hf::io::lowercase(value_of("--on-error", options)) == "skip");
   return run;
 }
 
 Program load_for_executable(const Arguments& arguments) {
   return load_runnable_with(arguments, {.default_emit = Emit::Chosen, .absolute_paths = true});
+}
+
+Program load_for_shared_library(const Arguments& arguments) {
+  return load_runnable_with(arguments, {.default_emit = Emit::Changes});
+}
+
+Program with_checks(Program program) {
+  const SourceIndex none;
+  sema::Schemas schemas;
+  program = rebuilt(std::move(program), {.stdlib_dir = find_installation().stdlib_dir,
+                                         .schemas = &schemas,
+                                         .default_emit = Emit::Changes,
+                                         .keeps_checks = true});
+  make_runnable(program, none, {}, /*skips_errors=*/false);
+  return program;
 }
 
 Program load_with_emit(const Arguments& arguments) { return load_with(arguments, {}); }

@@ -23,6 +23,10 @@ Run load_for_run(SourceFile source, const std::vector<std::string>& options,
 
 // For an executable: a view that neither its attribute nor --emit gives a mode has all of them.
 Program load_for_executable(const Arguments& arguments);
+// There such a view gives its changes.
+Program load_for_shared_library(const Arguments& arguments);
+// A loaded program again, with its `check` blocks.
+Program with_checks(Program program);
 // For any other use: a view has the mode of --emit, or else of its attribute, or else `final`.
 Program load_with_emit(const Arguments& arguments);
 // The same, made runnable as the first two are.

@@ -108,10 +108,15 @@ void add_externs(const Program& program, Externs& externs) {
 
 class Toolchain {
  public:
-  Toolchain(bool optimize, bool reads_format1)
+  Toolchain(bool optimize, bool reads_format1, Product product)
       : installation_(find_installation()),
-        compiler_(with_flags(find_compiler(), installation_, optimize)),
-        libraries_(split_words(environment("HFC_LDFLAGS")) +
+        compiler_(
+            with_flags(find_compiler(), installation_, optimize) +
+            (product == Product::SharedLibrary ? Words{"-fPIC", "-fvisibility=hidden"} : Words{})),
+        libraries_((product == Product::SharedLibrary
+                        ? Words{"-shared", "-Wl,--exclude-libs,ALL,-z,defs"}
+                        : Words{}) +
+                   split_words(environment("HFC_LDFLAGS")) +
                    Words(reads_format1 ? 1 : 0, installation_.format1_library) +
                    Words{installation_.runtime_library} + split_words(HFC_RUNTIME_LINK_FLAGS) +
                    library_path_flags(installation_)),
@@ -230,11 +235,12 @@ Words find_compiler() {
                                 : fmt::format("CXX is '{}', which cannot be run", chosen)));
 }
 
-Executable build_executable(const Plans& plans, bool optimize) {
+Executable build_executable(const Plans& plans, bool optimize, Product product) {
   Externs externs;
   add_externs(plans.process.declarations, externs);
   if (plans.cluster) add_externs(plans.cluster->declarations, externs);
-  return Toolchain(optimize, !plans.format1_guide.empty()).build(emit_program(plans), externs);
+  return Toolchain(optimize, !plans.format1_guide.empty(), product)
+      .build(emit_program(plans, product), externs);
 }
 
 }  // namespace hfc

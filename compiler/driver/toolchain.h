@@ -18,6 +18,7 @@ std::vector<std::string> find_compiler();
 
 // Builds a program, unless the cache has it. The compiler is $CXX, with $HFC_CXXFLAGS and
 // $HFC_LDFLAGS. Throws CommandError.
-Executable build_executable(const Plans& plans, bool optimize);
+Executable build_executable(const Plans& plans, bool optimize,
+                            Product product = Product::Executable);
 
 }  // namespace hfc

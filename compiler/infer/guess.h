@@ -22,6 +22,7 @@ struct Guess {
   std::vector<Guess> parts = {};
   std::vector<std::string> labels = {};  // Of a record, as the file spells them.
   std::string advice = {};               // An option that the reader will need, and why.
+  std::string declared = {};             // The type, if the file names it.
 };
 
 // Each takes all of a stored text, and the first rows of one that may never end.

@@ -45,19 +45,6 @@ std::string camel_case(std::string_view snake) {
   return name;
 }
 
-std::string input_name_for(std::string_view path) {
-  constexpr std::string_view kTaken =
-      " abstract aggregate as async await become box break const continue crate do dyn else enum "
-      "extern false final flow fn for if impl in "
-      "input let loop macro match mod move mut output override param part priv pub ref return self "
-      "static struct super trait true try type typeof "
-      "unsafe unsized use virtual where while yield ";
-  path.remove_prefix(path.rfind('/') + 1);
-  const std::string name = identifier_for(path.substr(0, path.find('.')));
-  if (name.empty() || name[0] == '_') return "rows";
-  return kTaken.find(" " + name + " ") == kTaken.npos ? name : name + "_rows";
-}
-
 class Declarations {
  public:
   // `name` is for a struct.
@@ -75,6 +62,7 @@ class Declarations {
     static constexpr const char* kScalars[] = {"String",         "bool",  "i64",  "u64",
                                                "Decimal<38, 0>", "f64",   "Date", "Timestamp",
                                                "Duration",       "String"};
+    if (!guess.declared.empty()) return guess.declared;
     if (guess.form <= Text) return kScalars[static_cast<size_t>(guess.form)];
     if (guess.form == Record) return declare_struct(guess, name);
     if (guess.form == Mixed) return "Json";
@@ -121,7 +109,68 @@ void fall_back_on_positions(Guess& guess, const std::string& name) {
   guess.advice = "The header has names that no field can have; run with --header " + name + "=yes";
 }
 
+Guess guess_of(const Shape& shape) {
+  using enum Guess::Form;
+  if (shape.kind == Kind::Option) {
+    Guess inner = guess_of(shape.parts[0]);
+    inner.optional = true;
+    return inner;
+  }
+  if (shape.kind != Kind::Struct && shape.kind != Kind::Vec) return {.declared = spell(shape)};
+  Guess guess = {.form = shape.kind == Kind::Vec ? List : Record, .labels = shape.labels};
+  for (const Shape& part : shape.parts) guess.parts.push_back(guess_of(part));
+  return guess;
+}
+
+std::string declarations_of(const Guess& guess, const std::string& input) {
+  Declarations declarations;
+  const std::string type = declarations.type_of(guess, camel_case(input) + "Row");
+  return declarations.text() + "input " + input + ": " + type + ";\n";
+}
+
 }  // namespace
+
+std::string input_name_for(std::string_view path) {
+  constexpr std::string_view kTaken =
+      " abstract aggregate as async await become box break const continue crate do dyn else enum "
+      "extern false final flow fn for if impl in "
+      "input let loop macro match mod move mut output override param part priv pub ref return self "
+      "static struct super trait true try type typeof "
+      "unsafe unsized use virtual where while yield ";
+  path.remove_prefix(path.rfind('/') + 1);
+  const std::string name = identifier_for(path.substr(0, path.find('.')));
+  if (name.empty() || name[0] == '_') return "rows";
+  return kTaken.find(" " + name + " ") == kTaken.npos ? name : name + "_rows";
+}
+
+std::string declare_table(const Shape& rows, const std::string& name) {
+  Declarations declarations;
+  const std::string type = declarations.type_of(guess_of(rows), camel_case(name) + "Row");
+  std::string key;
+  for (const uint32_t field : rows.key)
+    key += (key.empty() ? "" : ", ") + identifier_for(rows.labels[field]);
+  const std::string attribute = !key.empty()                          ? "#[key(" + key + ")]\n"
+                                : rows.table == Shape::Table::Changes ? "#[deletions]\n"
+                                                                      : "";
+  return declarations.text() + attribute + "table " + name + ": " + type + ";\n";
+}
+
+std::string infer_table(Stream json_lines, const std::string& name) {
+  TextBuffer text(std::move(json_lines), name);
+  ReadSettings settings;
+  settings.name = name;
+  while (text.pending().empty() && await_text(text, settings)) {
+  }
+  if (text.pending().empty()) throw Error(name + ": error: there are no rows to infer a type from");
+  Declarations declarations;
+  const std::string type =
+      declarations.type_of(guess_json_lines(text, settings), camel_case(name) + "Row");
+  return declarations.text() + "table " + name + ": " + type + ";\n";
+}
+
+std::string declare_input(const Shape& rows, const std::string& path) {
+  return declarations_of(guess_of(rows), input_name_for(path));
+}
 
 bool is_wide_integer(std::string_view text) {
   text.remove_prefix(text.starts_with('-'));
@@ -160,9 +209,7 @@ std::string infer_source(Stream stream, const std::string& path, const ReadSetti
                     (settings.format == Format::Unknown && (start[0] == '{' || start[0] == '['));
   Guess guess = json ? guess_json_lines(text, settings) : guess_csv(text, settings);
   if (!json) fall_back_on_positions(guess, settings.name);
-  Declarations declarations;
-  const std::string type = declarations.type_of(guess, camel_case(settings.name) + "Row");
-  return declarations.text() + "input " + settings.name + ": " + type + ";\n";
+  return declarations_of(guess, settings.name);
 }
 
 }  // namespace hf::io

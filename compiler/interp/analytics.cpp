@@ -20,7 +20,7 @@ Value measure(const Step& step, const Value& row) {
       continue;
     }
     const TypeId type = step.evaluator.program().functions[call.argument].result;
-    const Value value = step.evaluator.call(call.argument, {row});
+    const Value value = step.evaluator.call_on(call.argument, row);
     arguments.push_back(step.types().kind(type) == TypeKind::Option ? value : Value::some(value));
   }
   return Value::list(std::move(arguments));

@@ -210,11 +210,21 @@ class Applier {
       case Now: return Value::integer(host.now());
       case Random: return Value::real(host.random());
       case CurrentTick: return Value::integer(host.tick());
+      case Restarts: return Value::integer(host.restarts());
+      case WakeAt: return host.wake_at(args_[0].i64()), Value();
+      case Reject: return host.reject(string(0), string(1)), Value();
+      case Attempt: return attempt();
       case Print: return host.print(string(0)), Value();
       case PrintError: return fmt::print(stderr, "{}\n", string(0)), Value();
       default: throw std::logic_error("a builtin that the interpreter does not know");
         // clang-format on
     }
+  }
+
+  Value attempt() const try {
+    return Value::pair(Value::some(call_.lambda(args_[0])), Value::text(""));
+  } catch (const hf::ProgramError& error) {
+    return Value::pair(Value(), Value::text(error.what()));
   }
 
   TypeId receiver() const { return call_.expr.args[0].type; }

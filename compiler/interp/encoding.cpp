@@ -144,6 +144,7 @@ hf::Shape shape_of(const Types& types, TypeId id) {
   hf::Shape shape{static_cast<hf::Shape::Kind>(type.kind), {}, type.name, type.labels};
   shape.precision = static_cast<uint8_t>(type.digits.precision);
   shape.scale = static_cast<uint8_t>(type.digits.scale);
+  shape.json = type.json;
   for (const TypeId part : type.parts) shape.parts.push_back(shape_of(types, part));
   return shape;
 }

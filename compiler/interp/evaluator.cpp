@@ -303,13 +303,26 @@ Value Evaluator::call(FunctionId function, Items arguments) {
   return Frame(*this, function).run(std::move(arguments));
 }
 
-Value Evaluator::scan(FunctionId step, Value& accumulator, const Value& item) {
+void Evaluator::blame(const hf::ProgramError& error, FunctionId closure, const Value& item) const {
+  hf::fail_on_item(error,
+                   to_json(program_.types, program_.functions[closure].params.back().type, item));
+}
+
+Value Evaluator::call_on(FunctionId closure, const Value& item) try {
+  return call(closure, {item});
+} catch (const hf::ProgramError& error) {
+  blame(error, closure, item);
+}
+
+Value Evaluator::scan(FunctionId step, Value& accumulator, const Value& item) try {
   Items arguments = {Value(), item};
   std::swap(arguments[0], accumulator);
   Frame frame(*this, step);
   Value result = frame.run(std::move(arguments));
   if (program_.functions[step].in_place) accumulator = frame.first_parameter();
   return result;
+} catch (const hf::ProgramError& error) {
+  blame(error, step, item);
 }
 
 void Evaluator::fold(FunctionId step, Value& accumulator, const Value& item) {

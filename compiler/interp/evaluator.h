@@ -7,6 +7,7 @@
 #include "compiler/interp/value.h"
 #include "compiler/ir/program.h"
 #include "hf/host/flow.h"
+#include "hf/values/error.h"
 
 namespace hfc::interp {
 
@@ -17,6 +18,8 @@ class Evaluator {
   Evaluator(const Program& program, hf::Host& host);
 
   Value call(FunctionId function, Items arguments = {});
+  // The same for a closure of one item, which an error then shows, as those of the next two do.
+  Value call_on(FunctionId closure, const Value& item);
   // Calls the step of a scan, which changes `accumulator`, and gives its result.
   Value scan(FunctionId step, Value& accumulator, const Value& item);
   // Calls the step of a fold or reduce, in whichever style it is written.
@@ -28,6 +31,9 @@ class Evaluator {
 
  private:
   friend class Frame;
+
+  [[noreturn]] void blame(const hf::ProgramError& error, FunctionId closure,
+                          const Value& item) const;
 
   const Program& program_;
   hf::Host& host_;

@@ -115,7 +115,8 @@ class Interpreter final : public hf::Flow {
     for (const NodeId id : ids) {
       const Node& node = program_.nodes[id];
       lines.push_back({place(program_.sources, node.range), std::string(info(node.op).name),
-                       states_[id].items, bytes_in(states_[id].memory), states_[id].nanos});
+                       states_[id].items, bytes_in(states_[id].memory), states_[id].nanos,
+                       id.index});
     }
     return lines;
   }
@@ -321,6 +322,8 @@ hf::Definition interpret(const Program& program, Identities names, size_t max_it
     definition.inputs.back().shape.table = static_cast<hf::Shape::Table>(program.inputs[i].table);
     definition.inputs.back().shape.key = program.inputs[i].key;
     definition.inputs.back().lines = program.inputs[i].lines;
+    definition.inputs.back().no_history = program.inputs[i].no_history;
+    definition.inputs.back().is_network = program.inputs[i].is_network;
   }
   for (const Node& node : program.nodes) {
     if (reads_input(node.op)) {
@@ -339,6 +342,9 @@ hf::Definition interpret(const Program& program, Identities names, size_t max_it
     definition.params.push_back({global.name, shape(program.functions[global.value].result)});
   }
   definition.waits_for_end = waits_for_end(program);
+  definition.has_volatile_state = uses_builtin(program, Builtin::Restarts);
+  definition.has_timeouts = uses_builtin(program, Builtin::WakeAt);
+  definition.skips_errors = program.skips_errors;
   const auto identities = std::make_shared<const Identities>(std::move(names));
   definition.identity = std::string(hf::kInterpretedPrefix) + identities->whole;
   definition.make = [&program, max_items, identities,

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "compiler/interp/encoding.h"
-#include "hf/checkpoint/schema.h"
+#include "hf/formats/schema.h"
 #include "hf/state/stores.h"
 
 namespace hfc::interp {
@@ -147,7 +147,7 @@ void checkpoint_rows(hf::Stores& stores, const std::string& part, Types& types,
   if (stores.loading()) {
     rows.clear();
     while (stores.next_row()) {
-      std::string_view bytes = hf::checkpoint::take_value(shape, stores.in());
+      std::string_view bytes = hf::io::take_value(shape, stores.in());
       rows.push_back(decode(types, row_type, bytes));
     }
     return;

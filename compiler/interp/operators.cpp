@@ -22,7 +22,8 @@ Items pairs_of(const Table& table) {
 
 // What a stateless operator makes of one item.
 void transform(const Step& step, const Value& item, std::vector<Items>& out) {
-  const Value subject = step.node.functions.empty() ? item : step.call(0, {item});
+  const Value subject =
+      step.node.functions.empty() ? item : step.evaluator.call_on(step.node.functions[0], item);
   switch (info(step.node.op).per_item) {
     case PerItem::Give:
       if (step.node.op != Op::Unzip) return out[0].push_back(subject);

@@ -40,6 +40,13 @@ std::vector<FunctionId> functions_of(const Node& node) {
   return all;
 }
 
+bool uses_builtin(const Program& program, Builtin builtin) {
+  bool found = false;
+  for (const Function& function : program.functions)
+    walk(function.body, [&](const Expr& expr) { found |= expr.is(builtin); });
+  return found;
+}
+
 std::vector<TypeId> join_column_types(const Program& program, const Node& join, size_t input) {
   std::vector<TypeId> columns = column_types(program.types, program[join.inputs[input].from].type);
   if (join.join->computed.empty()) return columns;

@@ -96,13 +96,15 @@ struct Laws {
   bool associative = false;
   bool idempotent = false;
   bool monotone = false;
+  bool consistent = false;  // Of the output of a flow, and not of a closure.
 };
 
-inline constexpr std::array<std::pair<std::string_view, bool Laws::*>, 4> kLaws = {
+inline constexpr std::array<std::pair<std::string_view, bool Laws::*>, 5> kLaws = {
     {{"commutative", &Laws::commutative},
      {"associative", &Laws::associative},
      {"idempotent", &Laws::idempotent},
-     {"monotone", &Laws::monotone}}};
+     {"monotone", &Laws::monotone},
+     {"consistent", &Laws::consistent}}};
 
 struct Part {
   std::string name;
@@ -162,6 +164,7 @@ struct Node {
   std::vector<std::string> allowed = {};  // Names of silenced warnings.
   std::string reason = {};                // Set by passes: why work here repeats; see `explain`.
   bool in_rule = false;                   // Set by passes; see passes/find_rules.h.
+  bool is_volatile = false;  // Its state is emptied at a restart; see passes/volatile_state.h.
 };
 
 // The limits of the runtime's relations and rules.
@@ -233,6 +236,8 @@ struct InputStream {
   std::vector<uint32_t> key = {};  // A keyed table's fields that every item has.
   std::string path = {};           // The default for --in.
   bool lines = false;              // Whether that is a file of plain lines, in the folder of -F.
+  bool no_history = false;         // Of a table: its rows are not kept for an upgrade.
+  bool is_network = false;         // It gets what other nodes give to the output of its name.
 };
 
 // Fed by exactly one dest_sink.
@@ -262,12 +267,16 @@ struct Program {
   std::vector<InputStream> inputs;
   std::vector<OutputStream> outputs;
   Store<Part> parts;
-  Store<Node> nodes;       // In no particular order.
-  bool delivered = false;  // Whether deliveries have been chosen; see Lifetime.
+  Store<Node> nodes;          // In no particular order.
+  bool delivered = false;     // Whether deliveries have been chosen; see Lifetime.
+  bool skips_errors = false;  // See passes/skip_errors.h.
 
   const Output& operator[](Edge edge) const { return nodes[edge.node].outputs[edge.port]; }
   Output& operator[](Edge edge) { return nodes[edge.node].outputs[edge.port]; }
 };
+
+// Whether any of its functions has that builtin.
+bool uses_builtin(const Program& program, Builtin builtin);
 
 // The types of the columns of a join's input, with those that are computed.
 std::vector<TypeId> join_column_types(const Program& program, const Node& join, size_t input);

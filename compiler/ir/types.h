@@ -50,6 +50,7 @@ struct Type {
   std::string name = {};                 // Of a struct or enum; unique in a program.
   std::vector<std::string> labels = {};  // Names of the fields or variants.
   Digits digits = {};
+  std::vector<std::string> json = {};  // Of a struct or enum, as Shape::json.
 
   friend auto operator<=>(const Type&, const Type&) = default;
 };

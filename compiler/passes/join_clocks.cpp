@@ -14,14 +14,15 @@ namespace {
 // A filter's closure that takes (row, time) instead of reading the clock.
 struct TimedTest {
   Function test;
-  Expr clock;  // now() or current_tick().
+  Expr clock;  // now(), current_tick() or restarts().
 };
 
 std::optional<TimedTest> with_time_as_parameter(Types& types, Function test) {
   std::optional<Expr> clock;
   const auto local = static_cast<uint32_t>(test.locals.size());
   walk(test.body, [&](Expr& expr) {
-    if (!expr.is(Builtin::Now) && !expr.is(Builtin::CurrentTick)) return;
+    if (!expr.is(Builtin::Now) && !expr.is(Builtin::CurrentTick) && !expr.is(Builtin::Restarts))
+      return;
     if (!clock) clock = expr;
     if (expr.builtin == clock->builtin) expr = {ExprKind::Local, expr.type, expr.range, {}, local};
   });

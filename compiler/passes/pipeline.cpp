@@ -16,11 +16,16 @@
 #include "compiler/passes/push_conditions.h"
 #include "compiler/passes/share.h"
 #include "compiler/passes/sieve_joins.h"
+#include "compiler/passes/volatile_state.h"
 
 namespace hfc {
 namespace {
 
-constexpr Pass kDesugar = {"desugar", "Spells operators in terms of a smaller core.", desugar};
+constexpr Pass kDesugar = {"desugar", "Spells operators in terms of a smaller core.",
+                           [](Program& program) {
+                             spell_volatile_state(program);
+                             desugar(program);
+                           }};
 constexpr Pass kOpenLatticeCycles = {"open-lattice-cycles", "Lets a lattice cycle only add items.",
                                      open_lattice_cycles};
 

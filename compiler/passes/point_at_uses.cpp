@@ -12,8 +12,10 @@ class Relocator {
     namespace fs = std::filesystem;
     for (const SourceFile& source : program.sources) {
       std::error_code ignored;
+      const fs::path folder = fs::path(source.path).parent_path();
       in_library_.add(in_library_.size() != 0 &&
-                      fs::equivalent(fs::path(source.path).parent_path(), library_dir, ignored));
+                      (fs::equivalent(folder, library_dir, ignored) ||
+                       fs::equivalent(folder, fs::path(library_dir) / "implicit", ignored)));
     }
   }
 

@@ -49,9 +49,13 @@ void apply_output_attribute(const ast::Attribute& attribute, OutputStream& outpu
 
 void apply_attributes(const ast::Attributes& attributes, Node& node, Reporter& reporter) {
   for (const ast::Attribute& attribute : attributes) {
-    if (!is_one_of(attribute.name, {"assume", "allow"}, "an attribute of operators", reporter))
+    if (!is_one_of(attribute.name, {"assume", "allow", "volatile"}, "an attribute of operators",
+                   reporter))
       continue;
-    require_arguments(attribute, true, reporter);
+    const bool is_volatile = attribute.name.text == "volatile";
+    node.is_volatile |= is_volatile;
+    require_arguments(attribute, !is_volatile, reporter);
+    if (is_volatile) continue;
     for (const ast::Name& argument : attribute.args) {
       if (attribute.name.text == "assume") {
         std::vector<std::string> names;

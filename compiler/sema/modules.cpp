@@ -6,6 +6,7 @@
 #include <set>
 #include <sstream>
 
+#include "compiler/sema/shorthands/shorthands.h"
 #include "compiler/syntax/parse.h"
 
 namespace hfc::sema {
@@ -32,7 +33,11 @@ class Loader {
         if (used != nullptr) uses_[&modules_[i]].push_back(used);
       }
     }
-    for (Module& module : modules_) find_layers(module);
+    const std::vector<const Module*> implicit = add_implicit_modules();
+    for (Module& module : modules_) {
+      find_layers(module);
+      if (!module.is_implicit && !implicit.empty()) module.layers.push_back(implicit);
+    }
     return std::move(modules_);
   }
 
@@ -94,6 +99,20 @@ class Loader {
     std::ostringstream text;
     text << in.rdbuf();
     return add({path.lexically_normal().string(), text.str()});
+  }
+
+  std::vector<const Module*> add_implicit_modules() {
+    std::vector<std::string> names;
+    if (has_nodes(modules_.front().file)) names.emplace_back("implicit/nodes");
+    if (std::ranges::any_of(modules_, needs_implicit_flows, &Module::file))
+      names.emplace_back("implicit/flows");
+    std::vector<const Module*> added;
+    for (const std::string& name : names) {
+      if (open(standard_->path_of(name), {}) == nullptr) continue;
+      modules_.back().is_implicit = true;
+      added.push_back(&modules_.back());
+    }
+    return added;
   }
 
   const Module* resolve(const ast::Use& use) {

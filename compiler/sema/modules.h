@@ -40,6 +40,7 @@ struct Module {
   Namespace<ast::Flow> flows;
   // Itself, then the files that it uses, then those that they use: nearer names hide farther ones.
   std::vector<std::vector<const Module*>> layers;
+  bool is_implicit = false;  // Of the language itself: all files see it, after all that they use.
 };
 
 // In a file of this name, the last query that has no name is the view kQueryView.

@@ -4,7 +4,7 @@
 #include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/MemoryBuffer.h>
 
-#include "compiler/infer/infer.h"
+#include "compiler/infer/file.h"
 #include "hf/connectors/file/files.h"
 #include "hf/values/error.h"
 
@@ -23,7 +23,7 @@ Schemas::Found infer_schema(const std::string& path, const Schemas& schemas) try
   if (!std::filesystem::exists(file, error)) return {"", fmt::format("there is no file {}", file)};
   if (!std::filesystem::is_regular_file(file, error))
     return {"", fmt::format("{} is not a regular file", file)};
-  return {hf::io::infer_source(hf::io::read_file(file), file), ""};
+  return {hf::io::infer_file(file), ""};
 } catch (const hf::Error& error) {
   std::string message = error.what();
   if (const size_t at = message.find("error: "); at != std::string::npos) message.erase(at, 7);

@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
+#include "compiler/ir/checks.h"
 #include "compiler/sema/graph/draft.h"
 #include "compiler/sema/lower/program.h"
 #include "compiler/sema/rules/expand.h"
 #include "compiler/sema/schemas.h"
+#include "compiler/sema/shorthands/shorthands.h"
 
 namespace hfc::sema {
 namespace {
@@ -67,7 +70,11 @@ std::string check_program(SourceFile main, const SemaOptions& options, Program& 
   Reporter reporter(diagnostics, options.index);
   std::deque<Module> modules =
       load_modules(std::move(main), options.stdlib_dir, program.sources, diagnostics, reporter);
+  if (!options.keeps_checks) remove_checks(modules.front().file);
+  if (!diagnostics.has_errors()) expand_networks(modules.front().file);
   if (!diagnostics.has_errors()) expand_rules(modules, reporter);
+  if (!diagnostics.has_errors()) expand_implicit_flows(modules, reporter);
+  if (!diagnostics.has_errors()) expand_checks(modules.front().file, reporter);
   if (diagnostics.has_errors()) return "";
 
   Solver solver(reporter);
@@ -92,6 +99,7 @@ std::string check_program(SourceFile main, const SemaOptions& options, Program& 
   solver.finish();
   if (!reporter.failed()) write_sugar(context);
   if (!reporter.failed()) lower_program(definitions, context);
+  mark_networks(context.main.file, program);
   return trial_uses(context.main, reporter);
 } catch (const Abandoned&) {
   assert(diagnostics.has_errors());
@@ -111,8 +119,10 @@ void check_unused(const SourceFile& main, const std::string& uses, const SemaOpt
   };
   Program scratch;
   Diagnostics found;
-  check_program({main.path, main.text + "\n" + uses},
-                {options.stdlib_dir, nullptr, options.schemas}, scratch, found, true);
+  check_program(
+      {main.path, main.text + "\n" + uses},
+      {.stdlib_dir = options.stdlib_dir, .schemas = options.schemas, .keeps_checks = true}, scratch,
+      found, true);
   for (Diagnostic each : found.all()) {
     if (is_added(each.range) || each.kind.severity != Severity::Error ||
         std::ranges::count(kDoubtful, each.kind.name, &DiagnosticKind::name) != 0)
@@ -120,6 +130,19 @@ void check_unused(const SourceFile& main, const std::string& uses, const SemaOpt
     std::erase_if(each.notes, [&](const Diagnostic::Note& note) { return is_added(note.range); });
     diagnostics.add(each);
   }
+}
+
+// Its warnings have been given, and a stream that only a check reads deserves none.
+Program without_checks(const SourceFile& main, const SemaOptions& options,
+                       Diagnostics& diagnostics) {
+  if (options.index != nullptr) *options.index = {};
+  Program program;
+  Diagnostics found;
+  check_program(main, options, program, found, false);
+  for (const Diagnostic& each : found.all()) {
+    if (each.kind.severity == Severity::Error) diagnostics.add(each);
+  }
+  return program;
 }
 
 }  // namespace
@@ -132,10 +155,14 @@ Program build_program(SourceFile main, SemaOptions options, Diagnostics& diagnos
   if (options.schemas == nullptr) options.schemas = &schemas;
   Program program;
   Diagnostics found;
+  const bool keeps_checks = std::exchange(options.keeps_checks, true);
   const std::string uses = sema::check_program(std::move(main), options, program, found, false);
   if (!uses.empty() && !found.has_errors() && !program.sources[sema::kMainFile].is_translated()) {
     sema::check_unused(program.sources[sema::kMainFile], uses, options, found);
   }
+  options.keeps_checks = keeps_checks;
+  if (!keeps_checks && !found.has_errors() && check_part(program))
+    program = sema::without_checks(program.sources[sema::kMainFile], options, found);
   // They are found stage by stage, but read from the top of the file.
   std::vector<Diagnostic> sorted(found.all().begin(), found.all().end());
   std::stable_sort(sorted.begin(), sorted.end(),

@@ -52,6 +52,7 @@ struct SemaOptions {
   std::map<std::string, uint64_t> batch_tables = {};  // With the bytes of their files.
   bool one_tick = false;  // Nothing outside the program causes a tick once the inputs have ended.
   bool absolute_paths = false;  // It may be started in another folder.
+  bool keeps_checks = false;    // Else the `check` blocks are only checked.
 };
 
 // Parses `main` and the files that it uses, expands flows and infers types. If any error is

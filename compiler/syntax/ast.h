@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "compiler/support/source.h"
@@ -128,7 +129,8 @@ struct Expr {
 struct Attribute {
   Name name;
   std::vector<Name> args;
-  std::optional<std::string> text = {};  // In the place of those.
+  std::optional<std::string> text = {};                 // In the place of those.
+  std::vector<std::optional<std::string>> values = {};  // Of each argument, after its `=`.
 };
 using Attributes = std::vector<Attribute>;
 
@@ -150,6 +152,7 @@ struct Fields {
   std::vector<Name> labels = {};
   std::vector<Type> types = {};
   bool braced = false;
+  std::vector<std::string> json = {};  // As Shape::json.
 };
 
 struct Variant {
@@ -165,6 +168,7 @@ struct TypeDecl {
   Fields fields = {};
   std::vector<Variant> variants = {};
   Type target = {};
+  std::vector<std::string> json = {};  // Of an enum.
 };
 
 struct Function {
@@ -258,7 +262,11 @@ struct Flow {
   std::vector<Slot> inputs;
   std::vector<Slot> outputs;
   std::vector<Pipeline> pipelines;
+  bool assumed_consistent = false;
 };
+
+// The `check` blocks are a part too, of this name, until hfc simulate takes them out.
+inline constexpr std::string_view kCheckPart = "check blocks";
 
 struct Part {
   Name name;
@@ -292,6 +300,7 @@ struct File {
   std::vector<Use> uses;
   std::vector<Stream> inputs;
   std::vector<Stream> outputs;
+  std::vector<Stream> networks;
   std::vector<Table> tables;
   std::vector<View> views;
   std::vector<Relation> relations;
@@ -302,6 +311,7 @@ struct File {
   std::vector<Flow> flows;
   std::vector<Part> parts;
   std::vector<Pipeline> pipelines;
+  bool reads_only_items = false;  // Whether an expression has a `#name`.
 };
 
 }  // namespace hfc::ast

@@ -264,6 +264,12 @@ ast::Expr AstBuilder::primary(P::PrimaryContext* tree) {
   if (tree->list() != nullptr) return list(tree->list(), at);
   if (tree->keywordColumn() != nullptr) return keyword_column(tree->keywordColumn());
   if (tree->matches() != nullptr) return matches(tree->matches());
+  if (tree->onlyItem() != nullptr) {
+    reads_only_items_ = true;
+    ast::Expr built = make_expr(Kind::Path, at, moved());
+    built.path.names = {{"#" + name(tree->onlyItem()->name()).text, at}};
+    return built;
+  }
   if (P::MacroContext* macro = tree->macro()) {
     const ast::Name called = name(macro);
     ast::Expr built = macro->list() != nullptr

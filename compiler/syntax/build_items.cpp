@@ -1,6 +1,9 @@
 // The AST of items, pipelines, types and patterns.
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "compiler/syntax/builder.h"
 #include "compiler/syntax/diagnostic_kinds.h"
 
@@ -8,14 +11,29 @@ namespace hfc {
 namespace {
 
 // #[derive(...)] is accepted everywhere, since every type has what it would add.
-void refuse_attributes(const ast::Attributes& attributes) {
+void refuse_attributes(const ast::Attributes& attributes, std::string_view except = {}) {
   for (const ast::Attribute& attribute : attributes) {
-    if (attribute.name.text == "derive") continue;
+    if (attribute.name.text == "derive" || attribute.name.text == except) continue;
     throw SyntaxError{diag::kMisplacedItem, attribute.name.range,
                       fmt::format("#[{}] means nothing here", attribute.name.text),
                       "attributes go before an input, an output, a table, a view, an operator or "
                       "an extern function"};
   }
+}
+
+bool is_assumed_consistent(const ast::Attributes& of_flow) {
+  refuse_attributes(of_flow, "assume");
+  bool is_assumed = false;
+  for (const ast::Attribute& attribute : of_flow) {
+    if (attribute.name.text != "assume") continue;
+    is_assumed = true;
+    if (attribute.args.size() != 1 || attribute.args[0].text != "consistent") {
+      throw SyntaxError{diag::kMisplacedItem, attribute.name.range,
+                        "a flow can only be #[assume(consistent)]",
+                        "the other laws go before an operator"};
+    }
+  }
+  return is_assumed;
 }
 
 }  // namespace
@@ -51,7 +69,16 @@ ast::Attributes AstBuilder::attributes(const std::vector<P::AttributeContext*>& 
   ast::Attributes all;
   for (P::AttributeContext* tree : trees) {
     ast::Attribute& attribute = all.emplace_back(ast::Attribute{name(tree->name()), {}});
-    for (P::LabelContext* argument : tree->label()) attribute.args.push_back(name(argument));
+    for (P::SettingContext* setting : tree->setting()) {
+      attribute.args.push_back(name(setting->label()));
+      attribute.values.emplace_back();
+      if (setting->STRING() == nullptr) continue;
+      if (attribute.name.text != "json") {
+        throw SyntaxError{diag::kSyntax, range(setting),
+                          fmt::format("#[{}] takes names alone", attribute.name.text)};
+      }
+      attribute.values.back() = string_literal(name(setting->STRING()->getSymbol()));
+    }
     if (tree->STRING() != nullptr)
       attribute.text = string_literal(name(tree->STRING()->getSymbol()));
   }
@@ -68,6 +95,15 @@ void AstBuilder::item(P::ItemContext* tree, ast::File& file, std::optional<size_
     file.inputs.push_back({name(input->name()), type(input->type()), std::move(leading)});
   } else if (auto* output = tree->outputItem()) {
     file.outputs.push_back({name(output->name()), type(output->type()), std::move(leading)});
+  } else if (auto* network = tree->networkItem()) {
+    file.networks.push_back({name(network->name()), type(network->type()), std::move(leading)});
+  } else if (auto* checks = tree->checkItem()) {
+    refuse_attributes(leading);
+    if (part) {
+      throw SyntaxError{diag::kMisplacedItem, range(checks->start, checks->start),
+                        "a `check` stands at the top of the file"};
+    }
+    check_block(checks, file);
   } else if (auto* stored = tree->tableItem()) {
     file.tables.push_back(table(stored, std::move(leading)));
   } else if (auto* view = tree->viewItem()) {
@@ -100,30 +136,62 @@ void AstBuilder::item(P::ItemContext* tree, ast::File& file, std::optional<size_
     if (placed->expr() != nullptr) file.parts.back().instances = expr(placed->expr());
     for (P::ItemContext* inner : placed->item()) item(inner, file, file.parts.size() - 1);
   } else {
-    refuse_attributes(leading);
-    declaration(tree, file);
+    declaration(tree, file, leading);
   }
   declare_quoted_tables(file);
+  file.reads_only_items |= std::exchange(reads_only_items_, false);
 }
 
-void AstBuilder::declaration(P::ItemContext* tree, ast::File& file) {
+void AstBuilder::check_block(P::CheckItemContext* tree, ast::File& file) {
+  const auto is_check = [](const ast::Part& part) { return part.name.text == ast::kCheckPart; };
+  const size_t part = std::ranges::find_if(file.parts, is_check) - file.parts.begin();
+  if (part == file.parts.size())
+    file.parts.push_back({{std::string(ast::kCheckPart), range(tree->start, tree->start)}, {}});
+  for (P::ItemContext* inner : tree->item()) {
+    if (inner->inputItem() || inner->outputItem() || inner->tableItem() || inner->viewItem() ||
+        inner->networkItem() || inner->relationItem()) {
+      throw SyntaxError{diag::kMisplacedItem, range(inner),
+                        "a `check` holds pipelines, queries and rules",
+                        "move this item out of the block"};
+    }
+    item(inner, file, part);
+  }
+}
+
+ast::TypeDecl AstBuilder::enumeration(P::EnumItemContext* tree, const ast::Attributes& leading) {
+  ast::TypeDecl decl{ast::TypeDecl::Kind::Enum, name(tree->name()), generics(tree->generics())};
+  const JsonSettings whole = json_settings(leading, JsonPlace::Enum);
+  JsonStyle style(whole);
+  for (P::VariantContext* variant : tree->variant()) {
+    const ast::Attributes before = attributes(variant->attribute());
+    refuse_attributes(before, "json");
+    JsonSettings own = json_settings(before, JsonPlace::Variant);
+    style.add(name(variant->name()), {.rename = own.rename});
+    own.skip_none |= whole.skip_none;
+    own.has_default |= whole.has_default;
+    decl.variants.push_back(
+        {name(variant->name()), fields(variant->fields(), variant->types(), own)});
+  }
+  if (decl.variants.empty())
+    throw SyntaxError{diag::kSyntax, decl.name.range, "an enum needs at least one variant"};
+  decl.json = std::move(style).result();
+  return decl;
+}
+
+void AstBuilder::declaration(P::ItemContext* tree, ast::File& file,
+                             const ast::Attributes& leading) {
   using Decl = ast::TypeDecl;
+  if (tree->flowItem() == nullptr)
+    refuse_attributes(leading, tree->structItem() || tree->enumItem() ? "json" : "");
   if (auto* constant = tree->constItem()) {
     file.constants.push_back({name(constant->name()), type(constant->type()),
                               expr(constant->expr()), constant->PARAM() != nullptr});
   } else if (auto* record = tree->structItem()) {
-    file.types.push_back({Decl::Kind::Struct, name(record->name()), generics(record->generics()),
-                          fields(record->fields(), record->types())});
+    file.types.push_back(
+        {Decl::Kind::Struct, name(record->name()), generics(record->generics()),
+         fields(record->fields(), record->types(), json_settings(leading, JsonPlace::Struct))});
   } else if (auto* choice = tree->enumItem()) {
-    Decl decl{Decl::Kind::Enum, name(choice->name()), generics(choice->generics())};
-    for (P::VariantContext* variant : choice->variant()) {
-      refuse_attributes(attributes(variant->attribute()));
-      decl.variants.push_back({name(variant->name()), fields(variant->fields(), variant->types())});
-    }
-    if (decl.variants.empty()) {
-      throw SyntaxError{diag::kSyntax, decl.name.range, "an enum needs at least one variant"};
-    }
-    file.types.push_back(std::move(decl));
+    file.types.push_back(enumeration(choice, leading));
   } else if (auto* alias = tree->aliasItem()) {
     file.types.push_back({.kind = Decl::Kind::Alias,
                           .name = name(alias->name()),
@@ -140,6 +208,7 @@ void AstBuilder::declaration(P::ItemContext* tree, ast::File& file) {
                               listed != nullptr ? named_fields(listed->field()) : ast::Fields()});
   } else if (tree->flowItem() != nullptr) {
     file.flows.push_back(flow(tree->flowItem()));
+    file.flows.back().assumed_consistent = is_assumed_consistent(leading);
   } else {
     file.uses.push_back(use(tree->useItem()));
   }
@@ -160,17 +229,27 @@ ast::Function AstBuilder::signature(P::SignatureContext* tree) {
           parameters(tree->parameters()->parameter()), type(tree->type())};
 }
 
-ast::Fields AstBuilder::named_fields(const std::vector<P::FieldContext*>& trees) {
+ast::Fields AstBuilder::named_fields(const std::vector<P::FieldContext*>& trees,
+                                     const JsonSettings& outer) {
   ast::Fields fields{.braced = true};
+  JsonStyle style(outer);
   for (P::FieldContext* field : trees) {
     fields.labels.push_back(name(field->label()));
     fields.types.push_back(type(field->type()));
+    const ast::Attributes before = attributes(field->attribute());
+    refuse_attributes(before, "json");
+    JsonSettings own = json_settings(before, JsonPlace::Field);
+    own.skip_none |= outer.skip_none;
+    own.has_default |= outer.has_default;
+    style.add(fields.labels.back(), own);
   }
+  fields.json = std::move(style).result();
   return fields;
 }
 
-ast::Fields AstBuilder::fields(P::FieldsContext* named, P::TypesContext* positional) {
-  if (named != nullptr) return named_fields(named->field());
+ast::Fields AstBuilder::fields(P::FieldsContext* named, P::TypesContext* positional,
+                               const JsonSettings& outer) {
+  if (named != nullptr) return named_fields(named->field(), outer);
   ast::Fields fields;
   if (positional != nullptr) {
     for (P::TypeContext* field : positional->type()) fields.types.push_back(type(field));
@@ -229,25 +308,40 @@ ast::Pipeline AstBuilder::pipeline(P::PipelineContext* tree, ast::Attributes lea
   ast::Pipeline pipeline;
   if (tree->name() != nullptr) pipeline.name = name(tree->name());
   for (ast::Attribute& more : attributes(tree->attribute())) leading.push_back(std::move(more));
-  pipeline.stages.push_back(tree->query() != nullptr ? query(tree->query(), std::move(leading))
-                                                     : stage(tree->stage(), std::move(leading)));
-  for (P::LinkContext* link : tree->link()) {
-    pipeline.stages.push_back(stage(link->stage(), attributes(link->attribute())));
+  if (tree->query() != nullptr) {
+    pipeline.stages.push_back(query(tree->query(), std::move(leading)));
+  } else {
+    add_stages(tree->stage(), std::move(leading), pipeline);
   }
+  for (P::LinkContext* link : tree->link())
+    add_stages(link->stage(), attributes(link->attribute()), pipeline);
   return pipeline;
 }
 
-ast::Stage AstBuilder::stage(P::StageContext* tree, ast::Attributes attributes) {
-  const auto port = [&](P::PortContext* written) {
-    if (written == nullptr) return ast::Name();
-    return written->name() != nullptr ? name(written->name())
-                                      : name(written->INTEGER()->getSymbol());
+void AstBuilder::add_stages(P::StageContext* tree, ast::Attributes before,
+                            ast::Pipeline& pipeline) {
+  const Level level(*this, tree);
+  const size_t first = pipeline.stages.size();
+  if (P::GroupContext* group = tree->group()) {
+    for (ast::Attribute& more : attributes(group->attribute())) before.push_back(std::move(more));
+    add_stages(group->stage(), std::move(before), pipeline);
+    for (P::LinkContext* link : group->link())
+      add_stages(link->stage(), attributes(link->attribute()), pipeline);
+  } else {
+    ast::Stage& stage = pipeline.stages.emplace_back(
+        ast::Stage{range(tree), std::move(before), {}, {}, path(tree->path())});
+    stage.is_call = tree->arguments() != nullptr;
+    if (stage.is_call) stage.args = exprs(tree->arguments()->expr());
+  }
+  const auto set_port = [&](ast::Name& port, P::PortContext* written) {
+    if (written == nullptr) return;
+    if (!port.empty())
+      throw SyntaxError{diag::kSyntax, range(written), "the parentheses name this port already"};
+    port =
+        written->name() != nullptr ? name(written->name()) : name(written->INTEGER()->getSymbol());
   };
-  ast::Stage stage{range(tree), std::move(attributes), port(tree->inPort), port(tree->outPort),
-                   path(tree->path())};
-  stage.is_call = tree->arguments() != nullptr;
-  if (stage.is_call) stage.args = exprs(tree->arguments()->expr());
-  return stage;
+  set_port(pipeline.stages[first].in, tree->inPort);
+  set_port(pipeline.stages.back().out, tree->outPort);
 }
 
 ast::Type AstBuilder::type(P::TypeContext* tree) {

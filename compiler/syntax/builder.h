@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "compiler/syntax/ast.h"
+#include "compiler/syntax/json_attributes.h"
 #include "compiler/syntax/literals.h"
 
 namespace hfc {
@@ -53,17 +54,22 @@ class AstBuilder {
   ast::Name name(const antlr4::Token* token) const;
   ast::Name name(Tree* tree) const { return name(tree->start); }
   ast::Attributes attributes(const std::vector<P::AttributeContext*>& trees);
-  void declaration(P::ItemContext* tree, ast::File& file);
+  void declaration(P::ItemContext* tree, ast::File& file, const ast::Attributes& leading);
   ast::Use use(P::UseItemContext* tree);
   ast::Function signature(P::SignatureContext* tree);
-  ast::Fields named_fields(const std::vector<P::FieldContext*>& trees);
-  ast::Fields fields(P::FieldsContext* named, P::TypesContext* positional);
+  ast::Fields named_fields(const std::vector<P::FieldContext*>& trees,
+                           const JsonSettings& outer = {});
+  ast::Fields fields(P::FieldsContext* named, P::TypesContext* positional,
+                     const JsonSettings& outer = {});
   std::vector<ast::Name> generics(P::GenericsContext* tree);
   std::vector<ast::Parameter> parameters(const std::vector<P::ParameterContext*>& trees);
   std::vector<ast::Slot> slots(const std::vector<P::ParameterContext*>& trees);
   ast::Flow flow(P::FlowItemContext* tree);
   ast::Pipeline pipeline(P::PipelineContext* tree, ast::Attributes leading);
-  ast::Stage stage(P::StageContext* tree, ast::Attributes attributes);
+  // A pipeline in parentheses gives several.
+  void add_stages(P::StageContext* tree, ast::Attributes attributes, ast::Pipeline& pipeline);
+  void check_block(P::CheckItemContext* tree, ast::File& file);
+  ast::TypeDecl enumeration(P::EnumItemContext* tree, const ast::Attributes& leading);
   ast::Type type(P::TypeContext* tree);
   ast::Path path(P::PathContext* tree);
   void type_arguments(P::TypeArgumentsContext* tree, ast::Path& path);
@@ -110,7 +116,7 @@ class AstBuilder {
   FileId file_;
   std::vector<SourceRange> origins_;
   uint32_t depth_ = 0;
-  bool in_query_ = false, in_rule_ = false;
+  bool in_query_ = false, in_rule_ = false, reads_only_items_ = false;
   std::vector<ast::Table> quoted_;  // The paths that the current item's queries name.
   // Where each line starts, in code points, for the lines on which a range has been made.
   mutable std::vector<size_t> line_starts_;

@@ -173,6 +173,7 @@ class Speller {
     }
     std::vector<std::string> items;
     for (Tree* child : rule->children) {
+      if (auto* item = as<Syntax::ItemContext>(child); item && item->checkItem()) continue;
       const std::string words = Speller(constants).spell(child);
       as<Syntax::ItemContext>(child) ? items.push_back(words) : word(words);
     }

@@ -24,6 +24,7 @@ bool is_attached(Rule* rule) {
     case Grammar::RuleRelationItem:
       return true;
     case Grammar::RulePipeline:
+    case Grammar::RuleGroup:
     case Grammar::RulePorts:
     case Grammar::RuleType:
       return false;
@@ -56,6 +57,9 @@ void classify_by_rule(antlr4::Token* token, Rule* rule, Lexeme& lexeme) {
   const bool range = type == Grammar::RANGE || type == Grammar::RANGE_INCLUSIVE;
   const bool refers = type == Grammar::AMPERSAND || type == Grammar::AND;
   switch (rule->getRuleIndex()) {
+    case Grammar::RuleOnlyItem:
+      lexeme.glues_right = true;
+      break;
     case Grammar::RuleInfix:
       lexeme.glues_left = range || token != rule->start;
       lexeme.glues_right = range;

@@ -31,7 +31,7 @@ TEST(Mutations, Checkpoint) {
   std::string file;
   checkpoint::Writer writer([&](std::string_view bytes) { file += bytes; }, {"a", "b", "c"});
   writer.begin_layer({{"entry", "x"}});
-  writer.begin_section({"name", "identity", "{item: u8}", 1, {{1, "k"}}, {{2, "rs"}}});
+  writer.begin_section({"name", "identity", "{item: u8}", {{2, "rs"}}});
   writer.end_section({{1, 2}});
   writer.end_layer();
   // The check puts the magic and the checksum round it.

@@ -103,10 +103,10 @@ class Forgery {
  public:
   explicit Forgery(std::string_view state) {
     const checkpoint::Checkpoint parsed = checkpoint::parse(state, "").value();  // NOLINT
-    for (const auto& [identity, layers] : parsed.sections) {
+    for (const auto& [identity, section] : parsed.sections) {
       Stored& stored = sections_.emplace_back(
-          Stored{std::string(identity), std::string(layers[0].schema), layers[0].hints});
-      for (const checkpoint::Block block : layers[0].rows) {
+          Stored{std::string(identity), std::string(section.schema), section.hints});
+      for (const checkpoint::Block block : section.rows) {
         stored.rows += block.rows;
         stored.bytes += block.bytes;
       }

@@ -1,8 +1,10 @@
 // The format of checkpoints: increments, and what loading refuses.
 #include <gtest/gtest.h>
 
-#include "hf/checkpoint/schema.h"
+#include <deque>
+
 #include "hf/checkpoint/state.h"
+#include "hf/formats/schema.h"
 #include "hf/runtime.h"
 #include "tests/state/stores_flow.h"
 
@@ -22,20 +24,25 @@ std::string encoded(const std::vector<T>& values) {
 // A file with one store of entries, to which layers are added.
 class Layers {
  public:
-  void add(const std::vector<Entry>& rows, uint32_t key_columns = 0, Block changed_keys = {}) {
-    const std::string row_bytes = encoded(rows);
-    Section section{"entries", "id", kEntrySchema, key_columns};
-    if (changed_keys.rows != 0) section.changed_keys = {changed_keys};
-    section.rows = {{rows.size(), row_bytes}};
+  // Each entry is a block.
+  void add(const std::vector<Entry>& rows) {
+    std::deque<std::string> blocks;
+    Section section{"entries", "id", kEntrySchema};
+    for (const Entry& row : rows)
+      section.rows.push_back({1, blocks.emplace_back(encoded<Entry>({row}))});
     add_sections({section});
   }
   void add_sections(const std::vector<Section>& sections) {
-    writer_.begin_layer({{"layer", std::to_string(++count_)}});
+    const std::string old_bytes = bytes;
+    const std::optional<Checkpoint> before = parse(old_bytes, "F");
+    const auto output = [this](std::string_view more) { bytes += more; };
+    Writer writer = before ? Writer(output, *before) : Writer(output, Header{});
+    writer.begin_layer({{"layer", std::to_string(++count_)}});
     for (const Section& section : sections) {
-      writer_.begin_section(section);
-      writer_.end_section();
+      writer.begin_section(section);
+      writer.end_section();
     }
-    writer_.end_layer();
+    writer.end_layer();
   }
 
   // The rows as text, or the message that refuses them.
@@ -58,28 +65,26 @@ class Layers {
   std::string bytes;
 
  private:
-  Writer writer_{[this](std::string_view more) { bytes += more; }, {}};
   int count_ = 0;
 };
 
-TEST(Increments, AppendReplaceAndRemoveRows) {
+TEST(Increments, NameTheBlocksThatAreThereAlready) {
+  const String large(std::string(10'000, 'x'));
+  const std::string text = large.str();
   Layers file;
-  file.add({{1, String("a")}, {2, String("b")}, {3, String("c")}, {2, String("d")}});
-  file.add({{1, String("e")}});
-  EXPECT_EQ(file.load(), "1a 2b 3c 2d 1e ");
-  file.add({{4, String("f")}, {2, String("g")}, {5, String("h")}}, 1, {3, encoded<i64>({2, 3, 5})});
-  EXPECT_EQ(file.load(), "1a 2g 1e 4f 5h ");
-  file.add_sections({});
-  file.add({}, 2, {1, encoded<Entry>({{1, String("e")}})});
-  EXPECT_EQ(file.load(), "1a 2g 4f 5h ");
-  file.add({{9, String("z")}}, 0, {1, ""});
-  EXPECT_EQ(file.load(), "9z ");
+  file.add({{1, large}, {2, large}, {3, String("c")}});
+  const size_t base = file.bytes.size();
+  file.add({{2, large}, {4, String("d")}, {1, large}});
+  EXPECT_EQ(file.load(), "2" + text + " 4d 1" + text + " ");
+  file.add({{4, String("d")}, {1, large}, {5, String("e")}});
+  EXPECT_EQ(file.load(), "4d 1" + text + " 5e ");
+  EXPECT_LT(file.bytes.size() - base, 1000);
 }
 
 TEST(Increments, OneThatIsTornLeavesTheStateBefore) {
   Layers file;
   file.add({{1, String("a")}});
-  file.add({{2, String("b")}});
+  file.add({{1, String("a")}, {2, String("b")}});
   const size_t whole = file.bytes.size();
   file.add({{3, String("c")}});
   EXPECT_EQ(parse(file.bytes, "F").value_or(Checkpoint{}).host["layer"], "3");
@@ -94,16 +99,13 @@ TEST(Increments, OneThatIsTornLeavesTheStateBefore) {
 TEST(Loading, NamesTheStoreThatDoesNotFit) {
   const std::string row = encoded<Entry>({{1, String("a")}}), bad_text = row.substr(0, 12) + "\xff";
   const std::string two_rows = row + row;
-  const auto entries = [](Block rows) {
-    return Section{"entries", "id", kEntrySchema, 0, {}, {rows}};
-  };
+  const auto entries = [](Block rows) { return Section{"entries", "id", kEntrySchema, {rows}}; };
   const std::pair<std::vector<Section>, std::string> cases[] = {
       {{}, "the store entries: it is missing"},
       {{{"entries", "id", "{key: i64}"}}, "its rows are not {key: i64, text: String}"},
       {{entries({2, row})}, "it ends too soon"},
       {{entries({1, two_rows})}, "longer than its rows"},
       {{entries({1, bad_text})}, "not UTF-8"},
-      {{{"entries", "id", kEntrySchema, 3, {{1, ""}}}}, "too many columns"},
       {{entries({1, row}), {"other", "other", "{}"}}, "stores that this program lacks"},
   };
   for (const auto& [sections, cause] : cases) {
@@ -143,11 +145,11 @@ TEST(Loading, TakesMoreRowsThanABlockHoldsEvenIfTheyHaveNoBytes) {
 TEST(Schema, IsSpelledAsProgramsSpellTypes) {
   using Nested =
       Tuple<Option<Tuple<u8>>, Map<char32_t, Vec<f64>>, SetUnion<Timestamp>, Ranked, Unit>;
-  EXPECT_EQ(schema_text(shape_of<Nested>()),
+  EXPECT_EQ(io::schema_text(shape_of<Nested>()),
             "(Option<(u8,)>, Map<char, Vec<f64>>, Set<Timestamp>, (i64, u64), ())");
   const Shape variants = {
       Shape::Kind::Enum, {shape_of<Unit>(), shape_of<bool>()}, "Name", {"A", "B"}};
-  EXPECT_EQ(schema_text({Shape::Kind::Struct, {variants}, "Other", {"tag"}}),
+  EXPECT_EQ(io::schema_text({Shape::Kind::Struct, {variants}, "Other", {"tag"}}),
             "{tag: enum {A: (), B: bool}}");
 }
 

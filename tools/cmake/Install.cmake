@@ -7,6 +7,13 @@ install(TARGETS hf_patterns hf_zones LIBRARY DESTINATION lib)
 if(TARGET hf_cluster)
   install(TARGETS hf_cluster LIBRARY DESTINATION lib)
 endif()
+# hf-arrow would tie a package to the folder that has Arrow.
+option(HF_INSTALL_ARROW "Install hf-arrow too" OFF)
+foreach(extra tls postgres web python arrow)
+  if(TARGET hf_${extra} AND (HF_INSTALL_ARROW OR NOT extra STREQUAL arrow))
+    install(TARGETS hf_${extra} OPTIONAL LIBRARY DESTINATION lib RUNTIME DESTINATION lib)
+  endif()
+endforeach()
 # If only hfc has been built, this builds the rest.
 install(CODE "execute_process(COMMAND \"${PROJECT_BINARY_DIR}/libexec/hf/hfc-format1\" ERROR_QUIET)")
 install(TARGETS hfc-format1 hf_format1 RUNTIME DESTINATION libexec/hf ARCHIVE DESTINATION lib)

@@ -73,6 +73,7 @@ std::string why_in_one_tick(const Properties& properties, NodeId id) {
 std::string why(const Properties& properties, NodeId id) {
   const Node& node = properties.program().nodes[id];
   if (node.op == Op::SourceInterval) return "follows the clock";
+  if (node.op == Op::SourceStream) return "is a network, which may lose any message";
   if (properties.sites().varies(id) == Varies::WithTick)
     return "reads current_tick(), and timing decides in which tick an item comes";
   if (properties.sites().varies(id) == Varies::Freely)
@@ -106,6 +107,7 @@ std::string why(const Properties& properties, NodeId id) {
 }
 
 std::string how_it_arrives(const InputStream& input) {
+  if (input.is_network) return fmt::format("`{}` may lose messages, and reorder them", input.name);
   return fmt::format("input `{}` is live: its items may be cut into ticks anywhere{}{}", input.name,
                      input.ordered ? "" : ", in any order",
                      input.at_least_once ? ", and may repeat" : "");

@@ -205,6 +205,9 @@ class TrendFinder {
       case Builtin::Contains:
         return when(kind(terms_[term.args[0]].type) == TypeKind::SetUnion && last == Motion::Fixed,
                     decided(first));
+      case Builtin::Get:  // Of a MapUnion: None, and then a value that grows.
+        return when(kind(terms_[term.args[0]].type) == TypeKind::MapUnion && last == Motion::Fixed,
+                    first);
       case Builtin::AtLeast:
       case Builtin::AtMost:
         return when(last == Motion::Fixed, decided(first));

@@ -20,6 +20,13 @@ Facts excused(const Facts& facts, bool replays) {
   return out;
 }
 
+// Every run gives the same items over all its ticks; of a state, the last tick's are alike too.
+Facts granted_consistent(Facts facts, bool is_state) {
+  facts.total |= is_state ? kAsSets : kAsBags;
+  if (is_state) facts.last |= kAsBags;
+  return facts;
+}
+
 }  // namespace
 
 Properties::Properties(const Program& program, Excuses excuses)
@@ -58,7 +65,10 @@ Verdict Properties::judge(const Facts& facts) const {
 // solved optimistically. `fallen` gets the edges in the order in which they turn inconsistent.
 void Properties::solve(Excuses excuses, std::vector<Edge>& fallen) {
   std::optional<EdgeMap<Replaying>> replaying;
-  if (excuses == Excuses::Accepted) replaying = replaying_edges(program_, graph_);
+  const auto is_state = [&](Edge edge) {
+    if (!replaying) replaying = replaying_edges(program_, graph_);
+    return static_cast<bool>((*replaying)[edge].stored_by);
+  };
   iterate(program_, graph_, Direction::Forward, [&](NodeId id) {
     const Node& node = program_.nodes[id];
     const std::vector<Facts> inputs = seen_by(id);
@@ -69,10 +79,11 @@ void Properties::solve(Excuses excuses, std::vector<Edge>& fallen) {
     for (uint32_t port = 0; port < node.outputs.size(); ++port) {
       const Edge edge = {id, port};
       Facts found = transfer(sites_, edge, inputs);
-      if (replaying && verdict_of(found) == Verdict::Inconsistent &&
+      if (excuses == Excuses::Accepted && verdict_of(found) == Verdict::Inconsistent &&
           allows(node, diag::kInconsistent.name) && std::ranges::all_of(node.inputs, sound)) {
-        found = excused(found, static_cast<bool>((*replaying)[edge].stored_by));
+        found = excused(found, is_state(edge));
       }
+      if (node.assumed.consistent) found = granted_consistent(found, is_state(edge));
       const Facts before = facts_[edge];
       facts_[edge] = common(before, found);
       changed |= facts_[edge] != before;

@@ -30,6 +30,7 @@ Facts stored(const Facts& in, const State& state) {
 
 Facts live_source(const Site& site) {
   const InputStream& input = site.program.inputs[site.node.stream];
+  if (input.is_network) return {};  // It may lose any message.
   return {.total = static_cast<Likeness>((input.ordered ? kIdentical : kAsBags) &
                                          (input.at_least_once ? kButForRepeats : kIdentical))};
 }

@@ -134,6 +134,9 @@ FunctionEmitter::Code FunctionEmitter::apply(const Expr& expr, const Codes& args
     case Now: return {"hf::Timestamp{host.now()}"};
     case Random: return {"host.random()"};
     case CurrentTick: return {"host.tick()"};
+    case Restarts: return {"host.restarts()"};
+    case WakeAt: return out_.line("host.wake_at({}.nanos);", args[0].operand()), Code{"hf::Unit{}"};
+    case Reject: return out_.line("host.reject({});", list(args)), Code{"hf::Unit{}"};
     case Print: return out_.line("host.print({});", args[0].text), Code{"hf::Unit{}"};
     case PrintError: return out_.line("hf::print_error({});", args[0].text), Code{"hf::Unit{}"};
     default: return function(name);

@@ -178,7 +178,10 @@ void TypeSpeller::write_shape(Writer& out, TypeId id) const {
                                                          : type.kind == TypeKind::Struct ? "Struct"
                                                                                          : "Tuple");
   out.line("    {{{}}},", fmt::join(parts, ", "));
-  out.line("    {}, {{{}}});", cpp_literal(type.name), fmt::join(labels, ", "));
+  std::vector<std::string> json;
+  for (const std::string& style : type.json) json.push_back(cpp_literal(style));
+  out.line("    {}, {{{}}}{});", cpp_literal(type.name), fmt::join(labels, ", "),
+           json.empty() ? "" : fmt::format(", {{{}}}", fmt::join(json, ", ")));
   out.close();
 }
 

@@ -3,6 +3,7 @@
 
 #include <llvm/ADT/StringRef.h>
 
+#include <algorithm>
 #include <deque>
 #include <utility>
 
@@ -52,6 +53,8 @@ class ProgramParser {
           .parse_signature();
     } else if (in_.accept("delivered")) {
       program_.delivered = true;
+    } else if (in_.accept("skips_errors")) {
+      program_.skips_errors = true;
     } else {
       node();
     }
@@ -81,6 +84,13 @@ class ProgramParser {
       type.labels.push_back(in_.name().text);
       type.parts.push_back(annotation());
     });
+    if (in_.accept("json")) {
+      in_.expect("(");
+      in_.list(")", [&] { type.json.push_back(in_.string()); });
+      if (type.json.size() != type.parts.size() + 1 ||
+          std::count(type.json.begin() + 1, type.json.end(), "") != 0)
+        throw SyntaxError{name.range, "`json` takes a tag, and a text for each member"};
+    }
     in_.declare_type(name, type);
   }
 
@@ -90,6 +100,8 @@ class ProgramParser {
     program_.inputs.push_back(
         {name.text, annotation(), name.range, in_.accept("ordered"), in_.accept("at_least_once")});
     InputStream& stream = program_.inputs.back();
+    stream.is_network = in_.accept("network");
+    stream.no_history = in_.accept("no_history");
     if (in_.accept("table")) stream.table = TableKind::Grows;
     if (in_.accept("changing_table")) stream.table = TableKind::Changes;
     if (in_.accept("key")) {
@@ -238,6 +250,8 @@ class ProgramParser {
       node.allowed.push_back(in_.name().text);
     } else if (in_.accept("rule")) {
       node.in_rule = true;
+    } else if (in_.accept("volatile")) {
+      node.is_volatile = true;
     } else if (in_.accept("because")) {
       node.reason = in_.string();
     } else if (in_.accept("assume")) {

@@ -29,21 +29,26 @@ std::string print_types(const Types& types) {
     for (size_t at = 0; at < type.parts.size(); ++at) {
       members.push_back(spell_name(type.labels[at]) + ": " + spell_type(types, type.parts[at]));
     }
-    text += fmt::format("{} {} {{ {} }}\n", type.kind == TypeKind::Struct ? "struct" : "enum",
+    text += fmt::format("{} {} {{ {} }}", type.kind == TypeKind::Struct ? "struct" : "enum",
                         spell_type(types, id), commas(members));
+    members.clear();
+    for (const std::string& style : type.json) members.push_back(quote(style));
+    text += members.empty() ? "\n" : " json(" + commas(members) + ")\n";
   }
   return text;
 }
 
 std::string print_table(const InputStream& input) {
+  if (input.is_network) return " network";
   if (input.table == TableKind::None) return input.lines ? " lines " + quote(input.path) : "";
-  std::string text = input.table == TableKind::Grows ? " table" : " changing_table";
+  std::string text = input.no_history ? " no_history" : "";
+  text += input.table == TableKind::Grows ? " table" : " changing_table";
   if (!input.key.empty()) text += fmt::format(" key({})", fmt::join(input.key, ", "));
   return input.path.empty() ? text : text + " path " + quote(input.path);
 }
 
 std::string print_declarations(const Program& program, const Labels& labels) {
-  std::string text;
+  std::string text = program.skips_errors ? "skips_errors\n" : "";
   for (const InputStream& input : program.inputs) {
     text += fmt::format("input @{}: {}{}{}{}\n", spell_name(input.name),
                         spell_type(program.types, input.type), input.ordered ? " ordered" : "",
@@ -136,6 +141,7 @@ std::string print_attributes(const Program& program, const Node& node) {
   }
   for (const std::string& warning : node.allowed) text += "  allow " + spell_name(warning);
   if (node.in_rule) text += "  rule";
+  if (node.is_volatile) text += "  volatile";
   if (!node.reason.empty()) text += "  because " + quote(node.reason);
   return text;
 }

@@ -65,7 +65,7 @@ std::vector<std::string_view> overloads(Builtin builtin) {
     case Pop: return {"|Vec<T>| Option<T>"};
     case Insert: return {"|Vec<T>, i64, T| ()", "|Set<T>, T| bool", "|Map<K, V>, K, V| Option<V>"};
     case Remove: return {"|Vec<T>, i64| T", "|Set<T>, T| bool", "|Map<K, V>, K| Option<V>"};
-    case Get: return {"|Vec<T>, i64| Option<T>", "|Map<K, V>, K| Option<V>"};
+    case Get: return {"|Vec<T>, i64| Option<T>", "|Map<K, V>, K| Option<V>", "|MapUnion<K, L>, K| Option<L>"};
     case First: case Last: return {"|Vec<T>| Option<T>", "|Set<T>| Option<T>"};
     case Contains: return {"|String, String| bool", "|Vec<T>, T| bool", "|Set<T>, T| bool", "|SetUnion<T>, T| bool"};
     case ContainsKey: return {"|Map<K, V>, K| bool"};
@@ -114,7 +114,10 @@ std::vector<std::string_view> overloads(Builtin builtin) {
     case Panic: return {"|String| T"};
     case Now: return {"|| Timestamp"};
     case Random: return {"|| f64"};
-    case CurrentTick: return {"|| i64"};
+    case CurrentTick: case Restarts: return {"|| i64"};
+    case WakeAt: return {"|Timestamp| ()"};
+    case Reject: return {"|String, String| ()"};
+    case Attempt: return {"|T, T, U| (Option<U>, String)"};
     case Print: case PrintError: return {"|String| ()"};
   }
   // clang-format on
@@ -141,7 +144,7 @@ bool builtin_accepts(const Types& types, Builtin builtin, std::span<const TypeId
 bool takes_lambda(Builtin builtin) {
   using enum Builtin;
   return builtin == AndThen || builtin == SortByKey || builtin == Map || builtin == Filter ||
-         builtin == Any || builtin == All;
+         builtin == Any || builtin == All || builtin == Attempt;
 }
 
 }  // namespace hfc

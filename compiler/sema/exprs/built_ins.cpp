@@ -26,6 +26,8 @@ Term* BuiltIns::call_built_in(const ast::Path& path, const Arguments& args, Sour
   if (qualifier == "Clone" || qualifier == "ToString" || qualifier == "Ord") {
     return call_associated(solver_.unknown(), path, args, at, scope);
   }
+  if (name.text == "wake_at" && args.size() == 1 && scope.module->is_implicit)
+    return terms_.make(Builtin::WakeAt, terms_.unit(at)->type, at, {inner_.value_of(args[0])});
   if (!qualifier.empty() || !is_free_function(name.text)) return nullptr;
   if (name.text == "timestamp" || name.text == "date") return timestamp_literal(args, name);
   if (name.text == "bar" && args.size() == 3) return local_bar(args, at, scope);

@@ -163,6 +163,7 @@ std::vector<Method> builtin_methods() {
     {"SetUnion<T>", "contains", {"T"}, "bool", B::Contains},
     {"MapUnion<K, L>", "of", {"K", "L"}, "S", B::LatticeOf, kAssociated},
     {"MapUnion<K, L>", "new", {"[Map<K, L>]"}, "S", B::LatticeNew, kAssociated},
+    {"MapUnion<K, L>", "get", {"K"}, "Option<L>", B::Get},
     {"MapUnion<K, L>", "reveal", {}, "Map<K, L>", B::Reveal},
     {"DomPair<K, L>", "new", {"K", "L"}, "S", B::LatticeNew, kAssociated},
     {"DomPair<K, L>", "reveal", {}, "(K, L)", B::Reveal},

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <functional>
+#include <utility>
 
 #include "compiler/sema/advice.h"
 #include "compiler/sema/attributes.h"
@@ -186,8 +187,9 @@ class Expander {
     const NodeId source =
         add_node(table.is_batch() ? Op::SourceBatch : Op::SourceStream, model, nullptr, top);
     context_.draft.nodes[source].declared = table.input_item();
-    const NodeId id = add_sugar(element, table, fmt::format("the table `{}`", declared.name),
-                                {.range = declared.range, .name = declared.name}, top);
+    const NodeId id = add_sugar(
+        element, table, fmt::format("the table `{}`", declared.name),
+        {.range = declared.range, .name = declared.name, .is_volatile = table.is_volatile()}, top);
     link({source}, id, add_feed(id));
     reporter_.name_stream(declared.range, id);
   }
@@ -513,6 +515,8 @@ class Expander {
                         flow.decl,
                         here.depth + 1,
                         std::move(model)};
+    const bool is_consistent =
+        std::exchange(inside.model.assumed.consistent, false) || flow->assumed_consistent;
     if (!inside.model.flow_use.file) inside.model.flow_use = name.range;
     for (size_t i = 0; i < params.size(); ++i) {
       Argument argument = names.unchecked(stage.args[i], here.scope);
@@ -529,6 +533,8 @@ class Expander {
     }
     for (const ast::Slot& port : flow->outputs)
       element.outputs.push_back(add_port(port, Lifetime::Tick, inside));
+    for (const NodeId output : element.outputs)
+      context_.program.nodes[output].assumed.consistent = is_consistent;
     const auto site = reporter_.within(reporter_.new_site(name.text, name.range));
     expand(flow->pipelines, inside);
   }

@@ -55,6 +55,7 @@ class Lowering {
   // types.cpp
   TypeId type(Ty inferred, SourceRange at, size_t depth);
   std::string type_name(const Nominal& nominal, const std::vector<TypeId>& args);
+  void check_flattened(const Type& made, const Nominal& nominal);
   void check_lattice_parts(const Type& made, SourceRange at);
 
   // functions.cpp

@@ -22,6 +22,20 @@ void check_sizes(const Node& node, const Program& program, Reporter& reporter) {
   }
 }
 
+void check_volatile(const Node& node, const DraftNode& draft, Reporter& reporter) {
+  const Family kind = family(node.op);
+  const bool is_counter = node.op == Op::Enumerate && remembers(node);
+  if (!node.is_volatile ||
+      !(is_counter || draft.time != nullptr || kind == Family::Window || kind == Family::Expire ||
+        kind == Family::Delta || kind == Family::Align || kind == Family::AsOf))
+    return;
+  reporter
+      .report(diag::kBadAttribute, node.range,
+              fmt::format("`{}` cannot be #[volatile]", name_of(node)))
+      .help(
+          "tables, persist(), upsert(), integrate(), defer_tick() and other 'static operators can");
+}
+
 // demux has been given an output for each mention; in the IR it has one for each variant.
 void lower_demux(Node& node, const DraftNode& draft, Context& context, Lowering& lowering) {
   Ty choice = draft.inputs[0].type;
@@ -63,6 +77,7 @@ void lower_node(NodeId id, Context& context, Lowering& lowering) {
     node.functions.push_back(lowering.function(*routine));
   if (draft.aggregation != nullptr) node.aggregation = lowering.aggregation(*draft.aggregation);
   check_sizes(node, context.program, context.reporter);
+  check_volatile(node, draft, context.reporter);
   if (draft.time == nullptr) return;
   for (Output& output : node.outputs) output.time = lowering.type(draft.time, node.range);
   for (const FunctionId function : functions_of(node)) {

@@ -28,7 +28,9 @@ TypeId Lowering::type(Ty inferred, SourceRange at, size_t depth) {
     }
     made = nominal->positional
                ? Type{nominal->reverses ? TypeKind::Reverse : TypeKind::Tuple, made.parts}
-               : Type{made.kind, made.parts, type_name(*nominal, key.second), nominal->labels};
+               : Type{made.kind,       made.parts, type_name(*nominal, key.second),
+                      nominal->labels, {},         nominal->json};
+    check_flattened(made, *nominal);
   }
   const TypeId id = program_.types.intern(made);
   // Types that were interned directly are measured here too; their parts come before them.
@@ -60,6 +62,18 @@ std::string Lowering::type_name(const Nominal& nominal, const std::vector<TypeId
   for (size_t number = type_names_.size();; ++number) {
     std::string name = fmt::format("{}_{}", base, number);
     if (type_names_.insert(name).second) return name;
+  }
+}
+
+void Lowering::check_flattened(const Type& made, const Nominal& nominal) {
+  for (size_t i = 1; i < made.json.size(); ++i) {
+    const Type& part = program_.types[made.parts[i - 1]];
+    const bool is_object =
+        part.kind == TypeKind::Struct ||
+        (part.kind == TypeKind::Enum && !part.json.empty() && !part.json[0].empty());
+    if ((made.json[i][0] & 2) == 0 || is_object) continue;
+    reporter_.report(diag::kBadAttribute, nominal.label_ranges[i - 1],
+                     "only a struct, or an enum with a `tag`, can be flattened");
   }
 }
 

@@ -18,7 +18,9 @@ Ty with_diff(Ty row, Ty diff, Names& names, Solver& solver) {
   }
   labels.push_back({"_diff"});
   types.push_back(diff);
-  return names.types().row(labels, std::move(types));
+  std::vector<std::string> json = nominal.json;
+  if (!json.empty()) json.emplace_back("0_diff");
+  return names.types().row(labels, std::move(types), json);
 }
 
 Table::Table(Declared<ast::Table> decl, const std::string& file, const SemaOptions& options,
@@ -96,16 +98,21 @@ Ty Table::inferred_type(const std::string& file, const SemaOptions& options) {
 void Table::apply(const ast::Attribute& attribute) {
   Reporter& reporter = terms_.reporter();
   const std::string& name = attribute.name.text;
-  if (!is_one_of(attribute.name, {"deletions", "key", "batch", "ordered", "at_least_once", "allow"},
+  if (!is_one_of(attribute.name,
+                 {"deletions", "key", "batch", "no_history", "volatile", "ordered", "at_least_once",
+                  "allow"},
                  "an attribute of tables", reporter)) {
     return;
   }
-  if (name == "deletions" || name == "key" || name == "batch") {
+  if (name == "deletions" || name == "key" || name == "batch" || name == "no_history" ||
+      name == "volatile") {
     require_arguments(attribute, name == "key", reporter);
   } else {
     apply_input_attribute(attribute, input_, reporter);
   }
   is_batch_ |= name == "batch";
+  is_volatile_ |= name == "volatile";
+  input_.no_history |= name == "no_history" || name == "volatile";
   if (name == "deletions" || name == "key") input_.table = TableKind::Changes;
   if (name != "key" || !Solver::known(item)) return;
   input_.ordered = true;

@@ -18,6 +18,7 @@ class Table final : public Sugar {
   // Of the input's items. Where rows can be removed, they end with the field `_diff`.
   Ty input_item() const { return input_item_; }
   bool is_batch() const { return is_batch_; }
+  bool is_volatile() const { return is_volatile_; }
   // For a program that has only tick 0, in which there is nothing to remember.
   void forget() { remembers_ = false; }
 
@@ -37,6 +38,7 @@ class Table final : public Sugar {
   InputStream input_;
   Ty input_item_;
   bool is_batch_;
+  bool is_volatile_ = false;
   bool remembers_ = true;
 };
 

@@ -36,6 +36,7 @@ struct Nominal {
   bool positional = false;  // A tuple struct, which in the IR is a tuple.
   bool reverses = false;    // The built-in tuple struct `Reverse`.
   std::map<std::string, uint32_t, std::less<>> index = {};
+  std::vector<std::string> json = {};  // As Shape::json.
 
   static constexpr size_t kBraced = SIZE_MAX;
 

@@ -152,6 +152,7 @@ Ty TypeNames::record(const ast::Name& name, const ast::Fields& fields, const Mod
   Nominal& made =
       nominals_.emplace_back(Nominal{TypeKind::Struct, name.text, name.range, parameters});
   made.positional = !fields.braced;
+  made.json = fields.json;
   for (size_t i = 0; i < fields.types.size(); ++i) {
     made.add(fields.braced ? fields.labels[i].text : std::to_string(i),
              fields.braced ? fields.labels[i].range : fields.types[i].range,
@@ -164,6 +165,7 @@ Ty TypeNames::choice(Declared<ast::TypeDecl> decl, const Generics& generics,
                      const std::vector<Ty>& parameters) {
   Nominal& made = nominals_.emplace_back(
       Nominal{TypeKind::Enum, decl->name.text, decl->name.range, parameters});
+  made.json = decl->json;
   std::vector<ast::Name> names;
   for (const auto& [name, fields] : decl->variants) {
     names.push_back(name);
@@ -184,12 +186,13 @@ Ty TypeNames::choice(Declared<ast::TypeDecl> decl, const Generics& generics,
   return solver_.make(TypeKind::Enum, parameters, &made);
 }
 
-Ty TypeNames::row(const std::vector<ast::Name>& labels, std::vector<Ty> types) {
-  std::vector<std::string> texts;
+Ty TypeNames::row(const std::vector<ast::Name>& labels, std::vector<Ty> types,
+                  const std::vector<std::string>& json) {
+  std::vector<std::string> texts = json;
   for (const ast::Name& label : labels) texts.push_back(label.text);
   const Nominal*& nominal = rows_[texts];
   if (nominal == nullptr) {
-    Nominal& made = nominals_.emplace_back(Nominal{.name = "Row", .is_row = true});
+    Nominal& made = nominals_.emplace_back(Nominal{.name = "Row", .is_row = true, .json = json});
     for (const ast::Name& label : labels)
       made.add(label.text, label.range, made.parameters.emplace_back(solver_.unknown()));
     nominal = &made;
@@ -201,7 +204,7 @@ Ty TypeNames::row(const ast::Fields& fields, const Module& module) {
   require_distinct(reporter_, fields.labels);
   std::vector<Ty> types;
   for (const ast::Type& type : fields.types) types.push_back(member(type, module, {}));
-  return row(fields.labels, std::move(types));
+  return row(fields.labels, std::move(types), fields.json);
 }
 
 bool TypeNames::is_option(const ast::Type& type, const Module& module) {

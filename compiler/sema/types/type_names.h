@@ -33,7 +33,8 @@ class TypeNames {
   // `Reverse<inner>`.
   Ty reverse(Ty inner);
   // Rows with the same labels and types are of one type.
-  Ty row(const std::vector<ast::Name>& labels, std::vector<Ty> types);
+  Ty row(const std::vector<ast::Name>& labels, std::vector<Ty> types,
+         const std::vector<std::string>& json = {});
   Ty row(const ast::Fields& fields, const Module& module);
   // Whether it is written as an Option, or is an alias of one.
   bool is_option(const ast::Type& type, const Module& module);

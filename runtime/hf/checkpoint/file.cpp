@@ -10,24 +10,39 @@ namespace {
 
 constexpr size_t kFingerprintBytes = 16;
 constexpr size_t kBufferBytes = 1 << 16;
+constexpr uint32_t kEarlierBlocks = UINT32_MAX;  // In the place of a block's number of rows.
 
 struct Layer {
   HostPart host;
   std::vector<Section> sections;
 };
 
-std::vector<Block> read_blocks(io::ByteReader& in) {
+std::span<const Block> blocks_of(const Checkpoint* checkpoint, std::string_view identity) {
+  if (checkpoint == nullptr) return {};
+  const auto found = checkpoint->sections.find(identity);
+  if (found == checkpoint->sections.end()) return {};
+  return found->second.rows;
+}
+
+std::vector<Block> read_blocks(io::ByteReader& in, std::span<const Block> earlier) {
   std::vector<Block> blocks;
-  while (const size_t rows = in.bits(4)) {
-    if (rows > Stores::kMostRowsInBlock) io::ByteReader::damaged();
-    blocks.push_back({rows, in.take(in.bits())});
+  for (size_t may_name = earlier.size(); const size_t rows = in.bits(4);) {
+    if (rows <= Stores::kMostRowsInBlock) {
+      blocks.push_back({rows, in.take(in.bits())});
+      continue;
+    }
+    const uint64_t first = in.bits(), count = in.bits();
+    if (rows != kEarlierBlocks || count > may_name || first > earlier.size() - count)
+      io::ByteReader::damaged();
+    may_name -= count;
+    blocks.insert(blocks.end(), earlier.data() + first, earlier.data() + first + count);
   }
   return blocks;
 }
 
-Section read_section(io::ByteReader& in) {
-  Section section{in.text(),       in.text(),      in.text(), static_cast<uint32_t>(in.bits(4)),
-                  read_blocks(in), read_blocks(in)};
+Section read_section(io::ByteReader& in, const Checkpoint* before) {
+  Section section{in.text(), in.text(), in.text()};
+  section.rows = read_blocks(in, blocks_of(before, section.identity));
   for (size_t lists = in.bits(4); lists > 0; --lists) {
     std::vector<uint32_t>& numbers = section.hints.emplace_back();
     for (size_t count = in.bits(4); count > 0; --count) numbers.push_back(in.bits(4));
@@ -41,7 +56,7 @@ class LayerReader {
   explicit LayerReader(std::string_view bytes) : in(bytes), unchecked_(bytes) {}
 
   // None if it is damaged.
-  std::optional<Layer> next() {
+  std::optional<Layer> next(const Checkpoint* before) {
     Layer layer;
     for (size_t count = in.bits(4); count > 0; --count) {
       const std::string name(in.text());
@@ -49,7 +64,7 @@ class LayerReader {
     }
     std::set<std::string_view> identities;
     while (in.bits(1) != 0) {
-      layer.sections.push_back(read_section(in));
+      layer.sections.push_back(read_section(in, before));
       if (!identities.insert(layer.sections.back().identity).second) return std::nullopt;
     }
     content_.add(unchecked_.substr(0, unchecked_.size() - in.rest().size()));
@@ -98,11 +113,18 @@ std::optional<Checkpoint> parse(std::string_view bytes, const std::string& path)
   std::optional<Checkpoint> checkpoint;
   try {
     const Header header{layers.in.text(), layers.in.text(), layers.in.text()};
-    while (std::optional<Layer> layer = layers.next()) {
-      if (!checkpoint) checkpoint = Checkpoint{path, header};
+    while (std::optional<Layer> layer = layers.next(checkpoint ? &*checkpoint : nullptr)) {
+      if (checkpoint) {
+        ++checkpoint->increments;
+      } else {
+        checkpoint = Checkpoint{.path = path,
+                                .header = header,
+                                .bytes = bytes,
+                                .base_size = bytes.size() - layers.in.rest().size()};
+      }
       checkpoint->host = std::move(layer->host);
       for (Section& section : layer->sections)
-        checkpoint->sections[section.identity].push_back(std::move(section));
+        checkpoint->sections[section.identity] = std::move(section);
       if (layers.in.rest().empty()) return checkpoint;
     }
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the layer runs past the end.
@@ -117,6 +139,11 @@ Writer::Writer(Output output, const Header& header) : output_(std::move(output))
     io::put_text(buffer_, text);
 }
 
+Writer::Writer(Output output, const Checkpoint& before)
+    : output_(std::move(output)), before_(&before) {
+  written_.add(before.bytes);
+}
+
 void Writer::begin_layer(const HostPart& host) {
   io::put_bits(buffer_, host.size(), 4);
   for (const auto& [name, bytes] : host) {
@@ -129,14 +156,44 @@ void Writer::begin_section(const Section& section) {
   io::put_bits(buffer_, 1, 1);
   for (const std::string_view text : {section.name, section.identity, section.schema})
     io::put_text(buffer_, text);
-  io::put_bits(buffer_, section.key_columns, 4);
-  for (const Block block : section.changed_keys) add_rows(block);
-  io::put_bits(buffer_, 0, 4);
+  earlier_ = blocks_of(before_, section.identity);
+  may_name_ = earlier_.size();
+  run_start_ = run_end_ = 0;
+  places_.clear();
   for (const Block block : section.rows) add_rows(block);
 }
 
+bool Writer::names_earlier(Block block) {
+  const auto is_at = [&](size_t place) {
+    return place < earlier_.size() && earlier_[place].rows == block.rows &&
+           earlier_[place].bytes == block.bytes;
+  };
+  if (may_name_ == 0) return false;
+  if (!is_at(run_end_)) {
+    if (places_.empty()) {
+      for (size_t i = 0; i < earlier_.size(); ++i) places_.emplace(earlier_[i].bytes, i);
+    }
+    const auto found = places_.find(block.bytes);
+    if (found == places_.end() || !is_at(found->second)) return false;
+    end_run();
+    run_start_ = run_end_ = found->second;
+  }
+  ++run_end_;
+  --may_name_;
+  return true;
+}
+
+void Writer::end_run() {
+  if (run_start_ == run_end_) return;
+  io::put_bits(buffer_, kEarlierBlocks, 4);
+  io::put_bits(buffer_, run_start_);
+  io::put_bits(buffer_, run_end_ - run_start_);
+  run_start_ = run_end_;
+}
+
 void Writer::add_rows(Block block) {
-  if (block.rows == 0) return;
+  if (block.rows == 0 || names_earlier(block)) return;
+  end_run();
   io::put_bits(buffer_, block.rows, 4);
   io::put_bits(buffer_, block.bytes.size());
   if (buffer_.size() + block.bytes.size() < kBufferBytes) {
@@ -148,6 +205,7 @@ void Writer::add_rows(Block block) {
 }
 
 void Writer::end_section(const std::vector<std::vector<uint32_t>>& hints) {
+  end_run();
   io::put_bits(buffer_, 0, 4);
   io::put_bits(buffer_, hints.size(), 4);
   for (const std::vector<uint32_t>& numbers : hints) {

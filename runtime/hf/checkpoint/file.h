@@ -6,8 +6,10 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "hf/system/fingerprint.h"
@@ -34,9 +36,6 @@ struct Block {
 
 struct Section {
   std::string_view name, identity, schema;
-  // In an increment: the keys whose rows change. A key is so many of a row's first columns.
-  uint32_t key_columns = 0;
-  std::vector<Block> changed_keys = {};
   std::vector<Block> rows = {};
   std::vector<std::vector<uint32_t>> hints = {};  // See Stores::hint().
 };
@@ -46,8 +45,10 @@ struct Checkpoint {
   std::string path;  // For messages.
   Header header;
   HostPart host = {};  // The latest.
-  // By identity: the base's section, and then those of the increments.
-  std::map<std::string_view, std::vector<Section>> sections = {};
+  // By identity, as the last increment leaves them.
+  std::map<std::string_view, Section> sections = {};
+  std::string_view bytes = {};
+  size_t base_size = 0, increments = 0;
   bool cut_short = false;  // Whether a damaged increment was passed over, with all after it.
   // Of format 1, all that follows the identity, for format1.h to read. Only the identity is then
   // set.
@@ -58,11 +59,14 @@ struct Checkpoint {
 // None if the base is damaged. Throws hf::Error if the file is whole, but of another format.
 std::optional<Checkpoint> parse(std::string_view bytes, const std::string& path);
 
-// Writes the header and the base. To add an increment, go on after end_layer().
 class Writer {
  public:
   using Output = std::function<void(std::string_view)>;
+  // For a new file, whose layer is the base.
   Writer(Output output, const Header& header);
+  // For an increment at the end of a whole file. A block that is there already is only named. The
+  // reference is kept.
+  Writer(Output output, const Checkpoint& before);
 
   void begin_layer(const HostPart& host);
   // Writes the section as far as its rows, to which more may then be added. Its identity must be
@@ -74,12 +78,21 @@ class Writer {
   void end_layer();
 
  private:
+  bool names_earlier(Block block);
+  void end_run();
   void send(std::string_view bytes);
   void drain();
 
   Output output_;
   io::Fingerprinter written_;
   std::string buffer_;
+
+  const Checkpoint* before_ = nullptr;
+  // Of the current section: its earlier blocks, how many more may be named, and the run of them
+  // that has yet to be written.
+  std::span<const Block> earlier_;
+  std::unordered_map<std::string_view, size_t> places_;
+  size_t may_name_ = 0, run_start_ = 0, run_end_ = 0;
 };
 
 }  // namespace hf::checkpoint

@@ -21,6 +21,7 @@ namespace hf::checkpoint {
 namespace {
 
 constexpr std::string_view kFilePrefix = "checkpoint-";
+constexpr const char* kByContent = "blocks by content";
 
 // With its parents. Each new entry is made durable, or a crash could take the checkpoints with it.
 void make_folders(const std::string& path) {
@@ -39,7 +40,7 @@ void make_folders(const std::string& path) {
 bool lock_folder(int folder) {
   for (int attempt = 0; flock(folder, LOCK_EX | LOCK_NB) != 0; ++attempt) {
     if (errno != EWOULDBLOCK) io::fail_with_errno("cannot lock the state folder");
-    if (attempt == 20) return false;
+    if (attempt == 100) return false;
     poll(nullptr, 0, 10);
   }
   return true;
@@ -112,7 +113,7 @@ std::optional<Checkpoint> Folder::load(const std::function<void(const std::strin
     }
     if (checkpoint->cut_short) {
       warn("warning: the end of the checkpoint " + file(*number) +
-           " is damaged; resuming from what comes before");
+           " is incomplete; resuming from what comes before");
     }
     last_good_ = *number;
     return checkpoint;
@@ -122,15 +123,39 @@ std::optional<Checkpoint> Folder::load(const std::function<void(const std::strin
       " is damaged, and there is no whole one before it; remove the state folder to start again");
 }
 
-void Folder::save(const Header& header, const HostPart& host, Flow* flow) {
+// False if a new base is better: the file's increments outweigh its own, or it has other blocks.
+bool Folder::add_increment(const Header& header, const HostPart& host, Flow& flow) const {
+  constexpr size_t kMostIncrements = 500;
+  if (last_good_ == 0 || last_good_ != numbers_.back()) return false;
+  const std::string path = newest();
+  const std::optional<Checkpoint> before = map_checkpoint(path);
+  if (!before || before->cut_short || !before->host.contains(kByContent) ||
+      before->header.identity != header.identity ||
+      before->header.source_digest != header.source_digest ||
+      before->bytes.size() > 2 * before->base_size || before->increments >= kMostIncrements) {
+    return false;
+  }
+  io::Descriptor output = io::open_file(path, O_WRONLY | O_APPEND);
+  Writer writer([&](std::string_view bytes) { io::write_all(output.get(), bytes, path); }, *before);
+  writer.begin_layer(host);
+  save_stores(flow, writer, Blocks::ByContent);
+  writer.end_layer();
+  if (fsync(output.get()) != 0 || !output.close()) io::fail_with_errno("cannot write " + path);
+  return true;
+}
+
+void Folder::write(const Header& header, const HostPart& given, Flow* flow, Blocks blocks) const {
+  HostPart host = given;
+  if (blocks == Blocks::ByContent) host[kByContent];
+  if (blocks == Blocks::ByContent && flow != nullptr && add_increment(header, host, *flow)) return;
   const std::string partial = path_ + "/partial";
-  const uint64_t number = numbers_.empty() ? 1 : numbers_.back() + 1;
+  const uint64_t number = next_number();
   try {
     io::Descriptor output = io::open_file(partial, O_WRONLY | O_CREAT | O_TRUNC);
     Writer writer([&](std::string_view bytes) { io::write_all(output.get(), bytes, partial); },
                   header);
     writer.begin_layer(host);
-    if (flow) save_stores(*flow, writer);
+    if (flow) save_stores(*flow, writer, blocks);
     writer.end_layer();
     if (fsync(output.get()) != 0 || !output.close()) io::fail_with_errno("cannot write " + partial);
   } catch (...) {
@@ -140,6 +165,11 @@ void Folder::save(const Header& header, const HostPart& host, Flow* flow) {
   if (std::rename(partial.c_str(), file(number).c_str()) != 0 || fsync(folder_.get()) != 0) {
     io::fail_with_errno("cannot write " + file(number));
   }
+}
+
+void Folder::note_written() {
+  const uint64_t number = next_number();
+  if (access(file(number).c_str(), F_OK) != 0) return;
   for (const uint64_t old : numbers_) {
     if (old != last_good_) unlink(file(old).c_str());
   }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "hf/checkpoint/file.h"
+#include "hf/checkpoint/state.h"
 #include "hf/host/flow.h"
 #include "hf/system/system.h"
 
@@ -31,16 +32,24 @@ class Folder {
 
   // The newest whole checkpoint; none if there is no checkpoint. Throws if all are damaged.
   std::optional<Checkpoint> load(const std::function<void(const std::string&)>& warn);
-  // Adds a checkpoint, and removes all others but the last good one. `flow` may be null.
-  void save(const Header& header, const HostPart& host, Flow* flow);
-  // Removes what save() wrote last, so that the one before counts again. Call nothing afterwards.
+  // Adds a checkpoint: a file or, if blocks go by content and that pays, an increment. `flow` may
+  // be null. A child process may do it.
+  void write(const Header& header, const HostPart& host, Flow* flow, Blocks blocks) const;
+  // After that: removes all files but the newest and the good one before it.
+  void note_written();
+  // What holds the lock.
+  int descriptor() const { return folder_.get(); }
+  // Removes what write() wrote last, so that the one before counts again. Call nothing afterwards.
   void take_back_newest();
-  // The file that save() wrote last.
+  // The file that write() wrote last.
   std::string newest() const { return file(last_good_); }
 
   std::string file(uint64_t number) const;
 
  private:
+  bool add_increment(const Header& header, const HostPart& host, Flow& flow) const;
+  uint64_t next_number() const { return numbers_.empty() ? 1 : numbers_.back() + 1; }
+
   std::string path_;
   io::Descriptor folder_;
   std::vector<uint64_t> numbers_;  // Of the files there, ascending.

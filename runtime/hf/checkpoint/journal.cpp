@@ -173,15 +173,23 @@ void Journal::take_back_tick() {
     io::fail_with_errno("cannot write " + path);
 }
 
-void Journal::checkpointed(int64_t tick) {
-  if (tick == last_checkpoint_) return;
-  for (const uint64_t number : numbered_files(folder_, kJournalPrefix)) {
-    const auto file = static_cast<int64_t>(number);
-    if (file < last_checkpoint_ || file >= tick) unlink(path_of(file).c_str());
+void Journal::checkpointing(int64_t tick) {
+  if (tick == last_file_) return;
+  for (const uint64_t file : numbered_files(folder_, kJournalPrefix)) {
+    if (static_cast<int64_t>(file) >= tick) unlink(path_of(static_cast<int64_t>(file)).c_str());
   }
-  last_checkpoint_ = last_file_ = tick;
+  last_file_ = tick;
   size_ = 0;
   writable_ = false;
+}
+
+void Journal::checkpointed(int64_t tick) {
+  if (tick == last_checkpoint_) return;
+  for (const uint64_t file : numbered_files(folder_, kJournalPrefix)) {
+    if (static_cast<int64_t>(file) < last_checkpoint_)
+      unlink(path_of(static_cast<int64_t>(file)).c_str());
+  }
+  last_checkpoint_ = tick;
 }
 
 void Journal::remove_all() {

@@ -33,7 +33,9 @@ class Journal {
   // Removes it, if it is the last. Call nothing afterwards.
   void take_back_tick();
 
-  // Starts a new file, and removes those that neither this checkpoint nor the one before needs.
+  // Starts a new file, for the ticks after a checkpoint that is about to be written.
+  void checkpointing(int64_t tick);
+  // Once that is durable: removes the files that neither it nor the one before needs.
   void checkpointed(int64_t tick);
   void remove_all();
 

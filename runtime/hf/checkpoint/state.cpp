@@ -1,7 +1,6 @@
 #include "hf/checkpoint/state.h"
 
-#include "hf/checkpoint/increments.h"
-#include "hf/checkpoint/schema.h"
+#include "hf/formats/schema.h"
 #include "hf/state/stores.h"
 #include "hf/values/error.h"
 
@@ -44,22 +43,35 @@ class NamedStores : public Stores {
 
 class Saver final : public NamedStores {
  public:
-  explicit Saver(Writer& writer) : NamedStores(false), writer_(writer) {}
+  Saver(Writer& writer, Blocks blocks) : NamedStores(false), writer_(writer) {
+    if (blocks == Blocks::ByContent) block_bytes_ = 0;
+  }
 
   void close() override {
     if (!std::exchange(open_, false)) return;
-    next_block();
+    write_block();
     writer_.end_section(std::exchange(hints_, {}));
   }
 
  private:
   void open_section(const std::string& identity, const Shape& row) override {
-    writer_.begin_section({section_name(), identity, schema_text(row)});
+    writer_.begin_section({section_name(), identity, io::schema_text(row)});
     open_ = true;
   }
+  // By content, it is called for each row, and the row's own bytes say whether a block ends there.
   void next_block() override {
+    constexpr size_t kUsualBytes = 4096, kMostBytes = 1 << 17;
+    if (block_bytes_ == 0 && rows_ < kMostRowsInBlock && out_.size() < kMostBytes) {
+      const std::string_view row = out_.view().substr(std::exchange(row_start_, out_.size()));
+      if (std::hash<std::string_view>()(row) % kUsualBytes >= row.size()) return;
+    }
+    write_block();
+  }
+
+  void write_block() {
     writer_.add_rows({std::exchange(rows_, 0), out_.view()});
     out_.clear();
+    row_start_ = 0;
   }
   Span<u32> hint(Span<u32> numbers) override {
     hints_.emplace_back(numbers.begin(), numbers.end());
@@ -68,13 +80,13 @@ class Saver final : public NamedStores {
 
   Writer& writer_;
   bool open_ = false;
+  size_t row_start_ = 0;
   std::vector<std::vector<u32>> hints_;
 };
 
 class Loader final : public NamedStores {
  public:
-  Loader(const Checkpoint& checkpoint, const char* if_missing)
-      : NamedStores(true), checkpoint_(checkpoint), if_missing_(if_missing) {}
+  explicit Loader(const Checkpoint& checkpoint) : NamedStores(true), checkpoint_(checkpoint) {}
 
   void close() override {
     if (rows_ == 0) next_block();
@@ -84,13 +96,11 @@ class Loader final : public NamedStores {
  private:
   void open_section(const std::string& identity, const Shape& row) override {
     const auto found = checkpoint_.sections.find(identity);
-    if (found == checkpoint_.sections.end()) throw Error(if_missing_);
-    const std::string schema = schema_text(row);
-    for (const Section& section : found->second) {
-      if (section.schema != schema) throw Error("its rows are not " + schema);
-    }
-    blocks_ = current_rows(found->second, row);
-    hints_ = found->second.back().hints;
+    if (found == checkpoint_.sections.end()) throw Error("it is missing");
+    const std::string schema = io::schema_text(row);
+    if (found->second.schema != schema) throw Error("its rows are not " + schema);
+    blocks_ = found->second.rows;
+    hints_ = found->second.hints;
     next_block_ = next_hint_ = 0;
   }
   void next_block() override {
@@ -106,26 +116,13 @@ class Loader final : public NamedStores {
   }
 
   const Checkpoint& checkpoint_;
-  const char* if_missing_;
-  std::vector<Block> blocks_;
+  std::span<const Block> blocks_;
   std::vector<std::vector<u32>> hints_;
   size_t next_block_ = 0, next_hint_ = 0;
 };
 
 [[noreturn]] void refuse(const std::string& path, std::string_view cause) {
   throw Error("error: the checkpoint " + path + " cannot be used: " + std::string(cause));
-}
-
-// Gives how many it took.
-size_t load_sections(Flow& flow, const Checkpoint& checkpoint, const char* if_missing) {
-  Loader loader(checkpoint, if_missing);
-  try {
-    flow.checkpoint(loader);
-    loader.close();
-  } catch (const Error& error) {
-    fail_loading(checkpoint.path, loader.section_name(), error);
-  }
-  return loader.section_count();
 }
 
 }  // namespace
@@ -137,27 +134,28 @@ void fail_loading(const std::string& path, const std::string& store, const Error
   refuse(path, (store.empty() ? "" : "the store " + store + ": ") + std::string(cause));
 }
 
-void save_stores(Flow& flow, Writer& writer) {
-  Saver saver(writer);
+void save_stores(Flow& flow, Writer& writer, Blocks blocks) {
+  Saver saver(writer, blocks);
   flow.checkpoint(saver);
   saver.close();
 }
 
 void load_stores(Flow& flow, const Checkpoint& checkpoint) {
-  if (load_sections(flow, checkpoint, "it is missing") != checkpoint.sections.size())
+  Loader loader(checkpoint);
+  try {
+    flow.checkpoint(loader);
+    loader.close();
+  } catch (const Error& error) {
+    fail_loading(checkpoint.path, loader.section_name(), error);
+  }
+  if (loader.section_count() != checkpoint.sections.size())
     refuse(checkpoint.path, "it has stores that this program lacks");
 }
 
-void load_stores_of_other_plan(Flow& flow, const Checkpoint& checkpoint) {
-  load_sections(flow, checkpoint,
-                "the stored plan does not keep it, so the state cannot be upgraded; go on without "
-                "--upgrade, or start again in another folder");
-}
-
-std::string save_to_bytes(Flow& flow, const Header& header) {
+std::string save_to_bytes(Flow& flow, const Header& header, const HostPart& host) {
   std::string bytes;
   Writer writer([&](std::string_view more) { bytes += more; }, header);
-  writer.begin_layer({});
+  writer.begin_layer(host);
   save_stores(flow, writer);
   writer.end_layer();
   return bytes;

@@ -13,21 +13,21 @@
 
 namespace hf::checkpoint {
 
+// Where rows are cut into blocks. By content is slower, but a change then alters only the block
+// that it is in, so that an increment can name all the others.
+enum class Blocks : uint8_t { BySize, ByContent };
+
 // Between ticks.
-void save_stores(Flow& flow, Writer& writer);
+void save_stores(Flow& flow, Writer& writer, Blocks blocks = Blocks::BySize);
 // Before a new flow's first tick. Throws hf::Error unless the sections are just the flow's stores,
 // with rows of their types.
 void load_stores(Flow& flow, const Checkpoint& checkpoint);
-// The same for a checkpoint that another plan of the program wrote. Stores of one identity hold the
-// same rows, so it needs a section for each of the flow's, and may have more.
-void load_stores_of_other_plan(Flow& flow, const Checkpoint& checkpoint);
-
 // Says that loading a store, or with no name the whole, has met this error.
 [[noreturn]] void fail_loading(const std::string& path, const std::string& store,
                                const Error& error);
 
-// The same with a whole checkpoint in memory, which has no host's part. `name` is for messages.
-std::string save_to_bytes(Flow& flow, const Header& header = {});
+// The same with a whole checkpoint in memory. `name` is for messages.
+std::string save_to_bytes(Flow& flow, const Header& header = {}, const HostPart& host = {});
 void load_from_bytes(Flow& flow, std::string_view bytes, const std::string& name = "in memory");
 
 }  // namespace hf::checkpoint

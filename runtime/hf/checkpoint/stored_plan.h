@@ -31,6 +31,9 @@ inline bool is_interpreted(std::string_view identity) {
   return identity.starts_with(kInterpretedPrefix);
 }
 
+// What --on-error skip adds to the digest of a source.
+inline constexpr std::string_view kSkippingSuffix = " skipping";
+
 // Whether state was saved by the same source, under whatever plan.
 inline bool has_same_source(const Header& saved, const Definition& definition) {
   return !saved.source_digest.empty() && saved.source_digest == definition.source_digest;

@@ -17,14 +17,21 @@ class Connections {
   // Null if the path's connector carries text.
   Connector* connector_for(std::string_view path);
 
+  // One that no path names.
+  Connector& add(std::unique_ptr<Connector> connector);
+
   // As Connector's, for all of them.
+  void start();
+  bool poll();
+  void checkpointing();
+  void checkpointed();
   void commit();
   void flush();
   void answered();
   void close();
 
   // Until one of `descriptors` is readable, a connector has input, or `nanos` have passed.
-  void sleep(std::span<const int> descriptors, int64_t nanos);
+  void sleep(std::vector<int> descriptors, int64_t nanos);
 
  private:
   ConnectorContext context_;

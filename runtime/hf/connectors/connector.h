@@ -14,6 +14,7 @@
 
 #include "hf/connectors/feed.h"
 #include "hf/connectors/stream_options.h"
+#include "hf/formats/current_rows.h"
 
 namespace hf::host {
 
@@ -45,6 +46,14 @@ struct ConnectorContext {
   // Whether a signal has asked the run to end, so that a failing server should be given up.
   std::function<bool()> stop_requested;
   uint64_t connect_seconds = 0;
+  // Visits the rows that a table, or the changes of a view, add up to. False if those are not
+  // known, as without --state.
+  std::function<bool(const Definition::Stream&, const std::function<void(io::Change)>&)>
+      logged_rows = {};
+  // Whether the tick is one that an earlier run had finished.
+  std::function<bool()> is_repeating = {};
+  std::string state = {};  // Its folder, if there is one.
+  NetworkOptions network = {};
 };
 
 // All of one run's inputs and outputs under a scheme of items. It outlives its feeds and sinks.
@@ -56,6 +65,15 @@ class Connector {
                                           Feed::Pace pace, const InputOptions& options) = 0;
   virtual Sink& make_sink(const Definition::Stream& stream, const OutputOptions& options) = 0;
 
+  // Once the feeds have been resumed, and before any tick.
+  virtual void start() {}
+  // Between ticks, before the feeds are asked: takes in what has come. True asks for a tick.
+  virtual bool poll() { return false; }
+  // Becomes readable when poll() may have something to do.
+  virtual int descriptor() const { return -1; }
+  // A checkpoint is begun, and later it is durable.
+  virtual void checkpointing() {}
+  virtual void checkpointed() {}
   // A tick has succeeded: sends what it wrote. Until then, that may still be dropped.
   virtual void commit() = 0;
   // Waits until the other side has all that was committed, if it can tell. Precedes a checkpoint.
@@ -70,7 +88,7 @@ class Connector {
 
 struct Scheme {
   std::string_view prefix;  // What its paths start with.
-  std::string_view usage;   // Their form, for --help.
+  std::string_view usage;   // Their form, for --help, unless it is empty.
 
   // For text. `keep` is 0, or what Outlet::sync() gave the run that is being resumed.
   io::Stream (*read)(const std::string& path) = nullptr;
@@ -81,12 +99,15 @@ struct Scheme {
   // Set if the connector adds something to each row that it reads, and takes it from each item that
   // it writes. Gives the type of the rest. Such a connector also chooses its default format.
   const Shape& (*row_shape)(const Definition::Stream& stream) = nullptr;
+  // Whether an output is a table that is kept equal to a view.
+  bool keeps_rows = false;
 };
 
 // What a shared library exports for a connector that is loaded on demand (hf/system/library.h).
 struct ConnectorEntry {
   // Changes whenever a type that crosses this boundary does.
-  static constexpr size_t kStamp = sizeof(InputOptions) << 32 | sizeof(Feed) << 16 | 1;
+  static constexpr size_t kStamp =
+      sizeof(InputOptions) << 32 | sizeof(Feed) << 16 | sizeof(ConnectorContext);
 
   size_t stamp;
   std::unique_ptr<Connector> (*connect)(const ConnectorContext& context);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "hf/connectors/file/columnar_files.h"
 #include "hf/connectors/registry.h"
 #include "hf/system/system.h"
 
@@ -13,7 +14,10 @@ Destination::Destination(std::string path, std::function<void()> on_abandoned)
       name_(path_ == "-" ? "stdout" : path_),
       on_abandoned_(std::move(on_abandoned)) {}
 
-void Destination::open(uint64_t keep) { outlet_ = host::scheme_of(path_).write(path_, keep); }
+void Destination::open(uint64_t keep) {
+  outlet_ = item_ != nullptr ? host::write_columnar_file(path_, format_, *item_)
+                             : host::scheme_of(path_).write(path_, keep);
+}
 
 template <class Use>
 void Destination::with_outlet(Use use) {

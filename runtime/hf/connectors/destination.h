@@ -19,6 +19,11 @@ class Destination {
   // `on_abandoned` is called once if the reader goes away, and may throw. Later text is dropped.
   Destination(std::string path, std::function<void()> on_abandoned);
 
+  // Before open(): has it write a columnar file. The reference is kept.
+  void convert_to(Format format, const Shape& item) {
+    format_ = format;
+    item_ = &item;
+  }
   // Opens it without changing it. `keep` is 0, or what sync() gave an earlier run.
   void open(uint64_t keep);
   // Cuts a regular file to those bytes, and goes on from there. Stdout is left as it is.
@@ -66,6 +71,8 @@ class Destination {
   std::string path_, name_;
   std::function<void()> on_abandoned_;
   std::unique_ptr<host::Outlet> outlet_;
+  Format format_ = Format::Unknown;
+  const Shape* item_ = nullptr;
   bool abandoned_ = false;
   std::string buffer_;
   size_t committed_ = 0, spill_at_ = kWriteBytes;

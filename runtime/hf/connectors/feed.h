@@ -70,6 +70,9 @@ class Feed : public Source {
   virtual uint64_t bytes_read() const { return 0; }
   virtual uint64_t bytes_in_all() const { return 0; }
 
+  // How long its latest items took from their source to here, if it can tell.
+  virtual std::optional<double> lag_seconds() const { return std::nullopt; }
+
   // Between ticks: where it stands. What save() writes is a released layout, so whatever else a
   // feed needs to remember goes in its addendum, which is empty in older checkpoints.
   virtual void save(std::string& out);

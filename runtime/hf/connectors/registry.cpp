@@ -8,10 +8,13 @@
 namespace hf::host {
 
 // Each is defined in the folder of its name.
-extern const Scheme kCommandScheme, kNatsScheme, kTcpScheme, kFileScheme;
+extern const Scheme kCommandScheme, kNatsScheme, kPostgresScheme, kPostgresqlScheme, kPeersScheme,
+    kConnectScheme, kTcpScheme, kFileScheme;
 
 // The first whose prefix fits is taken, and that of files is empty.
-constexpr std::array kSchemes = {&kCommandScheme, &kNatsScheme, &kTcpScheme, &kFileScheme};
+constexpr std::array kSchemes = {&kCommandScheme,    &kNatsScheme,  &kPostgresScheme,
+                                 &kPostgresqlScheme, &kPeersScheme, &kConnectScheme,
+                                 &kTcpScheme,        &kFileScheme};
 
 const Scheme& scheme_of(std::string_view path) {
   return **std::ranges::find_if(kSchemes, [&](auto* s) { return path.starts_with(s->prefix); });
@@ -42,8 +45,10 @@ UnknownScheme unknown_scheme(std::string_view path) {
 
 std::string describe_paths() {
   std::string text(kFileScheme.usage);
-  for (size_t i = 0; i + 1 < kSchemes.size(); ++i)
-    text.append(i + 2 < kSchemes.size() ? ", " : " or ").append(kSchemes[i]->usage);
+  for (size_t i = 0; i + 1 < kSchemes.size(); ++i) {
+    if (!kSchemes[i]->usage.empty())
+      text.append(i + 2 < kSchemes.size() ? ", " : " or ").append(kSchemes[i]->usage);
+  }
   return text;
 }
 

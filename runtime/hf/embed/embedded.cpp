@@ -97,6 +97,7 @@ class Embedded::MemoryHost : public Host {
   }
   uint64_t max_rounds() const override { return max_rounds_; }
   bool wants_stats() const override { return false; }
+  void wake_at(int64_t time) override { alarm_ = std::min(alarm_, time); }
 
  private:
   friend class Embedded;
@@ -110,6 +111,7 @@ class Embedded::MemoryHost : public Host {
 
   void compute() {
     now_ = tick_ == 0 ? clock() : std::max(now_, clock());
+    alarm_ = INT64_MAX;
     for (size_t at = 0; at < sources_.size(); ++at) {
       sources_[at].closed |= definition_.inputs[at].batch;
     }
@@ -146,7 +148,7 @@ class Embedded::MemoryHost : public Host {
   std::function<void(std::string_view)> on_warning_ = line_writer(stderr);
   std::mt19937_64 random_{std::random_device()()};
   std::optional<int64_t> set_time_;
-  int64_t now_ = 0;
+  int64_t now_ = 0, alarm_ = INT64_MAX;
   int64_t tick_ = 0;
   uint64_t max_rounds_ = UINT64_MAX;
   Phase phase_ = Phase::Idle;
@@ -177,7 +179,7 @@ bool Embedded::has_work() const {
   const MemoryHost& host = *host_;
   if (host.failure_) return false;
   const auto is_due = [&](const MemoryTimer& timer) { return timer.is_due(host.clock()); };
-  return !host.flow_ || host.flow_->has_deferred() ||
+  return !host.flow_ || host.flow_->has_deferred() || host.alarm_ <= host.clock() ||
          (host.end_is_news_ && host.definition_.waits_for_end) ||
          std::ranges::any_of(host.sources_, &MemorySource::count) ||
          std::ranges::any_of(host.timers_, is_due);

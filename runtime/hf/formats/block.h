@@ -38,6 +38,12 @@ struct Block {
       ends.push_back(start + (bytes.size() - start) / number * i);
     count += number;
   }
+  // For two encoded blocks.
+  void append(const Block& other) {
+    for (const size_t end : other.ends) ends.push_back(bytes.size() + end);
+    bytes += other.bytes;
+    count += other.count;
+  }
   // Items first to first + size - 1 of an encoded block.
   std::string_view slice(size_t first, size_t size) const {
     const size_t begin = first ? ends[first - 1] : 0;

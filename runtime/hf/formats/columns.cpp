@@ -4,6 +4,7 @@
 #include <set>
 
 #include "hf/formats/json/json_parser.h"
+#include "hf/formats/json/json_style.h"
 #include "hf/formats/text/unicode.h"
 #include "hf/io/cells.h"
 #include "hf/io/json.h"
@@ -32,8 +33,7 @@ void flatten(const Shape& shape, const std::string& path, bool named, bool numbe
 Fit read_json_cell(const Shape& shape, std::string_view text, Conventions& conventions,
                    std::string& out, std::string& cause) {
   if (shape.kind == Kind::Enum) {
-    const size_t variant =
-        std::find(shape.labels.begin(), shape.labels.end(), trim(text)) - shape.labels.begin();
+    const size_t variant = find_json_name(shape, trim(text));
     if (variant < shape.parts.size() && is_unit(shape.parts[variant])) {
       put_bits(out, variant, 4);
       return Fit::Yes;

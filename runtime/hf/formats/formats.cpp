@@ -11,14 +11,16 @@ Format format_of_path(std::string_view path) {
   if (has(".csv")) return Format::Csv;
   if (has(".tsv", ".tab", ".facts")) return Format::Tsv;
   if (has(".jsonl", ".ndjson", ".json")) return Format::JsonLines;
+  if (has(".parquet")) return Format::Parquet;
+  if (has(".arrow", ".arrows", ".feather")) return Format::Arrow;
   return Format::Unknown;
 }
 
 bool names_foreign_format(std::string_view path) {
   const std::string name = lowercase(path);
   const auto has = [&](auto... extensions) { return (name.ends_with(extensions) || ...); };
-  return has(".parquet", ".arrow", ".feather", ".avro", ".orc", ".xls", ".xlsx", ".ods", ".sqlite",
-             ".zip", ".zst", ".xz", ".bz2", ".lz4");
+  return has(".avro", ".orc", ".xls", ".xlsx", ".ods", ".sqlite", ".zip", ".zst", ".xz", ".bz2",
+             ".lz4");
 }
 
 std::string advice_on_comments(std::string_view row, const ReadSettings& settings) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "hf/formats/block.h"
 #include "hf/formats/scalars/scalars.h"
@@ -14,11 +15,25 @@
 
 namespace hf::io {
 
-enum class Format : uint8_t { Unknown, Csv, Tsv, JsonLines, Lines, Table };
+enum class Format : uint8_t {
+  Unknown,
+  Csv,
+  Tsv,
+  JsonLines,
+  Lines,
+  Table,
+  Debezium,
+  Parquet,
+  Arrow
+};
+
+constexpr bool is_columnar(Format format) {
+  return format == Format::Parquet || format == Format::Arrow;
+}
 
 // By the extension, before any .gz.
 Format format_of_path(std::string_view path);
-// Whether the extension promises something that we cannot write, such as Parquet.
+// Whether the extension promises something that we cannot write, such as Avro.
 bool names_foreign_format(std::string_view path);
 
 struct BadRow {
@@ -62,6 +77,9 @@ struct ReadSettings {
   Workers* workers = nullptr;
   const LaneMaker* lanes = nullptr;  // While this is set and not empty, threads use its lanes.
   bool use_cells = true;             // Without it, the general parser takes every row.
+
+  // Of a record: a columnar format may give any value for these.
+  std::vector<uint32_t> unread_fields;
 
   // If set, it gets the layout of a CSV file with a header, for later ones that have none.
   CsvLayout* lasting_layout = nullptr;

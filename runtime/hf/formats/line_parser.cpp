@@ -1,8 +1,9 @@
-// The formats with one item on each line: JSON Lines, and plain lines.
+// The formats with one item on each line: JSON Lines, Debezium's events and plain lines.
 #include <algorithm>
 
 #include "hf/formats/bulk_reader.h"
 #include "hf/formats/columns.h"
+#include "hf/formats/json/debezium.h"
 #include "hf/formats/json/json_parser.h"
 #include "hf/formats/json/json_rows.h"
 #include "hf/formats/row_parser.h"
@@ -18,8 +19,9 @@ class LineParser : public RowParser {
       : RowParser(text, shape, settings),
         columns_(columns_of(shape)),
         conventions_(settings.conventions) {
-    if (settings.format != Format::JsonLines) return;
+    if (settings.format == Format::Lines) return;
     conventions_.decimal = Decimal::Point;
+    if (settings.format == Format::Debezium) return;
     if (!settings.use_cells || settings.encoding == Encoding::Windows1252) return;
     // The fast way takes any line that is valid JSON.
     if (settings.dialect.comment.find_first_of("#/%;") != 0 && !settings.dialect.comment.empty())
@@ -51,7 +53,7 @@ class LineParser : public RowParser {
       if (!is_item(line)) {
         text_.consume(end + 1, 1);
       } else if (settings_.format == Format::Lines ? read_plain(line, block.bytes)
-                                                   : read_json(line, block.bytes)) {
+                                                   : read_json(line, block)) {
         block.end_items(size_before, copies_);
         text_.consume(end + 1, 1);
       } else {
@@ -79,12 +81,17 @@ class LineParser : public RowParser {
     return fit == Fit::Yes;
   }
 
-  bool read_json(std::string_view line, std::string& out) {
+  bool read_json(std::string_view line, Block& block) {
     // JSON is UTF-8 by definition, so no other encoding is guessed.
     if (settings_.encoding == Encoding::Windows1252) line = decode(line).value_or(line);
     try {
+      if (settings_.format == Format::Debezium) {
+        read_debezium_event(line, shape_, conventions_, block);
+        copies_ = 0;
+        return true;
+      }
       JsonParser parser(line, conventions_, settings_.name);
-      copies_ = parser.rows(shape_, out);
+      copies_ = parser.rows(shape_, block.bytes);
       parser.finish();
       return true;
     } catch (const JsonError& error) {
@@ -103,7 +110,7 @@ class LineParser : public RowParser {
 
   std::vector<Column> columns_;
   Conventions conventions_;
-  size_t copies_ = 1;  // Of the latest row.
+  size_t copies_ = 1;  // Of the latest row, that the block has yet to be told of.
   size_t column_ = 1;  // Of the latest fault, with its cause.
   std::string cause_;
   std::optional<BulkReader> bulk_;  // Last, so that its threads end before what they use.

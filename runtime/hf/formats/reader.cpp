@@ -31,10 +31,12 @@ Format guess_format(const Shape& shape, std::string_view line) {
 Reader::Reader(Stream stream, std::string name, const Shape& shape, ReadSettings settings)
     : shape_(shape),
       settings_(std::move(settings)),
+      rows_(dynamic_cast<RowStream*>(stream.get())),
       text_(std::move(stream), std::move(name), settings_.encoding) {}
 
 Reader::Status Reader::next(Block& block, bool may_read) {
   block.clear();
+  if (rows_ != nullptr) return rows_->next(block, settings_) ? Status::Items : Status::End;
   for (;;) {
     if (parser_ || (!text_.pending().empty() && choose_parser())) parser_->parse(block);
     if (block.count > 0) return Status::Items;

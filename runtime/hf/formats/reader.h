@@ -11,6 +11,16 @@
 
 namespace hf::io {
 
+// A stream that gives items itself, and no text.
+class RowStream : public ByteStream {
+ public:
+  // Fills an empty block. False at the end.
+  virtual bool next(Block& block, const ReadSettings& settings) = 0;
+
+ private:
+  std::optional<size_t> read(char* /*to*/, size_t /*room*/) final { return 0; }
+};
+
 class Reader {
  public:
   enum class Status { Items, NothingYet, End };
@@ -34,6 +44,7 @@ class Reader {
 
   const Shape& shape_;
   ReadSettings settings_;
+  RowStream* rows_;  // The stream, if it is one.
   TextBuffer text_;
   std::unique_ptr<RowParser> parser_;
 };

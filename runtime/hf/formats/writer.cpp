@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "hf/formats/schema.h"
 #include "hf/formats/text/unicode.h"
 #include "hf/io/json.h"
 
@@ -24,6 +25,9 @@ void Writer::append_row(std::string& out, ByteReader& in) const {
   if (settings_.format == Format::JsonLines) {
     append_json(out, shape_, in);
     out += '\n';
+  } else if (is_columnar(settings_.format)) {
+    hf::Reader rest(in.rest());
+    put_text(out, in.take(take_value(shape_, rest).size()));
   } else {
     append_delimited(out, in);
   }

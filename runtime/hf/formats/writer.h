@@ -1,4 +1,5 @@
 // Spells items as lines of CSV, TSV, JSON or plain text, so that a Reader gives them back.
+// For a columnar format, each is its size and its encoding, which the outlet converts.
 #pragma once
 
 #include <string>

@@ -66,6 +66,14 @@ class Host {
   virtual uint64_t max_rounds() const = 0;
   virtual bool wants_stats() const = 0;
   virtual Threads threads() { return {}; }
+  // How often the program has gone on from its saved state. Constant within a tick.
+  virtual int64_t restarts() const { return 0; }
+  // Asks for a tick at that time, unless one comes sooner.
+  virtual void wake_at(int64_t /*time*/) {}
+  // An item that is skipped, as JSON, with the error that it caused.
+  virtual void reject(std::string_view error, std::string_view item) {
+    warn("", std::string("skipped the item ").append(item).append(": ").append(error));
+  }
 };
 
 // One line of --stats.
@@ -75,6 +83,7 @@ struct OperatorStats {
   uint64_t items = 0;  // Emitted; for a sink, taken.
   uint64_t state_bytes = 0;
   uint64_t nanos = 0;  // Operators fused into another's loop are counted there.
+  size_t index = 0;    // Among the operators of the outline.
 };
 
 class Stores;
@@ -121,7 +130,9 @@ struct Definition {
     bool read = true;       // For an input: whether any operator reads it.
     std::string path = {};  // The default for --in or --out.
     Emit emit = Emit::None;
-    bool lines = false;  // Whether that is a file of plain lines, in the folder of -F or -D.
+    bool lines = false;       // Whether that is a file of plain lines, in the folder of -F or -D.
+    bool no_history = false;  // For a table: whether an upgrade does without its rows.
+    bool is_network = false;  // For an input: it gets what nodes give to the output of its name.
   };
 
   std::string path;  // Of the .hf file.
@@ -129,12 +140,14 @@ struct Definition {
   std::vector<Stream> outputs;
   std::vector<Stream> params;
   bool waits_for_end = false;  // Whether an end that is learned late needs one more tick.
+  bool has_volatile_state = false, has_timeouts = false, skips_errors = false;
   // Equal for two programs only if one can restore the other's state. Empty if it cannot be saved.
   std::string identity;
   // For a later compiler that would give the same source another identity: the digest of that
   // source, and the text of the plan. Both go in checkpoints.
   std::string source_digest;
   std::string_view plan;
+  std::string_view outline;  // See hf/program/outline.h. A stored plan has none.
   std::shared_ptr<const checkpoint::Format1> format1;  // If it was made for state of that format.
   std::function<std::unique_ptr<Flow>(Host&)> make;
   const Wiring* wiring = nullptr;  // How it runs on a cluster, if it has parts; see parts.h.

@@ -6,12 +6,18 @@
 
 namespace hf::cells {
 
-Supply::Supply(Source& source, Shape (*shape)()) : source_(source) {
+Supply::Supply(Source& source, Shape (*shape)()) : source_(source), shape_(shape) {
   const Shape item = shape();
   layout_ = io::cell_layout(io::columns_of(item));
 }
 
 Supply::~Supply() = default;
+
+void Supply::fail_on(const ProgramError& error, const u64* row) const {
+  std::string encoded;
+  io::encode_cells(layout_, row, encoded);
+  fail_on_encoded(error, shape_(), encoded);
+}
 
 Source::Chunk Supply::next() {
   if (left_ == 0) {

@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "hf/host/blame.h"
 #include "hf/host/flow.h"
 #include "hf/io/cells.h"
 #include "hf/values/option.h"
@@ -95,9 +96,11 @@ class Supply {
   ~Supply();
   // At most kCellRows items.
   Source::Chunk next();
+  [[noreturn, gnu::cold]] void fail_on(const ProgramError& error, const u64* row) const;
 
  private:
   Source& source_;
+  Shape (*shape_)();
   std::string layout_, encoded_;
   std::string_view rest_;
   size_t left_ = 0;
@@ -135,13 +138,24 @@ class Input {
           const u64* at = row;
           u64 unread = kUnread;
           cells::load(item, at, unread);
-          take(std::move(item));
+          try {
+            take(std::move(item));
+          } catch (const ErrorInInputRow& error) {
+            supply_.fail_on(error, row);
+          }
         }
       }
     } else {
       for (Source::Chunk chunk; (chunk = source_.next()).count > 0; after_chunk()) {
         Reader in(chunk.bytes);
-        for (size_t i = 0; i < chunk.count; ++i) take(decoded<T>(in));
+        for (size_t i = 0; i < chunk.count; ++i) {
+          const std::string_view row = in.rest();
+          try {
+            take(decoded<T>(in));
+          } catch (const ErrorInInputRow& error) {
+            fail_on_encoded(error, shape_of<T>(), row);
+          }
+        }
       }
     }
   }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "hf/formats/json/json_parser.h"
+#include "hf/formats/json/json_style.h"
 
 namespace hf {
 namespace io {
@@ -22,7 +23,42 @@ void append_json_scalar(std::string& out, Kind kind, uint64_t bits) {
   if (quoted) out += '"';
 }
 
+// To an object that has been opened.
+void append_members(std::string& out, const Shape& shape, ByteReader& in) {
+  const auto start_member = [&](std::string_view name) -> std::string& {
+    if (out.back() != '{') out += ',';
+    append_json_string(out, name);
+    return out += ':';
+  };
+  if (shape.kind == Kind::Enum) {
+    const size_t variant = in.bits(4);
+    if (variant >= shape.parts.size()) ByteReader::damaged();
+    append_json_string(start_member(json_tag(shape)), json_name(shape, variant));
+    const Shape& payload = shape.parts[variant];
+    if (has_json_members(payload)) return append_members(out, payload, in);
+    if (!is_unit(payload)) append_json(start_member(kPayloadMember), payload, in);
+    return;
+  }
+  for (size_t i = 0; i < shape.parts.size(); ++i) {
+    const Shape& part = shape.parts[i];
+    if (has_json_flag(shape, i, kFlatten) && has_json_members(part)) {
+      append_members(out, part, in);
+    } else if (has_json_flag(shape, i, kSkipNone) && part.kind == Kind::Option &&
+               in.rest().starts_with('\0')) {
+      in.take(1);
+    } else {
+      append_json(start_member(json_name(shape, i)), part, in);
+    }
+  }
+}
+
+void append_styled_object(std::string& out, const Shape& shape, ByteReader& in) {
+  append_members(out += '{', shape, in);
+  out += '}';
+}
+
 void append_json_record(std::string& out, const Shape& shape, ByteReader& in) {
+  if (!shape.json.empty()) return append_styled_object(out, shape, in);
   const bool named = shape.kind == Kind::Struct;
   out += named ? '{' : '[';
   for (size_t i = 0; i < shape.parts.size(); ++i) {
@@ -34,11 +70,12 @@ void append_json_record(std::string& out, const Shape& shape, ByteReader& in) {
 }
 
 void append_json_variant(std::string& out, const Shape& shape, ByteReader& in) {
+  if (has_json_members(shape)) return append_styled_object(out, shape, in);
   const size_t variant = in.bits(4);
   if (variant >= shape.parts.size()) ByteReader::damaged();
-  if (is_unit(shape.parts[variant])) return append_json_string(out, shape.labels[variant]);
+  if (is_unit(shape.parts[variant])) return append_json_string(out, json_name(shape, variant));
   out += '{';
-  append_json_string(out, shape.labels[variant]);
+  append_json_string(out, json_name(shape, variant));
   out += ':';
   append_json(out, shape.parts[variant], in);
   out += '}';

@@ -29,6 +29,7 @@ bool Clock::set(int64_t now) {
 
 void Clock::begin_tick() {
   known_ &= scripted_;
+  alarm_ = INT64_MAX;
   if (!timers_running()) return;
   stopped_ = stopping_;
   if (scripted_ && !known_) return;
@@ -57,11 +58,19 @@ std::optional<int64_t> Clock::Interval::take() {
   return fired;
 }
 
+std::optional<int64_t> Clock::next_due() const {
+  std::optional<int64_t> due = has_alarm() ? std::optional(alarm_) : std::nullopt;
+  if (!timers_running()) return due;
+  for (const Interval& timer : timers_)
+    due = std::min(due.value_or(INT64_MAX), timer.next.value_or(0));
+  return due;
+}
+
 std::optional<int64_t> Clock::until_next_timer() const {
-  if (scripted_ || !timers_running()) return std::nullopt;
-  int64_t next = INT64_MAX;
-  for (const Interval& timer : timers_) next = std::min(next, timer.next.value_or(0));
-  return std::max<int64_t>(0, next - read_clock(CLOCK_REALTIME));
+  const std::optional<int64_t> due = scripted_ ? std::nullopt : next_due();
+  if (!due) return std::nullopt;
+  const int64_t now = read_clock(CLOCK_REALTIME);
+  return std::max(*due, now) - now;
 }
 
 // SplitMix64: its whole state is the seed.
@@ -83,6 +92,8 @@ void Clock::save(std::string& out) const {
     io::put_bits(out, timer.next.has_value(), 1);
     io::put_bits(out, timer.next.value_or(0));
   }
+  io::put_bits(out, alarm_);
+  io::put_bits(out, restarts_);
 }
 
 void Clock::restore(io::ByteReader in) {
@@ -90,20 +101,23 @@ void Clock::restore(io::ByteReader in) {
   random_ = in.bits();
   known_ = in.bits(1);
   stopping_ = stopped_ = in.bits(1);
-  // Timers may have changed places, but those of one period are alike. Zero stands for any.
+  // Timers may have changed places, come or gone, but those of one period are alike. Zero stands
+  // for any.
   std::vector<Interval*> left;
   for (Interval& timer : timers_) left.push_back(&timer);
-  if (in.bits(4) != left.size()) io::ByteReader::damaged();
-  while (!left.empty()) {
+  for (uint64_t count = in.bits(4); count > 0; --count) {
     const auto period = static_cast<int64_t>(in.bits());
+    const bool started = in.bits(1);
+    const auto next = static_cast<int64_t>(in.bits());
     const auto timer =
         period == 0 ? left.begin() : std::ranges::find(left, period, &Interval::period);
-    if (timer == left.end()) io::ByteReader::damaged();
-    const bool started = in.bits(1);
-    (*timer)->next = in.bits();
-    if (!started) (*timer)->next.reset();
+    if (timer == left.end()) continue;
+    (*timer)->next = started ? std::optional(next) : std::nullopt;
     left.erase(timer);
   }
+  if (in.rest().empty()) return;
+  alarm_ = in.bits();
+  restarts_ = in.bits() & INT32_MAX;
 }
 
 void Clock::repeat_tick(io::ByteReader in) {

@@ -1,6 +1,7 @@
 // The program's time: now(), the timers of source_interval, and random().
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <optional>
@@ -31,8 +32,16 @@ class Clock {
   // Timers fire no more after the next tick's time, and count as ended from that tick.
   void stop_timers() { stopping_ = true; }
   bool timers_end_next() const { return timers_running() && stopping_; }
-  // How long until a timer fires, by the real clock.
+  // For timeout(): asks for a tick at that time. It holds until the next tick begins.
+  void set_alarm(int64_t time) { alarm_ = std::min(alarm_, time); }
+  bool has_alarm() const { return alarm_ != INT64_MAX && !stopping_; }
+  // When a timer fires or the alarm goes.
+  std::optional<int64_t> next_due() const;
+  // How long that is, by the real clock.
   std::optional<int64_t> until_next_timer() const;
+
+  int64_t restarts() const { return restarts_; }
+  void note_restart() { ++restarts_; }
 
   uint64_t seed() const { return random_; }
   void set_seed(uint64_t seed) { random_ = seed; }
@@ -60,7 +69,7 @@ class Clock {
   bool scripted_;
   bool known_ = false;  // Whether now_ has been read in this tick, or ever set by the script.
   bool stopping_ = false, stopped_ = false;
-  int64_t now_ = 0;
+  int64_t now_ = 0, alarm_ = INT64_MAX, restarts_ = 0;
   uint64_t random_ = 0;
   std::deque<Interval> timers_;
 };

@@ -48,8 +48,8 @@ bool DurableInputs::write_tick(const Shutdown& shutdown) {
   return true;
 }
 
-void DurableInputs::checkpointed(int64_t tick) {
-  journal_.checkpointed(tick);
+void DurableInputs::checkpointing(int64_t tick) {
+  journal_.checkpointing(tick);
   bad_rows_.take_rejected();
   written_.clear();
 }

@@ -32,7 +32,8 @@ class DurableInputs {
   bool write_tick(const Shutdown& shutdown);
   // For one that has failed, and would fail again.
   void take_back_tick() { journal_.take_back_tick(); }
-  void checkpointed(int64_t tick);
+  void checkpointing(int64_t tick);
+  void checkpointed(int64_t tick) { journal_.checkpointed(tick); }
 
  private:
   struct Journalled : Source {

@@ -31,7 +31,12 @@ class FlowHost final : public Host {
     console_.say((site && *site ? std::string(site) + ": warning: " : "warning: ").append(message));
   }
   uint64_t max_rounds() const override { return options_.max_rounds; }
-  bool wants_stats() const override { return options_.stats; }
+  bool wants_stats() const override { return options_.stats || !options_.serve.empty(); }
+  int64_t restarts() const override { return clock_.restarts(); }
+  void wake_at(int64_t time) override { clock_.set_alarm(time); }
+  void reject(std::string_view error, std::string_view item) override {
+    console_.say(inputs_.bad_rows().report_item(error, item));
+  }
 
   // Shards would cut small ticks into pieces too small for their cache misses to overlap.
   Threads threads() override {

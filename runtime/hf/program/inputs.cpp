@@ -35,10 +35,11 @@ std::vector<std::vector<std::string>> find_input_files(const Definition& definit
 
 Inputs::Inputs(const Definition& definition, const Options& options, Clock& clock, Outputs& outputs,
                Connections& connections, Console& console, Shutdown& shutdown, Waiter& waiter,
-               Workers& workers)
+               Workers& workers, History& history, Connector* web)
     : definition_(definition),
       options_(options),
       clock_(clock),
+      connections_(connections),
       console_(console),
       shutdown_(shutdown),
       waiter_(waiter),
@@ -56,28 +57,47 @@ Inputs::Inputs(const Definition& definition, const Options& options, Clock& cloc
   if (!options.record.empty())
     recorder_.emplace(definition, outputs.add_side_file(options.record, "record"));
   if (options.durable) durable_.emplace(options.state, clock, bad_rows_);
+  // What is saved or recorded must be whole.
+  const bool may_leave_unread = options.state.empty() && options.record.empty();
+  const Outline outline = Outline::parse(may_leave_unread ? definition.outline : "");
   for (size_t i = 0; i < definition.inputs.size(); ++i) {
     Source* source = script_ ? &script_->input(i) : &no_items_;
-    if (!options.inputs[i].path.empty()) {
-      Feed& feed = *feeds_.emplace_back(open_feed(i, std::move(files[i]), connections));
-      source = durable_ ? &durable_->add(feed) : &feed;
+    if (!options.inputs[i].path.empty())
+      source = &add_feed(open_feed(i, std::move(files[i]), outline));
+    if (Definition::Stream posted = definition.inputs[i]; web != nullptr && takes_posts(posted)) {
+      posted.name += " (posted)";
+      source = &joined_.emplace_back(
+          *source, add_feed(web->make_feed(*this, posted, {}, options.inputs[i])));
     }
+    source = &history.watch(i, *source);
     sources_.push_back(recorder_ ? &recorder_->watch(*source) : source);
   }
 }
 
+Source& Inputs::add_feed(std::unique_ptr<Feed> feed) {
+  Feed& added = *feeds_.emplace_back(std::move(feed));
+  return durable_ ? durable_->add(added) : added;
+}
+
+bool Inputs::has_told_end(size_t index) {
+  const auto feed = std::ranges::find(feeds_, definition_.inputs[index].name, &Feed::name);
+  if (feed != feeds_.end()) return (*feed)->end_told();
+  return script_ ? script_->input(index).ended() : options_.serve.empty();
+}
+
 std::unique_ptr<Feed> Inputs::open_feed(size_t index, std::vector<std::string> files,
-                                        Connections& connections) {
+                                        const Outline& outline) {
   const Definition::Stream& stream = definition_.inputs[index];
   InputOptions input = options_.inputs[index];
   input.read.workers = &workers_;
+  if (index < outline.unread_fields.size()) input.read.unread_fields = outline.unread_fields[index];
   input.read.on_warning = [this](const std::string& warning) { console_.say(warning); };
   input.read.on_bad_row = [this, &stream](const io::BadRow& row) {
     console_.say(bad_rows_.report(stream.name, row));
   };
   const Feed::Pace pace{stream.batch, options_.batch, options_.keep_open && !stream.batch};
   FeedContext& context = *this;
-  if (Connector* connector = connections.connector_for(input.path))
+  if (Connector* connector = connections_.connector_for(input.path))
     return connector->make_feed(context, stream, pace, input);
   return std::make_unique<FileFeed>(context, stream, pace, input, std::move(files),
                                     !options_.state.empty());
@@ -95,16 +115,17 @@ void Inputs::offer_lanes(Flow& flow, Host& host) {
 bool Inputs::all_exhausted() const { return std::ranges::all_of(feeds_, &Feed::exhausted); }
 
 bool Inputs::anything_live() const {
-  return (clock_.timers_running() && !script_) || !all_exhausted();
+  return ((clock_.timers_running() || clock_.has_alarm()) && !script_) || !all_exhausted();
 }
 
 bool Inputs::all_stored() const {
-  return (script_ ? script_->stored() : !clock_.has_timers()) &&
+  return (script_ ? script_->stored() : !clock_.has_timers() && !definition_.has_timeouts) &&
          std::ranges::all_of(feeds_, [](auto& feed) { return feed->stored() && !feed->endless(); });
 }
 
 bool Inputs::have_news() {
-  bool news = script_ && script_->has_more();
+  bool news = connections_.poll();
+  news |= script_ && script_->has_more();
   // Every feed is asked, since that is also when it reads.
   for (const auto& feed : feeds_)
     news |= feed->ready() || (definition_.waits_for_end && feed->has_end_to_tell());
@@ -128,6 +149,7 @@ void Inputs::await_news(int64_t nanos) {
 void Inputs::await_first_rows() {
   constexpr int64_t kGraceNanos = 100 * kNanosPerMilli;
   const int64_t deadline = steady_nanos() + kGraceNanos;
+  connections_.poll();
   for (const auto& feed : feeds_) {
     while (!feed->ready() && !feed->exhausted() && !feed->endless() && steady_nanos() < deadline)
       waiter_.sleep({feed->descriptor()}, deadline - steady_nanos());
@@ -189,19 +211,28 @@ void Inputs::save(checkpoint::HostPart& saved) {
 void Inputs::restore(const checkpoint::HostPart& saved) {
   if (script_) script_->restore(saved);
   for (const auto& feed : feeds_) {
+    if (!saved.contains(entry_of(*feed))) continue;  // It is new in an upgrade.
     io::ByteReader in = checkpoint::entry(saved, entry_of(*feed));
     feed->restore(in);
     feed->resume(in);
   }
 }
 
-void Inputs::report(RunStats& stats) {
+void Inputs::add_counts(RunStats& stats) const {
+  stats.rejects = bad_rows_.count();
+  for (const auto& feed : feeds_) {
+    stats.streams.emplace_back("input " + feed->name(), feed->items());
+    if (const std::optional<double> lag = feed->lag_seconds())
+      stats.lags.emplace_back(feed->name(), *lag);
+  }
+}
+
+void Inputs::report() {
   for (const auto& feed : feeds_) {
     if (feed->cut_short() && feed->stored() && !feed->endless()) {
       console_.say("warning: interrupted after " + std::to_string(feed->items()) + " rows of " +
                    feed->name() + "; the rest was not read");
     }
-    stats.streams.emplace_back("input " + feed->name(), feed->items());
   }
   console_.say(bad_rows_.summary());
 }

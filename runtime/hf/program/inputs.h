@@ -1,12 +1,15 @@
 // Everything that a run reads: a feed for each input with a path, and the script of --ticks.
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "hf/program/durable_inputs.h"
+#include "hf/program/history.h"
+#include "hf/program/outline.h"
 #include "hf/program/script.h"
 #include "hf/program/waiter.h"
 
@@ -17,9 +20,12 @@ class Inputs final : FeedContext {
   // Opens them, and adds --rejects and --record to the outputs. The references are kept.
   Inputs(const Definition& definition, const Options& options, Clock& clock, Outputs& outputs,
          Connections& connections, Console& console, Shutdown& shutdown, Waiter& waiter,
-         Workers& workers);
+         Workers& workers, History& history, Connector* web);
 
   Source& source(size_t index) { return *sources_[index]; }
+  BadRows& bad_rows() { return bad_rows_; }
+  // Between ticks: whether one has been told that the input has ended.
+  bool has_told_end(size_t index);
   // Lets the feeds run the flow's first operators on other threads. After any restore().
   void offer_lanes(Flow& flow, Host& host);
 
@@ -52,20 +58,40 @@ class Inputs final : FeedContext {
   void save(checkpoint::HostPart& saved);
   void restore(const checkpoint::HostPart& saved);
 
-  // At the end: warns of rows that were skipped or not read, and adds each input's count.
-  void report(RunStats& stats);
+  void add_counts(RunStats& stats) const;
+  // At the end: warns of rows that were skipped or not read.
+  void report();
 
  private:
+  // An input's own items, and then those that were posted to it.
+  struct BothSources final : Source {
+    BothSources(Source& own, Source& posted) : first(own), second(posted) {}
+    Chunk next() override {
+      const Chunk chunk = first.next();
+      return chunk.count > 0 ? chunk : second.next();
+    }
+    bool ended() override {
+      const bool first_has = first.ended();
+      return second.ended() && first_has;
+    }
+
+    Source &first, &second;
+  };
+
+  Source& add_feed(std::unique_ptr<Feed> feed);
   void wait_for(Feed& feed) override { waiter_.sleep({feed.descriptor()}, kForever); }
   bool pulse() override;
-  void feed_exhausted() override { shutdown_.signals().set_orderly(anything_live()); }
+  void feed_exhausted() override {
+    shutdown_.signals().set_orderly(anything_live() || definition_.has_timeouts);
+  }
 
   std::unique_ptr<Feed> open_feed(size_t index, std::vector<std::string> files,
-                                  Connections& connections);
+                                  const Outline& outline);
 
   const Definition& definition_;
   const Options& options_;
   Clock& clock_;
+  Connections& connections_;
   Console& console_;
   Shutdown& shutdown_;
   Waiter& waiter_;
@@ -75,6 +101,7 @@ class Inputs final : FeedContext {
   std::optional<Script> script_;
   std::vector<std::unique_ptr<Feed>> feeds_;
   HeldSource no_items_;
+  std::deque<BothSources> joined_;
   std::optional<DurableInputs> durable_;
   std::optional<Recorder> recorder_;
   std::vector<Source*> sources_;

@@ -8,11 +8,13 @@
 #include <string_view>
 #include <utility>
 
+#include "hf/connectors/file/files.h"
 #include "hf/connectors/registry.h"
 #include "hf/formats/columns.h"
 #include "hf/formats/text/unicode.h"
 #include "hf/io/json.h"
 #include "hf/program/command_line.h"
+#include "hf/program/nodes.h"
 #include "hf/program/views.h"
 #include "hf/values/text.h"
 #include "hf/zones/zones.h"
@@ -35,7 +37,11 @@ struct Argument {
   std::string_view flag, value;
 
   [[noreturn]] void fail(const std::string& cause) const {
-    throw UsageError(std::string(flag) + " " + io::printable(value) + ": " + cause);
+    // A URL may hold a password.
+    const size_t url = value.find("://");
+    const std::string shown =
+        url == value.npos ? io::printable(value) : io::printable(value.substr(0, url)) + "://...";
+    throw UsageError(std::string(flag) + " " + shown + ": " + cause);
   }
 
   bool has_name() const { return value.find('=') != value.npos && value.size() > 1; }
@@ -103,8 +109,9 @@ struct Argument {
   }
 
   void check_scheme(const std::string& path) const {
-    if (const Scheme& scheme = scheme_of(path); path == scheme.prefix)
+    if (const Scheme& scheme = scheme_of(path); path == scheme.prefix && !scheme.usage.empty())
       fail("the " + io::lowercase(scheme.usage.substr(path.size())) + " is empty");
+    if (path.starts_with(kPeersPath)) fail("networks are connected by --peers");
     const std::string advice = "; a PATH is " + describe_paths() + "; for a file, put ./ before it";
     switch (unknown_scheme(path)) {
       case UnknownScheme::Url:
@@ -138,7 +145,12 @@ void set_format(const Argument& a) {
                                           {"tsv", Format::Tsv},
                                           {"jsonl", Format::JsonLines},
                                           {"lines", Format::Lines},
-                                          {"table", Format::Table}});
+                                          {"table", Format::Table},
+                                          {"debezium", Format::Debezium},
+                                          {"parquet", Format::Parquet},
+                                          {"arrow", Format::Arrow}});
+  if (format == Format::Debezium && (!a.has_name() || a.named_output() != nullptr))
+    a.fail("debezium can be read, but not written");
   if (!a.has_name()) {
     a.options.stdout_format = format;
   } else if (io::WriteSettings* output = a.named_output()) {
@@ -300,7 +312,7 @@ constexpr Flag kFlags[] = {
    [](A a) { a.options.fact_folder = a.path(); }, 'F'},
   {"--output-dir", "DIR", "(-D) The folder of the output files that it names",
    [](A a) { a.options.output_folder = a.path(); }, 'D'},
-  {"--format", "[NAME=]FORMAT", "csv, tsv, jsonl, lines or table; with no name, of stdout",
+  {"--format", "[NAME=]FORMAT", "csv, tsv, jsonl, lines, table, parquet, arrow or debezium",
    set_format},
   {"--emit", "[NAME=]MODE", "How views are written: final, changes or full", set_emit},
   {"--watch", "", "Keep the views' current rows on the terminal",
@@ -329,8 +341,27 @@ constexpr Flag kFlags[] = {
   {"--durable", "", "With --state: have each tick's input on disk before its output leaves",
    [](A a) { a.options.durable = true; }},
   {"--max-memory", "SIZE", "Stop rather than take more, such as 512M or 4G", set_max_memory},
-  {"--upgrade", "", "Move state that was saved under another plan to the current one",
-   [](A a) { a.options.upgrade = true; }},
+  {"--upgrade", "", "Go on from the state of an earlier version of the program",
+     [](A a) { a.options.upgrade = true; }},
+    {"--dry-run", "", "With --upgrade: only print what would be kept, rebuilt and dropped",
+     [](A a) { a.options.dry_run = true; }},
+    {"--carry", "NAME", "With --upgrade: keep a store, though what feeds it has changed",
+     [](A a) { a.options.carry.emplace_back(a.value); }},
+    {"--reset", "NAME", "With --upgrade: start a store or a table empty",
+     [](A a) { a.options.reset.emplace_back(a.value); }},
+    {"--serve", "[HOST:]PORT", "Serve the views, the tables, metrics and a live page over HTTP",
+     [](A a) { a.options.serve = a.path(); }},
+    {"--token-file", "FILE", "With --serve: the secret that every request must have",
+     [](A a) { a.options.token_file = a.path(); }},
+    {"--peers", "NAME=HOST:PORT,...", "All nodes of the networks; or how many to start here",
+     [](A a) { a.options.peers = a.path(); }},
+    {"--tls-cert", "FILE", "This side's certificate, for --peers, listen: and connect:",
+     [](A a) { a.options.network.tls.certificate = a.path(); }},
+    {"--tls-key", "FILE", "Its private key", [](A a) { a.options.network.tls.key = a.path(); }},
+    {"--tls-ca", "FILE", "Who must have signed the other side's certificate",
+     [](A a) { a.options.network.tls.authority = a.path(); }},
+    {"--insecure", "", "Let --peers go beyond this machine without TLS",
+     [](A a) { a.options.insecure = true; }},
   {"--threads", "N", "(-j) Use up to N cores", [](A a) { a.options.threads = a.count(); }, 'j'},
   {"--nodes", "N", "Run on a throw-away cluster of N nodes on this machine",
    [](A a) { a.options.cluster.nodes = a.count(); }},
@@ -338,7 +369,7 @@ constexpr Flag kFlags[] = {
    [](A a) { a.options.cluster.job = a.path(); }},
   {"--etcd", "URL[,URL]...", "The cluster's etcd", [](A a) { a.options.cluster.etcd = a.path(); }},
   {"--nats", "URL[,URL]...", "The cluster's NATS", [](A a) { a.options.cluster.nats = a.path(); }},
-  {"--node", "NAME", "This node's name; the default is HOST-PID",
+  {"--node", "NAME", "This node's name among --peers, or in a cluster",
    [](A a) { a.options.cluster.node = a.path(); }},
   {"--min-nodes", "N", "Start the job once N nodes have joined",
    [](A a) { a.options.cluster.min_nodes = a.count(); }},
@@ -350,7 +381,9 @@ constexpr Flag kFlags[] = {
    [](A a) { a.options.cluster.connect_seconds = a.count(); }},
   {"--on-bad-row", "fail|skip", "What a malformed row does; the default is fail",
    [](A a) { a.options.skip_bad_rows = a.choose<bool>({{"fail", false}, {"skip", true}}); }},
-  {"--on-lost-rows", "fail|skip", "What rows that a stream dropped unread do; the default is fail",
+  {"--on-error", "fail|skip", "What an item does that a closure fails on; fixed by the build",
+     [](A a) { a.options.skips_errors = a.choose<bool>({{"fail", false}, {"skip", true}}); }},
+    {"--on-lost-rows", "fail|skip", "What rows that a stream dropped unread do; the default is fail",
    set_on_lost_rows},
   {"--rejects", "PATH", "Write bad rows there, as JSON Lines, and skip them",
    [](A a) { a.options.rejects = a.text_path(); }},
@@ -383,7 +416,26 @@ void check_cluster(const ClusterOptions& cluster) {
     throw UsageError("--lease and --connect-timeout: the most is 86400");
 }
 
-void check_service(const Options& options) {
+void check_upgrade(const Options& options) {
+  if (options.upgrade && options.cluster.wanted())
+    throw UsageError(
+        "--upgrade: a cluster's job keeps its plan; start a new job for the current one");
+  if (options.upgrade && options.state.empty()) throw UsageError("--upgrade needs --state DIR");
+  if (!options.upgrade && (options.dry_run || !options.carry.empty() || !options.reset.empty()))
+    throw UsageError("--dry-run, --carry and --reset need --upgrade");
+  for (const std::string& name : options.carry) {
+    if (std::ranges::count(options.reset, name) != 0)
+      throw UsageError("--carry and --reset both name " + io::excerpt(name));
+  }
+}
+
+void check_service(const Definition& definition, const Options& options) {
+  if (options.cluster.wanted() && (definition.has_timeouts || definition.has_volatile_state))
+    throw UsageError("timeout() and #[volatile] are for one process, and not a cluster");
+  if (!options.serve.empty() && (options.cluster.wanted() || !options.ticks.empty()))
+    throw UsageError("--serve cannot go with a cluster, or with --ticks");
+  if (options.serve.empty() && !options.token_file.empty())
+    throw UsageError("--token-file needs --serve");
   const std::string given = options.keep_open ? "--keep-open" : options.durable ? "--durable" : "";
   if (options.cluster.wanted() && (!given.empty() || options.max_memory != 0))
     throw UsageError((given.empty() ? "--max-memory" : given) +
@@ -403,18 +455,26 @@ std::string in_folder(const std::string& folder, const std::string& path) {
 
 void settle_inputs(const Definition& definition, Options& options) {
   const Streams& inputs = definition.inputs;
-  const auto used =
-      std::count_if(inputs.begin(), inputs.end(), [](auto& s) { return s.read && s.path.empty(); });
+  const auto is_posted = [&](const Definition::Stream& input) {
+    return !options.serve.empty() && takes_posts(input);
+  };
+  const auto used = std::ranges::count_if(inputs, [&](const Definition::Stream& input) {
+    return input.read && input.path.empty() && !input.is_network && !is_posted(input);
+  });
   size_t from_stdin = options.ticks == "-";
   for (size_t i = 0; i < inputs.size(); ++i) {
     InputOptions& input = options.inputs[i];
     const std::string& name = input.read.name = inputs[i].name;
-    if (!inputs[i].read) options.unread_paths.push_back(std::exchange(input, {}).path);
+    // A later version of the program may read a table that this one does not.
+    const bool is_logged = !options.state.empty() && inputs[i].shape.table != Shape::Table::None;
+    if (!inputs[i].read && !is_logged && !inputs[i].is_network)
+      options.unread_paths.push_back(std::exchange(input, {}).path);
     if (inputs[i].read && inputs[i].lines) {
       if (input.path.empty()) input.path = in_folder(options.fact_folder, inputs[i].path);
       if (input.read.format == Format::Unknown) input.read.format = Format::Lines;
     }
-    if (inputs[i].read && input.path.empty() && options.ticks.empty()) {
+    if (inputs[i].read && input.path.empty() && options.ticks.empty() &&
+        !(is_posted(inputs[i]) && inputs[i].path.empty())) {
       if (used > 1 && inputs[i].path.empty())
         throw UsageError("the input " + name + " has no source; use --in " + name + "=PATH");
       input.path = inputs[i].path.empty() ? "-" : inputs[i].path;
@@ -430,6 +490,10 @@ void settle_inputs(const Definition& definition, Options& options) {
       throw UsageError("--follow " + name +
                        ": only a plain file, given with --in, can be followed");
     }
+    if (io::is_columnar(input.read.format) && (!is_file_path(input.path) || input.follow))
+      throw UsageError("the input " + name + ": Parquet and Arrow are read from whole files");
+    if (input.read.format == Format::Debezium && inputs[i].shape.table == Shape::Table::None)
+      throw UsageError("--format " + name + "=debezium: only a table takes changes");
     const Shape& shape = row_shape(input.path, inputs[i]);
     if (input.read.format == Format::Lines && io::columns_of(shape).size() > 1) {
       throw UsageError("--format " + name + "=lines: a line is one value, not a " + spell(shape));
@@ -445,7 +509,15 @@ void settle_outputs(const Definition& definition, Options& options) {
     if (stream.lines && output.path.empty())
       output.path = in_folder(options.output_folder, stream.path);
     if (stream.lines && output.write.format == Format::Unknown) output.write.format = Format::Lines;
-    if (output.path.empty() && !options.trace && !options.watch) output.path = "-";
+    const bool is_served = !options.serve.empty() && stream.emit != Emit::None;
+    if (output.path.empty() && !options.trace && !options.watch && !is_served) output.path = "-";
+    if (scheme_of(output.path).keeps_rows) {
+      Emit& mode = options.emits[&output - options.outputs.data()];
+      if (stream.emit == Emit::None || (mode != Emit::None && mode != Emit::Changes))
+        throw UsageError("--out " + stream.name +
+                         ": a database's table follows the changes of a view");
+      mode = Emit::Changes;
+    }
     if (output.path == "-" && options.trace) output.path.clear();
     Format& format = output.write.format;
     if (output.path == "-") {
@@ -462,6 +534,11 @@ void settle_outputs(const Definition& definition, Options& options) {
       format = io::format_of_path(output.path);
     }
     if (format == Format::Unknown && !scheme_of(output.path).row_shape) format = Format::JsonLines;
+    if (io::is_columnar(format) &&
+        (!is_file_path(output.path) || io::names_gzip(output.path) || !options.state.empty()))
+      throw UsageError("--out " + stream.name +
+                       ": Parquet and Arrow are written as whole files, so they need a file's "
+                       "path, and cannot go with --state");
   }
   for (const OutputOptions* output : on_stdout) {
     const Format format = output->write.format;
@@ -490,12 +567,10 @@ Options parse_options(const Definition& definition, int argc, const char* const*
 
   if (options.checkpoint_every && options.state.empty() && !options.cluster.wanted())
     throw UsageError("--checkpoint-every needs --state DIR");
-  if (options.upgrade && options.cluster.wanted())
-    throw UsageError(
-        "--upgrade: a cluster's job keeps its plan; start a new job for the current one");
-  if (options.upgrade && options.state.empty()) throw UsageError("--upgrade needs --state DIR");
+  check_upgrade(options);
   check_cluster(options.cluster);
-  check_service(options);
+  check_service(definition, options);
+  settle_nodes(definition, options);
   if (!options.skip_bad_rows) options.skip_bad_rows = !options.rejects.empty();
   settle_inputs(definition, options);
   settle_outputs(definition, options);

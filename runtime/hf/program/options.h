@@ -25,6 +25,17 @@ struct WatchedView {
   size_t changes, full;
 };
 
+// A view whose changes an output gets, even if they are not written.
+struct ViewChanges {
+  std::string name;
+  size_t output;
+};
+
+// Whether --serve takes rows for it.
+inline bool takes_posts(const Definition::Stream& input) {
+  return input.shape.table != Shape::Table::None && !input.batch;
+}
+
 struct Options {
   // These four run parallel to the Definition's.
   std::vector<InputOptions> inputs;
@@ -45,7 +56,15 @@ struct Options {
   ClusterOptions cluster;
   bool awaits_end = false;  // Whether a view is `final` although nobody has asked for that.
   std::vector<WatchedView> watched;
-  bool watch = false;
+  std::vector<size_t> views;  // The outputs that views are written to.
+  std::vector<ViewChanges> view_changes;
+  std::string serve, token_file;
+  NetworkOptions network;
+  std::string peers;         // As it was given.
+  uint64_t local_nodes = 0;  // If that is a number.
+  std::vector<std::string> carry, reset;
+  std::optional<bool> skips_errors;
+  bool watch = false, dry_run = false, insecure = false;
   bool trace = false, stats = false, upgrade = false, help = false;
 };
 

@@ -21,6 +21,9 @@ Outputs::Outputs(const Definition& definition, const Options& options, const int
     if (output.path.empty() || scheme_of(output.path).connect) continue;
     port.destination = &add_side_file(output.path, "output " + port.stream.name);
     port.shared = output.path == "-" && on_stdout > 1;
+    port.is_json = output.write.format == io::Format::JsonLines;
+    if (io::is_columnar(output.write.format))
+      port.destination->convert_to(output.write.format, port.stream.shape);
     if (output.write.format == io::Format::Table) {
       port.columns = io::columns_of(port.stream.shape);
       port.table.emplace(port.columns);
@@ -58,31 +61,35 @@ void Outputs::lose_reader(const io::Destination& abandoned) const {
 }
 
 void Outputs::resume_from(const checkpoint::HostPart& saved) {
-  for (const std::string& role : roles_)
-    resumed_sizes_.push_back(checkpoint::entry(saved, "size of " + role).bits());
+  for (size_t i = 0; i < roles_.size(); ++i) {
+    const std::string entry = "size of " + roles_[i];
+    if (saved.contains(entry))
+      resumed_sizes_[&destinations_[i]] = checkpoint::entry(saved, entry).bits();
+  }
 }
 
 void Outputs::open() {
-  const bool resumed = !resumed_sizes_.empty();
   // Nothing is cut until all can be opened and are as long as they should be.
-  for (size_t i = 0; i < destinations_.size(); ++i)
-    destinations_[i].open(resumed ? resumed_sizes_[i] : 0);
+  for (io::Destination& destination : destinations_)
+    destination.open(resumed_sizes_.contains(&destination) ? resumed_sizes_[&destination] : 0);
   for (io::Destination& destination : destinations_) destination.start();
   for (Port& port : ports_) {
-    if (port.writer && !resumed) port.writer->append_header(port.destination->buffer());
+    if (port.writer && !resumed_sizes_.contains(port.destination))
+      port.writer->append_header(port.destination->buffer());
   }
   commit();
 }
 
 void Outputs::Port::write(std::string_view encoded_items, size_t count) {
   items += count;
+  for (Sink* const observer : observers) observer->write(encoded_items, count);
   if (shown_in) shown_in->add_rows(encoded_items, count);
   if (refreshes && count > 0) refreshes->note_change();
-  if (stream.name.empty()) return;  // It serves only --watch.
+  if (stream.name.empty()) return;  // It serves only --watch or --serve.
   io::ByteReader in(encoded_items);
   if (owner.trace_)
-    write_labelled(owner.standard_output(), "{\"tick\":" + std::to_string(owner.tick_) + ",", in,
-                   count);
+    write_labelled(owner.standard_output(), "{\"tick\":" + std::to_string(owner.tick_) + ",",
+                   stream.shape, in, count);
   if (writer) {
     for (size_t i = 0; i < count; ++i) {
       writer->append_row(destination->buffer(), in);
@@ -91,17 +98,30 @@ void Outputs::Port::write(std::string_view encoded_items, size_t count) {
   } else if (table) {
     write_to_table(in, count);
   } else if (destination) {
-    write_labelled(*destination, "{", in, count);
+    write_labelled(*destination, "{", stream.shape, in, count);
   } else if (diverted) {
     diverted->write(encoded_items, count);
   }
 }
 
+void Outputs::write_of_old_type(size_t index, const Shape& shape, std::string_view item) {
+  const Port& port = ports_[index];
+  const io::ByteReader in(item);
+  if (port.stream.name.empty()) return;
+  if (trace_)
+    port.write_labelled(standard_output(), "{\"tick\":" + std::to_string(tick_) + ",", shape, in,
+                        1);
+  if (!port.is_json) return;
+  if (port.shared) return port.write_labelled(*port.destination, "{", shape, in, 1);
+  port.destination->buffer().append(to_json(shape, item)) += '\n';
+  port.destination->wrote();
+}
+
 void Outputs::Port::write_labelled(io::Destination& to, const std::string& prefix,
-                                   io::ByteReader in, size_t count) const {
+                                   const Shape& shape, io::ByteReader in, size_t count) const {
   const std::string start = prefix + "\"output\":\"" + stream.name + "\",\"item\":";
   for (size_t i = 0; i < count; ++i) {
-    io::append_json(to.buffer() += start, stream.shape, in);
+    io::append_json(to.buffer() += start, shape, in);
     to.buffer() += "}\n";
     to.wrote();
   }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -27,6 +28,10 @@ class Outputs {
   uint64_t items(size_t index) const { return ports_[index].items; }
   // Sends an output to `sink` instead of to a path.
   void divert(size_t index, Sink& sink) { ports_[index].diverted = &sink; }
+  // Gives its items to `sink` as well.
+  void observe(size_t index, Sink& sink) { ports_[index].observers.push_back(&sink); }
+  // For an upgrade: writes one item of the type that the output had, if its format allows that.
+  void write_of_old_type(size_t index, const Shape& shape, std::string_view item);
   // `role` names it in a checkpoint.
   io::Destination& add_side_file(const std::string& path, const std::string& role);
   // Lines go before the tick's outputs, and are kept if it fails: they may tell why.
@@ -56,8 +61,8 @@ class Outputs {
   struct Port : Sink {
     Port(Outputs& all, const Definition::Stream& output) : owner(all), stream(output) {}
     void write(std::string_view encoded_items, size_t count) override;
-    void write_labelled(io::Destination& to, const std::string& prefix, io::ByteReader in,
-                        size_t count) const;
+    void write_labelled(io::Destination& to, const std::string& prefix, const Shape& shape,
+                        io::ByteReader in, size_t count) const;
     void write_to_table(io::ByteReader in, size_t count);
     void render_table();
 
@@ -65,6 +70,8 @@ class Outputs {
     const Definition::Stream& stream;
     uint64_t items = 0;
     Sink* diverted = nullptr;
+    std::vector<Sink*> observers;
+    bool is_json = false;
     Watch::Panel *shown_in = nullptr, *refreshes = nullptr;
     io::Destination* destination = nullptr;
     bool shared = false;               // With other outputs.
@@ -87,7 +94,7 @@ class Outputs {
   std::vector<std::string> roles_;  // Of each destination.
   std::deque<Port> ports_;
   Watch watch_;
-  std::vector<uint64_t> resumed_sizes_;
+  std::map<const io::Destination*, uint64_t> resumed_sizes_;
   std::string printed_;
   const Port* last_table_ = nullptr;  // Whose rows stand last on stdout.
   bool has_tables_ = false, any_title_ = false;

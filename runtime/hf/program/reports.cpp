@@ -85,6 +85,21 @@ std::string BadRows::report(const std::string& input, const io::BadRow& row) {
   return ++count_ <= kShown ? row.message("warning") + "; the row is skipped" : "";
 }
 
+std::string BadRows::report_item(std::string_view error, std::string_view item) {
+  constexpr uint64_t kShown = 5;
+  constexpr size_t kLongestShown = 300;
+  constexpr std::string_view kSeverity = ": error: ";
+  std::string line = "{\"error\":";
+  io::append_json_string(line, error);
+  write_rejected(line.append(",\"item\":").append(item).append("}\n"));
+  if (++item_count_ > kShown) return "";
+  std::string warning(error);
+  if (const size_t at = warning.find(kSeverity); at != warning.npos)
+    warning.replace(at, kSeverity.size(), ": warning: ");
+  return warning + "; the item " +
+         (item.size() <= kLongestShown ? io::printable(item) : io::excerpt(item)) + " is skipped";
+}
+
 void BadRows::write_rejected(std::string_view lines) {
   if (rejects_ == nullptr) return;
   rejects_->insert_committed(lines);
@@ -92,9 +107,21 @@ void BadRows::write_rejected(std::string_view lines) {
 }
 
 std::string BadRows::summary() const {
-  if (count_ == 0) return {};
-  return "warning: skipped " + std::to_string(count_) + (count_ == 1 ? " bad row" : " bad rows") +
+  if (count() == 0) return {};
+  const auto so_many = [](uint64_t count, const std::string& thing) {
+    return count == 0 ? "" : std::to_string(count) + " " + thing + (count == 1 ? "" : "s");
+  };
+  return "warning: skipped " + so_many(count_, "bad row") +
+         (count_ != 0 && item_count_ != 0 ? " and " : "") + so_many(item_count_, "failing item") +
          (rejects_ ? "; see " + rejects_->name() : "; --rejects PATH keeps them");
+}
+
+void RunStats::add_tick(bool is_first, int64_t nanos) {
+  (is_first ? first_tick_nanos : later_ticks_nanos) += nanos;
+  size_t bucket = 0;
+  for (int64_t limit = 1000; nanos > limit && bucket + 1 < ticks_by_duration.size(); limit *= 10)
+    ++bucket;
+  ++ticks_by_duration[bucket];
 }
 
 std::string stats_report(const RunStats& stats) {

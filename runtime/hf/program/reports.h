@@ -1,6 +1,7 @@
 // What a run tells its user on stderr: warnings, bad rows, progress and --stats.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -43,6 +44,9 @@ class BadRows {
 
   // Throws unless bad rows are skipped. Gives a warning for the first few, and then nothing.
   std::string report(const std::string& input, const io::BadRow& row);
+  // The same for an item that --on-error skip has dropped, as JSON.
+  std::string report_item(std::string_view error, std::string_view item);
+  uint64_t count() const { return count_ + item_count_; }
   // From now on, take_rejected() gives what has gone to the rejects since its last call.
   void keep_rejected() { rejected_.emplace(); }
   std::string take_rejected() { return rejected_ ? std::exchange(*rejected_, {}) : ""; }
@@ -53,7 +57,7 @@ class BadRows {
  private:
   bool skip_;
   io::Destination* rejects_;
-  uint64_t count_ = 0;
+  uint64_t count_ = 0, item_count_ = 0;
   std::optional<std::string> rejected_;
 };
 
@@ -61,6 +65,13 @@ struct RunStats {
   std::vector<OperatorStats> operators;
   std::vector<std::pair<std::string, uint64_t>> streams;  // "input x", and its items.
   int64_t ticks = 0, first_tick_nanos = 0, later_ticks_nanos = 0;
+  // How many ticks have taken up to 1 µs, up to 10 µs, and so on; the last is for all longer ones.
+  std::array<uint64_t, 9> ticks_by_duration = {};
+  uint64_t rejects = 0;
+  std::vector<std::pair<std::string, double>> lags;  // Of the inputs that know, in seconds.
+  std::optional<int64_t> saved_at;                   // By coarse_nanos().
+
+  void add_tick(bool is_first, int64_t nanos);
 };
 
 std::string stats_report(const RunStats& stats);

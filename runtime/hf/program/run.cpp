@@ -5,8 +5,10 @@
 
 #include "hf/host/flow.h"
 #include "hf/program/cluster_library.h"
+#include "hf/program/local_nodes.h"
 #include "hf/program/options.h"
 #include "hf/program/runner.h"
+#include "hf/program/upgrade_plan.h"
 #include "hf/program/views.h"
 
 namespace hf {
@@ -20,6 +22,13 @@ int run(const Definition& program, int argc, const char* const* argv) {
     for (const std::string& warning : options.warnings) io::write_to_stderr(warning + "\n");
     if (options.help) {
       std::fputs(host::help_text(definition, command).c_str(), stdout);
+    } else if (options.skips_errors.value_or(definition.skips_errors) != definition.skips_errors) {
+      throw host::UsageError(
+          "--on-error is fixed when a program is built; give it to `hfc build` or `hfc run`");
+    } else if (options.local_nodes > 0) {
+      return host::run_local_nodes(program, options, {argv, argv + argc});
+    } else if (options.dry_run) {
+      host::print_upgrade_plan(definition, options);
     } else if (options.cluster.nodes > 0) {
       return host::load_launcher().run(definition, options);
     } else if (options.cluster.wanted()) {

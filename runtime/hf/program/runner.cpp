@@ -1,6 +1,7 @@
 #include "hf/program/runner.h"
 
 #include "hf/program/memory_limit.h"
+#include "hf/program/web_library.h"
 
 namespace hf::host {
 
@@ -14,26 +15,61 @@ Runner::Runner(const Definition& definition, const Options& options, RunHooks& h
       checkpointer_(options.state.empty() ? std::nullopt
                                           : std::optional<Checkpointer>(std::in_place, definition,
                                                                         options, console_, hooks)),
+      history_(definition, options),
       shutdown_(checkpointer_.has_value()),
-      connections_({.say = [this](const std::string& line) { console_.say(line); },
-                    .check = [this] { hooks_.check(); },
-                    .stop_requested = [this] { return shutdown_.requested(); },
-                    .connect_seconds = options.cluster.connect_seconds}),
+      connections_(connector_context()),
+      web_(start_serving()),
       waiter_(outputs_, connections_, console_, shutdown_, hooks),
       inputs_(definition, options, clock_, outputs_, connections_, console_, shutdown_, waiter_,
-              workers_),
-      host_state_(definition, options, clock_, inputs_, outputs_, connections_),
+              workers_, history_, web_),
+      host_state_(definition, options, clock_, inputs_, outputs_, connections_, history_),
       host_(options, position_.tick, clock_, inputs_, outputs_, console_, workers_) {
   for (size_t i = 0; i < definition.outputs.size(); ++i) {
     if (Connector* connector = connections_.connector_for(options.outputs[i].path))
       outputs_.divert(i, connector->make_sink(definition.outputs[i], options.outputs[i]));
   }
+  for (const ViewChanges& view : options.view_changes) {
+    if (Sink* const log = history_.view_sink(view.name)) outputs_.observe(view.output, *log);
+    if (web_ != nullptr)
+      outputs_.observe(view.output,
+                       web_->make_sink({view.name, definition.outputs[view.output].shape}, {}));
+  }
+}
+
+ConnectorContext Runner::connector_context() {
+  const auto logged_rows = [this](const Definition::Stream& stream,
+                                  const std::function<void(io::Change)>& visit) {
+    const bool is_table = stream.shape.table != Shape::Table::None;
+    checkpoint::RowLog* const log =
+        history_.find(is_table ? table_log_entry(stream.name) : view_log_entry(stream.name));
+    if (log != nullptr) log->each_current(visit);
+    return log != nullptr && log->is_whole();
+  };
+  return {.say = [this](const std::string& line) { console_.say(line); },
+          .check = [this] { hooks_.check(); },
+          .stop_requested = [this] { return shutdown_.requested(); },
+          .connect_seconds = options_.cluster.connect_seconds,
+          .logged_rows = logged_rows,
+          .is_repeating = [this] { return is_repeating_; },
+          .state = options_.cluster.wanted() ? "" : options_.state,
+          .network = options_.network};
+}
+
+Connector* Runner::start_serving() {
+  if (options_.serve.empty()) return nullptr;
+  return &connections_.add(load_web_library().serve(connector_context(), definition_, options_,
+                                                    [this] { return current_stats(); }));
 }
 
 void Runner::run() {
   flow_ = definition_.make(host_);
   try {
     resume_and_run();
+  } catch (const ProgramError& error) {
+    if (!definition_.skips_errors) throw;
+    throw Error(std::string(error.what()) +
+                "\nnote: --on-error skip drops an item only if a stateless closure fails on it; "
+                "this is an assertion, or may have left state half changed");
   } catch (const std::bad_alloc&) {
     if (options_.max_memory == 0) throw;
     throw Error(memory_report(options_.max_memory, flow_->stats(), checkpointer_.has_value()));
@@ -63,10 +99,12 @@ void Runner::resume_and_run() {
   // A command that fails may have lost all that it was given. If the inputs can be read again, no
   // checkpoint may count on it sooner, so that the next run gives it everything.
   saves_once_ = outputs_.needs_confirming() && inputs_.all_stored();
-  shutdown_.signals().set_orderly(inputs_.anything_live());
+  shutdown_.signals().set_orderly(inputs_.anything_live() || definition_.has_timeouts);
   if (options_.awaits_end && !inputs_.all_stored()) note_at_ = steady_nanos() + 2 * kNanosPerSecond;
   try {
+    connections_.start();
     const MemoryLimit limit(options_.max_memory);
+    recover();
     run_ticks();
     finish();
   } catch (const io::ClosedPipe&) {
@@ -83,9 +121,33 @@ void Runner::resume_and_run() {
   report_end();
 }
 
+// Brings a run that has been resumed to where the last one was.
+void Runner::recover() {
+  if (!checkpointer_) return;
+  std::optional<Upgrade>& upgrade = checkpointer_->upgrade();
+  if (upgrade) {
+    upgrade->catch_up(outputs_);
+    outputs_.commit();
+    connections_.commit();
+  }
+  is_repeating_ = true;
+  while (inputs_.durable() != nullptr && inputs_.durable()->has_old_ticks()) run_tick();
+  is_repeating_ = false;
+  if (upgrade) finish_upgrade(*upgrade);
+  upgrade.reset();
+  if (position_.tick > 0) clock_.note_restart();
+  // A tick takes back what was made of volatile state, and asks again for the timeouts.
+  if (position_.tick > 0 && definition_.has_volatile_state) clock_.set_alarm(0);
+}
+
+void Runner::finish_upgrade(Upgrade& upgrade) {
+  for (const std::string& note : upgrade.plan().notes) console_.say(note);
+  if (!saves_once_) checkpoint(Checkpointer::Occasion::Last);
+  console_.say("note: the state in " + options_.state + " moves to the current plan");
+}
+
 void Runner::run_ticks() {
   const auto may_go_on = [&] { return static_cast<uint64_t>(position_.tick) < options_.max_ticks; };
-  while (inputs_.durable() != nullptr && inputs_.durable()->has_old_ticks()) run_tick();
   if (position_.tick == 0 && may_go_on()) {
     inputs_.await_first_rows();
     run_tick();
@@ -100,7 +162,8 @@ void Runner::run_ticks() {
 }
 
 void Runner::run_tick() {
-  const int64_t started = options_.stats ? steady_nanos() : 0;
+  const bool is_timed = host_.wants_stats();
+  const int64_t started = is_timed ? steady_nanos() : 0;
   const bool first = position_.tick == 0;
   if (!inputs_.begin_tick(first)) return;
   try {
@@ -115,8 +178,7 @@ void Runner::run_tick() {
   hooks_.tick_succeeded();
   connections_.commit();
   inputs_.record_tick(static_cast<uint64_t>(position_.tick) + 1 == options_.max_ticks);
-  if (options_.stats)
-    (first ? stats_.first_tick_nanos : stats_.later_ticks_nanos) += steady_nanos() - started;
+  if (is_timed) stats_.add_tick(first, steady_nanos() - started);
   ++position_.tick;
 }
 
@@ -128,7 +190,8 @@ bool Runner::await_tick() {
     const bool deferred = flow_->has_deferred();
     if (deferred && shutdown_.overdue() && !inputs_.anything_live())
       throw Interrupted{shutdown_.signals().received()};
-    if (checkpoints_as_it_goes() && checkpointer_->is_due(position_.tick)) checkpoint();
+    if (checkpoints_as_it_goes() && checkpointer_->is_due(position_.tick, host_state_))
+      checkpoint(Checkpointer::Occasion::Passing);
     // Before looking for more, or under steady traffic no client would ever be let go.
     if (!deferred) connections_.answered();
     const int64_t until_note = note_if_kept_waiting();
@@ -159,7 +222,7 @@ int64_t Runner::note_if_kept_waiting() {
 
 void Runner::start_winding_down() {
   if (checkpointer_ && !shutdown_.under_way()) {
-    checkpoint();
+    checkpoint(saves_once_ ? Checkpointer::Occasion::Revocable : Checkpointer::Occasion::Last);
     saved_unconfirmed_ = saves_once_;
   }
   shutdown_.start_winding_down();
@@ -177,7 +240,8 @@ void Runner::finish() {
   connections_.flush();
   outputs_.confirm();
   saved_unconfirmed_ = false;
-  if (checkpointer_ && !shutdown_.under_way() && position_.tick > 0) checkpoint();
+  if (checkpointer_ && !shutdown_.under_way() && position_.tick > 0)
+    checkpoint(Checkpointer::Occasion::Last);
 }
 
 // Ends a run that has failed, or has no reader left.
@@ -193,16 +257,22 @@ void Runner::close() {
   outputs_.close();
 }
 
-void Runner::report_end() {
-  inputs_.report(stats_);
-  if (!options_.stats) return;
+RunStats Runner::current_stats() const {
+  RunStats stats = stats_;
+  inputs_.add_counts(stats);
   for (size_t i = 0; i < definition_.outputs.size(); ++i) {
-    if (definition_.outputs[i].name.empty()) continue;
-    stats_.streams.emplace_back("output " + definition_.outputs[i].name, outputs_.items(i));
+    if (!definition_.outputs[i].name.empty())
+      stats.streams.emplace_back("output " + definition_.outputs[i].name, outputs_.items(i));
   }
-  stats_.operators = flow_->stats();
-  stats_.ticks = position_.tick;
-  io::write_to_stderr(stats_report(stats_));
+  stats.operators = flow_->stats();
+  stats.ticks = position_.tick;
+  if (checkpointer_) stats.saved_at = checkpointer_->saved_at();
+  return stats;
+}
+
+void Runner::report_end() {
+  inputs_.report();
+  if (options_.stats) io::write_to_stderr(stats_report(current_stats()));
 }
 
 }  // namespace hf::host

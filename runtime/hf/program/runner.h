@@ -21,6 +21,11 @@ class Runner {
  private:
   void resume_and_run();
   void say_finished();
+  void recover();
+  void finish_upgrade(Upgrade& upgrade);
+  ConnectorContext connector_context();
+  Connector* start_serving();
+  RunStats current_stats() const;
   void run_ticks();
   void run_tick();
   bool await_tick();
@@ -29,7 +34,9 @@ class Runner {
   void start_winding_down();
   int64_t note_if_kept_waiting();
   bool checkpoints_as_it_goes() const;
-  void checkpoint() { checkpointer_->save(position_, host_state_, *flow_); }
+  void checkpoint(Checkpointer::Occasion occasion) {
+    checkpointer_->save(position_, host_state_, *flow_, occasion);
+  }
   void finish();
   void abort();
   void close();
@@ -46,8 +53,10 @@ class Runner {
   Outputs outputs_;
   // Before the inputs, so that a second run on the same state is refused before it opens any.
   std::optional<Checkpointer> checkpointer_;
+  History history_;
   Shutdown shutdown_;
   Connections connections_;
+  Connector* web_;  // Null without --serve.
   Waiter waiter_;
   Inputs inputs_;
   HostState host_state_;
@@ -56,6 +65,7 @@ class Runner {
 
   // Whether checkpoints wait for the end of the run, and whether a signal has forced one even so.
   bool saves_once_ = false, saved_unconfirmed_ = false;
+  bool is_repeating_ = false;       // Ticks of the journal.
   std::optional<int64_t> note_at_;  // When to say that views wait for the inputs to end.
   RunStats stats_;
 };

@@ -147,9 +147,10 @@ void Script::restore(const checkpoint::HostPart& saved) {
   }
   lines_taken_ = in.bits();
   for (uint64_t i = 0; i < lines_taken_ && read_line(); ++i) lines_.pop_front();
-  for (size_t i = 0; i < sources_.size(); ++i)
-    sources_[i].open =
-        checkpoint::entry(saved, "script leaves open " + definition_.inputs[i].name).bits(1);
+  for (size_t i = 0; i < sources_.size(); ++i) {
+    const std::string entry = "script leaves open " + definition_.inputs[i].name;
+    if (saved.contains(entry)) sources_[i].open = checkpoint::entry(saved, entry).bits(1);
+  }
   first_tick_ = false;
 }
 

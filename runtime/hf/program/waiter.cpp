@@ -10,7 +10,7 @@ void Waiter::sleep(std::vector<int> descriptors, int64_t nanos) {
   descriptors.push_back(shutdown_.signals().descriptor());
   descriptors.push_back(hooks_.descriptor());
   std::erase(descriptors, -1);
-  connections_.sleep(descriptors, nanos);
+  connections_.sleep(std::move(descriptors), nanos);
   hooks_.check();
 }
 

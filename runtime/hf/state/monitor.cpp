@@ -23,7 +23,7 @@ std::vector<OperatorStats> Profile::report(const Operator* operators, const u64*
   std::vector<OperatorStats> all;
   for (size_t i = 0; i + 1 < nanos_.size(); ++i) {
     const Operator& op = operators[i];
-    all.push_back({op.site, op.name, items[i], bytes[i], nanos_[i]});
+    all.push_back({op.site, op.name, items[i], bytes[i], nanos_[i], i});
   }
   return all;
 }

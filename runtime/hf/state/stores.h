@@ -82,7 +82,7 @@ class Stores {
   virtual void open(const char* part, const Shape& row) = 0;
   Bytes& out() { return out_; }
   void end_row() {
-    if (++rows_ == kMostRowsInBlock || out_.size() >= kBlockBytes) next_block();
+    if (++rows_ == kMostRowsInBlock || out_.size() >= block_bytes_) next_block();
   }
   Reader& in() { return in_; }
   bool next_row();
@@ -99,10 +99,9 @@ class Stores {
   Bytes out_;
   Reader in_{{}};
   size_t rows_ = 0;  // In out_, or left in in_.
+  size_t block_bytes_ = 1 << 17;
 
  private:
-  static constexpr size_t kBlockBytes = 1 << 17;
-
   template <class... Ts>
   struct Put {
     Stores& stores;

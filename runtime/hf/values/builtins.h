@@ -3,6 +3,7 @@
 #pragma once
 
 #include "hf/values/arithmetic.h"
+#include "hf/values/lattices.h"
 #include "hf/values/range.h"
 #include "hf/values/string_builtins.h"
 #include "hf/values/values.h"
@@ -96,6 +97,10 @@ V& at(Map<K, V>& map, const K& key, Site site) {
 template <class T>
 Option<T> get(const Vec<T>& items, i64 index) {
   return static_cast<u64>(index) < items.size() ? Option<T>(items[index]) : Option<T>();
+}
+template <class K, class V>
+Option<V> get(const MapUnion<K, V>& map, const K& key) {
+  return option_of(map.reveal().get(key));
 }
 template <class K, class V>
 Option<V> get(const Map<K, V>& map, const K& key) {

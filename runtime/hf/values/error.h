@@ -19,7 +19,16 @@ class Error : public std::exception {
   std::string message_;
 };
 
-// Throws Error("SITE: error: CAUSE").
+// Of the program itself, as opposed to its data, its options or its machine.
+class ProgramError : public Error {
+ public:
+  using Error::Error;
+};
+
+// Throws the error again, with a note that shows the JSON of the item that caused it.
+[[noreturn, gnu::cold]] void fail_on_item(const ProgramError& error, std::string_view item);
+
+// Throws ProgramError("SITE: error: CAUSE").
 [[noreturn, gnu::cold]] void fail(Site site, std::string_view cause);
 
 }  // namespace hf

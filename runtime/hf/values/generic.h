@@ -140,7 +140,8 @@ inline T decoded(Reader& in) {
 // inline would cost every program a noticeable share of its compile time.
 using ShapeMaker = Shape (*)();
 Shape make_shape(Shape::Kind kind, std::initializer_list<ShapeMaker> parts = {},
-                 const char* name = "", std::initializer_list<const char*> labels = {});
+                 const char* name = "", std::initializer_list<const char*> labels = {},
+                 std::initializer_list<const char*> json = {});
 
 template <class T>
 Shape shape_of() {

@@ -42,6 +42,9 @@ struct Shape {
   uint8_t precision = 0, scale = 0;      // Of a Decimal.
   Table table = Table::None;
   std::vector<uint32_t> key = {};  // The fields that a keyed table goes by.
+  // Empty, unless #[json] changes how a struct or enum is spelled. Then it has an enum's tag or "",
+  // and for each member a digit and its name; see hf/formats/json/json_style.h.
+  std::vector<std::string> json = {};
 };
 
 }  // namespace hf

@@ -14,7 +14,8 @@
 
 namespace hf::io {
 
-Command::Command(std::string text, Role role) : text_(std::move(text)), role_(role) {
+Command::Command(std::string text, const std::vector<std::string>& words, Role role)
+    : text_(std::move(text)), role_(role) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) fail_with_errno("cannot run `" + text_ + "`");
   const bool producer = role == Role::Producer;
@@ -37,9 +38,10 @@ Command::Command(std::string text, Role role) : text_(std::move(text)), role_(ro
   posix_spawnattr_setsigdefault(&attributes, &defaults);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
 
-  const char* const words[] = {"sh", "-c", text_.c_str(), nullptr};
-  const int error =
-      posix_spawn(&pid_, "/bin/sh", &actions, &attributes, const_cast<char**>(words), environ);
+  std::vector<char*> argv;
+  for (const std::string& word : words) argv.push_back(const_cast<char*>(word.c_str()));
+  argv.push_back(nullptr);
+  const int error = posix_spawn(&pid_, argv[0], &actions, &attributes, argv.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
   errno = error;

@@ -1,9 +1,10 @@
-// A shell command with a pipe to its stdin or from its stdout.
+// A command with a pipe to its stdin or from its stdout.
 #pragma once
 
 #include <sys/types.h>
 
 #include <string>
+#include <vector>
 
 #include "hf/system/system.h"
 
@@ -13,7 +14,10 @@ class Command {
  public:
   enum class Role { Producer, Consumer };
 
-  Command(std::string text, Role role);
+  // For the shell.
+  Command(const std::string& text, Role role) : Command(text, {"/bin/sh", "-c", text}, role) {}
+  // The first word is a path, and `text` is for messages.
+  Command(std::string text, const std::vector<std::string>& words, Role role);
   Command(const Command&) = delete;
   // Ends the command if finish() has not waited for it.
   ~Command();

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "hf/connectors/file/columnar_files.h"
+#include "hf/connectors/file/files.h"
 #include "hf/connectors/registry.h"
 
 namespace hf::host {
@@ -15,7 +17,8 @@ FileFeed::FileFeed(FeedContext& context, const Definition::Stream& stream, Pace 
       shape_(stream.shape),
       options_(std::move(options)),
       paths_(std::move(paths)),
-      remembers_files_(pace.stays_open && !options_.follow) {
+      remembers_files_(pace.stays_open && !options_.follow),
+      follows_glob_(options_.follow && is_glob(options_.path)) {
   if (auto report = options_.read.on_bad_row) {
     options_.read.on_bad_row = [this, report](const io::BadRow& row) {
       if (bad_rows_ >= known_bad_rows_) report(row);
@@ -33,6 +36,7 @@ FileFeed::FileFeed(FeedContext& context, const Definition::Stream& stream, Pace 
     }
     if (found && !regular && is_followed(i))
       throw UsageError("--follow " + name() + ": " + paths_[i] + " is not a regular file");
+    if (regular && follows_glob_) inodes_read_.insert(status.st_ino);
     if (regular && !options_.follow) bytes_in_all_ += status.st_size;
     if (resumable)
       progress_.push_back(regular && !is_followed(i) ? Progress::at_start_of(paths_[i])
@@ -43,9 +47,16 @@ FileFeed::FileFeed(FeedContext& context, const Definition::Stream& stream, Pace 
 
 void FileFeed::open(size_t index) {
   index_ = index;
+  log_ = nullptr;
   const std::string& path = paths_[index];
   if (is_followed(index)) return open_log(path, io::LogFile::Kind::Live, 0);
-  start_reader(scheme_of(path).read(path), path == "-" ? "<stdin>" : path);
+  const io::Format format = options_.read.format == io::Format::Unknown && is_file_path(path)
+                                ? io::format_of_path(path)
+                                : options_.read.format;
+  start_reader(io::is_columnar(format)
+                   ? read_columnar_file(path, format, shape_, options_.read.unread_fields)
+                   : scheme_of(path).read(path),
+               path == "-" ? "<stdin>" : path);
 }
 
 void FileFeed::start_reader(io::Stream stream, const std::string& name) {
@@ -66,8 +77,17 @@ Feed::Status FileFeed::fetch(io::Block& block, bool may_read) {
   for (;;) {
     const Status status = reader_->next(block, may_read);
     fetched_ += block.count;
-    if (log_ && status != Status::Items && (status == Status::End || log_->cut_off())) {
+    if (log_ && is_followed(index_) && status != Status::Items &&
+        (status == Status::End || log_->cut_off())) {
       if (!open_next_log()) return Status::NothingYet;
+      continue;
+    }
+    if (const auto path = status == Status::NothingYet && may_read && follows_glob_
+                              ? find_new_file()
+                              : std::nullopt) {
+      log_->end_with_what_is_there();
+      paths_.push_back(*path);
+      if (!progress_.empty()) progress_.emplace_back();
       continue;
     }
     if (status != Status::End) return status;
@@ -86,20 +106,21 @@ void FileFeed::save(std::string& out) {
   io::put_bits(out, stored(), 1);
   io::put_bits(out, fetched_ - held());
   io::put_bits(out, std::max(bad_rows_, known_bad_rows_));
-  if (log_) log_->fingerprint().save(out);
+  if (log_ && is_followed(index_)) log_->fingerprint().save(out);
 }
 
 void FileFeed::restore(io::ByteReader& in) {
   Feed::restore(in);
   for (uint64_t left = in.bits(); left > 0; --left)
     restored_.files.push_back(io::Fingerprint::restore(in));
-  if (options_.follow) require_same_files();
+  if (options_.follow && !follows_glob_) require_same_files();
   restored_.index = in.bits();
   if (restored_.index >= restored_.files.size()) io::ByteReader::damaged();
   restored_.stored = in.bits(1);
   restored_.items = in.bits();
   restored_.bad_rows = in.bits();
-  if (is_followed(restored_.index)) restored_.read = io::Fingerprint::restore(in);
+  const bool was_followed = options_.follow && restored_.index + 1 == restored_.files.size();
+  if (was_followed) restored_.read = io::Fingerprint::restore(in);
 }
 
 void FileFeed::require_same_files() const {
@@ -114,7 +135,12 @@ void FileFeed::resume(io::ByteReader addendum) {
     remembers_files_ = true;
     return resume_progress(addendum);
   }
-  require_same_files();
+  if (follows_glob_ && addendum.rest().starts_with(kNamesOfGlob)) {
+    addendum.take(kNamesOfGlob.size());
+    order_files_as_before(io::ByteReader(addendum.text()));
+  } else {
+    require_same_files();
+  }
   for (size_t i = 0; i < restored_.index; ++i) {
     progress_[i].items = Progress::kUncounted;
     progress_[i].finished = true;

@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -57,6 +58,9 @@ class FileFeed : public Feed {
     static Progress restore(io::ByteReader& in);
   };
 
+  // The addendum of a followed glob starts with this, and then the names of its files.
+  static constexpr std::string_view kNamesOfGlob = "the glob's files";
+
   Status fetch(io::Block& block, bool may_read) override;
   void open(size_t index);
   void start_reader(io::Stream stream, const std::string& name);
@@ -74,6 +78,8 @@ class FileFeed : public Feed {
   // following.cpp
   void open_log(const std::string& path, io::LogFile::Kind kind, uint64_t skip);
   bool open_next_log();
+  std::optional<std::string> find_new_file();
+  void order_files_as_before(io::ByteReader names);
   bool resume_log(io::ByteReader addendum);
   bool is_row(const std::string& line) const;
 
@@ -91,7 +97,10 @@ class FileFeed : public Feed {
   uint64_t fetched_ = 0, bad_rows_ = 0;
   uint64_t known_bad_rows_ = 0;  // Reported by an earlier run.
 
-  io::LogFile* log_ = nullptr;       // What the reader reads, if that is followed.
+  io::LogFile* log_ = nullptr;  // What the reader reads, if that is followed.
+  bool follows_glob_;
+  int64_t next_glob_at_ = 0;
+  std::set<uint64_t> inodes_read_;   // So that a file which is renamed is not taken for a new one.
   std::deque<std::string> rotated_;  // Files to read before the followed path again.
   io::CsvLayout followed_layout_;
 };

@@ -20,7 +20,10 @@ namespace hf::host {
 // A regular file must hold at least `keep` bytes, and is cut to that many when the outlet starts.
 std::unique_ptr<Outlet> write_file(const std::string& path, uint64_t keep);
 
-// The files that a glob matches, in name order; any other path stands for itself.
+bool is_glob(const std::string& path);
+// In name order. There may be none.
+std::vector<std::string> match_glob(const std::string& pattern);
+// The files that a glob matches, of which there must be one; any other path stands for itself.
 std::vector<std::string> expand_path(const std::string& path);
 
 // Throws UsageError if a file would be written twice, or written while it is read.

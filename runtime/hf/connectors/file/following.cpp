@@ -1,6 +1,12 @@
 // How a FileFeed goes from one file of a followed log to the next, in a run and between runs.
+#include <sys/stat.h>
+
+#include <algorithm>
+
 #include "hf/connectors/file/file_feed.h"
+#include "hf/connectors/file/files.h"
 #include "hf/formats/text/unicode.h"
+#include "hf/system/time.h"
 
 namespace hf::host {
 
@@ -9,6 +15,7 @@ using io::LogFile;
 void FileFeed::open_log(const std::string& path, LogFile::Kind kind, uint64_t skip) {
   auto file = std::make_unique<LogFile>(path, kind, skip);
   log_ = file.get();
+  if (follows_glob_) inodes_read_.insert(log_->inode());
   start_reader(std::move(file), path);
 }
 
@@ -38,6 +45,49 @@ bool FileFeed::open_next_log() {
   return true;
 }
 
+// The first of the glob's files that has not been read. One that is still empty waits, since its
+// writer may yet be busy with the old one.
+std::optional<std::string> FileFeed::find_new_file() {
+  if (coarse_nanos() < next_glob_at_ || !is_followed(index_) || log_->kind() != LogFile::Kind::Live)
+    return std::nullopt;
+  const std::set<std::string_view> known(paths_.begin(), paths_.end());
+  std::set<uint64_t> present;
+  std::optional<std::string> first;
+  for (const std::string& path : match_glob(options_.path)) {
+    struct stat status {};
+    if (stat(path.c_str(), &status) != 0) continue;
+    present.insert(status.st_ino);
+    if (!first && S_ISREG(status.st_mode) && status.st_size > 0 && !io::names_gzip(path) &&
+        !known.contains(path) && !inodes_read_.contains(status.st_ino))
+      first = path;
+  }
+  std::erase_if(inodes_read_, [&](uint64_t inode) { return !present.contains(inode); });
+  if (!first) next_glob_at_ = coarse_nanos() + static_cast<int64_t>(present.size()) * 10'000;
+  return first;
+}
+
+// Those that have come since are found as in any run. Those that had been read may have gone.
+void FileFeed::order_files_as_before(io::ByteReader names) {
+  std::vector<std::string> now = std::exchange(paths_, {});
+  inodes_read_.clear();
+  for (size_t i = 0; i < restored_.files.size(); ++i) {
+    const std::string& path = paths_.emplace_back(names.text());
+    if (const uint64_t inode = io::inode_of(path)) inodes_read_.insert(inode);
+    const bool is_half_read = i == restored_.index && i + 1 < restored_.files.size();
+    if (is_half_read && restored_.files[i].size != 0 &&
+        io::fingerprint_file(path) != restored_.files[i])
+      refuse_change(path);
+  }
+  progress_.assign(paths_.size(), {});
+  for (size_t i = 0; i < paths_.size(); ++i) progress_[i].content = restored_.files[i];
+  // A followed file that has gone is passed over, if there is one to go on with.
+  const auto next = std::ranges::find_if(
+      now, [&](const std::string& path) { return std::ranges::count(paths_, path) == 0; });
+  if (is_followed(restored_.index) && io::inode_of(paths_.back()) == 0 && next != now.end())
+    paths_.back() = *next;
+  open(restored_.index);
+}
+
 bool FileFeed::is_row(const std::string& line) const {
   io::CsvLayout layout = followed_layout_;
   io::ReadSettings settings = options_.read;
@@ -56,7 +106,12 @@ bool FileFeed::is_row(const std::string& line) const {
 
 void FileFeed::save_addendum(std::string& out) {
   if (remembers_files_) save_progress(out);
-  if (!log_) return;
+  if (follows_glob_) {
+    std::string names;
+    for (const std::string& path : paths_) io::put_text(names, path);
+    io::put_text(out += kNamesOfGlob, names);
+  }
+  if (!log_ || !is_followed(index_)) return;
   io::put_bits(out, log_->inode());
   io::put_bits(out, log_->kind() == LogFile::Kind::Copied, 1);
   io::put_bits(out, log_->skip());

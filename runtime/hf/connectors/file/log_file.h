@@ -40,6 +40,8 @@ class LogFile final : public ByteStream {
   // Whether a truncation has cut that line. read() then never reports the end, which would make a
   // row of it.
   bool cut_off() const { return cut_off_; }
+  // Its writer has gone on to another file.
+  void end_with_what_is_there() { kind_ = Kind::Renamed; }
   // Makes it a file that was cut off in that line before anything was read.
   void cut_off_at(std::string line) {
     unfinished_line_ = std::move(line);

@@ -31,20 +31,26 @@ std::optional<FileIdentity> identify(const std::string& path, int standard_strea
 
 }  // namespace
 
-std::vector<std::string> expand_path(const std::string& path) {
-  if (!is_file_path(path) || path.find_first_of("*?[") == path.npos ||
-      access(path.c_str(), F_OK) == 0) {
-    return {path};
-  }
+bool is_glob(const std::string& path) {
+  return is_file_path(path) && path.find_first_of("*?[") != path.npos &&
+         access(path.c_str(), F_OK) != 0;
+}
+
+std::vector<std::string> match_glob(const std::string& pattern) {
   glob_t found{};
   std::vector<std::string> paths;
-  if (glob(path.c_str(), GLOB_NOSORT | GLOB_MARK, nullptr, &found) == 0) {
+  if (glob(pattern.c_str(), GLOB_NOSORT | GLOB_MARK, nullptr, &found) == 0) {
     paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
   }
   globfree(&found);
   std::erase_if(paths, [](const std::string& match) { return match.ends_with('/'); });
-  if (paths.empty()) throw Error("error: no file matches " + path);
   std::sort(paths.begin(), paths.end());
+  return paths;
+}
+
+std::vector<std::string> expand_path(const std::string& path) {
+  std::vector<std::string> paths = is_glob(path) ? match_glob(path) : std::vector{path};
+  if (paths.empty()) throw Error("error: no file matches " + path);
   return paths;
 }
 

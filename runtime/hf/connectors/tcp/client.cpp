@@ -41,8 +41,6 @@ Client::Client(asio::ip::tcp::socket socket, Events events)
     : socket_(std::move(socket)), deadline_(socket_.get_executor()), events_(std::move(events)) {
   std::error_code ignored;
   socket_.non_blocking(true, ignored);
-  socket_.set_option(asio::ip::tcp::no_delay(true), ignored);
-  socket_.set_option(asio::socket_base::keep_alive(true), ignored);
 }
 
 // A handler that does nothing if its wait was cancelled, or the connection has been closed.

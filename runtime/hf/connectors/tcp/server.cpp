@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "hf/connectors/tcp/sockets.h"
+
 namespace hf::host::tcp {
 namespace {
 
@@ -22,16 +24,6 @@ size_t make_room_for_clients() {
   if (before < files.rlim_max) files.rlim_cur += std::min(kMostClients, files.rlim_max - before);
   if (setrlimit(RLIMIT_NOFILE, &files) != 0) files.rlim_cur = before;
   return std::clamp(files.rlim_cur, kOtherFiles + 1, kOtherFiles + kMostClients) - kOtherFiles;
-}
-
-std::string spell_address(const asio::ip::tcp::endpoint& address) {
-  return address.address().to_string() + ":" + std::to_string(address.port());
-}
-
-// Text is a line each, so that people can type it; anything else is JSON.
-io::Format client_format(io::Format given, const Shape& shape) {
-  if (given != io::Format::Unknown && given != io::Format::Table) return given;
-  return shape.kind == Shape::Kind::String ? io::Format::Lines : io::Format::JsonLines;
 }
 
 }  // namespace
@@ -97,8 +89,9 @@ class Server::ClientSink final : public Sink {
   io::Writer writer_;
 };
 
-Server::Server(EventLoop& loop, const asio::ip::tcp::endpoint& address, Say say)
+Server::Server(EventLoop& loop, const asio::ip::tcp::endpoint& address, Say say, Tls* tls)
     : loop_(loop),
+      tls_(tls),
       say_(std::move(say)),
       acceptor_(loop.context()),
       accept_pause_(loop.context()),
@@ -124,7 +117,7 @@ std::unique_ptr<Feed> Server::make_feed(FeedContext& context, const Definition::
     throw UsageError("source_batch needs all of " + stream.name + " at once, so it cannot listen");
   input_shape_ = &payload_of(stream);
   input_settings_ = options.read;
-  input_settings_.format = client_format(options.read.format, *input_shape_);
+  input_settings_.format = socket_format(options.read.format, *input_shape_);
   input_settings_.use_cells = false;
   if (options.read.row_limit == io::kDefaultRowLimit) input_settings_.row_limit = kClientRowLimit;
   if (options.read.encoding == io::Encoding::Unknown) input_settings_.encoding = io::Encoding::Utf8;
@@ -135,7 +128,7 @@ std::unique_ptr<Feed> Server::make_feed(FeedContext& context, const Definition::
 
 Sink& Server::make_sink(const Definition::Stream& stream, const OutputOptions& options) {
   io::WriteSettings settings = options.write;
-  settings.format = client_format(settings.format, payload_of(stream));
+  settings.format = socket_format(settings.format, payload_of(stream));
   return *sinks_.emplace_back(std::make_unique<ClientSink>(*this, payload_of(stream), settings));
 }
 
@@ -162,6 +155,8 @@ void Server::admit(asio::ip::tcp::socket socket) {
         " clients, and turns more away" +
         (most_clients_ < kMostClients ? "; raise the hard limit on open files (ulimit -Hn)" : ""));
   }
+  socket = secured(std::move(socket), tls_, {"a client of " + name_});
+  if (!socket.is_open()) return;
   const uint64_t number = next_number_++;
   const auto readable = [this, number] {
     readable_.push_back(number);

@@ -9,6 +9,7 @@
 #include "hf/connectors/connector.h"
 #include "hf/connectors/tcp/client.h"
 #include "hf/connectors/tcp/event_loop.h"
+#include "hf/connectors/tcp/tls_library.h"
 
 namespace hf::host::tcp {
 
@@ -19,7 +20,7 @@ class Server {
  public:
   using Say = std::function<void(const std::string&)>;
 
-  Server(EventLoop& loop, const asio::ip::tcp::endpoint& address, Say say);
+  Server(EventLoop& loop, const asio::ip::tcp::endpoint& address, Say say, Tls* tls);
   Server(const Server&) = delete;
   ~Server();
 
@@ -51,6 +52,7 @@ class Server {
   std::shared_ptr<Client> find(uint64_t number) const;
 
   EventLoop& loop_;
+  Tls* tls_;  // May be null.
   Say say_;
   asio::ip::tcp::acceptor acceptor_;
   asio::steady_timer accept_pause_;

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <vector>
 
+#include "hf/formats/json/json_style.h"
 #include "hf/formats/table_rows.h"
 #include "hf/formats/text/unicode.h"
 #include "hf/io/json.h"
@@ -35,14 +36,10 @@ bool is_nonfinite_word(std::string_view word) {
   return word == "NaN" || word == "Infinity" || word == "-Infinity";
 }
 
-size_t find_label(const Shape& shape, std::string_view name) {
-  return std::find(shape.labels.begin(), shape.labels.end(), name) - shape.labels.begin();
-}
-
 }  // namespace
 
 size_t field_for_key(const Shape& shape, std::string_view key) {
-  if (const size_t exact = find_label(shape, key); exact < shape.labels.size()) return exact;
+  if (const size_t exact = find_json_name(shape, key); exact < shape.labels.size()) return exact;
   const std::string folded = fold_name(key);
   // A table's `_diff` is spelled exactly.
   const auto same = [&](const std::string& label) {
@@ -212,8 +209,9 @@ void JsonParser::value(const Shape& shape, std::string& out) {
       return tuple(shape, out);
     case Kind::Struct:
       if (first != '{') break;
-      return fields(shape, out);
+      return shape.json.empty() ? fields(shape, out) : styled_object(shape, out);
     case Kind::Enum:
+      if (first == '{' && !json_tag(shape).empty()) return styled_object(shape, out);
       if (first != '{' && first != '"') break;
       return variant(shape, out);
     case Kind::Vec:
@@ -341,7 +339,7 @@ void JsonParser::fields(const Shape& shape, std::string& out) {
         if (done < count && name == shape.labels[done] && (later.empty() || !later[done].exact)) {
           return read_field(done++);
         }
-        size_t index = find_label(shape, name);
+        size_t index = find_json_name(shape, name);
         const bool exact = index < count;
         if (!exact && done < count) index = field_for_key(shape, name);
         if (index < count) {
@@ -374,7 +372,7 @@ void JsonParser::fields(const Shape& shape, std::string& out) {
 void JsonParser::variant(const Shape& shape, std::string& out) {
   const size_t start = at_;
   const auto choose = [&](std::string_view name) -> const Shape& {
-    const size_t index = find_label(shape, name);
+    const size_t index = find_json_name(shape, name);
     if (index == shape.labels.size()) {
       fail_at(start, excerpt(name) + " is not a variant of " + shape.name);
     }
@@ -398,7 +396,7 @@ void JsonParser::variant(const Shape& shape, std::string& out) {
 void JsonParser::map_key(const Shape& shape, std::string_view key, std::string& out) {
   if (shape.kind == Kind::String) return put_text(out, key);
   if (shape.kind == Kind::Enum) {
-    const size_t index = find_label(shape, key);
+    const size_t index = find_json_name(shape, key);
     if (index == shape.labels.size() || !is_unit(shape.parts[index]))
       fail("the key " + excerpt(key) + " is not a plain variant of " + shape.name);
     return put_bits(out, index, 4);

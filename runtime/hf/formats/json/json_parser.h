@@ -74,6 +74,11 @@ class JsonParser {
   void tuple(const Shape& shape, std::string& out);
   void fields(const Shape& shape, std::string& out);
   int64_t diff_at(size_t offset);
+  // styled_objects.cpp: those with a #[json].
+  struct Object;
+  void styled_object(const Shape& shape, std::string& out);
+  void styled_fields(const Shape& shape, const Object& found, std::string& out);
+  void tagged_variant(const Shape& shape, const Object& found, std::string& out);
   void variant(const Shape& shape, std::string& out);
   void map_key(const Shape& shape, std::string_view key, std::string& out);
   void collection(const Shape& shape, std::string& out);

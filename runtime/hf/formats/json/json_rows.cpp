@@ -2,6 +2,7 @@
 
 #include "hf/formats/columns.h"
 #include "hf/formats/json/json_parser.h"
+#include "hf/formats/json/json_style.h"
 #include "hf/io/cells.h"
 
 namespace hf::io {
@@ -11,7 +12,7 @@ JsonRows::JsonRows(const Shape& shape, const Conventions& conventions, size_t ro
       conventions_(conventions),
       row_limit_(row_limit),
       layout_(cell_layout(columns_of(shape))) {
-  if (!layout_.empty()) plain_.emplace(shape, conventions);
+  if (!layout_.empty() && !has_any_json_style(shape)) plain_.emplace(shape, conventions);
 }
 
 size_t JsonRows::parse(std::string_view text, ParsedRows& rows) {

@@ -1,4 +1,4 @@
-#include "hf/checkpoint/schema.h"
+#include "hf/formats/schema.h"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 #include "hf/values/string.h"
 #include "hf/values/text.h"
 
-namespace hf::checkpoint {
+namespace hf::io {
 namespace {
 
 using Kind = Shape::Kind;
@@ -87,13 +87,13 @@ std::string spell_parts(const Shape& shape) {
   return text;
 }
 
-void pass_value(const Shape& shape, Reader& in);
+void pass_value(const Shape& shape, hf::Reader& in);
 
-void pass_parts(const Shape& shape, Reader& in) {
+void pass_parts(const Shape& shape, hf::Reader& in) {
   for (const Shape& part : shape.parts) pass_value(part, in);
 }
 
-void pass_value(const Shape& shape, Reader& in) {
+void pass_value(const Shape& shape, hf::Reader& in) {
   if (shape.kind == Kind::Bool) {
     decoded<bool>(in);
   } else if (shape.kind == Kind::Char) {
@@ -136,10 +136,10 @@ std::string schema_text(const Shape& shape) {
 
 Shape parse_schema(std::string_view text) { return SchemaParser(text).whole(); }
 
-std::string_view take_value(const Shape& shape, Reader& in) {
+std::string_view take_value(const Shape& shape, hf::Reader& in) {
   const std::string_view start = in.rest();
   pass_value(shape, in);
   return start.substr(0, start.size() - in.left());
 }
 
-}  // namespace hf::checkpoint
+}  // namespace hf::io

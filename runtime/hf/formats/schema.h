@@ -1,4 +1,4 @@
-// The type of a section's rows: as text, and as a guide through their bytes.
+// The type of stored or sent rows: as text, and as a guide through their bytes.
 #pragma once
 
 #include <string>
@@ -7,7 +7,7 @@
 #include "hf/values/bytes.h"
 #include "hf/values/shape.h"
 
-namespace hf::checkpoint {
+namespace hf::io {
 
 // For example `{key: (i64, String), state: Option<f64>}`. The names of types are left out.
 std::string schema_text(const Shape& shape);
@@ -16,6 +16,6 @@ std::string schema_text(const Shape& shape);
 Shape parse_schema(std::string_view text);
 
 // Takes the encoding of one value. Throws hf::Error if the bytes are not one.
-std::string_view take_value(const Shape& shape, Reader& in);
+std::string_view take_value(const Shape& shape, hf::Reader& in);
 
-}  // namespace hf::checkpoint
+}  // namespace hf::io
