@@ -2,17 +2,21 @@
 
 #include "compiler/analysis/families.h"
 #include "compiler/analysis/fixpoint.h"
+#include "compiler/analysis/purity.h"
 
 namespace hfc {
 namespace {
 
-Replaying replaying_output(NodeId id, const Node& node, const EdgeMap<Replaying>& edges) {
+Replaying replaying_output(const Program& program, NodeId id, const EdgeMap<Replaying>& edges) {
+  const Node& node = program.nodes[id];
   const Op op = node.op;
   if (op == Op::Integrate || op == Op::Upsert || op == Op::PersistUntil) return {id, id};
   if (op == Op::Persist || op == Op::RepeatIter) return {id};
   if (op == Op::AsOf) return {edges[node.inputs[1].from].stored_by};
   const bool forgets = info(op).static_means == StaticMeans::Nothing && !defers(op);
   if (forgets || op == Op::Seal || (op == Op::Unique && remembers(node))) return {};
+  // Such as timeout(): it is fed an item in every tick, and gives what the time has brought.
+  if (op == Op::Scan && remembers(node) && reachable_effects(program, node).varies()) return {};
 
   Replaying all = {emits_on_empty(node) ? id : NodeId()};
   bool every_port = true;
@@ -44,7 +48,7 @@ EdgeMap<Replaying> replaying_edges(const Program& program, const Graph& graph) {
   EdgeMap<Replaying> edges(program);
   iterate(program, graph, Direction::Forward, [&](NodeId id) {
     const Node& node = program.nodes[id];
-    const Replaying found = replaying_output(id, node, edges);
+    const Replaying found = replaying_output(program, id, edges);
     bool changed = false;
     const auto learn = [&](NodeId& known, NodeId origin) {
       if (known || !origin) return;

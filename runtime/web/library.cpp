@@ -41,7 +41,12 @@ io::Block parse_rows(const TickRequests::Table& table, const std::string& body,
                     : is("json")                              ? io::Format::JsonLines
                                                               : io::Format::Unknown;
   settings.use_cells = false;
-  io::Reader reader(io::read_memory(body), "body", *table.shape, settings);
+  if (settings.format == io::Format::Unknown && io::trim(body).starts_with('['))
+    settings.format = io::Format::JsonLines;
+  // Only a file of that name may be one array.
+  io::Reader reader(io::read_memory(body),
+                    settings.format == io::Format::JsonLines ? "body.json" : "body", *table.shape,
+                    settings);
   io::Block rows;
   for (io::Block block; reader.next(block) != io::Reader::Status::End;) rows.append(block);
   return rows;

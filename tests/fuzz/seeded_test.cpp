@@ -29,7 +29,8 @@ TEST(Mutations, Csv) { mutate_and_check(fuzz_seeds(false), check_csv, 1000); }
 TEST(Mutations, Json) { mutate_and_check(fuzz_seeds(true), check_json, 2000); }
 TEST(Mutations, Checkpoint) {
   std::string file;
-  checkpoint::Writer writer([&](std::string_view bytes) { file += bytes; }, {"a", "b", "c"});
+  checkpoint::Writer writer([&](std::string_view bytes) { file += bytes; },
+                            checkpoint::Header{"a", "b", "c"});
   writer.begin_layer({{"entry", "x"}});
   writer.begin_section({"name", "identity", "{item: u8}", {{2, "rs"}}});
   writer.end_section({{1, 2}});

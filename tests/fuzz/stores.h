@@ -143,7 +143,7 @@ class Forgery {
 
   std::string bytes() const {
     std::string file;
-    checkpoint::Writer writer([&](std::string_view more) { file += more; }, {});
+    checkpoint::Writer writer([&](std::string_view more) { file += more; }, checkpoint::Header{});
     writer.begin_layer({});
     for (const Stored& stored : sections_) {
       writer.begin_section({stored.identity, stored.identity, stored.schema});

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "compiler/analysis/replaying.h"
@@ -46,9 +47,16 @@ SplitChecks split_checks(const Program& program) {
   const EdgeMap<Replaying> replaying = replaying_edges(program, graph);
   const auto is_state = [&](Edge edge) { return static_cast<bool>(replaying[edge].stored_by); };
   NodeMap<bool> is_check(program.nodes.size()), is_own(program.nodes.size());
-  for (const NodeId id : program.nodes.ids()) {
-    is_check[id] = part && program.nodes[id].part == part;
-    is_own[id] = !is_check[id];
+  // Outputs belong to no part, so those of the checks are known by what feeds them.
+  for (const Component& component : graph.components()) {
+    for (const NodeId id : component.nodes) {
+      const Node& node = program.nodes[id];
+      is_check[id] =
+          (part && node.part == part) || std::ranges::any_of(node.inputs, [&](const Input& input) {
+            return input.from && is_check[input.from.node];
+          });
+      is_own[id] = !is_check[id];
+    }
   }
 
   SplitChecks split = {program, program};
