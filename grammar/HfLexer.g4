@@ -8,7 +8,8 @@ RETURN: 'return'; STRUCT: 'struct'; KW_TRUE: 'true'; TYPE: 'type'; USE: 'use'; W
 
 // Keywords only where an item starts.
 AGGREGATE: 'aggregate'; FLOW: 'flow'; INPUT: 'input'; OUTPUT: 'output'; PARAM: 'param'; PART: 'part';
-CHECK: 'check'; NETWORK: 'network'; RELATION: 'relation'; RULE: 'rule'; TABLE: 'table'; VIEW: 'view';
+CHECK: 'check'; LATTICE: 'lattice'; NETWORK: 'network'; RELATION: 'relation'; RULE: 'rule';
+TABLE: 'table'; VIEW: 'view';
 
 // Keywords only between the expressions of a query.
 ANTI: 'anti'; ASC: 'asc'; ASOF: 'asof'; BY: 'by'; DESC: 'desc'; DISTINCT: 'distinct'; FROM: 'from';

@@ -10,7 +10,7 @@ file: item* EOF;
 item: attribute* 'pub'?
       ( inputItem | outputItem | constItem | structItem | enumItem | aliasItem | functionItem
       | flowItem | partItem | useItem | externItem | tableItem | viewItem | relationItem
-      | ruleItem | networkItem | checkItem | pipeline );
+      | ruleItem | networkItem | checkItem | latticeItem | pipeline );
 attribute: '#' '[' name ('(' (STRING | setting (',' setting)* ','?)? ')')? ']';
 setting: label ('=' STRING)?;
 
@@ -23,6 +23,7 @@ variant: attribute* name (types | fields)?;
 fields: '{' (field (',' field)* ','?)? '}';
 field: attribute* 'pub'? label ':' type;
 aliasItem: 'type' name generics? '=' type ';';
+latticeItem: 'lattice' name '(' type ')' '=' expr ';';
 functionItem: 'aggregate'? signature block;
 signature: 'fn' name generics? parameters ('->' type)?;
 parameters: '(' (parameter (',' parameter)* ','?)? ')';
@@ -156,7 +157,8 @@ fieldPattern: label ':' pattern | 'ref'? 'mut'? name;
 
 name: IDENTIFIER | 'aggregate' | 'anti' | 'asc' | 'asof' | 'by' | 'check' | 'desc' | 'distinct' | 'flow' | 'from'
     | 'full' | 'input' | 'join' | 'left' | 'limit' | 'matches' | 'on' | 'output' | 'param' | 'part'
-    | 'network' | 'relation' | 'rule' | 'select' | 'semi' | 'sort' | 'table' | 'view' | 'where';
+    | 'lattice' | 'network' | 'relation' | 'rule' | 'select' | 'semi' | 'sort' | 'table' | 'view'
+    | 'where';
 // Any keyword may name a field.
 label: name | 'as' | 'break' | 'const' | 'continue' | 'else' | 'enum' | 'extern' | 'false' | 'fn'
      | 'for' | 'if' | 'impl' | 'in' | 'let' | 'loop' | 'match' | 'move' | 'mut' | 'pub' | 'ref'

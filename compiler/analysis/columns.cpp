@@ -172,9 +172,6 @@ std::optional<Columns> source_columns(const Program& program, const Node& node, 
   return pick(copied, columns);
 }
 
-bool holds_lattice(const Types& types, TypeId type) {
-  return is_lattice_kind(types.kind(type)) ||
-         llvm::any_of(types[type].parts, [&](TypeId part) { return holds_lattice(types, part); });
-}
+bool holds_lattice(const Types& types, TypeId type) { return types.holds(type, is_lattice_kind); }
 
 }  // namespace hfc

@@ -17,25 +17,18 @@ Demand together(Demand a, Demand b) {
           a.changes || b.changes};
 }
 
-template <class Test>
-bool holds_kind(const Types& types, TypeId type, const Test& test) {
-  return test(types.kind(type)) || std::ranges::any_of(types[type].parts, [&](TypeId part) {
-           return holds_kind(types, part, test);
-         });
-}
-
 bool has_lattice_key(const Program& program, const Node& node) {
   const TypeId row = program[node.inputs[0].from].type;
   return std::ranges::any_of(
       pick(column_types(program.types, row), key_columns(program, node, 0)),
-      [&](TypeId column) { return holds_kind(program.types, column, is_lattice_kind); });
+      [&](TypeId column) { return program.types.holds(column, is_lattice_kind); });
 }
 
 // A join stores every growth that it is given, which pays only where growth is smaller than the
 // whole value.
 bool joins_growth(const Program& program, const Node& node, size_t port) {
   return !has_lattice_key(program, node) &&
-         holds_kind(program.types, program[node.inputs[port].from].type, [](TypeKind kind) {
+         program.types.holds(program[node.inputs[port].from].type, [](TypeKind kind) {
            return kind == TypeKind::SetUnion || kind == TypeKind::MapUnion ||
                   kind == TypeKind::UnionFind;
          });

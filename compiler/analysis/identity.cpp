@@ -7,6 +7,8 @@
 #include <map>
 #include <set>
 
+#include "compiler/ir/own_lattices.h"
+
 namespace hfc {
 namespace {
 
@@ -14,6 +16,7 @@ namespace {
 class NodeHasher {
  public:
   explicit NodeHasher(const Program& program) : program_(program) {
+    const std::map<TypeId, FunctionId> merges = merge_functions(program);
     for (const TypeId id : program.types.ids()) {
       const Type& type = program.types[id];
       Hasher hash;
@@ -21,6 +24,14 @@ class NodeHasher {
       for (const std::string& label : type.labels) hash.add(label);
       for (const TypeId part : type.parts) hash.add(types_[part]);
       types_.add(hash.result());
+      std::vector<FunctionId> inside;
+      if (merges.contains(id)) inside.push_back(merges.at(id));
+      for (const TypeId part : type.parts) {
+        for (const FunctionId merge : merges_inside_[part]) {
+          if (std::ranges::count(inside, merge) == 0) inside.push_back(merge);
+        }
+      }
+      merges_inside_.add(std::move(inside));
     }
   }
 
@@ -33,7 +44,7 @@ class NodeHasher {
     if (node.op == Op::DestSink) hash_.add(program_.outputs[node.stream].name);
     if (node.op == Op::Send || node.op == Op::Receive) hash_.add(node.stream);
     for (const Output& output : node.outputs) {
-      hash_.add(types_[output.type]);
+      add_type(output.type);
       if (output.delivery != Delivery::Items) hash_.add(static_cast<uint64_t>(output.delivery));
     }
     for (const uint32_t column : node.columns) hash_.add(column);
@@ -56,6 +67,12 @@ class NodeHasher {
     const auto [at, added] = numbers_.try_emplace(id, functions_.size());
     if (added) functions_.push_back(id);
     hash_.add(at->second);
+  }
+
+  void add_type(TypeId type) {
+    hash_.add(type ? types_[type] : 0);
+    if (!type) return;
+    for (const FunctionId merge : merges_inside_[type]) mention(merge);
   }
 
   void add_shape(const JoinShape& join) {
@@ -88,7 +105,8 @@ class NodeHasher {
     if (!function.header.empty()) hash_.add(function.name);
     add_patterns(function.params);
     walk(function.body, [&](const Expr& expr) {
-      hash_.add(static_cast<uint64_t>(expr.kind)).add(expr.type ? types_[expr.type] : 0);
+      hash_.add(static_cast<uint64_t>(expr.kind));
+      add_type(expr.type);
       if (expr.kind == ExprKind::Global) {
         const Global& global = program_.globals[expr.index];
         hash_.add(global.is_param ? global.name : "");
@@ -106,6 +124,7 @@ class NodeHasher {
 
   const Program& program_;
   Store<uint64_t, Type> types_;
+  Store<std::vector<FunctionId>, Type> merges_inside_;
   Hasher hash_;
   std::map<FunctionId, size_t> numbers_;
   std::vector<FunctionId> functions_;

@@ -3,15 +3,22 @@
 #include <set>
 
 #include "compiler/codegen/values/function_emitter.h"
+#include "compiler/ir/own_lattices.h"
 
 namespace hfc {
 
 struct ValueEmitter::Names {
   Names(const Program& program, const std::vector<FunctionUse>& uses)
-      : types(program.types), members(program, types, uses) {}
+      : types(program.types), members(program, types, uses) {
+    std::vector<FunctionUse> merging;
+    for (const auto& [lattice, merge] : merge_functions(program))
+      merging.push_back({merge, "merge"});
+    if (!merging.empty()) merges.emplace(program, types, merging);
+  }
 
   values::TypeSpeller types;
   values::Members members;
+  std::optional<values::Members> merges;  // Of the program's own lattices.
 };
 
 namespace {
@@ -35,6 +42,52 @@ void write_functions_constructor(Writer& out, const Program& program,
   out.close();
 }
 
+void write_members(Writer& out, const Program& program, const values::TypeSpeller& types,
+                   const values::Members& members) {
+  values::ConstantPool constants(program.functions.size());
+  for (const FunctionId id : program.functions.ids()) {
+    if (!members[id].used) continue;
+    out.blank();
+    if (const uint32_t line = program.functions[id].range.line) out.line("// Line {}.", line);
+    values::FunctionEmitter(program, types, members, constants, id).write(out);
+  }
+  out.blank();
+  out.lines(constants.declarations());
+  for (size_t i = 0; i < program.globals.size(); ++i) {
+    const TypeId held = program.functions[program.globals[i].value].result;
+    out.line("{} {}{{}};", types.name(held), members.global(i));
+  }
+}
+
+// A store merges with no Functions at hand. Merges need no host, so each thread has its own.
+void write_merges(Writer& out, const Program& program, const values::TypeSpeller& types,
+                  const values::Members& members) {
+  const std::map<TypeId, FunctionId> merges = merge_functions(program);
+  const auto signature = [&](TypeId lattice) {
+    return fmt::format("[[maybe_unused]] inline {0} merge_values(const {0}& a, const {0}& b)",
+                       types.name(lattice));
+  };
+  std::set<uint32_t> globals;
+  for (const auto& [lattice, merge] : merges) {
+    out.line("{};", signature(lattice));
+    globals.merge(globals_read_by(program, merge));
+  }
+  out.open("struct Merges");
+  out.open("Merges()");
+  for (const uint32_t i : globals)
+    out.line("{} = {}();", members.global(i), members[program.globals[i].value].name);
+  out.close();
+  write_members(out, program, types, members);
+  out.close(";");
+  for (const auto& [lattice, merge] : merges) {
+    out.open("{}", signature(lattice));
+    out.line("thread_local Merges merges;");
+    out.line("return merges.{}(a, b);", members[merge].name);
+    out.close();
+  }
+  out.blank();
+}
+
 }  // namespace
 
 ValueEmitter::ValueEmitter(const Program& program, const std::vector<FunctionUse>& uses)
@@ -54,7 +107,7 @@ void ValueEmitter::write_includes(Writer& out) const {
   std::set<std::string> runtime = {"hf/host/flow.h", "hf/values/builtins.h"};
   std::vector<std::string> foreign;
   for (const FunctionId id : program_.functions.ids()) {
-    if (!names_->members[id].used) continue;
+    if (!names_->members[id].used && !(names_->merges && (*names_->merges)[id].used)) continue;
     const Function& function = program_.functions[id];
     if (!function.header.empty() && !llvm::is_contained(foreign, function.header)) {
       runtime.insert("hf/values/foreign.h");
@@ -82,24 +135,11 @@ void ValueEmitter::write_functions(Writer& out) const {
   const values::Members& members = names_->members;
   const std::string path = program_.sources.size() > 0 ? program_.sources[FileId(0)].path : "";
   out.line("#define HF_AT(line, column) {} #line \":\" #column", cpp_literal(path + ":"));
+  if (names_->merges) write_merges(out, program_, names_->types, *names_->merges);
   out.open("struct Functions");
-  write_functions_constructor(out, program_, names_->types, members);
-
-  values::ConstantPool constants(program_.functions.size());
-  for (const FunctionId id : program_.functions.ids()) {
-    if (!members[id].used) continue;
-    out.blank();
-    if (const uint32_t line = program_.functions[id].range.line) out.line("// Line {}.", line);
-    values::FunctionEmitter(program_, names_->types, members, constants, id).write(out);
-  }
-
-  out.blank();
   out.line("hf::Host& host;");
-  out.lines(constants.declarations());
-  for (size_t i = 0; i < program_.globals.size(); ++i) {
-    const TypeId held = program_.functions[program_.globals[i].value].result;
-    out.line("{} {}{{}};", type(held), members.global(i));
-  }
+  write_functions_constructor(out, program_, names_->types, members);
+  write_members(out, program_, names_->types, members);
   out.close(";");
   out.line("#undef HF_AT");
 }

@@ -73,12 +73,6 @@ bool is_distributed(const Program& program) {
   return check_part(program) || std::ranges::any_of(program.inputs, &InputStream::is_network);
 }
 
-bool has_assumptions(const Program& program) {
-  return std::any_of(program.nodes.begin(), program.nodes.end(), [](const Node& node) {
-    return std::ranges::any_of(kLaws, [&](const auto& law) { return node.assumed.*law.second; });
-  });
-}
-
 simulation::Options options_of(const Program& program, const Arguments& arguments,
                                size_t least_runs) {
   simulation::Options options;
@@ -133,7 +127,7 @@ int simulate_program(const Arguments& arguments) {
   };
   if (is_distributed(checked)) {
     if (finds_failure(/*tells_if_none=*/true)) return kFailure;
-    if (has_network && !has_assumptions(program)) return kSuccess;
+    if (has_network && !simulation::has_assumptions(program)) return kSuccess;
     options.runs = std::clamp<size_t>(options.runs, 2, simulation::Options().runs);
   }
 

@@ -202,7 +202,7 @@ class Applier {
         // clang-format off
       case LatticeNew: return lattice_new(at_.kind(), args_);
       case LatticeOf: return lattice_of(at_.kind(), args_);
-      case Merge: return merge_into(at_.types(), at_.type, args_[0], args_[1]), args_[0];
+      case Merge: return merge_into(call_.evaluator, at_.type, args_[0], args_[1]), args_[0];
       case Reveal: return args_[0];
       case AtLeast: return Value::boolean(args_[0] >= args_[1]);
       case AtMost: return Value::boolean(args_[0] <= args_[1]);
@@ -293,7 +293,7 @@ class Applier {
   }
 
   Value get() const {
-    if (receiver_is(TypeKind::Map)) {
+    if (receiver_is(TypeKind::Map) || receiver_is(TypeKind::MapUnion)) {
       const Slot slot = find_key(args_[0], args_[1]);
       return slot.found ? Value::some(items()[slot.index][1]) : Value();
     }

@@ -8,7 +8,7 @@
 namespace hfc::interp {
 
 struct BuiltinCall {
-  const Evaluator& evaluator;
+  Evaluator& evaluator;
   const Expr& expr;
   Items arguments;  // A builtin that mutates leaves its receiver's new value in arguments[0].
   std::function<Value(const Value&)> lambda = {};  // The closure among the arguments, if any.

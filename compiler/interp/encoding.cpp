@@ -39,6 +39,7 @@ Type revealed(const Types& types, TypeId id) {
   switch (types.kind(id)) {
     case TypeKind::Max:
     case TypeKind::Min:
+    case TypeKind::Merged:
       return revealed(types, parts[0]);
     case TypeKind::SetUnion:
       return {TypeKind::Set, parts};

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "compiler/interp/value.h"
-#include "compiler/ir/program.h"
+#include "compiler/ir/own_lattices.h"
 #include "hf/host/flow.h"
 #include "hf/values/error.h"
 
@@ -24,6 +24,10 @@ class Evaluator {
   Value scan(FunctionId step, Value& accumulator, const Value& item);
   // Calls the step of a fold or reduce, in whichever style it is written.
   void fold(FunctionId step, Value& accumulator, const Value& item);
+  // For a lattice of the program's own.
+  Value merge(TypeId lattice, const Value& a, const Value& b) {
+    return call(merges_.at(lattice), {a, b});
+  }
 
   [[noreturn]] void fail(SourceRange at, std::string_view cause) const;
   const Program& program() const { return program_; }
@@ -37,6 +41,7 @@ class Evaluator {
 
   const Program& program_;
   hf::Host& host_;
+  std::map<TypeId, FunctionId> merges_ = merge_functions(program_);
   Items globals_;
   size_t calls_ = 0;    // In progress.
   size_t nesting_ = 0;  // Expressions in progress, over all those calls.

@@ -11,12 +11,12 @@ Value with_field(Value record, size_t index, Value field) {
   return record;
 }
 
-void merge_maps(const Types& types, TypeId lattice, Value& total, const Value& more) {
+void merge_maps(Evaluator& evaluator, TypeId lattice, Value& total, const Value& more) {
   for (const Value& pair : more.items()) {
     const Slot slot = find_key(total, pair[0]);
     Items& pairs = total.edit();
     if (slot.found) {
-      merge_into(types, lattice, pairs[slot.index].edit()[1], pair[1]);
+      merge_into(evaluator, lattice, pairs[slot.index].edit()[1], pair[1]);
     } else {
       pairs.insert(pairs.begin() + static_cast<ptrdiff_t>(slot.index), pair);
     }
@@ -89,7 +89,8 @@ Value classes_of(const Items& pairs) {
 std::optional<Value> bottom(const Types& types, TypeId type) {
   using enum TypeKind;
   const TypeKind kind = types.kind(type);
-  if (kind == Max || kind == Min || kind == DomPair || kind == Conflict) return std::nullopt;
+  if (kind == Max || kind == Min || kind == DomPair || kind == Conflict || kind == Merged)
+    return std::nullopt;
   if (!is_record(kind)) return Value();
   Items fields;
   for (const TypeId part : types[type].parts) {
@@ -100,8 +101,12 @@ std::optional<Value> bottom(const Types& types, TypeId type) {
   return Value::list(std::move(fields));
 }
 
-void merge_into(const Types& types, TypeId type, Value& total, const Value& more) {
+void merge_into(Evaluator& evaluator, TypeId type, Value& total, const Value& more) {
+  const Types& types = evaluator.program().types;
   switch (types.kind(type)) {
+    case TypeKind::Merged:
+      total = evaluator.merge(type, total, more);
+      return;
     case TypeKind::Max:
       if (more > total) total = more;
       return;
@@ -116,9 +121,9 @@ void merge_into(const Types& types, TypeId type, Value& total, const Value& more
       }
       return;
     case TypeKind::MapUnion:
-      return merge_maps(types, types.part(type, 1), total, more);
+      return merge_maps(evaluator, types.part(type, 1), total, more);
     case TypeKind::DomPair:
-      if (more[0] == total[0]) merge_into(types, types.part(type, 1), total.edit()[1], more[1]);
+      if (more[0] == total[0]) merge_into(evaluator, types.part(type, 1), total.edit()[1], more[1]);
       if (more[0] > total[0]) total = more;
       return;
     case TypeKind::Conflict:
@@ -133,7 +138,7 @@ void merge_into(const Types& types, TypeId type, Value& total, const Value& more
     default:  // An Option or a record.
       if (total.empty()) total = more;
       for (size_t i = 0; i < more.size(); ++i) {
-        merge_into(types, types.part(type, i), total.edit()[i], more[i]);
+        merge_into(evaluator, types.part(type, i), total.edit()[i], more[i]);
       }
   }
 }

@@ -3,8 +3,7 @@
 
 #include <optional>
 
-#include "compiler/interp/value.h"
-#include "compiler/ir/types.h"
+#include "compiler/interp/evaluator.h"
 
 namespace hfc::interp {
 
@@ -15,7 +14,7 @@ Value lattice_of(TypeKind kind, const Items& arguments);
 Value classes_of(const Items& pairs);
 
 std::optional<Value> bottom(const Types& types, TypeId type);
-void merge_into(const Types& types, TypeId type, Value& total, const Value& more);
+void merge_into(Evaluator& evaluator, TypeId type, Value& total, const Value& more);
 // The least value that lifts `before` to `after`. Parts with no such value repeat whole.
 Value delta(const Types& types, TypeId type, const Value& after, const Value& before);
 // The parts that cannot be split further, whose merge is `value`. The bottom has none.

@@ -113,9 +113,9 @@ std::optional<Value> summarize(const Step& step, const Items& group) {
     if (!total) {
       total = item;
     } else if (node.op == Op::LatticeMerge) {
-      merge_into(step.types(), step.input_type(0), *total, item);
+      merge_into(step.evaluator, step.input_type(0), *total, item);
     } else if (node.op == Op::LatticeMergeKeyed) {
-      merge_into(step.types(), step.types().part(step.input_type(0), 1), *total, item);
+      merge_into(step.evaluator, step.types().part(step.input_type(0), 1), *total, item);
     } else {
       step.evaluator.fold(node.functions.back(), *total, item);
     }
@@ -235,7 +235,7 @@ Items growth(const Step& step) {
   std::optional<Value> after = before;
   for (const Value& item : step.inputs[0]) {
     if (after) {
-      merge_into(step.types(), type, *after, item);
+      merge_into(step.evaluator, type, *after, item);
     } else {
       after = item;
     }

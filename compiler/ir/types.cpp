@@ -11,10 +11,11 @@ std::string Digits::spell() const {
 
 std::string_view type_kind_name(TypeKind kind) {
   static constexpr std::array kNames = {
-      "bool",    "char", "String", "i8",       "i16",       "i32",      "i64",      "u8",
-      "u16",     "u32",  "u64",    "f64",      "Timestamp", "Duration", "Date",     "Decimal",
-      "Json",    "",     "",       "",         "Option",    "Vec",      "Set",      "Map",
-      "Reverse", "Max",  "Min",    "SetUnion", "MapUnion",  "DomPair",  "Conflict", "UnionFind"};
+      "bool",     "char",    "String",   "i8",        "i16",   "i32",       "i64",
+      "u8",       "u16",     "u32",      "u64",       "f64",   "Timestamp", "Duration",
+      "Date",     "Decimal", "Json",     "",          "",      "",          "Option",
+      "Vec",      "Set",     "Map",      "Reverse",   "Max",   "Min",       "SetUnion",
+      "MapUnion", "DomPair", "Conflict", "UnionFind", "Merged"};
   return kNames.at(static_cast<size_t>(kind));
 }
 
@@ -26,7 +27,9 @@ std::optional<TypeKind> find_type_kind(std::string_view name) {
 }
 
 size_t type_argument_count(TypeKind kind) {
-  if (kind == TypeKind::Map || kind == TypeKind::MapUnion || kind == TypeKind::DomPair) return 2;
+  if (kind == TypeKind::Map || kind == TypeKind::MapUnion || kind == TypeKind::DomPair ||
+      kind == TypeKind::Merged)
+    return 2;
   return kind >= TypeKind::Option ? 1 : 0;
 }
 
@@ -47,6 +50,7 @@ bool Types::is_lattice(TypeId id) const {
 std::string Types::spell(TypeId id) const {
   const Type& type = types_[id];
   if (!type.name.empty()) return type.name;
+  if (type.kind == TypeKind::Merged) return spell(type.parts[1]);
   std::string parts;
   for (const TypeId part : type.parts) parts += (parts.empty() ? "" : ", ") + spell(part);
   if (type.kind == TypeKind::Tuple) return "(" + parts + (type.parts.size() == 1 ? ",)" : ")");

@@ -1,6 +1,7 @@
 // The types of values. They are interned, so equal IDs mean equal types, and never recursive.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -16,10 +17,11 @@ enum class TypeKind : uint8_t {
   Decimal, Json,
   Tuple, Struct, Enum, Option, Vec, Set, Map, Reverse,
   Max, Min, SetUnion, MapUnion, DomPair, Conflict, UnionFind,
+  Merged,  // A lattice of the program's own: what it reveals, and an empty struct of its name.
 };
 // clang-format on
 
-inline constexpr int kTypeKindCount = static_cast<int>(TypeKind::UnionFind) + 1;
+inline constexpr int kTypeKindCount = static_cast<int>(TypeKind::Merged) + 1;
 
 // Of a Decimal: how many digits it has at most, and how many of them are after the point.
 struct Digits {
@@ -93,6 +95,12 @@ class Types {
   bool is_unit(TypeId id) const { return kind(id) == TypeKind::Tuple && types_[id].parts.empty(); }
   // A lattice type, or an Option, struct or non-empty tuple of lattices.
   bool is_lattice(TypeId id) const;
+  // Whether `test` accepts the kind of the type, or of any type inside it.
+  template <class Test>
+  bool holds(TypeId id, const Test& test) const {
+    return test(kind(id)) ||
+           std::ranges::any_of(types_[id].parts, [&](TypeId part) { return holds(part, test); });
+  }
   // As a program would write it.
   std::string spell(TypeId id) const;
 

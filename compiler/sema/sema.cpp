@@ -12,6 +12,7 @@
 #include "compiler/sema/rules/expand.h"
 #include "compiler/sema/schemas.h"
 #include "compiler/sema/shorthands/shorthands.h"
+#include "compiler/support/made_names.h"
 
 namespace hfc::sema {
 namespace {
@@ -24,6 +25,10 @@ Definitions check_definitions(const std::deque<Module>& modules, Context& contex
     for (const ast::Constant& constant : module.file.constants) {
       if (&module == &main || constant.is_param)
         checked.globals.push_back(context.checker.constants().global({&constant, &module}));
+    }
+    for (const ast::Function& function : module.file.functions) {
+      if (function.name.text.starts_with(kMergePrefix))
+        checked.merges.push_back(context.checker.functions().standalone({&function, &module}));
     }
   }
   for (const ast::Function& function : main.file.functions) {

@@ -6,9 +6,11 @@
 #include <array>
 
 #include "compiler/analysis/families.h"
+#include "compiler/analysis/naming.h"
 #include "compiler/interp/analytics.h"
 #include "compiler/interp/encoding.h"
 #include "compiler/interp/interp.h"
+#include "compiler/simulate/lattice_laws.h"
 #include "hf/values/error.h"
 
 namespace hfc::simulation {
@@ -17,25 +19,23 @@ namespace {
 using interp::Items;
 using interp::Value;
 
-constexpr size_t kTrials = 400;
 constexpr size_t kTrialsOfEachLength = 100;
-constexpr size_t kEnoughSamples = 3;
-constexpr size_t kMadeUpSamples = 60;
 
 // Whether `high` is `low` or a later version of it.
-bool covers(const Types& types, TypeId type, const Trend& trend, const Value& high,
+bool covers(interp::Evaluator& evaluator, TypeId type, const Trend& trend, const Value& high,
             const Value& low) {
+  const Types& types = evaluator.program().types;
   if (trend.motion == Motion::Wanders || high == low) return true;
   if (trend.fixed()) return false;
   const TypeKind kind = types.kind(type);
   if (kind == TypeKind::Bool) return high.truth();
   if (types.is_lattice(type)) {
     Value merged = high;
-    merge_lattices(types, type, merged, low);
+    merge_lattices(evaluator, type, merged, low);
     return merged == high;
   }
   const auto part = [&](size_t i, const Value& a, const Value& b) {
-    return covers(types, types.part(type, i), trend.part(i), a, b);
+    return covers(evaluator, types.part(type, i), trend.part(i), a, b);
   };
   if (kind == TypeKind::Enum)
     return high[0] == low[0] && part(static_cast<size_t>(low[0].i64()), high[1], low[1]);
@@ -107,9 +107,10 @@ class Trial {
 
   std::string monotone(size_t length) {
     Value low = dice_.percent(50) ? dice_.pick(samples_) : inventor_.value(item_);
-    for (size_t i = 1; i < length; ++i) merge_lattices(types_, item_, low, inventor_.value(item_));
+    for (size_t i = 1; i < length; ++i)
+      merge_lattices(evaluator_, item_, low, inventor_.value(item_));
     Value high = low;
-    merge_lattices(types_, item_, high,
+    merge_lattices(evaluator_, item_, high,
                    dice_.percent(50) ? dice_.pick(samples_) : inventor_.value(item_));
     const std::vector<Items> before = apply({low});
     const std::vector<Items> after = apply({high});
@@ -119,7 +120,7 @@ class Trial {
           weakest(sites_[{id_, port}].lattices.trend, lattice_parts(types_, type, Motion::Rises));
       for (const Value& given : before[port]) {
         if (std::ranges::any_of(after[port], [&](const Value& later) {
-              return covers(types_, type, trend, later, given);
+              return covers(evaluator_, type, trend, later, given);
             }))
           continue;
         return fmt::format("{} gives {}, but the greater {} gives {}", json(item_, low),
@@ -221,20 +222,31 @@ void try_law(Trial&& trial, const TestableLaw& law, AssumptionTest& result) {
 
 }  // namespace
 
+bool has_assumptions(const Program& program) {
+  return !merge_functions(program).empty() ||
+         std::any_of(program.nodes.begin(), program.nodes.end(), [](const Node& node) {
+           return std::ranges::any_of(kLaws,
+                                      [&](const auto& law) { return node.assumed.*law.second; });
+         });
+}
+
 std::vector<AssumptionTest> test_assumptions(const Properties& properties, const Observer& observer,
                                              Inventor& inventor, Dice& dice) {
   const Program& program = properties.program();
-  const std::unique_ptr<hf::Host> host = interp::idle_host(program, observer.params());
-  interp::Evaluator evaluator(program, *host);
   std::vector<AssumptionTest> results;
   for (const NodeId id : program.nodes.ids()) {
     const Node& node = program.nodes[id];
     for (const TestableLaw& law : kTestableLaws) {
       if (!(node.assumed.*law.assumed) || node.inputs.empty()) continue;
-      try_law(Trial(properties, id, evaluator, observer.samples(id), inventor, dice), law,
-              results.emplace_back(AssumptionTest{id, law.name}));
+      try_law(Trial(properties, id, observer.evaluator(), observer.samples(id), inventor, dice),
+              law,
+              results.emplace_back(
+                  AssumptionTest{fmt::format("#[assume({})] on {} at line {}", law.name,
+                                             mention(program, node), node.range.line)}));
     }
   }
+  for (const auto& [lattice, merge] : merge_functions(program))
+    test_lattice_laws(program, lattice, merge, observer, inventor, dice, results);
   return results;
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "compiler/simulate/invent.h"
@@ -10,12 +9,18 @@
 
 namespace hfc::simulation {
 
+inline constexpr size_t kTrials = 400;
+inline constexpr size_t kEnoughSamples = 3;
+inline constexpr size_t kMadeUpSamples = 60;
+
 struct AssumptionTest {
-  NodeId node;
-  std::string_view law;
+  std::string claim;
   size_t trials = 0;                 // 0 if the law means nothing for this operator.
   std::string counter_example = {};  // Empty if it held.
 };
+
+// Whether it has an #[assume], or declares a lattice.
+bool has_assumptions(const Program& program);
 
 // Tries the items that `observer` saw reach each operator, or made-up ones if too few did.
 std::vector<AssumptionTest> test_assumptions(const Properties& properties, const Observer& observer,

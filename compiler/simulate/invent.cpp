@@ -146,6 +146,7 @@ Value Inventor::value(TypeId type) {
       return dice_.percent(25) ? Value() : Value::some(value(parts[0]));
     case TypeKind::Max:
     case TypeKind::Min:
+    case TypeKind::Merged:
       return value(parts[0]);
     case TypeKind::Reverse:
       return Value::reversed(value(parts[0]));

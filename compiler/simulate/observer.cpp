@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 
+#include "compiler/analysis/families.h"
 #include "compiler/analysis/replaying.h"
 #include "compiler/interp/interp.h"
 #include "compiler/interp/lattice.h"
@@ -65,11 +66,12 @@ Value Rounding::operator()(const Value& value) {
   return value;
 }
 
-void merge_lattices(const Types& types, TypeId type, Value& item, const Value& more) {
-  if (types.is_lattice(type)) return interp::merge_into(types, type, item, more);
+void merge_lattices(interp::Evaluator& evaluator, TypeId type, Value& item, const Value& more) {
+  const Types& types = evaluator.program().types;
+  if (types.is_lattice(type)) return interp::merge_into(evaluator, type, item, more);
   if (!is_record(types.kind(type))) return;
   for (size_t i = 0; i < more.size(); ++i)
-    merge_lattices(types, types.part(type, i), item.edit()[i], more[i]);
+    merge_lattices(evaluator, types.part(type, i), item.edit()[i], more[i]);
 }
 
 Observer::Observer(const Properties& properties, Limits limits, interp::Params params)
@@ -81,7 +83,10 @@ Observer::Observer(const Properties& properties, Limits limits, interp::Params p
     const Laws assumed = node.assumed;
     const bool assumes =
         assumed.commutative || assumed.associative || assumed.idempotent || assumed.monotone;
-    if (assumes && !node.inputs.empty() && !program[node.inputs[0].from].time)
+    const auto is_own = [](TypeKind kind) { return kind == TypeKind::Merged; };
+    if (!node.inputs.empty() && !program[node.inputs[0].from].time &&
+        (assumes ||
+         (is_merge(node.op) && program.types.holds(program[node.inputs[0].from].type, is_own))))
       sample_probes_[id] = add_probe({node.inputs[0].from});
     if (node.op == Op::DeferTick) deferred_probes_.push_back(add_probe({node.inputs[0].from}));
     if (!is_judged(node.op)) continue;
@@ -95,6 +100,14 @@ Observer::Observer(const Properties& properties, Limits limits, interp::Params p
   for (const TypeId type : program.types.ids())
     has_floats_ |= program.types.kind(type) == TypeKind::F64;
   definition_ = interpret(probed_, limits.items);
+}
+
+interp::Evaluator& Observer::evaluator() const {
+  if (!evaluator_) {
+    idle_host_ = interp::idle_host(probed_, params_);
+    evaluator_ = std::make_unique<interp::Evaluator>(probed_, *idle_host_);
+  }
+  return *evaluator_;
 }
 
 size_t Observer::add_probe(Input input) {
@@ -153,7 +166,7 @@ Items Observer::merged(size_t probe, const Items& items) const {
   for (const Value& item : items) {
     const auto [entry, added] =
         by_key.try_emplace(without_lattices(probed_.types, type, item), item);
-    if (!added) merge_lattices(probed_.types, type, entry->second, item);
+    if (!added) merge_lattices(evaluator(), type, entry->second, item);
   }
   Items all;
   for (const auto& entry : by_key) all.push_back(entry.second);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "compiler/analysis/verdicts/properties.h"
+#include "compiler/interp/evaluator.h"
 #include "compiler/interp/script.h"
 
 namespace hfc::simulation {
@@ -23,7 +24,7 @@ class Rounding {
 };
 
 // Merges the lattices of `more` into those of `item`, looking through records.
-void merge_lattices(const Types& types, TypeId type, interp::Value& item,
+void merge_lattices(interp::Evaluator& evaluator, TypeId type, interp::Value& item,
                     const interp::Value& more);
 
 // What "the state that it reports on" is for a sink.
@@ -67,7 +68,10 @@ class Observer {
   const interp::Params& params() const { return params_; }
   TypeId probe_type(size_t probe) const { return probed_.outputs[probe].type; }
   Run run(interp::Script script);
-  // Some of the items that have reached an operator with an #[assume], in all runs so far.
+  // For calls outside any run. It is made when first asked for, since a constant may fail.
+  interp::Evaluator& evaluator() const;
+  // Some of the items that have reached an operator with an #[assume], or a merge of a lattice of
+  // the program's own, in all runs so far.
   interp::Items samples(NodeId node) const;
 
  private:
@@ -87,6 +91,8 @@ class Observer {
   std::map<size_t, std::set<interp::Value>> samples_;
   bool has_floats_ = false;
   Rounding rounding_;
+  mutable std::unique_ptr<hf::Host> idle_host_;
+  mutable std::unique_ptr<interp::Evaluator> evaluator_;
 };
 
 // How two runs of one workload break a sink's promise. For an inconsistent sink: whether they

@@ -78,9 +78,9 @@ std::string show_finding(const Program& program, const Finding& finding, bool as
   if (verdict == Verdict::Inconsistent) {
     text += ": these two runs get the same items, and differ\n";
   } else {
-    text +=
-        fmt::format(", yet these two runs differ: {}\n",
-                    assumes ? "an #[assume] is false" : "that is a bug in hfc; please report it");
+    text += fmt::format(", yet these two runs differ: {}\n",
+                        assumes ? "an #[assume] or a lattice's law is false"
+                                : "that is a bug in hfc; please report it");
   }
   const std::string stem = is_output ? program.outputs[node.stream].name
                                      : fmt::format("for_each-{}", finding.sink.probe);
@@ -92,10 +92,8 @@ std::string show_finding(const Program& program, const Finding& finding, bool as
   return text;
 }
 
-std::string show_assumption(const Program& program, const AssumptionTest& test) {
-  const Node& node = program.nodes[test.node];
-  const std::string subject = fmt::format("#[assume({})] on {} at line {}", test.law,
-                                          mention(program, node), node.range.line);
+std::string show_assumption(const AssumptionTest& test) {
+  const std::string& subject = test.claim;
   if (!test.counter_example.empty())
     return fmt::format("{} is false: {}\n", subject, test.counter_example);
   if (test.trials == 0) return subject + " has nothing to test\n";
@@ -107,8 +105,8 @@ std::string show_assumption(const Program& program, const AssumptionTest& test) 
 std::string summarize(const Program& program, const Outcome& outcome, const SaveTicks& save) {
   std::string text;
   for (const Finding& finding : outcome.findings)
-    text += show_finding(program, finding, !outcome.assumptions.empty(), save);
-  for (const AssumptionTest& test : outcome.assumptions) text += show_assumption(program, test);
+    text += show_finding(program, finding, has_assumptions(program), save);
+  for (const AssumptionTest& test : outcome.assumptions) text += show_assumption(test);
   if (outcome.cut_off_runs != 0)
     text += fmt::format("{} runs did not come to rest, and were cut off\n", outcome.cut_off_runs);
   if (outcome.failed_runs == 0) return text + fmt::format("{} runs\n", outcome.runs);

@@ -161,13 +161,13 @@ struct Variant {
 };
 
 struct TypeDecl {
-  enum class Kind : uint8_t { Struct, Enum, Alias };
+  enum class Kind : uint8_t { Struct, Enum, Alias, Lattice };
   Kind kind;
   Name name;
   std::vector<Name> generics;
   Fields fields = {};
   std::vector<Variant> variants = {};
-  Type target = {};
+  Type target = {};                    // Of an alias; what a lattice reveals.
   std::vector<std::string> json = {};  // Of an enum.
 };
 

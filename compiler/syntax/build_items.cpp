@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "compiler/support/made_names.h"
 #include "compiler/syntax/builder.h"
 #include "compiler/syntax/diagnostic_kinds.h"
 
@@ -34,6 +35,38 @@ bool is_assumed_consistent(const ast::Attributes& of_flow) {
     }
   }
   return is_assumed;
+}
+
+// fn(a: L, b: L) -> L { L::new(merge(a.reveal(), b.reveal())) }
+ast::Function merge_function(const ast::Name& lattice, ast::Expr merge) {
+  using Kind = ast::Expr::Kind;
+  const SourceRange at = merge.range;
+  const auto path = [&](const char* name) { return ast::Path{{{name, at}}}; };
+  const auto binder = [&](const char* name, ast::Type type) {
+    return ast::Parameter{{ast::Pattern::Kind::Name, at, path(name)}, std::move(type)};
+  };
+  const auto revealed = [&](const char* name) {
+    return ast::Expr{Kind::Method, at, {{Kind::Path, at, {}, {}, path(name)}}, {}, path("reveal")};
+  };
+  ast::Expr body{.kind = Kind::Block, .range = at, .has_value = true};
+  ast::Expr call{Kind::Call, at, {revealed("one value"), revealed("the other")}, {}, merge.path};
+  if (merge.kind == Kind::Closure) {
+    call.path = path("the merge");
+    body.args.push_back({.kind = Kind::Let,
+                         .range = at,
+                         .args = {std::move(merge)},
+                         .params = {binder("the merge", {})}});
+  } else if (merge.kind != Kind::Path) {
+    throw SyntaxError{diag::kSyntax, at, "a lattice merges by a closure or a function's name",
+                      "write `|a, b| …`"};
+  }
+  body.args.push_back({Kind::Call, at, {std::move(call)}, {}, {{{lattice.text, at}, {"new", at}}}});
+  const ast::Type type{ast::Type::Kind::Named, lattice.range, lattice};
+  return {{std::string(kMergePrefix) + lattice.text, lattice.range},
+          {},
+          {binder("one value", type), binder("the other", type)},
+          type,
+          std::move(body)};
 }
 
 }  // namespace
@@ -197,6 +230,12 @@ void AstBuilder::declaration(P::ItemContext* tree, ast::File& file,
                           .name = name(alias->name()),
                           .generics = generics(alias->generics()),
                           .target = type(alias->type())});
+  } else if (auto* lattice = tree->latticeItem()) {
+    file.types.push_back({.kind = Decl::Kind::Lattice,
+                          .name = name(lattice->name()),
+                          .generics = {},
+                          .target = type(lattice->type())});
+    file.functions.push_back(merge_function(file.types.back().name, expr(lattice->expr())));
   } else if (auto* defined = tree->functionItem()) {
     ast::Function function = signature(defined->signature());
     function.is_aggregate = defined->AGGREGATE() != nullptr;
@@ -320,9 +359,9 @@ ast::Pipeline AstBuilder::pipeline(P::PipelineContext* tree, ast::Attributes lea
 
 void AstBuilder::add_stages(P::StageContext* tree, ast::Attributes before,
                             ast::Pipeline& pipeline) {
-  const Level level(*this, tree);
   const size_t first = pipeline.stages.size();
   if (P::GroupContext* group = tree->group()) {
+    const Level level(*this, tree);
     for (ast::Attribute& more : attributes(group->attribute())) before.push_back(std::move(more));
     add_stages(group->stage(), std::move(before), pipeline);
     for (P::LinkContext* link : group->link())

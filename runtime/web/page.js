@@ -4,12 +4,13 @@
 /** @typedef {{id: number, title: string, place: string, text: string, verdict: string, feeders: number[],
  *             rows: number, bytes: number, nanos: number, rate: number}} Step */
 /** @typedef {{name: string, verdict: string}} View */
+/** @typedef {{section: Element, sort: string, shown: string}} Panel */
 /** @typedef {{program: string, ticks: number, rejects: number, views: View[], operators: Step[]}} Plan */
 
 const PAGE_ROWS = 15;
 const LINES_SHOWN = 8;
 const token = decodeURIComponent(location.hash.replace(/^#(token=)?/, ""));
-/** @type {Map<string, {section: Element, sort: string, shown: string}>} */
+/** @type {Map<string, Panel>} */
 const panels = new Map();
 /** @type {{plan: Plan, time: number} | null} */
 let latest = null;
@@ -156,7 +157,11 @@ async function showView(view) {
   panels.set(view.name, panel);
   const query = new URLSearchParams({ format: "cells", limit: String(PAGE_ROWS), ...(panel.sort && { sort: panel.sort }) });
   const response = await get(`views/${encodeURIComponent(view.name)}?${query}`);
-  const [text, rowCount] = [await response.text(), Number(response.headers.get("X-Total-Count"))];
+  drawView(view, panel, query, await response.text(), Number(response.headers.get("X-Total-Count")));
+}
+
+/** @param {View} view @param {Panel} panel @param {URLSearchParams} query @param {string} text @param {number} rowCount */
+function drawView(view, panel, query, text, rowCount) {
   if (panel.shown === `${query} ${rowCount} ${text}`) return;
   panel.shown = `${query} ${rowCount} ${text}`;
   const [columns, ...rows] = /** @type {string[][]} */ (JSON.parse(text));

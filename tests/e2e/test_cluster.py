@@ -242,7 +242,7 @@ class ClusterTest(RunningTest):
 
     def test_nodes_reports_an_error_in_a_part_once(self):
         done = self.run_to_end(self.sharded, "--nodes", 3, stdin="-1\n", status=1)
-        self.assertRegex(done.stderr, r"\Asharded.hf:5:\d+: error: [^\n]*zero[^\n]*\n\Z")
+        self.assertRegex(done.stderr, r"\Asharded.hf:5:\d+: error: [^\n]*zero\nnote: caused by the item -1\n\Z")
 
     def test_nodes_clears_up_after_ctrl_c(self):
         run = self.start(self.sharded, "--nodes", 3, "--out", "numbered=n.csv", "--out", "totals=totals.csv")

@@ -11,8 +11,8 @@ Each page gets an empty folder, with the repository's examples/ in it and hfc on
 Any other block is refused. With `slow`, a block runs only in `tools/test --slow`; with
 `needs=PROGRAM`, only if that is on PATH.
 
-$HF is the build folder, $HF_URL the repository, and $ETCD and $NATS are servers on loopback. $HOME
-is empty. Two commands stop short: `tools/test`, which is what runs this, only lists the suites
+$HF is the build folder, $HF_URL the repository, $ETCD, $NATS and $PG are servers on loopback, and $PORT
+is free. $HOME is empty. Two commands stop short: `tools/test`, which is what runs this, only lists the suites
 that it is given, and `sudo apt-get` only works out what it would install.
 """
 
@@ -28,8 +28,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).parent))
+from postgres_server import Postgres
 from running import HFC, ROOT, SLOW
-from servers import LOOPBACK, start_etcd, start_nats
+from servers import LOOPBACK, free_port, start_etcd, start_nats
 
 BUILD = Path(HFC).parents[1]
 PAGES = [
@@ -116,7 +117,12 @@ class Pages(unittest.TestCase):
             "HOME": str(home),
             "HF": str(BUILD),
             "HF_URL": ROOT.as_uri(),
+            "PORT": str(free_port()),
         }
+        if "$PG" in text:
+            database = Postgres()
+            self.addCleanup(database.close)
+            self.environment["PG"] = database.url
         for name, start, scheme in ("ETCD", start_etcd, "http"), ("NATS", start_nats, "nats"):
             if f"${name}" in text:
                 server = start(scratch)
@@ -156,7 +162,7 @@ class Pages(unittest.TestCase):
             self.assertTrue(
                 shows(documented, done.stdout), f"\n$ {command}\n{done.stdout}\nThe page has:\n{documented}"
             )
-            self.assertIn(done.returncode, (0, 1, 2) if documented else (0,), command)
+            self.assertIn(done.returncode, (0, 1, 2, 124) if documented else (0,), command)
 
     def check_page(self, page):
         text = page.read_text()
@@ -181,6 +187,16 @@ class Manual(unittest.TestCase):
     def test_readme_lists_every_page(self):
         readme = (ROOT / "README.md").read_text()
         self.assertEqual([page.name for page in (ROOT / "docs").glob("*.md") if f"docs/{page.name}" not in readme], [])
+
+    def test_every_diagnostic_and_option_can_be_found(self):
+        manual = "".join(page.read_text() for page in PAGES)
+        kinds = "".join(path.read_text() for path in ROOT.glob("compiler/*/diagnostic_kinds.h"))
+        names = [f"`{name}`" for name in re.findall(r'\{"(\w+)",', kinds)]
+        commands = re.findall(r"^  (\w+) ", subprocess.check_output([HFC, "--help"], text=True), re.MULTILINE)
+        for words in [*([command] for command in commands), ["run", ROOT / "examples/chat.hf"]]:
+            names += re.findall(r"--[a-z][\w-]+", subprocess.check_output([HFC, *words, "--help"], text=True))
+        self.assertGreater(len(names), 150)
+        self.assertEqual([name for name in names if not re.search(rf"{name}(?![\w-])", manual)], [])
 
     def test_code_that_nothing_runs_is_found(self):
         for kind, body in [

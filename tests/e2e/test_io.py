@@ -92,7 +92,7 @@ class Options(RunningTest):
             ([*both, "--out", "x=./a.csv"], "would overwrite the input"),
             ([*both, "--out", "x=o.csv", "--rejects", "./o.csv"], "would overwrite the other output"),
             ([*both, "--out", "x=listen:0"], "connection number"),
-            ([*both, "--out", "x=o.parquet"], "o.parquet would hold plain text"),
+            ([*both, "--out", "x=o.xlsx"], "o.xlsx would hold plain text"),
             ([*both, "--out", "x=exec:"], "the command is empty"),
         ):
             with self.subTest(options):

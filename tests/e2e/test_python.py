@@ -83,11 +83,11 @@ class Module(RunningTest):
         self.assertEqual(done.returncode, 0, done.stdout[-3000:] + done.stderr[-3000:])
         [wheel] = self.folder.glob("hf-*.whl")
         self.assertIn("hf/py.typed", zipfile.ZipFile(wheel).namelist())
-        self.run_to_end(["/usr/bin/python3", "-m", "wheel", "unpack", wheel])
+        self.run_to_end(["/usr/bin/python3", "-m", "pip", "install", "--no-index", "--target", "installed", wheel])
         script = "import hf; print(list(hf.query('from t select total = sum(n)', t=[{'n': 1}, {'n': 2}])))"
         done = subprocess.run(
             ["/usr/bin/python3", "-c", script],
-            cwd=self.folder / "hf-0.1.0",
+            cwd=self.folder / "installed",
             env=environment,
             capture_output=True,
             text=True,

@@ -23,8 +23,8 @@ class Wrapper(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
         self.root = self.folder / "a checkout"
         shutil.copytree(TOOLS, self.root / "tools")
-        for name in ("compiler", "grammar", "runtime"):
-            (self.root / name).mkdir()
+        for name in ("compiler", "grammar", "runtime", "python/native"):
+            (self.root / name).mkdir(parents=True)
         (self.root / "CMakeLists.txt").write_text(PROJECT)
         (self.root / "compiler/build.sh").write_text(BUILD)
         (self.root / "compiler/hfc").write_text(COMPILER)

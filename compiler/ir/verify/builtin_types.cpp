@@ -102,12 +102,14 @@ std::vector<std::string_view> overloads(Builtin builtin) {
     case JsonItems: return {"|Json| Vec<Json>"};
     case IsNull: return {"|Json| bool"};
     case Bar: return {"|I, I| I", "|Timestamp, Duration| Timestamp", "|Duration, Duration| Duration"};
-    case LatticeNew: return {"|T| Max<T>", "|T| Min<T>", "|T| Conflict<T>", "|Set<T>| SetUnion<T>",
+    case LatticeNew: return {"|T| Max<T>", "|T| Min<T>", "|T| Conflict<T>", "|T| Merged<T, K>",
+                             "|Set<T>| SetUnion<T>",
                              "|Map<K, L>| MapUnion<K, L>", "|K, L| DomPair<K, L>"};
     case LatticeOf: return {"|T| SetUnion<T>", "|K, L| MapUnion<K, L>", "|T, T| UnionFind<T>"};
     case Merge: return {"|L, L| L"};
     case Reveal: return {"|Max<T>| T", "|Min<T>| T", "|SetUnion<T>| Set<T>", "|MapUnion<K, L>| Map<K, L>",
-                         "|DomPair<K, L>| (K, L)", "|Conflict<T>| Option<T>", "|UnionFind<T>| Map<T, T>"};
+                         "|DomPair<K, L>| (K, L)", "|Conflict<T>| Option<T>", "|UnionFind<T>| Map<T, T>",
+                         "|Merged<T, K>| T"};
     case Size: return {"|L| Max<i64>"};
     case AtLeast: return {"|Max<T>, T| bool"};
     case AtMost: return {"|Min<T>, T| bool"};

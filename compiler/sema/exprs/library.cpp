@@ -171,6 +171,8 @@ std::vector<Method> builtin_methods() {
     {"Conflict<T>", "reveal", {}, "Option<T>", B::Reveal},
     {"UnionFind<T>", "of", {"T", "T"}, "S", B::LatticeOf, kAssociated},
     {"UnionFind<T>", "reveal", {}, "Map<T, T>", B::Reveal},
+    {"Merged<T, K>", "new", {"T"}, "S", B::LatticeNew, kAssociated},
+    {"Merged<T, K>", "reveal", {}, "T", B::Reveal},
   };
   // clang-format on
 }

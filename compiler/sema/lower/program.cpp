@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/ir/own_lattices.h"
 #include "compiler/sema/lower/lowering.h"
 
 namespace hfc::sema {
@@ -89,6 +90,18 @@ void lower_node(NodeId id, Context& context, Lowering& lowering) {
   }
 }
 
+// Stores merge wherever and as often as they need to, and replicas must agree.
+void lower_merge(const Routine& merge, Context& context, Lowering& lowering) {
+  const Program& program = context.program;
+  const FunctionId id = lowering.function(merge);
+  const auto is_param = [&](uint32_t global) { return program.globals[global].is_param; };
+  if (!lowering.is_impure(id) && std::ranges::none_of(globals_read_by(program, id), is_param))
+    return;
+  context.reporter
+      .report(diag::kNotALattice, merge.range, "a merge must depend on its two values alone")
+      .help("it may not read a param, nor call now(), random(), println! or an extern function");
+}
+
 // A used file may have a constant of the same name as another file's. The main file's keeps it.
 void make_global_names_unique(Program& program, const Module& main) {
   std::set<std::string> taken;
@@ -112,6 +125,7 @@ void lower_program(const Definitions& definitions, Context& context) {
   }
   for (const GlobalValue* global : definitions.globals) lowering.global(*global);
   for (const GlobalValue* global : context.draft.params) lowering.global(*global);
+  for (const Routine* merge : definitions.merges) lower_merge(*merge, context, lowering);
   for (const NodeId id : program.nodes.ids()) lower_node(id, context, lowering);
   for (size_t i = 0; i < program.outputs.size(); ++i) {
     program.outputs[i].type =

@@ -9,6 +9,7 @@ namespace hfc::sema {
 struct Definitions {
   std::vector<const GlobalValue*> globals;
   std::vector<const Routine*> functions;
+  std::vector<const Routine*> merges;  // Of the lattices that any file declares.
 };
 
 // All types must be decided.

@@ -57,7 +57,8 @@ std::string Lowering::type_name(const Nominal& nominal, const std::vector<TypeId
   }
   // Programs that had a Date of their own before there was one keep its name, for C++ to use.
   const std::optional<TypeKind> kind = find_type_kind(base);
-  const bool is_free = !kind || (kind >= TypeKind::Date && kind <= TypeKind::Json);
+  const bool is_free =
+      !kind || kind == TypeKind::Merged || (kind >= TypeKind::Date && kind <= TypeKind::Json);
   if (is_free && type_names_.insert(base).second) return base;
   for (size_t number = type_names_.size();; ++number) {
     std::string name = fmt::format("{}_{}", base, number);

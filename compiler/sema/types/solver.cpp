@@ -17,6 +17,7 @@ void spell_into(std::string& text, Ty type) {
     text += type->state == State::Unknown ? "_" : "{integer}";
     return;
   }
+  if (type->kind == TypeKind::Merged) return spell_into(text, type->args[1]);
   const bool tuple = type->kind == TypeKind::Tuple;
   const bool row = type->nominal != nullptr && type->nominal->is_row;
   if (!row) text += type->nominal != nullptr ? type->nominal->name : type_kind_name(type->kind);

@@ -12,7 +12,8 @@ std::optional<TypeKind> built_in_type(std::string_view name) {
   if (name == "HashSet" || name == "BTreeSet") return TypeKind::Set;
   if (name == "HashMap" || name == "BTreeMap") return TypeKind::Map;
   if (name == "VecDeque") return TypeKind::Vec;
-  return find_type_kind(name);
+  const std::optional<TypeKind> kind = find_type_kind(name);
+  return kind == TypeKind::Merged ? std::nullopt : kind;
 }
 
 Ty TypeNames::resolve(const ast::Type& type, const Module& module, const Generics* generics) {
@@ -85,7 +86,7 @@ Ty TypeNames::reverse(Ty inner) {
 void TypeNames::report_unknown(const ast::Name& name, const Module& module) {
   std::vector<std::string> names;
   add_visible_names(module, &Module::types, names);
-  for (int kind = 0; kind < kTypeKindCount; ++kind) {
+  for (int kind = 0; kind < static_cast<int>(TypeKind::Merged); ++kind) {
     names.emplace_back(type_kind_name(static_cast<TypeKind>(kind)));
   }
   reporter_.report(diag::kUnknownType, name.range, fmt::format("there is no type `{}`", name.text))
@@ -136,6 +137,11 @@ const TypeNames::Template* TypeNames::declared(Declared<ast::TypeDecl> decl, Sou
       break;
     case ast::TypeDecl::Kind::Alias:
       made.type = member(decl->target, *decl.module, generics);
+      break;
+    case ast::TypeDecl::Kind::Lattice:
+      made.type = solver_.make(TypeKind::Merged,
+                               {member(decl->target, *decl.module, {}),
+                                record(decl->name, {.braced = true}, *decl.module, {}, {})});
       break;
   }
   return &made;

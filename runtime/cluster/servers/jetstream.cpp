@@ -87,7 +87,9 @@ void Stream::create(const std::string& subjects, uint64_t replicas) const {
   config.Replicas = static_cast<int64_t>(replicas);
   jsErrCode code{};
   const natsStatus status = js_AddStream(nullptr, nats_.jetstream(), &config, nullptr, &code);
-  if (status != NATS_OK) fail_jetstream(nats_, status, code, "make the stream " + name_);
+  // If two nodes make it at once, the server may tell one that its subjects are taken.
+  if (status != NATS_OK && !state())
+    fail_jetstream(nats_, status, code, "make the stream " + name_);
 }
 
 std::optional<StreamState> Stream::state() const {

@@ -61,6 +61,23 @@ struct Conflict {
   HF_INDIVISIBLE(Conflict)
 };
 
+// A lattice that the program declares. Its merge_values() is in the namespace of `Name`.
+template <class T, class Name>
+struct Merged {
+  T value;
+  HF_FIELDS(value)
+  static Shape shape() { return shape_of<T>(); }
+  const T& reveal() const { return value; }
+
+  bool merge(const Merged& other) {
+    Merged both = merge_values(*this, other);
+    if (hf::equal(both.value, value)) return false;
+    *this = std::move(both);
+    return true;
+  }
+  HF_INDIVISIBLE(Merged)
+};
+
 #undef HF_INDIVISIBLE
 
 template <class T>
