@@ -58,7 +58,7 @@ class Merger {
   // Empty if they are the same.
   std::string difference(const Worked& a, const Worked& b) const {
     if (a.value == b.value) return "";
-    const std::string first = fmt::format("{} is {}", a.formula, json(a.value));
+    std::string first = fmt::format("{} is {}", a.formula, json(a.value));
     if (b.formula == json(b.value)) return first;
     return fmt::format("{}, but {} is {}", first, b.formula, json(b.value));
   }

@@ -40,7 +40,8 @@ class ParquetInput final : public Input {
  public:
   explicit ParquetInput(const std::string& path) {
     parquet::ArrowReaderProperties properties;
-    properties.set_batch_size(8192);
+    properties.set_batch_size(8000);
+    properties.set_smallest_decimal_enabled(true);
     properties.set_pre_buffer(false);
     parquet::ReaderProperties checks;
     checks.set_page_checksum_verification(true);

@@ -15,6 +15,7 @@
 #include "hf/connectors/file/columnar_files.h"
 #include "hf/formats/schema.h"
 #include "hf/formats/text/unicode.h"
+#include "hf/io/cells.h"
 #include "hf/system/system.h"
 #include "hf/values/text.h"
 
@@ -68,9 +69,30 @@ class RowSender {
       : reader_(reader), file_size_(static_cast<double>(file_size)) {}
 
   void add(const ArrowArray& batch, double share) {
-    constexpr size_t kFrameBytes = 1 << 16;
+    constexpr int64_t kFrameRows = 8 * io::kCellRows;
     position_ = static_cast<uint64_t>(share * file_size_);
-    for (int64_t row = 0; row < batch.length; ++row) {
+    for (int64_t first = 0; first < batch.length; first += kFrameRows) {
+      const int64_t count = std::min(kFrameRows, batch.length - first);
+      if (!send_cells(batch, first, count)) send_rows(batch, first, count);
+    }
+  }
+
+ private:
+  // False if a value does not fit, whose row must then be found.
+  bool send_cells(const ArrowArray& batch, int64_t first, size_t count) try {
+    if (!reader_.can_write_cells()) return false;
+    reader_.append_cells(batch, first, count, bytes_);
+    send(ColumnarFrame::Cells, head(position_, count), bytes_.view());
+    bytes_.clear();
+    number_ += count;
+    return true;
+  } catch (const arrow_data::Misfit&) {
+    return false;
+  }
+
+  void send_rows(const ArrowArray& batch, int64_t first, int64_t count) {
+    constexpr size_t kFrameBytes = 1 << 16;
+    for (int64_t row = first; row < first + count; ++row) {
       const size_t start = bytes_.size();
       ++number_;
       try {
@@ -85,6 +107,7 @@ class RowSender {
       }
       if (bytes_.size() + ends_.size() >= kFrameBytes) flush();
     }
+    flush();
   }
 
   void flush() {
@@ -95,7 +118,6 @@ class RowSender {
     bytes_.clear();
   }
 
- private:
   static std::string head(uint64_t first, uint64_t second) {
     std::string bytes;
     io::put_bits(bytes, first);
@@ -120,7 +142,6 @@ void read_rows(Input& input, const std::string& path, const Shape& item,
   arrow_data::RowReader reader(decoded, item, unread);
   RowSender sender(reader, std::filesystem::file_size(path));
   input.read(columns, [&](const ArrowArray& batch, double share) { sender.add(batch, share); });
-  sender.flush();
 }
 
 void write_rows(const std::string& path, bool is_parquet, const Shape& item) {

@@ -1,7 +1,9 @@
 #include "arrow_data/row_reader.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "hf/formats/columns.h"
 #include "hf/formats/scalars/scalars.h"
 #include "hf/formats/table_rows.h"
 #include "hf/formats/text/unicode.h"
@@ -39,6 +41,44 @@ RowReader::RowReader(const ColumnType& batch, const Shape& item,
   const std::optional<size_t> diff =
       item.table == Shape::Table::None ? std::nullopt : find_column(batch, std::string(io::kDiff));
   if (diff) diff_.reader.emplace(batch.parts[diff_.column = *diff], diff_shape);
+  if (!diff && !removes && is_record) plan_cells();
+}
+
+void RowReader::plan_cells() {
+  const std::vector<io::Column> columns = io::columns_of(item_);
+  const auto is_nested = [](const Shape& part) { return io::is_record(part.kind); };
+  if (io::cell_layout(columns).empty() || std::ranges::any_of(item_.parts, is_nested)) return;
+  u64 slot = 0;
+  for (size_t i = 0; i < fields_.size(); ++i) {
+    const bool is_text = columns[i].value->kind == io::Kind::String;
+    if (columns[i].optional()) fields_[i].slots.push_back(2 * slot++);
+    if (is_text) fields_[i].slots.push_back(2 * slot++ + 1);
+    fields_[i].slots.push_back(2 * slot++);
+    constants_ += fields_[i].filler;
+  }
+  if (item_.table != Shape::Table::Changes) return;
+  io::put_bits(constants_, 1, 1);
+  io::put_bits(constants_, 1);
+}
+
+void RowReader::append_cells(const ArrowArray& batch, int64_t row, size_t count, Bytes& out) {
+  const size_t stride = 1 + count;
+  size_t slots = 0;
+  for (const Field& field : fields_) slots += field.reader ? field.slots.size() : 0;
+  words_.resize(slots * stride);
+  texts_.clear();
+  u64* words = words_.data();
+  for (const Field& field : fields_) {
+    if (!field.reader) continue;
+    field.reader->write_cells(*batch.children[field.column], batch.offset + row, count, words + 1,
+                              stride, texts_);
+    for (const u64 slot : field.slots) *std::exchange(words, words + stride) = slot;
+  }
+  out.put<u64>(slots);
+  out.append({reinterpret_cast<const char*>(words_.data()), words_.size() * sizeof(u64)});
+  out.put(static_cast<u32>(constants_.size()));
+  out.append(constants_);
+  out.append(texts_.view());
 }
 
 std::vector<size_t> RowReader::columns() const {

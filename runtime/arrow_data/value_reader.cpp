@@ -1,5 +1,6 @@
 #include "arrow_data/value_reader.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "hf/formats/columns.h"
@@ -15,6 +16,7 @@ using Form = ColumnType::Form;
 using io::Kind;
 
 constexpr int64_t kDay = 86'400 * kNanosPerSecond;
+constexpr int64_t kFirstDay = -719'162, kLastDay = 2'932'896;  // Of the years 1 to 9999.
 
 template <class T>
 T load(const ArrowArray& array, int64_t at) {
@@ -45,6 +47,18 @@ std::string_view load_view(const ArrowArray& array, int64_t at) {
   return {static_cast<const char*>(array.buffers[2 + load<u32>(array, 4 * at + 2)]) +
               load<u32>(array, 4 * at + 3),
           size};
+}
+
+// Gives whether all lie between the two.
+template <class T>
+bool widen(const ArrowArray& array, int64_t at, size_t count, u64* words, i64 least, i64 most) {
+  bool fit = true;
+  for (size_t i = 0; i < count; ++i) {
+    const T value = load<T>(array, at + static_cast<int64_t>(i));
+    fit &= value >= least && value <= most;
+    words[i] = static_cast<u64>(value);
+  }
+  return fit;
 }
 
 bool can_become(Form form, Kind kind) {
@@ -152,6 +166,76 @@ void ValueReader::append(const ArrowArray& array, int64_t row, Bytes& out) const
   if (!is_missing) append_present(array, at, out);
 }
 
+// Both give false if the values need more than copying.
+bool ValueReader::write_plain_words(const ArrowArray& array, int64_t at, size_t count,
+                                    u64* words) const {
+  const Kind kind = shape_->kind;
+  i64 least = INT64_MIN, most = INT64_MAX;
+  if (type_->form == Form::Decimal && kind == Kind::Decimal && type_->scale == shape_->scale) {
+    most = static_cast<i64>(decimal::rescale(1, 0, shape_->precision)) - 1;
+    least = -most;
+  } else if (type_->form == Form::Date && kind == Kind::Date && type_->unit == kDay) {
+    least = kFirstDay;
+    most = kLastDay;
+  } else if (!is_copied_ && !(type_->form == Form::Signed && kind == Kind::I64)) {
+    return false;
+  }
+  return type_->width == 4 ? widen<i32>(array, at, count, words, least, most)
+         : type_->width == 8
+             ? widen<i64>(array, at, count, words, least, most)
+             : type_->width == 16 && widen<i128>(array, at, count, words, least, most);
+}
+
+bool ValueReader::write_plain_texts(const ArrowArray& array, int64_t at, size_t count, u64* offsets,
+                                    u64* sizes, Bytes& texts) const {
+  if (type_->form != Form::Text) return false;
+  const auto offset = [&](size_t i) {
+    const int64_t of = at + static_cast<int64_t>(i);
+    return type_->width == 4 ? load<u32>(array, of) : load<u64>(array, of);
+  };
+  const u64 first = offset(0);
+  const std::string_view all(static_cast<const char*>(array.buffers[2]) + first,
+                             offset(count) - first);
+  if (all.size() > INT32_MAX || !text::is_utf8(all)) return false;
+  for (size_t i = 0; i < count; ++i) {
+    const u64 start = offset(i) - first;
+    if (start < all.size() && (all[start] & 0xc0) == 0x80) return false;  // Inside a character.
+    offsets[i] = texts.size() + start;
+    sizes[i] = offset(i + 1) - offset(i);
+  }
+  texts.append(all);
+  return true;
+}
+
+void ValueReader::write_cells(const ArrowArray& array, int64_t row, size_t count, u64* words,
+                              size_t stride, Bytes& texts) const {
+  const bool is_optional = declared_ != shape_, is_text = shape_->kind == Kind::String;
+  u64* const values = is_optional ? words + stride : words;
+  const int64_t at = array.offset + row;
+  if (array.null_count == 0 && type_->form != Form::Null &&
+      (is_text ? write_plain_texts(array, at, count, values, values + stride, texts)
+               : write_plain_words(array, at, count, values))) {
+    if (is_optional) std::fill_n(words, count, 1);
+    return;
+  }
+  Bytes one;
+  for (size_t i = 0; i < count; ++i, one.clear()) {
+    append(array, row + static_cast<int64_t>(i), one);
+    std::string_view value = one.view();
+    values[i] = 0;
+    if (is_optional) words[i] = value[0] != 0;
+    value.remove_prefix(is_optional ? 1 : 0);
+    if (!is_text) {
+      std::memcpy(&values[i], value.data(), value.size());
+      continue;
+    }
+    value.remove_prefix(std::min(sizeof(u32), value.size()));
+    values[i] = texts.size();
+    values[stride + i] = value.size();
+    texts.append(value);
+  }
+}
+
 void ValueReader::append_present(const ArrowArray& array, int64_t at, Bytes& out) const {
   const size_t width = type_->width;
   if (is_copied_ && width == 8) return out.put(load<u64>(array, at));
@@ -221,7 +305,6 @@ void ValueReader::append_number(i128 units, Bytes& out) const {
 }
 
 void ValueReader::append_time(int64_t count, Bytes& out) const {
-  constexpr int64_t kFirstDay = -719'162, kLastDay = 2'932'896;  // Of the years 1 to 9999.
   const bool is_date = shape_->kind == Kind::Date;
   const i128 value = !is_date              ? i128{count} * type_->unit
                      : type_->unit == kDay ? count

@@ -27,11 +27,18 @@ class ValueReader {
 
   // `row` does not count the array's offset. Throws Misfit.
   void append(const ArrowArray& array, int64_t row, Bytes& out) const;
+  // For a scalar or an Option of one: writes the slots (hf/io/cells.h) of `count` rows, `stride`
+  // apart. Texts go to `texts`, and their addresses are offsets there. Throws Misfit.
+  void write_cells(const ArrowArray& array, int64_t row, size_t count, u64* words, size_t stride,
+                   Bytes& texts) const;
 
  private:
   struct Part;
 
   void match_fields();
+  bool write_plain_words(const ArrowArray& array, int64_t at, size_t count, u64* words) const;
+  bool write_plain_texts(const ArrowArray& array, int64_t at, size_t count, u64* offsets,
+                         u64* sizes, Bytes& texts) const;
   void append_present(const ArrowArray& array, int64_t at, Bytes& out) const;
   void append_number(i128 units, Bytes& out) const;
   void append_time(int64_t count, Bytes& out) const;

@@ -62,7 +62,7 @@ void ServedViews::commit() {
   std::unique_lock lock(queue_mutex_);
   queue_changed_.wait(lock, [&] { return queued_bytes_ < kMostQueued; });
   for (const auto& [view, changes] : tick)
-    queued_bytes_ += changes.bytes.size() + sizeof tick + sizeof changes;
+    queued_bytes_ += changes.bytes.size() + sizeof(decltype(tick)) + sizeof changes;
   queue_.push_back(std::move(tick));
   if (queue_.size() == 1) queue_changed_.notify_all();
 }

@@ -13,7 +13,7 @@ IS_INSTALLED = (PROGRAMS / "initdb").exists()
 
 
 class Postgres:
-    def __init__(self):
+    def __init__(self) -> None:
         self.folder, self.port = tempfile.mkdtemp(), free_port()
         self.url = f"postgres://postgres@{LOOPBACK}:{self.port}/postgres"
         self.user = "postgres" if os.geteuid() == 0 else None  # It will not run as root.
@@ -25,20 +25,20 @@ class Postgres:
             file.write(settings)
         self.restart()
 
-    def control(self, program, *words):
-        command = [PROGRAMS / program, "-D", self.folder, *words]
+    def control(self, program: str, *words: str) -> None:
+        command: list[Path | str] = [PROGRAMS / program, "-D", self.folder, *words]
         subprocess.run(command, user=self.user, cwd=self.folder, stdout=subprocess.DEVNULL, check=True, timeout=60)
 
-    def restart(self, mode="fast"):
+    def restart(self, mode: str = "fast") -> None:
         self.control(
             "pg_ctl", "restart" if Path(self.folder, "postmaster.pid").exists() else "start", "-m", mode, "-l", "log"
         )
 
-    def close(self):
+    def close(self) -> None:
         self.control("pg_ctl", "stop", "-m", "immediate")
         shutil.rmtree(self.folder)
 
-    def sql(self, text):
+    def sql(self, text: str) -> list[str]:
         """The rows, with | between their values."""
         done = subprocess.run(
             [PROGRAMS / "psql", "-XqAt", "-v", "ON_ERROR_STOP=1", self.url], input=text, capture_output=True, text=True

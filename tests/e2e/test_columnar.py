@@ -12,6 +12,7 @@ from running import HFC, RunningTest
 
 BUILD = Path(HFC).parents[1]
 POLARS = BUILD / "polars/bin/python"
+FLAT = "id, flag, price, wide, ratio, day, big, name, note, n, absent"
 ALL_TYPES = """SELECT i::INT AS id, i % 2 = 0 AS flag, (i * 1.25)::DECIMAL(9, 2) AS price, (i * -1e12)::DECIMAL(30, 4) AS wide,
     i / 7 AS ratio, DATE '2020-02-28' + i::INT AS day, TIMESTAMPTZ '2020-01-01 10:00:00.5Z' + i * INTERVAL 1 HOUR AS "Made At",
     CASE WHEN i % 3 > 0 THEN 'é' || repeat('x', i % 20) END AS note, [i, NULL] AS list, MAP {'k': i} AS map,
@@ -61,6 +62,25 @@ frame = pl.DataFrame({"n": [1, None], "text": ["short", "more than twelve bytes"
         )
         said = self.run_to_end(source, "--in", "t.parquet", status=1).stderr
         self.assertIn('t.parquet:1:2: error: the column "broken" has a null', said)
+
+    def test_whole_columns_are_read_as_rows_are(self):
+        columns = """i::INT AS id, i % 2 = 0 AS flag, (i * -1.25)::DECIMAL(9, 2) AS price, i::DECIMAL(30, 0) AS wide, i / 7 AS ratio,
+            DATE '1960-02-28' + i::INT AS day, (4e9 + i)::UINTEGER AS big, repeat('é', i % 20) AS name,
+            CASE WHEN i % 3 > 0 OR i < 9000 THEN 'x' || i END AS note, CASE WHEN i <> 4321 THEN -i END AS n"""
+        self.duckdb(f"COPY (SELECT {columns} FROM range(20000) t(i)) TO 't.parquet' (ROW_GROUP_SIZE 8192)")
+        fields = """id: i64, flag: bool, price: Decimal<12, 2>, wide: Decimal<9, 0>, ratio: f64, day: Date, big: u32, name: String,
+            note: Option<String>, n: i64, absent: Option<i64>"""
+        for attribute in "", "#[deletions]":
+            runs = [
+                self.run_to_end(
+                    f"{attribute} table t({fields}{more}); view v = from t select {FLAT} sort by id;",
+                    *("--in", "t.parquet", "--on-bad-row", "skip"),
+                )
+                for more in ("", ", nested: Option<Vec<i64>>")
+            ]
+            self.assertEqual(runs[0].stdout.count("\n"), 19_999)
+            self.assertTrue(runs[0].stdout == runs[1].stdout)
+            self.assertIn("t.parquet:4322:10:", runs[0].stderr)
 
     def test_what_does_not_fit_is_named(self):
         self.duckdb("COPY (FROM (VALUES (1, 1.5), (300, 2)) t(n, x)) TO 't.parquet'")

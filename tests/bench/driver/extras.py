@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from durable import durable
 from measure import Command, JobError, call
 from recursive import recursive
+from services import pauses, postgres, simulation
 from workshop import BENCH, Workshop, cxx
 
 
@@ -118,5 +119,8 @@ EXTRAS: dict[str, Callable[[Workshop, float, int], Iterator[str]]] = {
     "build": build_times,
     "latency": latency,
     "durable": durable,
+    "pauses": pauses,
+    "postgres": postgres,
+    "simulation": simulation,
     "cluster": cluster,
 }

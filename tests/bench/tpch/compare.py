@@ -1,6 +1,6 @@
 """Runs the queries of examples/tpch beside DuckDB, and compares the answers. Use it through tools/tpch.
 
-Both read the CSV files in the timed run, with declared types, on one thread. Times are CPU time.
+Both read the files in the timed run, with declared types, on one thread. Times are CPU time.
 """
 
 import argparse
@@ -12,7 +12,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from live import run_live
-from tpch import SQL, duckdb_command, hf_command, measure, same_rows
+from tpch import SQL, duckdb_command, hf_command, measure, same_rows, write_parquet
 
 
 def compare_batch(hfc: str, queries: list[int], data: Path, count: int) -> bool:
@@ -54,6 +54,7 @@ def main() -> int:
     parser.add_argument("--scale", default="1", help="the scale factor")
     parser.add_argument("--runs", type=int, default=3, help="of each, of which the quickest counts")
     parser.add_argument("--data", type=Path, help="a folder of CSV files to use, instead of generating them")
+    parser.add_argument("--parquet", action="store_true", help="read Parquet files that DuckDB makes of the CSV files")
     parser.add_argument("--live", action="store_true", help="time ticks that add or remove a row or an order")
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
     args = parser.parse_args()
@@ -63,6 +64,10 @@ def main() -> int:
         (partial := data.with_name(data.name + "-partial")).mkdir(parents=True, exist_ok=True)
         subprocess.run([args.build / "tests/bench/tpch_generate", partial, args.scale], check=True)
         partial.rename(data)
+    if args.parquet and not args.live:
+        tables, data = data, args.build / "bench" / f"{data.name}-parquet"
+        data.mkdir(parents=True, exist_ok=True)
+        write_parquet(tables, data)
     hfc = str(args.build / "bin/hfc")
     agree = compare_live(hfc, args.queries, data) if args.live else compare_batch(hfc, args.queries, data, args.runs)
     return int(not agree)

@@ -43,15 +43,27 @@ def tables_of(query: int) -> list[str]:
     return [table for table in COLUMNS if re.search(rf"\b{table}\b", SQL[query])]
 
 
+def file_of(table: str, data: Path) -> Path:
+    """A folder holds CSV files or Parquet files."""
+    parquet = data / f"{table}.parquet"
+    return parquet if parquet.exists() else parquet.with_suffix(".csv")
+
+
 def hf_command(hfc: str, query: int, data: Path, *options: str) -> list[str]:
-    inputs = [f"--in={table}={data / table}.csv" for table in tables_of(query)]
+    inputs = [f"--in={table}={file_of(table, data)}" for table in tables_of(query)]
     return [hfc, "run", str(EXAMPLES / f"q{query}.hf"), *inputs, "--format=csv", "--threads=1", *options]
+
+
+def sql_text(path: Path) -> str:
+    return "'" + str(path).replace("'", "''") + "'"
 
 
 def sql_source(table: str, data: Path) -> str:
     types = ", ".join(f"'{name}': '{SQL_TYPES[kind]}'" for name, kind in COLUMNS[table])
-    path = str(data / f"{table}.csv").replace("'", "''")
-    return f"read_csv('{path}', auto_detect = false, header = true, columns = {{{types}}})"
+    path = sql_text(file_of(table, data))
+    if file_of(table, data).suffix == ".parquet":
+        return f"read_parquet({path})"
+    return f"read_csv({path}, auto_detect = false, header = true, columns = {{{types}}})"
 
 
 def duckdb_command(query: int, data: Path, conditions: dict[str, str] | None = None) -> list[str]:
@@ -59,6 +71,12 @@ def duckdb_command(query: int, data: Path, conditions: dict[str, str] | None = N
     for table in tables_of(query):
         script += f"CREATE VIEW {table} AS FROM {sql_source(table, data)} WHERE {(conditions or {}).get(table, True)};"
     return ["duckdb", "-init", "/dev/null", "-csv", "-nullvalue", "NA", "-c", script + SQL[query]]
+
+
+def write_parquet(data: Path, folder: Path) -> None:
+    for table in COLUMNS:
+        copy = f"COPY (FROM {sql_source(table, data)}) TO {sql_text(folder / f'{table}.parquet')}"
+        subprocess.run(["duckdb", "-init", "/dev/null", "-c", copy], check=True)
 
 
 def same_cell(a: str, b: str) -> bool:

@@ -2,11 +2,14 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <cstring>
 #include <optional>
 
 #include "hf/connectors/command/command.h"
+#include "hf/formats/columns.h"
 #include "hf/formats/schema.h"
+#include "hf/io/cells.h"
 #include "hf/system/library.h"
 
 namespace hf::host {
@@ -72,12 +75,59 @@ class ColumnarFrames {
   uint64_t left_ = 0;
 };
 
+// The rows of a Cells frame, a block at a time.
+class CellFrame {
+ public:
+  explicit CellFrame(const Shape& shape) : layout_(io::cell_layout(io::columns_of(shape))) {}
+
+  bool has_rows() const { return given_ < count_; }
+
+  void receive(ColumnarFrames& frames) {
+    constexpr size_t kPadding = 16;
+    count_ = frames.number();
+    given_ = 0;
+    const size_t slots = frames.number();
+    words_.resize(slots * (1 + count_));
+    frames.take(words_.data(), words_.size() * sizeof(uint64_t));
+    frames.take_rest(rest_);
+    io::ByteReader in(rest_.append(kPadding, '\0'));
+    const std::string_view constants = in.text();
+    texts_ = in.rest().data();
+    if (!cells_.empty()) return;
+    cells_.resize((1 + io::count_slots(layout_)) * io::kCellRows);
+    constants_.assign(constants).append(kPadding, '\0');
+    for (size_t row = 0; row < io::kCellRows; ++row) {
+      std::string_view encoded = constants_;
+      io::decode_cells(layout_, encoded, &cells_[row]);
+    }
+  }
+
+  void give(io::Block& block) {
+    const size_t count = std::min(count_ - given_, io::kCellRows);
+    for (size_t slot = 0; slot < words_.size(); slot += 1 + count_) {
+      uint64_t* const to = &cells_.at(words_[slot] / 2 * io::kCellRows);
+      std::copy_n(&words_[slot + 1 + given_], count, to);
+      for (size_t row = 0; words_[slot] % 2 != 0 && row < count; ++row)
+        to[row] += reinterpret_cast<uintptr_t>(texts_);
+    }
+    given_ += block.count = count;
+    block.cells = cells_.data();
+  }
+
+ private:
+  std::string layout_, constants_, rest_;
+  std::vector<uint64_t> words_, cells_;
+  const char* texts_ = nullptr;
+  size_t count_ = 0, given_ = 0;
+};
+
 class ColumnarStream final : public io::RowStream {
  public:
-  ColumnarStream(const std::string& path, const std::vector<std::string>& words)
-      : frames_(path, words) {}
+  ColumnarStream(const std::string& path, const std::vector<std::string>& words, const Shape& shape)
+      : frames_(path, words), cells_(shape) {}
 
   bool next(io::Block& block, const io::ReadSettings& settings) override {
+    if (cells_.has_rows()) return cells_.give(block), true;
     std::optional<ColumnarFrame> kind;
     while ((kind = frames_.next()) == ColumnarFrame::BadRow) {
       const io::BadRow row{frames_.path(), frames_.number(), frames_.number(), frames_.rest()};
@@ -86,6 +136,10 @@ class ColumnarStream final : public io::RowStream {
     }
     if (!kind) return false;
     position_ = frames_.number();
+    if (kind == ColumnarFrame::Cells) {
+      cells_.receive(frames_);
+      return cells_.give(block), true;
+    }
     block.ends.resize(block.count = frames_.number());
     frames_.take(block.ends.data(), block.count * sizeof(size_t));
     frames_.take_rest(block.bytes);
@@ -95,6 +149,7 @@ class ColumnarStream final : public io::RowStream {
 
  private:
   ColumnarFrames frames_;
+  CellFrame cells_;
   uint64_t position_ = 0;
 };
 
@@ -134,7 +189,7 @@ io::Stream read_columnar_file(const std::string& path, io::Format format, const 
     std::string& list = words.emplace_back();
     for (const uint32_t field : *fields) list += std::to_string(field) + " ";
   }
-  return std::make_unique<ColumnarStream>(path, words);
+  return std::make_unique<ColumnarStream>(path, words, shape);
 }
 
 std::unique_ptr<Outlet> write_columnar_file(const std::string& path, io::Format format,

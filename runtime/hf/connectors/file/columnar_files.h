@@ -13,9 +13,13 @@ namespace hf::host {
 
 // What hf-arrow writes to stdout: a byte of these, a u64 size, and so many bytes.
 enum class ColumnarFrame : uint8_t {
-  Rows,    // u64 bytes of the file read, u64 count, where each row ends (u64), and their encodings.
-  BadRow,  // u64 row, u64 column, and the cause.
-  Schema,  // As hf::io::schema_text().
+  Rows,  // u64 bytes of the file read, u64 count, where each row ends (u64), and their encodings.
+  // u64 bytes of the file read, u64 count, and u64 number of slots (hf/io/cells.h) that follow.
+  // Each is a u64 of twice its index, plus 1 if its words are offsets into the texts, and `count`
+  // words. Then a text: an encoded row that gives the other slots. Then the texts.
+  Cells,
+  BadRow,   // u64 row, u64 column, and the cause.
+  Schema,   // As hf::io::schema_text().
   Failure,  // The cause.
 };
 
