@@ -64,9 +64,10 @@ def count_unittest(output: str) -> Tally:
     return Tally(max(0, last_number(r"^Ran (\d+) tests? in", output) - failed - skipped), failed, skipped)
 
 
-def find_suites(build: Path) -> Iterator[Suite]:
+def find_suites(build: Path, slow: bool) -> Iterator[Suite]:
+    modes = [] if slow else ["--modes", "interpret,optimized"]
     for folder in sorted(path for path in (TESTS / "cases").iterdir() if path.is_dir()):
-        command = [sys.executable, str(TESTS / "cases/run"), str(build / "bin/hfc"), str(folder)]
+        command = [sys.executable, str(TESTS / "cases/run"), str(build / "bin/hfc"), *modes, str(folder)]
         yield Suite(f"cases/{folder.name}", command, count_plain)
     for file in sorted((TESTS / "e2e").glob("test_*.py")):
         command = [sys.executable, "-m", "unittest", "discover", "-s", str(file.parent), "-p", file.name]
@@ -109,8 +110,10 @@ def main() -> int:
     args = parser.parse_args()
 
     build = args.build.resolve()
-    environment = {"HFC_CACHE_DIR": str(build / "cache"), **os.environ, "HFC": str(build / "bin/hfc")}
-    suites = list(find_suites(build))
+    # Keeping the whole stack of each allocation takes a third of a sanitized test's time.
+    defaults = {"HFC_CACHE_DIR": str(build / "cache"), "ASAN_OPTIONS": "malloc_context_size=4"}
+    environment = {**defaults, **os.environ, "HFC": str(build / "bin/hfc")}
+    suites = list(find_suites(build, args.slow))
     if args.slow:
         environment["HF_SLOW"] = "1"
     if args.update_golden:

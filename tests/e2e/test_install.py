@@ -40,6 +40,9 @@ class Install(unittest.TestCase):
         self.assertIn(str(prefix / "share/hf/stdlib/graph.hf").replace(" ", "\\ "), emitted)
         answer = self.call(prefix / "bin/hfc", "run", "paths.hf", "-O0", "--format", "csv", stdin="[1,2]\n[2,3]\n")
         self.assertEqual(answer, "1,2\n1,3\n2,3\n")
+        (self.folder / "t.csv").write_text("n\n1\n2\n")
+        query = self.call(prefix / "bin/hfc", "query", 'from "t.csv" select total = sum(n)')
+        self.assertEqual(query, '{"total":3}\n')
 
     def check_project(self, *options):
         project = shutil.copytree(PROJECT, self.folder / "project")
