@@ -1,5 +1,5 @@
-// What the rest of the program can tell about the items that reach a port. Whatever it cannot
-// tell, the optimiser is free to change.
+// Which properties of the items that reach a port, such as their order or their number of copies,
+// can affect an output. The optimiser is free to change the others.
 #pragma once
 
 #include "compiler/analysis/graph.h"

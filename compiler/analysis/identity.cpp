@@ -152,7 +152,7 @@ void spread_through(const Component& component, NodeMap<uint64_t>& hashes,
 
 }  // namespace
 
-Identities identify(const Program& program) {
+Identities identify(const Program& program, const NodeMap<uint64_t>& marks) {
   const Graph graph = graph_across_ticks(program);
   // A union's ports are numbered in the order of the lines that feed it.
   const auto link = [&](uint64_t neighbour, Port port) {
@@ -169,7 +169,10 @@ Identities identify(const Program& program) {
 
   NodeHasher hash_alone(program);
   NodeMap<uint64_t> upstream;
-  for (const Node& node : program.nodes) upstream.add(hash_alone(node));
+  for (const NodeId id : program.nodes.ids()) {
+    const uint64_t alone = hash_alone(program.nodes[id]);
+    upstream.add(marks.size() == 0 ? alone : Hasher().add(alone).add(marks[id]).result());
+  }
   for (const Component& component : graph.components()) {
     spread_through(component, upstream, [&](NodeId id) {
       std::vector<uint64_t> feeders;

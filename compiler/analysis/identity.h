@@ -22,6 +22,7 @@ struct Identities {
   std::string whole;
 };
 
-Identities identify(const Program& program);
+// `marks`, unless it is empty, has one more thing to tell each node by.
+Identities identify(const Program& program, const NodeMap<uint64_t>& marks = {});
 
 }  // namespace hfc

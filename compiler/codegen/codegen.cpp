@@ -70,6 +70,7 @@ void write_definition(const plan::Plan& plan, const ValueEmitter& values,
     write_text("plan", print_stored_plans(plan, options.cluster), out);
   }
   if (!options.outline.empty()) write_text("outline", options.outline, out);
+  if (!options.cluster_outline.empty()) write_text("cluster_outline", options.cluster_outline, out);
   if (!options.format1_guide.empty()) {
     out.line("flow.format1 = hf::checkpoint::format1_reader({});",
              cpp_literal(options.format1_guide));

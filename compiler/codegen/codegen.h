@@ -14,7 +14,7 @@ struct EmitOptions {
   const plan::Plan* cluster = nullptr;  // The same program's plan for a cluster, if it has one.
   std::string source_digest = {};       // If it is set, checkpoints hold it and the plans.
   std::string format1_guide = {};       // If it is set, the program reads state of that format.
-  std::string outline = {};             // See hf/program/outline.h.
+  std::string outline = {}, cluster_outline = {};  // See hf/program/outline.h.
   bool is_shared = false;  // In place of main(), it has the entry of hf/host/shared_flow.h.
 };
 

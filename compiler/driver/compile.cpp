@@ -73,6 +73,8 @@ Plans make_plans(const Program& program, const SplitOptions& options, bool for_c
                  split ? std::optional(plan_for_cluster(*split)) : std::nullopt,
                  program_digest(program, options)};
   plans.outline = outline_of_plan(program, compiled, plans.process);
+  if (split && plans.cluster && !options.uncoordinated)
+    plans.cluster_outline = outline_of_cluster(program, *split, *plans.cluster);
   return plans;
 }
 
@@ -81,6 +83,7 @@ std::string emit_program(const Plans& plans, Product product) {
                                   .source_digest = plans.source_digest,
                                   .format1_guide = plans.format1_guide,
                                   .outline = plans.outline,
+                                  .cluster_outline = plans.cluster_outline,
                                   .is_shared = product == Product::SharedLibrary});
 }
 

@@ -35,8 +35,8 @@ struct Plans {
   plan::Plan process;
   std::optional<plan::Plan> cluster;
   std::string source_digest;
-  std::string format1_guide = {};  // See format1.h.
-  std::string outline = {};        // None for a stored plan.
+  std::string format1_guide = {};                  // See format1.h.
+  std::string outline = {}, cluster_outline = {};  // None for a stored plan.
 };
 // Equal for two programs that mean the same as far as their author can tell, whatever the compiler
 // and its standard library. Checkpoints hold it.

@@ -12,7 +12,7 @@ namespace hfc::interp {
 namespace {
 
 // What a row gives to each of the aggregate calls: for each, an Option, since None is skipped.
-Value measure(const Step& step, const Value& row) {
+Value measure(const Application& step, const Value& row) {
   Items arguments;
   for (const AggregateCall& call : step.node.aggregation->calls) {
     if (!call.argument) {
@@ -47,7 +47,7 @@ double median_of(const Items& ascending) {
   return low == high ? low : low / 2 + high / 2;
 }
 
-Value best_of(const Step& step, const AggregateCall& call, Items column) {
+Value best_of(const Application& step, const AggregateCall& call, Items column) {
   std::sort(column.begin(), column.end());
   if (call.kind == AggregateKind::Top) std::reverse(column.begin(), column.end());
   const Wide limit = step.evaluator.call(call.limit).integer();
@@ -81,7 +81,7 @@ Value summary_of_some(const AggregateCall& call, const Items& column) {
   }
 }
 
-Value summary(const Step& step, const AggregateCall& call, const Items& column) {
+Value summary(const Application& step, const AggregateCall& call, const Items& column) {
   const auto is_true = [](const Value& x) { return x.truth(); };
   switch (call.kind) {
     case AggregateKind::Count:
@@ -108,7 +108,7 @@ Value summary(const Step& step, const AggregateCall& call, const Items& column) 
   }
 }
 
-Value aggregate_measured(const Step& step, const Items& measured) {
+Value aggregate_measured(const Application& step, const Items& measured) {
   const Aggregation& aggregation = *step.node.aggregation;
   Items results;
   for (size_t i = 0; i < aggregation.calls.size(); ++i) {
@@ -125,7 +125,7 @@ Value aggregate_measured(const Step& step, const Items& measured) {
 // (arrival number, measured row)s, and Memory::mark is the greatest time seen.
 class Windows {
  public:
-  explicit Windows(const Step& step)
+  explicit Windows(const Application& step)
       : step_(step),
         open_(step.memory.table),
         time_(step.node.functions.size() - 1),
@@ -210,7 +210,7 @@ class Windows {
     open_.erase(open_.begin());
   }
 
-  const Step& step_;
+  const Application& step_;
   Table& open_;
   size_t time_;  // Which of the node's functions gives a row's time.
   Wide width_, stride_, lateness_;
@@ -219,7 +219,7 @@ class Windows {
 
 }  // namespace
 
-std::optional<Value> aggregate(const Step& step, const Items& rows) {
+std::optional<Value> aggregate(const Application& step, const Items& rows) {
   if (rows.empty() && !step.node.aggregation->emits_on_empty) return std::nullopt;
   Items measured;
   for (const Value& row : rows) measured.push_back(measure(step, row));
@@ -227,7 +227,7 @@ std::optional<Value> aggregate(const Step& step, const Items& rows) {
 }
 
 // table: each key's last rows, measured.
-Items rolling(const Step& step) {
+Items rolling(const Application& step) {
   const int64_t length = step.call(0).i64();
   if (length < 1) step.fail(fmt::format("rolling() needs at least 1 row, not {}", length));
   Items out;
@@ -240,10 +240,10 @@ Items rolling(const Step& step) {
   return out;
 }
 
-std::vector<Items> windows(const Step& step) { return Windows(step).run(); }
+std::vector<Items> windows(const Application& step) { return Windows(step).run(); }
 
 // ports: (time, item) for what waits on each side.
-Items align(const Step& step) {
+Items align(const Application& step) {
   std::vector<Items>& waiting = step.memory.ports;
   for (const size_t side : {0, 1}) {
     for (const Value& item : step.inputs[side]) {
@@ -264,7 +264,7 @@ Items align(const Step& step) {
   return out;
 }
 
-Items asof_join(const Step& step) {
+Items asof_join(const Application& step) {
   std::map<Value, Table> by_key_and_time;
   for (const Value& item : step.inputs[1]) {
     by_key_and_time[item[0]][step.call(1, {item[1]})] = item[1];

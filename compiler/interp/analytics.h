@@ -1,17 +1,17 @@
 // Aggregates, and the operators that work on event time. All keep rows, never accumulators.
 #pragma once
 
-#include "compiler/interp/step.h"
+#include "compiler/interp/application.h"
 
 namespace hfc::interp {
 
 // The value of the node's aggregate expression over `rows`, if it has one.
-std::optional<Value> aggregate(const Step& step, const Items& rows);
+std::optional<Value> aggregate(const Application& step, const Items& rows);
 
-Items rolling(const Step& step);
+Items rolling(const Application& step);
 // [closed] and [late] of tumbling(), hopping() and sessions(). Memory::count is the late rows'.
-std::vector<Items> windows(const Step& step);
-Items align(const Step& step);
-Items asof_join(const Step& step);
+std::vector<Items> windows(const Application& step);
+Items align(const Application& step);
+Items asof_join(const Application& step);
 
 }  // namespace hfc::interp

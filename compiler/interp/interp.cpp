@@ -8,9 +8,9 @@
 
 #include "compiler/analysis/identity.h"
 #include "compiler/analysis/signature.h"
+#include "compiler/interp/application.h"
 #include "compiler/interp/encoding.h"
 #include "compiler/interp/schedule.h"
-#include "compiler/interp/step.h"
 #include "compiler/interp/timeline.h"
 #include "hf/state/stores.h"
 
@@ -160,7 +160,7 @@ class Interpreter final : public hf::Flow {
       bool changed = false;
       for (const NodeId id : cycle.nodes) {
         Memory scratch = states_[id].memory;
-        Step step = step_for(id, scratch);
+        Application step = step_for(id, scratch);
         const bool observes = step.node.op == Op::Inspect || step.node.op == Op::Assert;
         std::vector<Items> outputs = observes ? pass_through(step) : apply(step);
         for (Items& items : outputs) std::sort(items.begin(), items.end());
@@ -181,15 +181,15 @@ class Interpreter final : public hf::Flow {
     Memory& memory = states_[id].memory;
     if (node.inputs.empty()) return {produce(id)};
     if (defers(node.op)) return {memory.ports[0]};
-    Step step = step_for(id, memory);
+    Application step = step_for(id, memory);
     if (node.op != Op::Timeline) return apply(step);
     collect_updates(step);
     return {Items()};
   }
 
-  Step step_for(NodeId id, Memory& memory) {
+  Application step_for(NodeId id, Memory& memory) {
     const Node& node = program_.nodes[id];
-    Step step{evaluator_, node, memory, {}, {}, max_items_};
+    Application step{evaluator_, node, memory, {}, {}, max_items_};
     for (size_t port = 0; port < node.inputs.size(); ++port) {
       const Edge from = node.inputs[port].from;
       step.inputs.push_back(from ? contents(from) : Items());
@@ -252,7 +252,7 @@ class Interpreter final : public hf::Flow {
     const auto contents_at = [&](const Value& time) {
       for (const NodeId id : region.feeders) {
         Memory& memory = states_[id].memory;
-        const Step step{evaluator_, program_.nodes[id], memory, {}, {}, max_items_};
+        const Application step{evaluator_, program_.nodes[id], memory, {}, {}, max_items_};
         states_[id].outputs[0] = step.expand(counts_at(step, memory, time));
       }
       for (const Component* component : region.components) run(*component);

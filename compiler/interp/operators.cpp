@@ -5,8 +5,8 @@
 #include <stdexcept>
 
 #include "compiler/interp/analytics.h"
+#include "compiler/interp/application.h"
 #include "compiler/interp/lattice.h"
-#include "compiler/interp/step.h"
 #include "compiler/interp/timeline.h"
 
 namespace hfc::interp {
@@ -21,7 +21,7 @@ Items pairs_of(const Table& table) {
 }
 
 // What a stateless operator makes of one item.
-void transform(const Step& step, const Value& item, std::vector<Items>& out) {
+void transform(const Application& step, const Value& item, std::vector<Items>& out) {
   const Value subject =
       step.node.functions.empty() ? item : step.evaluator.call_on(step.node.functions[0], item);
   switch (info(step.node.op).per_item) {
@@ -51,7 +51,7 @@ void transform(const Step& step, const Value& item, std::vector<Items>& out) {
   }
 }
 
-std::vector<Items> stateless(const Step& step) {
+std::vector<Items> stateless(const Application& step) {
   std::vector<Items> out(step.node.outputs.size());
   for (const Items& input : step.inputs) {
     for (const Value& item : input) {
@@ -63,7 +63,7 @@ std::vector<Items> stateless(const Step& step) {
 }
 
 // table: the items seen.
-Items first_occurrences(const Step& step) {
+Items first_occurrences(const Application& step) {
   Items out;
   for (const Value& item : step.inputs[0]) {
     if (step.memory.table.try_emplace(item).second) out.push_back(item);
@@ -71,7 +71,7 @@ Items first_occurrences(const Step& step) {
   return out;
 }
 
-Items join(const Step& step, const Items& left, const Items& right) {
+Items join(const Application& step, const Items& left, const Items& right) {
   std::map<Value, Items> by_key;
   for (const Value& item : right) by_key[item[0]].push_back(item[1]);
   Items out;
@@ -84,7 +84,7 @@ Items join(const Step& step, const Items& left, const Items& right) {
   return out;
 }
 
-Items cross_join(const Step& step, const Items& left, const Items& right) {
+Items cross_join(const Application& step, const Items& left, const Items& right) {
   step.check_size(Wide{left.size()} * right.size());
   Items out;
   for (const Value& a : left) {
@@ -93,7 +93,7 @@ Items cross_join(const Step& step, const Items& left, const Items& right) {
   return out;
 }
 
-Items subtract(const Step& step) {
+Items subtract(const Application& step) {
   const Value negated = Value::set(step.inputs[1]);
   Items out;
   for (const Value& item : step.inputs[0]) {
@@ -104,7 +104,7 @@ Items subtract(const Step& step) {
 }
 
 // The one value, if there is one, that a fold, reduce, merge or aggregate gives for a group.
-std::optional<Value> summarize(const Step& step, const Items& group) {
+std::optional<Value> summarize(const Application& step, const Items& group) {
   const Node& node = step.node;
   if (node.aggregation) return aggregate(step, group);
   std::optional<Value> total;
@@ -123,12 +123,12 @@ std::optional<Value> summarize(const Step& step, const Items& group) {
   return total;
 }
 
-Items summarize_all(const Step& step) {
+Items summarize_all(const Application& step) {
   const std::optional<Value> total = summarize(step, step.inputs[0]);
   return total ? Items{*total} : Items{};
 }
 
-Items summarize_by_key(const Step& step) {
+Items summarize_by_key(const Application& step) {
   std::map<Value, Items> groups;
   for (const Value& item : step.inputs[0]) groups[item[0]].push_back(item[1]);
   Items out;
@@ -136,7 +136,7 @@ Items summarize_by_key(const Step& step) {
   return out;
 }
 
-Items sort_by_key(const Step& step) {
+Items sort_by_key(const Application& step) {
   std::multimap<Value, Value> by_key;
   for (const Value& item : step.inputs[0]) by_key.emplace(step.call(0, {item}), item);
   Items out;
@@ -145,7 +145,7 @@ Items sort_by_key(const Step& step) {
 }
 
 // count: the next number.
-Items enumerate(const Step& step) {
+Items enumerate(const Application& step) {
   Items out;
   for (const Value& item : step.inputs[0]) {
     out.push_back(Value::pair(Value::integer(step.memory.count++), item));
@@ -154,7 +154,7 @@ Items enumerate(const Step& step) {
 }
 
 // table: each key's accumulator. A plain scan has the one key ().
-Items scan(const Step& step) {
+Items scan(const Application& step) {
   const auto advance = [&](const Value& key, const Value& item) {
     const auto [at, added] = step.memory.table.try_emplace(key);
     if (added) at->second = step.call(0);
@@ -177,14 +177,14 @@ Items zip(const Items& left, const Items& right) {
 }
 
 // count: whether it has fired.
-Items seal(const Step& step) {
+Items seal(const Application& step) {
   if (!step.ended[0] || step.memory.count != 0) return {};
   step.memory.count = 1;
   return step.inputs[0];
 }
 
 // ports[0]: the previous tick's items.
-Table differences(const Step& step) {
+Table differences(const Application& step) {
   Table counts;
   for (const Value& item : step.inputs[0]) step.add(counts, item, 1);
   for (const Value& item : step.memory.ports[0]) step.add(counts, item, -1);
@@ -192,14 +192,14 @@ Table differences(const Step& step) {
   return counts;
 }
 
-Items changes(const Step& step) {
+Items changes(const Application& step) {
   Items out = pairs_of(differences(step));
   std::stable_partition(out.begin(), out.end(), [](const Value& c) { return c[1].i64() < 0; });
   return out;
 }
 
 // table: each item's count.
-Items integrate(const Step& step) {
+Items integrate(const Application& step) {
   for (const Value& change : step.inputs[0]) {
     step.add(step.memory.table, change[0], change[1].integer());
   }
@@ -207,7 +207,7 @@ Items integrate(const Step& step) {
 }
 
 // table: each key's value.
-Items upsert(const Step& step) {
+Items upsert(const Application& step) {
   for (const Value& update : step.inputs[0]) {
     step.memory.table.erase(update[0]);
     if (!update[1].empty()) step.memory.table.emplace(update[0], update[1][0]);
@@ -216,7 +216,7 @@ Items upsert(const Step& step) {
 }
 
 // ports[0]: (time, item) for what has not expired. mark: the greatest clock.
-Items persist_until(const Step& step) {
+Items persist_until(const Application& step) {
   std::optional<Value>& clock = step.memory.mark;
   Items& kept = step.memory.ports[0];
   for (const Value& item : step.inputs[0]) kept.push_back(Value::pair(step.call(0, {item}), item));
@@ -228,7 +228,7 @@ Items persist_until(const Step& step) {
 }
 
 // mark: the merge of all earlier input.
-Items growth(const Step& step) {
+Items growth(const Application& step) {
   const TypeId type = step.input_type(0);
   const std::optional<Value> before =
       step.memory.mark ? step.memory.mark : bottom(step.types(), type);
@@ -246,7 +246,7 @@ Items growth(const Step& step) {
   return step.node.op == Op::Delta ? Items{grown} : atoms(step.types(), type, grown);
 }
 
-Items any_join(const Step& step) {
+Items any_join(const Application& step) {
   const OpInfo& op = info(step.node.op);
   if (op.has(kNegates)) return subtract(step);
   const auto side = [&](size_t port) {
@@ -261,7 +261,7 @@ std::vector<Items> only(Items items) {
   return outputs;
 }
 
-std::vector<Items> outputs_of(const Step& step) {
+std::vector<Items> outputs_of(const Application& step) {
   const Op op = step.node.op;
   const std::vector<Items>& in = step.inputs;
   switch (family(op)) {
@@ -320,7 +320,7 @@ std::vector<Items> outputs_of(const Step& step) {
 }
 
 // Gives 'static its meaning, so that the operators above need not know of lifetimes.
-void apply_lifetimes(Step& step) {
+void apply_lifetimes(Application& step) {
   if (info(step.node.op).static_means == StaticMeans::Remember && !remembers(step.node)) {
     step.memory.table.clear();
     step.memory.count = 0;
@@ -336,13 +336,13 @@ void apply_lifetimes(Step& step) {
 
 }  // namespace
 
-void Step::check_size(Wide items) const {
+void Application::check_size(Wide items) const {
   if (items <= Wide{max_items}) return;
   fail(fmt::format("the interpreter holds at most {} items on an edge; run without --interpret",
                    max_items));
 }
 
-void Step::add(Table& counts, const Value& item, Wide difference) const {
+void Application::add(Table& counts, const Value& item, Wide difference) const {
   const auto at = counts.try_emplace(item, Value::integer(0)).first;
   const Wide sum = at->second.integer() + difference;
   if (sum < INT64_MIN || sum > INT64_MAX) fail("overflow in an item's count");
@@ -350,7 +350,7 @@ void Step::add(Table& counts, const Value& item, Wide difference) const {
   if (sum == 0) counts.erase(at);
 }
 
-Items Step::expand(const Table& counts) const {
+Items Application::expand(const Table& counts) const {
   Items out;
   for (const auto& [item, count] : counts) {
     if (count.i64() < 0) continue;
@@ -360,12 +360,12 @@ Items Step::expand(const Table& counts) const {
   return out;
 }
 
-std::vector<Items> apply(Step& step) {
+std::vector<Items> apply(Application& step) {
   apply_lifetimes(step);
   return outputs_of(step);
 }
 
-std::vector<Items> pass_through(Step& step) {
+std::vector<Items> pass_through(Application& step) {
   apply_lifetimes(step);
   return step.inputs;
 }

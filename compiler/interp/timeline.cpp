@@ -27,9 +27,9 @@ bool covers(const Value& capabilities, const Value& time) {
                      [&](const Value& capability) { return at_or_before(capability, time); });
 }
 
-TypeId time_type(const Step& step) { return step.types().part(step.input_type(0), 1); }
+TypeId time_type(const Application& step) { return step.types().part(step.input_type(0), 1); }
 
-void add_updates(const Step& step) {
+void add_updates(const Application& step) {
   const Value zero = time_zero(step.types(), time_type(step));
   for (const Value& update : step.inputs[0]) {
     const Value& time = update[1];
@@ -50,7 +50,7 @@ bool at_or_before(const Value& a, const Value& b) {
   return std::equal(a.items().begin(), a.items().end(), b.items().begin(), std::less_equal<>());
 }
 
-void collect_updates(const Step& step) {
+void collect_updates(const Application& step) {
   if (!step.node.inputs[1].from) return add_updates(step);
   std::optional<Value>& held = step.memory.mark;
   if (!held) held = Value::list({time_zero(step.types(), time_type(step))});
@@ -67,7 +67,7 @@ void collect_updates(const Step& step) {
   if (step.ended[1]) held = Value();
 }
 
-Table counts_at(const Step& step, const Memory& timeline, const Value& time) {
+Table counts_at(const Application& step, const Memory& timeline, const Value& time) {
   Table counts;
   for (const auto& [update, difference] : timeline.table) {
     if (at_or_before(update[0], time)) step.add(counts, update[1], difference.integer());
@@ -89,7 +89,7 @@ Items times_of_interest(const Types& types, TypeId time,
   return {closed.begin(), closed.end()};
 }
 
-Items timeline_changes(const Step& step, const Items& times,
+Items timeline_changes(const Application& step, const Items& times,
                        const std::function<Items(const Value&)>& contents,
                        const std::vector<const Memory*>& region) {
   // The change at a time is whatever the changes before it leave unexplained.
@@ -118,7 +118,7 @@ Items timeline_changes(const Step& step, const Items& times,
   return out;
 }
 
-Items as_of(const Step& step) {
+Items as_of(const Application& step) {
   add_updates(step);
   Items out;
   for (const Value& time : step.inputs[1]) {

@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "compiler/interp/step.h"
+#include "compiler/interp/application.h"
 
 namespace hfc::interp {
 
@@ -13,10 +13,10 @@ bool at_or_before(const Value& a, const Value& b);
 
 // Runs a timeline(). Memory::table sums the updates by (time, item), and Memory::mark holds the
 // capabilities, if there is a frontier.
-void collect_updates(const Step& step);
+void collect_updates(const Application& step);
 
 // What a timeline() with this memory holds at `time`, with counts that may be negative.
-Table counts_at(const Step& step, const Memory& timeline, const Value& time);
+Table counts_at(const Application& step, const Memory& timeline, const Value& time);
 
 // Time zero, and the least upper bounds of all sets of update times; earlier ones come first.
 // Every other time sees the same updates as one of these.
@@ -25,10 +25,10 @@ Items times_of_interest(const Types& types, TypeId time,
 
 // Runs a region's changes(), whose input holds `contents(t)` at each of `times`. Memory::table is
 // what it has emitted so far, by (time, item).
-Items timeline_changes(const Step& step, const Items& times,
+Items timeline_changes(const Application& step, const Items& times,
                        const std::function<Items(const Value&)>& contents,
                        const std::vector<const Memory*>& region);
 
-Items as_of(const Step& step);
+Items as_of(const Application& step);
 
 }  // namespace hfc::interp

@@ -18,6 +18,7 @@
 #include "cluster/node/files.h"
 #include "cluster/node/node.h"
 #include "cluster/node/registry.h"
+#include "cluster/node/upgrade_job.h"
 #include "hf/program/cluster_library.h"
 
 namespace hf::cluster {
@@ -128,6 +129,12 @@ class LocalCluster {
     for (size_t server = 0; server < 2; ++server) await_port(ports[server]);
     if (options.stats) tell("note: hfc status " + cluster.job + " --etcd " + cluster.etcd);
 
+    if (options.upgrade) {
+      cluster.node = "upgrade";
+      if (const int status = upgrade(definition, options); status != 0 || options.dry_run)
+        return status;
+    }
+
     // One node is enough to say so, and a second that ended sooner would cut it short.
     const uint64_t nodes = !options.state.empty() && had_finished(cluster.etcd) ? 1 : cluster.nodes;
     for (uint64_t i = 1; i <= nodes; ++i) {
@@ -196,18 +203,33 @@ class LocalCluster {
     }
   }
 
-  void start_node(const Definition& definition, const host::Options& options) {
-    if (const pid_t pid = fork_child()) {
-      nodes_[pid] = options.cluster.node;
-      return;
-    }
+  // In a child, which ends with the status that `work` gives.
+  pid_t start_child(const std::function<int()>& work) const {
+    if (const pid_t pid = fork_child()) return pid;
     setenv("TMPDIR", scratch_.path().c_str(), 1);
     try {
-      _exit(run_node(definition, options, /*quiet=*/true));
+      _exit(work());
     } catch (const std::exception& error) {
       tell(error.what());
     }
     _exit(1);
+  }
+
+  void start_node(const Definition& definition, const host::Options& options) {
+    nodes_[start_child([&] { return run_node(definition, options, /*quiet=*/true); })] =
+        options.cluster.node;
+  }
+
+  // Before any node starts, so that a refusal is said once.
+  int upgrade(const Definition& definition, const host::Options& options) {
+    const pid_t pid = start_child([&] { return upgrade_job(definition, options), 0; });
+    nodes_[pid] = options.cluster.node;
+    int status = 0;
+    for (; waitpid(pid, &status, WNOHANG) != pid; check_servers()) {
+      if (const int signal = next_signal(100)) return 128 + signal;
+    }
+    nodes_.erase(pid);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
   }
 
   // One that asks to stop, or 0.

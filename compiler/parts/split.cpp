@@ -8,6 +8,7 @@
 #include "compiler/analysis/naming.h"
 #include "compiler/parts/unsealed.h"
 #include "compiler/passes/pipeline.h"
+#include "compiler/planner/identity.h"
 
 namespace hfc {
 namespace {
@@ -18,7 +19,8 @@ class Splitter {
       : split_(split),
         program_(split.program),
         fragment_of_(program_.nodes.size()),
-        copies_(program_.nodes.size()) {}
+        copies_(program_.nodes.size()),
+        identities_(planner::node_identities(program_, spreads())) {}
 
   void run() {
     make_fragments();
@@ -34,6 +36,37 @@ class Splitter {
  private:
   Store<Node>& nodes_beside(NodeId id) { return split_.fragments[fragment_of_[id]].nodes; }
 
+  // How each node's items are shared out. State that is shared out in another way is other state.
+  NodeMap<uint64_t> spreads() const {
+    NodeMap<uint64_t> marks;
+    for (const NodeId id : program_.nodes.ids()) {
+      const Home& home = split_.placement.homes[id];
+      std::vector<uint64_t> routes;
+      for (const Crossing& crossing : split_.placement.ports[id]) {
+        Hasher route;
+        for (const uint32_t column : crossing.key) route.add(column);
+        routes.push_back(route.add(static_cast<uint64_t>(crossing.route)).result());
+      }
+      const bool is_spread = home.part && home.sharded;
+      marks.add(is_spread ? Hasher()
+                                .add(program_.parts[home.part].instances)
+                                .add_in_any_order(std::move(routes))
+                                .result()
+                          : 0);
+    }
+    return marks;
+  }
+
+  NodeId add_node(size_t fragment, Node node, NodeId original) {
+    Fragment& into = split_.fragments[fragment];
+    Hasher identity;
+    identity.add(identities_[original]);
+    if (!is_placed(node)) identity.add(info(node.op).name).add(node.stream);
+    into.identities.add(identity.result());
+    into.originals.add(original);
+    return into.nodes.add(std::move(node));
+  }
+
   void make_fragments() {
     std::map<std::pair<uint32_t, Home>, std::vector<NodeId>> by_stage;
     for (const NodeId id : program_.nodes.ids()) {
@@ -44,7 +77,7 @@ class Splitter {
       split_.fragments.push_back({{}, key.second.part, key.second.sharded});
       for (const NodeId id : members) {
         fragment_of_[id] = split_.fragments.size() - 1;
-        copies_[id] = nodes_beside(id).add(program_.nodes[id]);
+        copies_[id] = add_node(fragment_of_[id], program_.nodes[id], id);
       }
     }
   }
@@ -63,17 +96,21 @@ class Splitter {
     const Node& producer = program_.nodes[edge.node];
     const auto channel = static_cast<uint32_t>(split_.channels.size());
     split_.channels.push_back({from, to, crossing, edge, port});
-    nodes_beside(edge.node).add({.op = Op::Send,
-                                 .range = producer.range,
-                                 .inputs = {{copied}},
-                                 .columns = crossing.key,
-                                 .stream = channel,
-                                 .name = producer.name});
-    receive = nodes_beside(port.node).add({.op = Op::Receive,
-                                           .range = producer.range,
-                                           .outputs = {program_[edge]},
-                                           .stream = channel,
-                                           .name = producer.name});
+    add_node(from,
+             {.op = Op::Send,
+              .range = producer.range,
+              .inputs = {{copied}},
+              .columns = crossing.key,
+              .stream = channel,
+              .name = producer.name},
+             edge.node);
+    receive = add_node(to,
+                       {.op = Op::Receive,
+                        .range = producer.range,
+                        .outputs = {program_[edge]},
+                        .stream = channel,
+                        .name = producer.name},
+                       edge.node);
     return {receive, 0};
   }
 
@@ -81,6 +118,7 @@ class Splitter {
   const Program& program_;
   NodeMap<size_t> fragment_of_;
   NodeMap<NodeId> copies_;
+  const NodeMap<uint64_t> identities_;
   std::map<std::tuple<Edge, size_t, Crossing>, NodeId> receives_;
 };
 

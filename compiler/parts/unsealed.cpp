@@ -30,7 +30,7 @@ struct Cut {
 };
 
 // An input has the same items in every run, so the edge that it stands for must too.
-bool sends_the_same(const Program& program, const Cut& cut, const Facts& facts) {
+bool sends_the_same(const Program& program, const Cut& cut, const EdgeFacts& facts) {
   const Node& reader = program.nodes[cut.port.node];
   switch (cut.payload) {
     case Payload::Additions:

@@ -17,7 +17,7 @@ bool rounds_each_row(const Program& program, const AggregateCall& call) {
          (adds && holds_float(program.types, program.functions[call.argument].result));
 }
 
-bool order_may_differ(const Facts& rows) {
+bool order_may_differ(const EdgeFacts& rows) {
   return std::ranges::any_of(
       std::array{rows.always, rows.each, rows.total, rows.last},
       [](Likeness view) { return has(view, kBag) && !has(view, kSequence); });

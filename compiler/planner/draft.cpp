@@ -41,11 +41,12 @@ std::string Names::take(const std::string& wanted) {
   return numbered(used);
 }
 
-Draft::Draft(const Program& program, plan::Plan& plan)
+Draft::Draft(const Program& program, plan::Plan& plan, NodeMap<uint64_t> given_identities)
     : program(program),
       plan(plan),
       graph(program),
-      identities(node_identities(program)),
+      identities(given_identities.size() > 0 ? std::move(given_identities)
+                                             : node_identities(program)),
       choices(program, graph, identities),
       edge_paths(program),
       port_paths(program.nodes.size()),

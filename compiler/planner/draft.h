@@ -35,7 +35,7 @@ class Names {
 
 struct Draft {
   // `program` has the nodes. New types go to the plan's declarations.
-  Draft(const Program& program, plan::Plan& plan);
+  Draft(const Program& program, plan::Plan& plan, NodeMap<uint64_t> given_identities);
 
   plan::PathId add_path(NodeId owner, std::string_view role, TypeId row = {},
                         plan::Weight weight = {});

@@ -8,10 +8,10 @@
 
 namespace hfc::planner {
 
-NodeMap<uint64_t> node_identities(const Program& program) {
+NodeMap<uint64_t> node_identities(const Program& program, const NodeMap<uint64_t>& marks) {
   NodeMap<uint64_t> identities(program.nodes.size());
   std::map<std::string, uint64_t> alike;
-  for (const NodeIdentity& each : identify(program).nodes) {
+  for (const NodeIdentity& each : identify(program, marks).nodes) {
     identities[each.node] = Hasher().add(each.identity).add(alike[each.identity]++).result();
   }
   return identities;

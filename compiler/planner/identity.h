@@ -10,7 +10,7 @@
 namespace hfc::planner {
 
 // All different: nodes that are fed alike are told apart by what they feed.
-NodeMap<uint64_t> node_identities(const Program& program);
+NodeMap<uint64_t> node_identities(const Program& program, const NodeMap<uint64_t>& marks = {});
 
 std::string store_identity(uint64_t node, std::string_view role, const plan::Store& store);
 

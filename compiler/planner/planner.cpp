@@ -94,8 +94,9 @@ plan::Plan start_plan(const Program& program) {
   return plan;
 }
 
-plan::Dataflow& add_dataflow(plan::Plan& plan, const Program& program, PlanDigest& digest) {
-  Draft draft(program, plan);
+plan::Dataflow& add_dataflow(plan::Plan& plan, const Program& program, PlanDigest& digest,
+                             NodeMap<uint64_t> identities = {}) {
+  Draft draft(program, plan, std::move(identities));
   for (const NodeId id : planning_order(draft)) {
     OperatorPlanner planner(draft, id);
     if (!planner.node.in_rule) plan_operator(planner);
@@ -129,7 +130,7 @@ plan::Plan make_cluster_plan(const Program& program, const std::vector<Fragment>
   Program piece = program;
   for (const Fragment& fragment : fragments) {
     piece.nodes = fragment.nodes;
-    plan::Dataflow& flow = planner::add_dataflow(plan, piece, digest);
+    plan::Dataflow& flow = planner::add_dataflow(plan, piece, digest, fragment.identities);
     flow.part = fragment.part;
     flow.sharded = fragment.sharded;
   }

@@ -1,6 +1,7 @@
 // From a graph whose deliveries are chosen to its plan.
 #pragma once
 
+#include "compiler/analysis/graph.h"
 #include "compiler/plan/plan.h"
 
 namespace hfc {
@@ -12,6 +13,10 @@ struct Fragment {
   Store<Node> nodes;
   Id<Part> part = {};
   bool sharded = false;
+  // Of each node: what it is in the whole program, and an identity that follows from all that feeds
+  // it there. Without them, identities follow from the fragment alone.
+  NodeMap<NodeId> originals = {};
+  NodeMap<uint64_t> identities = {};
 };
 
 // `program` gives the types and functions that the fragments use.

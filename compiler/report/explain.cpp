@@ -35,7 +35,7 @@ std::string edge_title(const Program& program, Edge edge) {
 }
 
 std::string promise(const Properties& properties, NodeId sink) {
-  const Facts facts = properties.seen_by(sink)[0];
+  const EdgeFacts facts = properties.seen_by(sink)[0];
   switch (properties.verdict(sink)) {
     case Verdict::Deterministic:
       return "each tick is the same in every run";

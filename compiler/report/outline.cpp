@@ -4,6 +4,7 @@
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringRef.h>
 
+#include <functional>
 #include <map>
 #include <set>
 
@@ -80,6 +81,18 @@ class OutlineMaker {
     outline_.stores.push_back({identity, owner.index, converted(derives)});
   }
 
+  // `original` gives the node of the whole program that a node of the dataflow is.
+  void add_stores(const plan::Dataflow& flow, const std::function<NodeId(NodeId)>& original) {
+    for (const plan::StoreId id : flow.stores.ids()) {
+      const plan::Store& store = flow.stores[id];
+      if (store.lifetime != plan::Lifetime::Forever) continue;
+      const NodeId owner = original(NodeId(store.origin.index));
+      const bool is_of_port = plan::is_side_of_join(store) && is_lookup_join(program_.nodes[owner]);
+      add_store(store.identity, owner,
+                is_of_port ? derives(owner, plan::side_of(flow, id)) : derives(owner));
+    }
+  }
+
   void add_unread_fields() {
     const Graph graph(program_);
     const LiveColumns live(program_);
@@ -141,16 +154,16 @@ class OutlineMaker {
 std::string outline_of_plan(const Program& written, const Program& compiled,
                             const plan::Plan& plan) {
   OutlineMaker maker(written, compiled, identify(compiled));
-  const plan::Dataflow& flow = plan.dataflows[0];
-  for (const plan::StoreId id : flow.stores.ids()) {
-    const plan::Store& store = flow.stores[id];
-    if (store.lifetime != plan::Lifetime::Forever) continue;
-    const NodeId owner(store.origin.index);
-    const bool is_of_port = plan::is_side_of_join(store) && is_lookup_join(compiled.nodes[owner]);
-    maker.add_store(
-        store.identity, owner,
-        is_of_port ? maker.derives(owner, plan::side_of(flow, id)) : maker.derives(owner));
-  }
+  maker.add_stores(plan.dataflows[0], std::identity());
+  maker.add_unread_fields();
+  return maker.text();
+}
+
+std::string outline_of_cluster(const Program& written, const Split& split, const plan::Plan& plan) {
+  OutlineMaker maker(written, split.program, identify(split.program));
+  for (size_t i = 0; i < split.fragments.size(); ++i)
+    maker.add_stores(plan.dataflows[i],
+                     [&](NodeId id) { return split.fragments[i].originals[id]; });
   maker.add_unread_fields();
   return maker.text();
 }

@@ -11,7 +11,7 @@ Diagnostic& Reporter::report(DiagnosticKind kind, SourceRange range, std::string
   constexpr size_t kMaxErrors = 100;
   if (errors_ == kMaxErrors) throw Abandoned{};
   // A mistake that shows in a library is the caller's, so it is placed at the call.
-  const Site* use = site_;
+  const UseSite* use = site_;
   while (use != nullptr && use->range.file != kMainFile && use->outer != nullptr) use = use->outer;
   const bool in_library = use != nullptr && range.file != kMainFile;
   if (!seen_.emplace(in_library ? use->range : range, message).second) return repeated_ = {};

@@ -18,10 +18,10 @@ namespace hfc::sema {
 inline constexpr FileId kMainFile{0};
 
 // A use of a flow or function whose body is being checked for it.
-struct Site {
+struct UseSite {
   std::string name;
   SourceRange range;
-  const Site* outer;
+  const UseSite* outer;
 };
 
 // Thrown once an error is reported after which there is no point in going on.
@@ -58,17 +58,17 @@ class Reporter {
   void mark_used(SourceRange definition) { used_.insert(definition); }
   bool is_used(SourceRange definition) const { return used_.contains(definition); }
 
-  const Site* site() const { return site_; }
-  const Site* new_site(std::string name, SourceRange range) {
-    return &sites_.emplace_back(Site{std::move(name), range, site_});
+  const UseSite* site() const { return site_; }
+  const UseSite* new_site(std::string name, SourceRange range) {
+    return &sites_.emplace_back(UseSite{std::move(name), range, site_});
   }
-  [[nodiscard]] Override<const Site*> within(const Site* site) { return {site_, site}; }
+  [[nodiscard]] Override<const UseSite*> within(const UseSite* site) { return {site_, site}; }
 
  private:
   Diagnostics& diagnostics_;
   SourceIndex* index_;
-  std::deque<Site> sites_;
-  const Site* site_ = nullptr;
+  std::deque<UseSite> sites_;
+  const UseSite* site_ = nullptr;
   std::set<std::pair<SourceRange, std::string>> seen_;
   std::set<SourceRange> used_;
   Diagnostic repeated_{};

@@ -54,7 +54,7 @@ class Trial {
  public:
   Trial(const Properties& properties, NodeId id, interp::Evaluator& evaluator, Items samples,
         Inventor& inventor, Dice& dice)
-      : sites_(properties.sites()),
+      : summaries_(properties.summaries()),
         types_(properties.program().types),
         id_(id),
         node_(properties.program().nodes[id]),
@@ -116,8 +116,8 @@ class Trial {
     const std::vector<Items> after = apply({high});
     for (uint32_t port = 0; port < before.size(); ++port) {
       const TypeId type = node_.outputs[port].type;
-      const Trend trend =
-          weakest(sites_[{id_, port}].lattices.trend, lattice_parts(types_, type, Motion::Rises));
+      const Trend trend = weakest(summaries_[{id_, port}].lattices.trend,
+                                  lattice_parts(types_, type, Motion::Rises));
       for (const Value& given : before[port]) {
         if (std::ranges::any_of(after[port], [&](const Value& later) {
               return covers(evaluator_, type, trend, later, given);
@@ -138,7 +138,7 @@ class Trial {
   }
 
   TypeId result_type() const {
-    const Program& program = sites_.program();
+    const Program& program = summaries_.program();
     return node_.aggregation ? program.functions[node_.aggregation->finish].result
                              : program.functions[node_.functions.back()].params[0].type;
   }
@@ -146,7 +146,7 @@ class Trial {
   std::vector<Items> apply(const Items& items) {
     interp::Memory memory;
     memory.ports.resize(1);
-    interp::Step step{evaluator_, node_, memory, {items}, {}, kMaxInterpretedItems};
+    interp::Application step{evaluator_, node_, memory, {items}, {}, kMaxInterpretedItems};
     return interp::apply(step);
   }
 
@@ -181,7 +181,7 @@ class Trial {
     return fmt::format("[{}]", fmt::join(texts, ", "));
   }
 
-  const Sites& sites_;
+  const Summaries& summaries_;
   const Types& types_;
   NodeId id_;
   const Node& node_;

@@ -126,7 +126,7 @@ size_t Observer::add_probe(Input input) {
 // Looks upstream, past operators that only pass items on, for what the items are news of.
 void Observer::find_state(const Properties& properties, Sink& sink, bool replays) {
   const Program& program = properties.program();
-  const Facts facts = properties.seen_by(sink.node)[0];
+  const EdgeFacts facts = properties.seen_by(sink.node)[0];
   std::vector<Edge> before_unpersist;
   bool of_changes = false;
   bool keeps_sums = true;

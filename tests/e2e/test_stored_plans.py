@@ -191,7 +191,6 @@ class StoredPlans(RunningTest):
     def test_upgrade_refuses_other_state(self):
         self.resume("-O0", "--max-ticks", 2)
         self.assert_refused("--reset fold_keyed starts it empty", "--upgrade")
-        self.assertIn("keeps its plan", self.resume("--interpret", "--upgrade", "--nodes", 1, status=2))
 
     def test_an_altered_plan_is_refused(self):
         self.resume("-O0", "--max-ticks", 2)

@@ -44,6 +44,16 @@ class Interpreted(RunningTest):
         listed = self.run_to_end([HFC, "state", "state", "moves", "--format", "csv"]).stdout
         self.assertCountEqual(listed.splitlines()[1:], ["bolt,5,a,1", "bolt,-1,c,1"])
 
+    def test_a_followed_file_is_read_by_its_header_after_a_rotation_and_an_upgrade(self):
+        self.write("moves.csv", "part,count,note,_diff\nbolt,5,a,1\n")
+        follow = ["--in", "moves.csv", "--follow", "moves", "--max-ticks"]
+        self.go(STOCK, "", *follow, 1)
+        (self.folder / "moves.csv").rename(self.folder / "moves.csv.1")
+        self.write("moves.csv", "bolt,2,b,1\n")
+        edited = STOCK.replace("part: String, count: i64, note: String", "count: i64, part: String, n: Option<i64>")
+        changes = self.go(edited, "", "--upgrade", *follow, 2).stdout
+        self.assertEqual(added_up(changes), {("bolt", 5): -1, ("bolt", 7): 1})
+
     def test_other_state_is_kept_refused_carried_or_reset(self):
         def source(step):
             return f"#[ordered] input xs: i64; output ys; sums = xs -> scan::<'static>(|| 0, |s, x| {{ *s += {step}; s }}); sums -> ys;"

@@ -9,10 +9,10 @@ namespace {
 
 #define HF_AT(line, column) "allowed.hf:" #line ":" #column
 struct Functions {
+  hf::Host& host;
   explicit Functions(hf::Host& given) : host(given) {
   }
 
-  hf::Host& host;
 };
 #undef HF_AT
 

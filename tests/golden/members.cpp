@@ -9,6 +9,7 @@ namespace {
 
 #define HF_AT(line, column) "members.hf:" #line ":" #column
 struct Functions {
+  hf::Host& host;
   explicit Functions(hf::Host& given) : host(given) {
   }
 
@@ -17,7 +18,6 @@ struct Functions {
     return hf::SetUnion<hf::i64>::of(id);
   }
 
-  hf::Host& host;
 };
 #undef HF_AT
 

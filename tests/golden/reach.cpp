@@ -9,6 +9,7 @@ namespace {
 
 #define HF_AT(line, column) "reach.hf:" #line ":" #column
 struct Functions {
+  hf::Host& host;
   explicit Functions(hf::Host& given) : host(given) {
   }
 
@@ -17,7 +18,6 @@ struct Functions {
     return hf::FixedList<hf::i64, 1>{{0L}};
   }
 
-  hf::Host& host;
 };
 #undef HF_AT
 

@@ -22,6 +22,7 @@ struct Trade_3 {
 
 #define HF_AT(line, column) "vwap.hf:" #line ":" #column
 struct Functions {
+  hf::Host& host;
   explicit Functions(hf::Host& given) : host(given) {
   }
 
@@ -40,7 +41,6 @@ struct Functions {
     return hf::div(a0, a1);
   }
 
-  hf::Host& host;
 };
 #undef HF_AT
 

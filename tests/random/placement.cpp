@@ -190,7 +190,7 @@ std::string compare_by_verdicts(const Subject& subject, const hf::Definition& co
   for (const NodeId id : subject.program.nodes.ids()) {
     const Node& node = subject.program.nodes[id];
     if (node.op != Op::DestSink) continue;
-    const Facts facts = properties.seen_by(id)[0];
+    const EdgeFacts facts = properties.seen_by(id)[0];
     const size_t out = node.stream;
     const Verdict verdict = properties.verdict(id);
     for (size_t tick = 0;

@@ -125,7 +125,7 @@ class EditLister {
   void repair_port(Port port) {
     const Edge from = node_.inputs[port.index].from;
     if (program_[from].time) return;
-    const Facts& facts = properties_[from];
+    const EdgeFacts& facts = properties_[from];
     const bool settles = has(facts.last, kMerge);
     const bool stores = persists(node_, port.index) || remembers(node_) || node_.op == Op::Persist;
     if (stores && has(facts.grows, kBag)) put_before(port, Op::Unpersist);
@@ -142,7 +142,7 @@ class EditLister {
 
   // A sort() after a sort_by_key() would undo it. One before it only breaks its ties.
   void fix_order(Port port) {
-    const Facts& facts = properties_[node_.inputs[port.index].from];
+    const EdgeFacts& facts = properties_[node_.inputs[port.index].from];
     const bool comes_together = has(facts.last, kMerge) || facts.moment != kAnyTick;
     if (const NodeId sort = ordered_by_key(port)) {
       if (!is_in_library(program_.nodes[sort]))
@@ -204,7 +204,7 @@ class EditLister {
 
   void assume() {
     if (!is_reduction(node_.op) || is_merge(node_.op) || node_.aggregation ||
-        is_in_library(node_) || properties_.sites().laws(id_).commutative)
+        is_in_library(node_) || properties_.summaries().laws(id_).commutative)
       return;
     edits_.push_back(
         {fmt::format("say #[assume(commutative)] before {}, if order cannot change its result "

@@ -41,8 +41,8 @@ NodeId taken_away_by(const Properties& properties, Edge state) {
 // Whether a map() gives values that are still changing, with nothing of the key that they are for.
 bool drops_key(const Properties& properties, NodeId id) {
   const Node& node = properties.program().nodes[id];
-  if (node.op != Op::Map || properties.sites()[{id, 0}].plain.trend.fixed()) return false;
-  const RowKey key = properties.sites().keys().seen_by(node, 0);
+  if (node.op != Op::Map || properties.summaries()[{id, 0}].plain.trend.fixed()) return false;
+  const RowKey key = properties.summaries().keys().seen_by(node, 0);
   if (!key || key->empty()) return false;
   Terms terms(properties.program());
   const Columns read = columns_read(terms, evaluate(terms, node.functions[0]));
@@ -75,7 +75,7 @@ void warn_of_unpersist(const Properties& properties, NodeId id, Diagnostics& dia
   std::string fix =
       "use changes() instead of unpersist(), to get each item with 1 when it comes and -1 when it "
       "goes";
-  const Horizons& horizons = properties.sites().horizons();
+  const Horizons& horizons = properties.summaries().horizons();
   if (!is_in_library(node) && horizons.waits_only_for_inputs(horizons.of(id)))
     fix +=
         fmt::format("; or replace {} by seal(), for the final items alone", where(program, node));
@@ -95,7 +95,7 @@ void warn_of_unpersist(const Properties& properties, NodeId id, Diagnostics& dia
 // Goes upstream from each sink that is convergent only by what an unpersist() reports.
 void warn_of_items_never_taken_back(const Properties& properties, Diagnostics& diagnostics) {
   const Program& program = properties.program();
-  const auto only_reports = [](const Facts& facts) {
+  const auto only_reports = [](const EdgeFacts& facts) {
     return verdict_of(facts) == Verdict::Convergent && !has(facts.last, kMerge) && !facts.net;
   };
   const NodeMap<bool> wary = feeds_wary_sink(program, properties.graph());

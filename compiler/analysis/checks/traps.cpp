@@ -31,9 +31,9 @@ void warn_of_set_join(const Properties& properties, const Node& node, const Node
                       Diagnostics& diagnostics) {
   const Program& program = properties.program();
   const auto repeats = [&](size_t port) {
-    const Exclusive exclusive = properties.sites()[node.inputs[port].from].exclusive;
+    const Exclusive exclusive = properties.summaries()[node.inputs[port].from].exclusive;
     if (persists(node, port)) return exclusive != Exclusive::Ever;
-    return exclusive == Exclusive::No && !properties.sites().keys().seen_by(node, port);
+    return exclusive == Exclusive::No && !properties.summaries().keys().seen_by(node, port);
   };
   if ((!repeats(0) && !repeats(1)) || allows(node, diag::kSetJoinMergesRows.name) ||
       allows(sum, diag::kSetJoinMergesRows.name))

@@ -38,7 +38,7 @@ std::string_view what_differs(Likeness items, Laws laws) {
 
 std::string why_in_one_tick(const Properties& properties, NodeId id) {
   const Node& node = properties.program().nodes[id];
-  const std::vector<Facts> ports = properties.seen_by(id);
+  const std::vector<EdgeFacts> ports = properties.seen_by(id);
   if (info(node.op).has(kStateless)) {
     if (node.inputs.size() > 1)
       return "mixes a state that is repeated in every tick with items that come once";
@@ -57,8 +57,8 @@ std::string why_in_one_tick(const Properties& properties, NodeId id) {
         port_label(node, i));
   }
   Likeness items = kIdentical;
-  for (const Facts& port : ports) items &= port.moment == kAnyTick ? port.last : port.total;
-  const Laws laws = properties.sites().laws(id);
+  for (const EdgeFacts& port : ports) items &= port.moment == kAnyTick ? port.last : port.total;
+  const Laws laws = properties.summaries().laws(id);
   if (is_join(node.op) || is_negation(node.op) || node.op == Op::AsOf ||
       (ports.size() == 2 && has(items, kSequence))) {
     return "gets one side in a single tick, when the other may or may not be there";
@@ -74,11 +74,11 @@ std::string why(const Properties& properties, NodeId id) {
   const Node& node = properties.program().nodes[id];
   if (node.op == Op::SourceInterval) return "follows the clock";
   if (node.op == Op::SourceStream) return "is a network, which may lose any message";
-  if (properties.sites().varies(id) == Varies::WithTick)
+  if (properties.summaries().varies(id) == Varies::WithTick)
     return "reads current_tick(), and timing decides in which tick an item comes";
-  if (properties.sites().varies(id) == Varies::Freely)
+  if (properties.summaries().varies(id) == Varies::Freely)
     return "has a closure that gives other results in other runs";
-  if (waits_for_end(node) && properties.sites().horizons().lags(id))
+  if (waits_for_end(node) && properties.summaries().horizons().lags(id))
     return "may act before a frontier that it does not wait for lets its input through";
   if (node.op == Op::DeferTickLazy) return "hands its items on only if another tick happens to run";
   for (size_t i = 0; i < node.inputs.size(); ++i) {
@@ -90,7 +90,7 @@ std::string why(const Properties& properties, NodeId id) {
                                                   : kSeesTransients);
     }
   }
-  const Facts first = properties.seen_by(id)[0];
+  const EdgeFacts first = properties.seen_by(id)[0];
   const Family kind = family(node.op);
   if (node.op == Op::Seal) return "passes on only the last tick, and timing decides what is in it";
   if (node.op == Op::Changes) {
@@ -210,7 +210,7 @@ class Reporter {
       if (node.flow_use.file)
         warning.note(node.range,
                      fmt::format("that {} is here, in the flow's body", mention(program_, node)));
-      if (properties_.sites().varies(cause) != Varies::Freely && is_as_written(sinks[0]))
+      if (properties_.summaries().varies(cause) != Varies::Freely && is_as_written(sinks[0]))
         fix = fixes_.find(cause, sinks[0], Verdict::Convergent);
     }
     if (fix.empty() && node.op == Op::DeferTickLazy)

@@ -27,7 +27,7 @@ enum LikenessBit : Likeness {
 // The bits with all that they imply.
 constexpr Likeness kUnlike = 0;
 constexpr Likeness kAsSets = kMerge | kCover | kPlainCover | kSet;
-constexpr Likeness kButForRepeats = kAsSets | kFirsts;
+constexpr Likeness kSameExceptRepeats = kAsSets | kFirsts;
 constexpr Likeness kAsBags = kAsSets | kCombined | kBag;
 constexpr Likeness kIdentical = kAsBags | kFirsts | kSequence;
 
@@ -38,7 +38,7 @@ constexpr Horizon kNoTick = UINT32_MAX;
 constexpr Horizon kAnyTick = UINT32_MAX - 1;
 
 // As made, this knows nothing.
-struct Facts {
+struct EdgeFacts {
   // Between two runs:
   Likeness always = kUnlike;  // Any tick of one and any tick of the other.
   Likeness each = kUnlike;    // Their ticks of the same number.
@@ -57,35 +57,35 @@ struct Facts {
   bool driven = false;  // It holds items only in ticks that every run reaches.
   bool framed = false;  // It is on a timeline that has a frontier.
 
-  friend bool operator==(const Facts&, const Facts&) = default;
+  friend bool operator==(const EdgeFacts&, const EdgeFacts&) = default;
 };
 
 // What is true of an edge that never holds anything: where cycles start from.
-constexpr Facts kEveryFact = {.always = kIdentical,
-                              .each = kIdentical,
-                              .total = kIdentical,
-                              .last = kIdentical,
-                              .sums = kIdentical,
-                              .net = true,
-                              .reports = true,
-                              .grows = kIdentical,
-                              .shrinks = kIdentical,
-                              .moment = kNoTick,
-                              .driven = true,
-                              .framed = true};
+constexpr EdgeFacts kEveryFact = {.always = kIdentical,
+                                  .each = kIdentical,
+                                  .total = kIdentical,
+                                  .last = kIdentical,
+                                  .sums = kIdentical,
+                                  .net = true,
+                                  .reports = true,
+                                  .grows = kIdentical,
+                                  .shrinks = kIdentical,
+                                  .moment = kNoTick,
+                                  .driven = true,
+                                  .framed = true};
 
 // What holds of both.
-Facts common(const Facts& a, const Facts& b);
+EdgeFacts common(const EdgeFacts& a, const EdgeFacts& b);
 
-Verdict verdict_of(const Facts& facts);
+Verdict verdict_of(const EdgeFacts& facts);
 
 // Whether timing has changed the items for good.
-inline bool is_tainted(const Facts& facts) {
+inline bool is_tainted(const EdgeFacts& facts) {
   return verdict_of(facts) == Verdict::Inconsistent && !has(facts.each, kSet);
 }
 
 // Whether no part of them is left untouched either, so that nothing downstream can be right.
-inline bool is_lost(const Facts& facts) {
+inline bool is_lost(const EdgeFacts& facts) {
   return is_tainted(facts) && (facts.total | facts.last | facts.sums) == kUnlike;
 }
 

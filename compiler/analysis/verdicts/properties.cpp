@@ -12,16 +12,16 @@ namespace hfc {
 namespace {
 
 // As good as a live input that comes in order; or, if it replays, as a state that ends the same.
-Facts excused(const Facts& facts, bool replays) {
-  Facts out = facts;
+EdgeFacts excused(const EdgeFacts& facts, bool replays) {
+  EdgeFacts out = facts;
   out.last = replays ? kIdentical : kUnlike;
-  out.total = replays ? facts.grows & kButForRepeats : kIdentical;
+  out.total = replays ? facts.grows & kSameExceptRepeats : kIdentical;
   out.net = !replays;
   return out;
 }
 
 // Every run gives the same items over all its ticks; of a state, the last tick's are alike too.
-Facts granted_consistent(Facts facts, bool is_state) {
+EdgeFacts granted_consistent(EdgeFacts facts, bool is_state) {
   facts.total |= is_state ? kAsSets : kAsBags;
   if (is_state) facts.last |= kAsBags;
   return facts;
@@ -32,7 +32,7 @@ Facts granted_consistent(Facts facts, bool is_state) {
 Properties::Properties(const Program& program, Excuses excuses)
     : program_(program),
       graph_(program),
-      sites_(program, graph_),
+      summaries_(program, graph_),
       facts_(program, kEveryFact),
       causes_(program) {
   std::vector<Edge> fallen;
@@ -44,19 +44,19 @@ Properties::Properties(const Program& program, Excuses excuses)
   find_causes(fallen);
 }
 
-std::vector<Facts> Properties::seen_by(NodeId id) const {
+std::vector<EdgeFacts> Properties::seen_by(NodeId id) const {
   const Node& node = program_.nodes[id];
-  std::vector<Facts> ports;
+  std::vector<EdgeFacts> ports;
   for (const Input& input : node.inputs) {
     ports.push_back(input.from ? hfc::seen_by(node, ports.size(), facts_[input.from]) : kEveryFact);
   }
   // What a union() only carries over from its last tick is nothing new.
-  if (const std::optional<Carry> carry = sites_.carry(id)) ports[carry->port] = kEveryFact;
+  if (const std::optional<Carry> carry = summaries_.carry(id)) ports[carry->port] = kEveryFact;
   return ports;
 }
 
-Verdict Properties::judge(const Facts& facts) const {
-  Facts whole = facts;
+Verdict Properties::judge(const EdgeFacts& facts) const {
+  EdgeFacts whole = facts;
   if (same_ticks_) whole.total |= facts.each;
   return verdict_of(whole);
 }
@@ -71,20 +71,20 @@ void Properties::solve(Excuses excuses, std::vector<Edge>& fallen) {
   };
   iterate(program_, graph_, Direction::Forward, [&](NodeId id) {
     const Node& node = program_.nodes[id];
-    const std::vector<Facts> inputs = seen_by(id);
+    const std::vector<EdgeFacts> inputs = seen_by(id);
     const auto sound = [&](const Input& input) {
       return !input.from || !is_tainted(facts_[input.from]);
     };
     bool changed = false;
     for (uint32_t port = 0; port < node.outputs.size(); ++port) {
       const Edge edge = {id, port};
-      Facts found = transfer(sites_, edge, inputs);
+      EdgeFacts found = transfer(summaries_, edge, inputs);
       if (excuses == Excuses::Accepted && verdict_of(found) == Verdict::Inconsistent &&
           allows(node, diag::kInconsistent.name) && std::ranges::all_of(node.inputs, sound)) {
         found = excused(found, is_state(edge));
       }
       if (node.assumed.consistent) found = granted_consistent(found, is_state(edge));
-      const Facts before = facts_[edge];
+      const EdgeFacts before = facts_[edge];
       facts_[edge] = common(before, found);
       changed |= facts_[edge] != before;
       if (verdict_of(before) != Verdict::Inconsistent &&
@@ -99,7 +99,7 @@ void Properties::find_causes(const std::vector<Edge>& fallen) {
   for (const Edge edge : fallen) {
     if (verdict(edge) != Verdict::Inconsistent) continue;
     const std::vector<Input>& inputs = program_.nodes[edge.node].inputs;
-    const std::optional<Carry> carry = sites_.carry(edge.node);
+    const std::optional<Carry> carry = summaries_.carry(edge.node);
     const auto earlier = std::ranges::find_if(inputs, [&](const Input& input) {
       return input.from && causes_[input.from] && !(carry && &input == &inputs[carry->port]);
     });

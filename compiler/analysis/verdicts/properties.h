@@ -23,10 +23,10 @@ class Properties {
 
   const Program& program() const { return program_; }
   const Graph& graph() const { return graph_; }
-  const Sites& sites() const { return sites_; }
+  const Summaries& summaries() const { return summaries_; }
 
-  const Facts& operator[](Edge edge) const { return facts_[edge]; }
-  std::vector<Facts> seen_by(NodeId node) const;
+  const EdgeFacts& operator[](Edge edge) const { return facts_[edge]; }
+  std::vector<EdgeFacts> seen_by(NodeId node) const;
 
   Verdict verdict(Edge edge) const { return judge(facts_[edge]); }
   // Of a node that is_judged().
@@ -37,14 +37,14 @@ class Properties {
   NodeId cause(NodeId sink) const;
 
  private:
-  Verdict judge(const Facts& facts) const;
+  Verdict judge(const EdgeFacts& facts) const;
   void solve(Excuses excuses, std::vector<Edge>& fallen);
   void find_causes(const std::vector<Edge>& fallen);
 
   const Program& program_;
   Graph graph_;
-  Sites sites_;
-  EdgeMap<Facts> facts_;
+  Summaries summaries_;
+  EdgeMap<EdgeFacts> facts_;
   EdgeMap<NodeId> causes_;
   bool same_ticks_ = false;  // Nothing outside starts a tick, so all runs have the same number.
 };

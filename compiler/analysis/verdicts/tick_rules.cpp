@@ -25,107 +25,109 @@ Likeness least(const Likenesses& ports) {
 
 // Equal sets give equal sets; for less, the operator must be monotone or a morphism.
 template <class IsMorphism>
-Likeness item_by_item(const Site& site, Likeness input, const IsMorphism& is_morphism) {
+Likeness item_by_item(const Subject& subject, Likeness input, const IsMorphism& is_morphism) {
   if (has(input, kSet)) return input;
-  return when(site.traits().lattices.keeps_presence, input & kCover) |
-         when(site.traits().plain.keeps_presence, input & kPlainCover) | (input & kCombined) |
+  return when(subject.traits().lattices.keeps_presence, input & kCover) |
+         when(subject.traits().plain.keeps_presence, input & kPlainCover) | (input & kCombined) |
          when(has(input, kMerge) && is_morphism(), kMerge);
 }
 
-Likeness stateless(const Site& site, View, const Likenesses& in) {
-  return item_by_item(site, least(in), [&] {
-    return site.node.op == Op::Inspect || is_morphism(site.program, site.node);
+Likeness stateless(const Subject& subject, View, const Likenesses& in) {
+  return item_by_item(subject, least(in), [&] {
+    return subject.node.op == Op::Inspect || is_morphism(subject.program, subject.node);
   });
 }
 
-Likeness unite(const Site&, View, const Likenesses& in) { return least(in) & kAsBags; }
+Likeness unite(const Subject&, View, const Likenesses& in) { return least(in) & kAsBags; }
 
 // Across ticks the two sides interleave, unless the first is over at once.
-Likeness chain(const Site& site, View view, const Likenesses& in) {
+Likeness chain(const Subject& subject, View view, const Likenesses& in) {
   const bool in_order =
-      view == View::Tick ||
-      (view == View::Total ? site.in[0].moment == kTickZero : has(site.in[0].always, kSequence));
+      view == View::Tick || (view == View::Total ? subject.in[0].moment == kTickZero
+                                                 : has(subject.in[0].always, kSequence));
   return least(in) & (in_order ? kIdentical : kAsBags);
 }
 
-Likeness atoms(const Site& site, View, const Likenesses& in) {
+Likeness atoms(const Subject& subject, View, const Likenesses& in) {
   if (has(in[0], kSet)) return in[0];
-  return when(has(in[0], kMerge), site.has_stable_atoms() ? kAsSets : Likeness{kMerge});
+  return when(has(in[0], kMerge), subject.has_stable_atoms() ? kAsSets : Likeness{kMerge});
 }
 
-Likeness unique(const Site& site, View view, const Likenesses& in) {
+Likeness unique(const Subject& subject, View view, const Likenesses& in) {
   if (view != View::Total) return deduplicated(in[0]);
-  return site.input_traits(0).exclusive == Exclusive::Ever ? in[0] : in[0] & kButForRepeats;
+  return subject.input_traits(0).exclusive == Exclusive::Ever ? in[0] : in[0] & kSameExceptRepeats;
 }
 
-Likeness join(const Site& site, View view, const Likenesses& in) {
-  const Likeness both = item_by_item(site, least(in) & kAsBags, [&] {
-    return is_cross_join(site.node.op) || site.has_plain_key();
+Likeness join(const Subject& subject, View view, const Likenesses& in) {
+  const Likeness both = item_by_item(subject, least(in) & kAsBags, [&] {
+    return is_cross_join(subject.node.op) || subject.has_plain_key();
   });
-  if (!is_set_join(site.node.op)) return both;
+  if (!is_set_join(subject.node.op)) return both;
   // Equal items merge only if they share a tick.
   const auto no_repeats = [&](size_t port) {
-    return !persists(site.node, port) && site.input_traits(port).exclusive == Exclusive::Ever;
+    return !persists(subject.node, port) && subject.input_traits(port).exclusive == Exclusive::Ever;
   };
   const bool counts_agree = view != View::Total ||
-                            (no_repeats(0) && site.in[1].always != kUnlike) ||
-                            (no_repeats(1) && site.in[0].always != kUnlike);
+                            (no_repeats(0) && subject.in[1].always != kUnlike) ||
+                            (no_repeats(1) && subject.in[0].always != kUnlike);
   return counts_agree ? deduplicated(both) : both & kAsSets;
 }
 
-Likeness negation(const Site& site, View view, const Likenesses& in) {
+Likeness negation(const Subject& subject, View view, const Likenesses& in) {
   const Likeness kept = item_by_item(
-      site, in[0], [&] { return site.node.op == Op::AntiJoin && site.has_plain_key(); });
+      subject, in[0], [&] { return subject.node.op == Op::AntiJoin && subject.has_plain_key(); });
   // An item that [neg] lets go turns up in the middle.
-  const bool in_order = view != View::Growth || has(site.in[1].always, kSet);
+  const bool in_order = view != View::Growth || has(subject.in[1].always, kSet);
   return when(has(in[1], kSet), kept & (in_order ? kIdentical : kAsBags));
 }
 
-Likeness reduction(const Site& site, View view, const Likenesses& in) {
-  const bool keyed = is_keyed_reduction(site.node.op);
+Likeness reduction(const Subject& subject, View view, const Likenesses& in) {
+  const bool keyed = is_keyed_reduction(subject.node.op);
   const bool decided =
-      decides(site.laws(), in[0]) ||
-      (has(in[0], kCombined) && site.sites.partials().combined_by(site.output.node));
+      decides(subject.laws(), in[0]) ||
+      (has(in[0], kCombined) && subject.summaries.partials().combined_by(subject.output.node));
   if (view == View::Tick && decided) return keyed ? kAsBags : kIdentical;
   // The keys are the same, and so is whatever rises, if all the rows come together.
-  const bool only_keys = site.traits().lattices.trend.part(1) == Trend{Motion::Wanders};
+  const bool only_keys = subject.traits().lattices.trend.part(1) == Trend{Motion::Wanders};
   const bool covers =
       has(in[0], kSet) && (view == View::Growth || (keyed && (view == View::Tick || only_keys)));
   // A count climbs only if no copy of a row is ever taken away.
-  const bool climbs = view == View::Growth && has(in[0], site.laws().idempotent ? kSet : kBag);
+  const bool climbs = view == View::Growth && has(in[0], subject.laws().idempotent ? kSet : kBag);
   return when(covers, kCover) | when(climbs, kPlainCover) |
          when(view == View::Total && decided, kCombined);
 }
 
-Likeness merge(const Site& site, View view, const Likenesses& in) {
-  const bool keyed = site.node.op == Op::LatticeMergeKeyed;
-  if (!has(in[0], !keyed || site.has_plain_key() ? kMerge : kSet)) return kUnlike;
+Likeness merge(const Subject& subject, View view, const Likenesses& in) {
+  const bool keyed = subject.node.op == Op::LatticeMergeKeyed;
+  if (!has(in[0], !keyed || subject.has_plain_key() ? kMerge : kSet)) return kUnlike;
   if (view == View::Tick) return keyed ? kAsBags : kIdentical;
   return view == View::Growth ? kCover | kPlainCover | kMerge : kMerge;
 }
 
-Likeness sort(const Site& site, View view, const Likenesses& in) {
+Likeness sort(const Subject& subject, View view, const Likenesses& in) {
   if (view != View::Tick) return in[0] & kAsBags;
-  if (site.node.op == Op::SortByKey && !site.sites.keys().closure_tells_apart(site.node))
+  if (subject.node.op == Op::SortByKey &&
+      !subject.summaries.keys().closure_tells_apart(subject.node))
     return in[0];
   return in[0] | when(has(in[0], kSet), kFirsts) | when(has(in[0], kBag), kSequence);
 }
 
 // Whatever the order, each item comes out beside some running value.
-Likeness running(const Site&, View view, const Likenesses& in) {
+Likeness running(const Subject&, View view, const Likenesses& in) {
   return view != View::Total && has(in[0], kSequence) ? kIdentical : when(has(in[0], kSet), kCover);
 }
 
-Likeness zip(const Site&, View view, const Likenesses& in) {
+Likeness zip(const Subject&, View view, const Likenesses& in) {
   return when(view != View::Total && has(least(in), kSequence), kIdentical);
 }
 
 // Ties between right items go by their order.
-Likeness asof_join(const Site& site, View, const Likenesses& in) {
-  return when(has(in[1], site.closure_is_injective(1) ? kSet : kSequence), exact(in[0] & kAsBags));
+Likeness asof_join(const Subject& subject, View, const Likenesses& in) {
+  return when(has(in[1], subject.closure_is_injective(1) ? kSet : kSequence),
+              exact(in[0] & kAsBags));
 }
 
-Likeness as_of(const Site&, View, const Likenesses& in) { return exact(least(in) & kAsBags); }
+Likeness as_of(const Subject&, View, const Likenesses& in) { return exact(least(in) & kAsBags); }
 
 // The ports whose items an operator answers: all together, as in a union; each with the rest held
 // still, as in a join; or just one. With nothing there it gives nothing, and if the other ports
@@ -133,7 +135,7 @@ Likeness as_of(const Site&, View, const Likenesses& in) { return exact(least(in)
 enum class Answers : uint8_t { All, Each, First, Second };
 
 struct TickRule {
-  Likeness (*compare)(const Site&, View, const Likenesses&);
+  Likeness (*compare)(const Subject&, View, const Likenesses&);
   Answers answers = Answers::All;
 
   bool answers_alone(size_t port) const {
@@ -175,76 +177,80 @@ TickRule tick_rule(Op op) {
 }
 
 template <class Pick>
-Likeness compare(const Site& site, TickRule rule, View view, const Pick& pick) {
+Likeness compare(const Subject& subject, TickRule rule, View view, const Pick& pick) {
   Likenesses ports;
-  for (size_t i = 0; i < site.in.size(); ++i) ports.push_back(pick(i, site.in[i]));
-  return rule.compare(site, view, ports);
+  for (size_t i = 0; i < subject.in.size(); ++i) ports.push_back(pick(i, subject.in[i]));
+  return rule.compare(subject, view, ports);
 }
 
-void find_timing(const Site& site, TickRule rule, Facts& out) {
-  if (emits_on_empty(site.node)) return;
-  const Facts all = site.common_input();
+void find_timing(const Subject& subject, TickRule rule, EdgeFacts& out) {
+  if (emits_on_empty(subject.node)) return;
+  const EdgeFacts all = subject.common_input();
   out.moment = all.moment;
   out.driven = all.driven;
-  for (size_t i = 0; i < site.in.size(); ++i) {
+  for (size_t i = 0; i < subject.in.size(); ++i) {
     if (!rule.answers_alone(i)) continue;
-    out.driven |= site.in[i].driven;
-    if (out.moment == kAnyTick || site.in[i].moment == kNoTick) out.moment = site.in[i].moment;
+    out.driven |= subject.in[i].driven;
+    if (out.moment == kAnyTick || subject.in[i].moment == kNoTick)
+      out.moment = subject.in[i].moment;
   }
 }
 
-Likeness total_over_ticks(const Site& site, TickRule rule, Horizon moment) {
-  const auto totals = [](size_t, const Facts& in) { return in.total; };
-  if (site.sites.sees_whole_groups(site.output.node))
-    return compare(site, rule, View::Tick, totals) & kAsBags;
+Likeness total_over_ticks(const Subject& subject, TickRule rule, Horizon moment) {
+  const auto totals = [](size_t, const EdgeFacts& in) { return in.total; };
+  if (subject.summaries.sees_whole_groups(subject.output.node))
+    return compare(subject, rule, View::Tick, totals) & kAsBags;
   Likeness total =
-      rule.answers == Answers::All ? compare(site, rule, View::Total, totals) : kUnlike;
-  for (size_t port = 0; port < site.in.size(); ++port) {
+      rule.answers == Answers::All ? compare(subject, rule, View::Total, totals) : kUnlike;
+  for (size_t port = 0; port < subject.in.size(); ++port) {
     if (!rule.answers_alone(port)) continue;
-    total |= compare(site, rule, View::Total,
-                     [&](size_t i, const Facts& in) { return i == port ? in.total : in.always; });
+    total |= compare(subject, rule, View::Total, [&](size_t i, const EdgeFacts& in) {
+      return i == port ? in.total : in.always;
+    });
   }
   if (moment == kAnyTick) return total;
   // All happens in one tick, in which each port has either all its items or its final state.
-  const Horizons& horizons = site.sites.horizons();
-  return total | compare(site, rule, View::Tick, [&](size_t i, const Facts& in) -> Likeness {
+  const Horizons& horizons = subject.summaries.horizons();
+  return total | compare(subject, rule, View::Tick, [&](size_t i, const EdgeFacts& in) -> Likeness {
            if (moment == kNoTick || in.moment == kNoTick || in.moment == moment) return in.total;
            const bool settled =
-               !site.lags() &&
-               horizons.not_after(horizons.of(site.node.inputs[i].from.node), moment);
+               !subject.lags() &&
+               horizons.not_after(horizons.of(subject.node.inputs[i].from.node), moment);
            return in.always | when(settled, in.last) | when(moment == kTickZero, in.each);
          });
 }
 
 }  // namespace
 
-Facts within_tick(const Site& site) {
-  const TickRule rule = tick_rule(site.node.op);
-  Facts out;
-  for (const auto view : {&Facts::always, &Facts::each, &Facts::last}) {
-    out.*view = compare(site, rule, View::Tick, [&](size_t, const Facts& in) { return in.*view; });
+EdgeFacts within_tick(const Subject& subject) {
+  const TickRule rule = tick_rule(subject.node.op);
+  EdgeFacts out;
+  for (const auto view : {&EdgeFacts::always, &EdgeFacts::each, &EdgeFacts::last}) {
+    out.*view =
+        compare(subject, rule, View::Tick, [&](size_t, const EdgeFacts& in) { return in.*view; });
   }
-  const auto trend = [&](Likeness Facts::*along, Likeness Facts::*against) {
-    return compare(site, rule, View::Growth, [&](size_t i, const Facts& in) {
+  const auto trend = [&](Likeness EdgeFacts::*along, Likeness EdgeFacts::*against) {
+    return compare(subject, rule, View::Growth, [&](size_t i, const EdgeFacts& in) {
       if (rule.answers == Answers::All || rule.answers_alone(i)) return in.*along;
-      return is_negation(site.node.op) ? in.*against : in.always;
+      return is_negation(subject.node.op) ? in.*against : in.always;
     });
   };
-  out.grows = trend(&Facts::grows, &Facts::shrinks);
-  out.shrinks = exact(trend(&Facts::shrinks, &Facts::grows) & kAsBags);
-  find_timing(site, rule, out);
-  out.total = total_over_ticks(site, rule, out.moment);
+  out.grows = trend(&EdgeFacts::grows, &EdgeFacts::shrinks);
+  out.shrinks = exact(trend(&EdgeFacts::shrinks, &EdgeFacts::grows) & kAsBags);
+  find_timing(subject, rule, out);
+  out.total = total_over_ticks(subject, rule, out.moment);
 
-  const Facts all = site.common_input();
+  const EdgeFacts all = subject.common_input();
   out.framed = all.framed;
-  if (info(site.node.op).has(kStateless) || rule.compare == sort) {
+  if (info(subject.node.op).has(kStateless) || rule.compare == sort) {
     const bool of_changes = (all.net || all.sums != kUnlike) && !has(out.total, kBag) &&
-                            keeps_differences(site.program, site.node);
+                            keeps_differences(subject.program, subject.node);
     out.net = of_changes && all.net;
     out.sums = when(of_changes, all.sums);
-    out.reports = std::ranges::any_of(site.in, &Facts::reports) &&
-                  std::ranges::all_of(
-                      site.in, [](const Facts& in) { return in.reports || has(in.total, kBag); });
+    out.reports = std::ranges::any_of(subject.in, &EdgeFacts::reports) &&
+                  std::ranges::all_of(subject.in, [](const EdgeFacts& in) {
+                    return in.reports || has(in.total, kBag);
+                  });
   }
   return out;
 }

@@ -4,26 +4,27 @@
 #include <vector>
 
 #include "compiler/analysis/verdicts/facts.h"
-#include "compiler/analysis/verdicts/sites.h"
+#include "compiler/analysis/verdicts/summaries.h"
 
 namespace hfc::rules {
 
 // One output of one operator.
-struct Site {
-  const Sites& sites;
+struct Subject {
+  const Summaries& summaries;
   const Program& program;
   const Node& node;
   Edge output;
-  const std::vector<Facts>& in;
+  const std::vector<EdgeFacts>& in;
 
-  const EdgeTraits& traits() const { return sites[output]; }
-  const EdgeTraits& input_traits(size_t port) const { return sites[node.inputs[port].from]; }
-  Laws laws() const { return sites.laws(output.node); }
-  bool lags() const { return sites.horizons().lags(output.node); }
+  const EdgeTraits& traits() const { return summaries[output]; }
+  const EdgeTraits& input_traits(size_t port) const { return summaries[node.inputs[port].from]; }
+  Laws laws() const { return summaries.laws(output.node); }
+  bool lags() const { return summaries.horizons().lags(output.node); }
   bool surely_ends(size_t port) const {
-    return !sites.horizons().may_never_come(sites.horizons().of(node.inputs[port].from.node));
+    return !summaries.horizons().may_never_come(
+        summaries.horizons().of(node.inputs[port].from.node));
   }
-  Horizon horizon() const { return sites.horizons().of(output.node); }
+  Horizon horizon() const { return summaries.horizons().of(output.node); }
   bool closure_is_injective(size_t index) const {
     return is_injective(program, program.functions[node.functions[index]]);
   }
@@ -35,9 +36,9 @@ struct Site {
   bool has_stable_atoms() const {
     return program.types.kind(program[output].type) == TypeKind::SetUnion;
   }
-  Facts common_input() const {
-    Facts all = kEveryFact;
-    for (const Facts& input : in) all = common(all, input);
+  EdgeFacts common_input() const {
+    EdgeFacts all = kEveryFact;
+    for (const EdgeFacts& input : in) all = common(all, input);
     return all;
   }
 };
@@ -58,6 +59,6 @@ constexpr bool decides(Laws laws, Likeness rows) {
   return has(rows, laws.idempotent ? kFirsts : kSequence);
 }
 
-Facts within_tick(const Site& site);
+EdgeFacts within_tick(const Subject& subject);
 
 }  // namespace hfc::rules

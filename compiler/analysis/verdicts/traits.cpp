@@ -43,7 +43,7 @@ bool gives_atoms(const Properties& properties, NodeId id, const EdgeMap<bool>& a
 // Unequal lattice values may still overlap.
 bool gives_disjoint(const Properties& properties, NodeId id, const EdgeMap<bool>& disjoint) {
   const Node& node = properties.program().nodes[id];
-  const EdgeTraits& traits = properties.sites()[{id, 0}];
+  const EdgeTraits& traits = properties.summaries()[{id, 0}];
   if (node.op == Op::DeltaToAtoms || node.op == Op::Delta || is_reduction(node.op)) return true;
   if (traits.exclusive == Exclusive::No) return false;
   return !traits.has_lattices || (node.inputs.size() == 1 && node.op != Op::Persist &&
@@ -69,8 +69,8 @@ Traits::Traits(const Properties& properties)
                               })) {}
 
 EdgeProperties Traits::of(Edge edge) const {
-  const Facts& facts = properties_[edge];
-  const EdgeTraits& traits = properties_.sites()[edge];
+  const EdgeFacts& facts = properties_[edge];
+  const EdgeTraits& traits = properties_.summaries()[edge];
   const bool grows = has(facts.grows, kMerge) ||
                      (has(facts.grows, kCover) && traits.lattices.trend.worst() != Motion::Wanders);
   const Likeness determined = facts.total | facts.last | facts.each;
@@ -91,32 +91,32 @@ EdgeProperties Traits::of(Edge edge) const {
 PortProperties Traits::of(Port port) const {
   const Node& node = properties_.program().nodes[port.node];
   if (node.outputs.empty()) return {true, true, true};
-  const auto blind = [&](const Facts& here, const Facts& elsewhere) {
-    std::vector<Facts> inputs;
+  const auto blind = [&](const EdgeFacts& here, const EdgeFacts& elsewhere) {
+    std::vector<EdgeFacts> inputs;
     for (size_t i = 0; i < node.inputs.size(); ++i) {
       inputs.push_back(node.inputs[i].from ? seen_by(node, i, i == port.index ? here : elsewhere)
                                            : kEveryFact);
     }
-    return verdict_of(transfer(properties_.sites(), {port.node, 0}, inputs)) !=
+    return verdict_of(transfer(properties_.summaries(), {port.node, 0}, inputs)) !=
            Verdict::Inconsistent;
   };
   const auto steady = [&](Likeness likeness) {
     const bool per_tick = info(node.op).static_means != StaticMeans::Nothing &&
                           node.inputs[0].lifetime == Lifetime::Tick;
     if (per_tick || node.op == Op::Changes || node.op == Op::Unpersist)
-      return Facts{.always = likeness, .each = likeness, .last = likeness};
-    return Facts{.each = likeness,
-                 .total = likeness,
-                 .net = has(likeness, kBag),
-                 .moment = kTickZero,
-                 .driven = true};
+      return EdgeFacts{.always = likeness, .each = likeness, .last = likeness};
+    return EdgeFacts{.each = likeness,
+                     .total = likeness,
+                     .net = has(likeness, kBag),
+                     .moment = kTickZero,
+                     .driven = true};
   };
-  const Facts live = {.total = kIdentical, .net = true};
+  const EdgeFacts live = {.total = kIdentical, .net = true};
 
   PortProperties result;
   result.associative = persists(node, port.index) || blind(live, live);
   result.commutative = blind(steady(kAsBags), steady(kIdentical));
-  result.idempotent = blind(steady(kButForRepeats), steady(kIdentical));
+  result.idempotent = blind(steady(kSameExceptRepeats), steady(kIdentical));
   const auto before = by_letter(of(node.inputs[port.index].from));
   const auto after = by_letter(of(Edge{port.node, 0}));
   for (size_t i = 0; i < before.size(); ++i) {

@@ -4,14 +4,14 @@
 #include <vector>
 
 #include "compiler/analysis/verdicts/facts.h"
-#include "compiler/analysis/verdicts/sites.h"
+#include "compiler/analysis/verdicts/summaries.h"
 
 namespace hfc {
 
 // What a port sees, given the facts of the edge into it: 'static is a persist().
-Facts seen_by(const Node& node, size_t port, const Facts& edge);
+EdgeFacts seen_by(const Node& node, size_t port, const EdgeFacts& edge);
 
 // `inputs` are as seen_by() gives them, with kEveryFact for an open port.
-Facts transfer(const Sites& sites, Edge output, const std::vector<Facts>& inputs);
+EdgeFacts transfer(const Summaries& summaries, Edge output, const std::vector<EdgeFacts>& inputs);
 
 }  // namespace hfc

@@ -23,7 +23,7 @@ struct DraftPort {
 struct DraftNode {
   const ast::Stage* stage = nullptr;  // Null for a flow's port.
   Scope scope = {};
-  const Site* site = nullptr;
+  const UseSite* site = nullptr;
   std::string label = {};  // How messages name it.
   std::vector<DraftPort> inputs = {};
   std::vector<DraftPort> outputs = {};

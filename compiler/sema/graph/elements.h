@@ -29,7 +29,7 @@ struct Element {
 struct Expansion {
   struct Chain {
     std::vector<Element*> elements;
-    const Site* site;
+    const UseSite* site;
     ast::Name name;
   };
 

@@ -62,17 +62,17 @@ void Query::check_clause(const ast::Clause& clause) {
   switch (clause.kind) {
     case From:
     case Join:
-      return check_join(clause, Step::Kind::Join);
+      return check_join(clause, QueryStep::Kind::Join);
     case LeftJoin:
-      return check_join(clause, Step::Kind::LeftJoin);
+      return check_join(clause, QueryStep::Kind::LeftJoin);
     case FullJoin:
-      return check_join(clause, Step::Kind::FullJoin);
+      return check_join(clause, QueryStep::Kind::FullJoin);
     case SemiJoin:
-      return check_join(clause, Step::Kind::SemiJoin);
+      return check_join(clause, QueryStep::Kind::SemiJoin);
     case AntiJoin:
-      return check_join(clause, Step::Kind::AntiJoin);
+      return check_join(clause, QueryStep::Kind::AntiJoin);
     case AsofJoin:
-      return check_join(clause, Step::Kind::AsofJoin);
+      return check_join(clause, QueryStep::Kind::AsofJoin);
     case Where: {
       std::vector<Condition> conditions;
       if (clause.value) add_conditions(*clause.value, columns_.scope(outer_), conditions);
@@ -81,7 +81,7 @@ void Query::check_clause(const ast::Clause& clause) {
     case Let:
       for (const ast::Column& column : clause.columns) {
         Term* value = checker_.check(column.value, columns_.scope(outer_));
-        steps_.push_back({.kind = Step::Kind::Let,
+        steps_.push_back({.kind = QueryStep::Kind::Let,
                           .range = clause.range,
                           .values = {{columns_.add(column.name, value->type), value}}});
       }
@@ -119,33 +119,34 @@ void Query::add_conditions(const ast::Expr& expr, const Scope& scope, std::vecto
 
 void Query::add_filters(const std::vector<Condition>& conditions) {
   for (const Condition& condition : conditions) {
-    steps_.push_back(
-        {.kind = Step::Kind::Where, .range = condition.test->range, .conditions = {condition}});
+    steps_.push_back({.kind = QueryStep::Kind::Where,
+                      .range = condition.test->range,
+                      .conditions = {condition}});
   }
 }
 
-void Query::check_join(const ast::Clause& clause, Step::Kind kind) {
+void Query::check_join(const ast::Clause& clause, QueryStep::Kind kind) {
   const Columns before = columns_;
   const size_t first_new = before.all.size();
-  Step join{kind, clause.range, next_feed_++};
+  QueryStep join{kind, clause.range, next_feed_++};
   join.pattern = columns_.add_source(clause.alias, feeds[join.feed].stream.item);
   if (clause.value) add_conditions(*clause.value, columns_.scope(outer_), join.conditions);
   order_.clear();
-  if (kind == Step::Kind::SemiJoin || kind == Step::Kind::AntiJoin) {
+  if (kind == QueryStep::Kind::SemiJoin || kind == QueryStep::Kind::AntiJoin) {
     columns_ = before;
     steps_.push_back(std::move(join));
     return;
   }
-  if (kind == Step::Kind::AsofJoin) check_asof(join, before.variables());
-  if (kind != Step::Kind::Join)
-    join.padded = columns_.pad(kind == Step::Kind::FullJoin ? 0 : first_new);
+  if (kind == QueryStep::Kind::AsofJoin) check_asof(join, before.variables());
+  if (kind != QueryStep::Kind::Join)
+    join.padded = columns_.pad(kind == QueryStep::Kind::FullJoin ? 0 : first_new);
   steps_.push_back(join);
-  if (kind == Step::Kind::Join) add_filters(std::exchange(steps_.back().conditions, {}));
+  if (kind == QueryStep::Kind::Join) add_filters(std::exchange(steps_.back().conditions, {}));
   merge_equal_columns(join, first_new);
 }
 
 // Fields of one name that a join makes equal count as one.
-void Query::merge_equal_columns(const Step& join, size_t first_new) {
+void Query::merge_equal_columns(const QueryStep& join, size_t first_new) {
   const auto index_of = [&](const Term* side) {
     const auto padding = std::ranges::find(join.padded, side->variable, &Padding::inner);
     const Variable* const now = padding != join.padded.end() ? padding->outer : side->variable;
@@ -162,7 +163,7 @@ void Query::merge_equal_columns(const Step& join, size_t first_new) {
       continue;
     }
     all[right].is_bare = false;
-    if (join.kind != Step::Kind::FullJoin) continue;
+    if (join.kind != QueryStep::Kind::FullJoin) continue;
     const ast::Name name = all[left].name;
     const auto bare = std::ranges::find_if(
         all, [&](const Column& column) { return column.is_bare && column.name.text == name.text; });
@@ -185,7 +186,7 @@ void Query::merge_equal_columns(const Step& join, size_t first_new) {
     all.insert(all.begin() + static_cast<ptrdiff_t>(place), column);
 }
 
-void Query::check_asof(const Step& join, Variables left) const {
+void Query::check_asof(const QueryStep& join, Variables left) const {
   terms_.solver().finally([&terms = terms_, join, left = std::move(left)] {
     const Variables right = Rows{{}, join.pattern}.variables();
     size_t inequalities = 0;
@@ -210,7 +211,8 @@ void Query::check_asof(const Step& join, Variables left) const {
 Variable* Query::compute(const std::string& name, Term* value) {
   Variable* variable = terms_.variable(name, value->type, value->range);
   variable->is_column = true;
-  steps_.push_back({.kind = Step::Kind::Let, .range = value->range, .values = {{variable, value}}});
+  steps_.push_back(
+      {.kind = QueryStep::Kind::Let, .range = value->range, .values = {{variable, value}}});
   return variable;
 }
 
@@ -282,7 +284,7 @@ void Query::check_select(const ast::Clause& clause) {
   }
   if (!clause.distinct) return;
   steps_.push_back(
-      {.kind = Step::Kind::Distinct, .range = clause.range, .keys = columns_.variables()});
+      {.kind = QueryStep::Kind::Distinct, .range = clause.range, .keys = columns_.variables()});
   order_.clear();
 }
 
@@ -291,7 +293,8 @@ void Query::check_select(const ast::Clause& clause) {
 void Query::check_group(const ast::Clause& clause) {
   const Scope rows = columns_.scope(outer_);
   const std::vector<ast::Name> names = column_names(clause, rows);
-  Step group{.kind = Step::Kind::Group, .range = clause.range, .order = std::exchange(order_, {})};
+  QueryStep group{
+      .kind = QueryStep::Kind::Group, .range = clause.range, .order = std::exchange(order_, {})};
   std::vector<Column> results;
   for (const ast::Column& key : clause.by) {
     const ast::Name& name = names[results.size()];
@@ -341,7 +344,7 @@ void Query::check_sort(const ast::Clause& clause) {
 }
 
 void Query::check_limit(const ast::Clause& clause) {
-  Step limit{.kind = Step::Kind::Limit, .range = clause.range};
+  QueryStep limit{.kind = QueryStep::Kind::Limit, .range = clause.range};
   limit.order = order_.empty() ? columns_.variables() : order_;
   if (clause.value) {
     limit.count = checker_.check(*clause.value, outer_, terms_.solver().make(TypeKind::I64));

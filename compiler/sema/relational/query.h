@@ -26,11 +26,11 @@ class Query final : public Sugar {
 
  private:
   void check_clause(const ast::Clause& clause);
-  void check_join(const ast::Clause& clause, Step::Kind kind);
+  void check_join(const ast::Clause& clause, QueryStep::Kind kind);
   void add_conditions(const ast::Expr& expr, const Scope& scope, std::vector<Condition>& all);
   void add_filters(const std::vector<Condition>& conditions);
-  void merge_equal_columns(const Step& join, size_t first_new);
-  void check_asof(const Step& join, Variables left) const;
+  void merge_equal_columns(const QueryStep& join, size_t first_new);
+  void check_asof(const QueryStep& join, Variables left) const;
   void check_select(const ast::Clause& clause);
   void check_group(const ast::Clause& clause);
   void check_sort(const ast::Clause& clause);
@@ -45,7 +45,7 @@ class Query final : public Sugar {
   Checker& checker_;
   TermBuilder& terms_;
   Columns columns_;
-  std::vector<Step> steps_;
+  std::vector<QueryStep> steps_;
   size_t next_feed_ = 0;
   Variables order_;  // What the rows are sorted by, if they are.
   Term* result_ = nullptr;

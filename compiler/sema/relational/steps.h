@@ -28,7 +28,7 @@ struct Padding {
   Variable* outer;
 };
 
-struct Step {
+struct QueryStep {
   enum class Kind : uint8_t {
     Join,   // With each row of a source. Its conditions are the Wheres after it.
     Where,  // conditions[0]

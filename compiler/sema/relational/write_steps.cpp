@@ -8,7 +8,7 @@
 namespace hfc::sema {
 namespace {
 
-Variables bound_by(const Step& step) { return Rows{{}, step.pattern}.variables(); }
+Variables bound_by(const QueryStep& step) { return Rows{{}, step.pattern}.variables(); }
 
 Variables without_repeats(const Variables& variables) {
   VariableSet seen;
@@ -39,17 +39,17 @@ Rows sorted_by(const Rows& rows, const Variables& keys, const VariableSet& wante
 
 class StepWriter {
  public:
-  StepWriter(std::span<const Step> steps, std::span<const Stream> sources, VariableSet result,
+  StepWriter(std::span<const QueryStep> steps, std::span<const Stream> sources, VariableSet result,
              Names& names, PipelineWriter& out)
       : sources_(sources), result_(std::move(result)), names_(names), out_(out) {
-    for (const Step& step : steps) {
-      if (step.pattern != nullptr && step.kind == Step::Kind::Join) {
+    for (const QueryStep& step : steps) {
+      if (step.pattern != nullptr && step.kind == QueryStep::Kind::Join) {
         for (const Variable* each : bound_by(step)) columns_.insert(each);
       }
       for (const Definition& each : step.values) columns_.insert(each.variable);
       for (const Padding& each : step.padded) columns_.insert(each.outer);
     }
-    for (const Step& step : steps) pending_.push_back(describe(step));
+    for (const QueryStep& step : steps) pending_.push_back(describe(step));
   }
 
   Rows run() {
@@ -57,9 +57,9 @@ class StepWriter {
     pending_.pop_front();
     while (!pending_.empty()) {
       const auto next = choose();
-      const Step& step = *next->step;
+      const QueryStep& step = *next->step;
       out_.at = step.range;
-      if (step.kind == Step::Kind::Join) {
+      if (step.kind == QueryStep::Kind::Join) {
         join(next);
       } else {
         pending_.erase(next);
@@ -71,14 +71,14 @@ class StepWriter {
 
  private:
   struct Pending {
-    const Step* step;
-    Step::Kind kind;
+    const QueryStep* step;
+    QueryStep::Kind kind;
     VariableSet reads = {};  // Of the rows that reach it.
     Risk risk = Risk::None;
   };
   using Place = std::list<Pending>::iterator;
 
-  Pending describe(const Step& step) const {
+  Pending describe(const QueryStep& step) const {
     Pending made{&step, step.kind};
     const auto add = [&](const Term& term) {
       add_reads(term, made.reads);
@@ -87,30 +87,30 @@ class StepWriter {
     for (const Condition& condition : step.conditions) add(*condition.test);
     for (const Definition& definition : step.values) add(*definition.value);
     made.reads.insert(step.keys.begin(), step.keys.end());
-    if (step.kind != Step::Kind::Group || needs_order(step))
+    if (step.kind != QueryStep::Kind::Group || needs_order(step))
       made.reads.insert(step.order.begin(), step.order.end());
-    if (step.kind == Step::Kind::FullJoin) {
+    if (step.kind == QueryStep::Kind::FullJoin) {
       for (const Padding& each : step.padded) made.reads.insert(each.inner);
     }
     std::erase_if(made.reads, [&](const Variable* each) { return !columns_.contains(each); });
     return made;
   }
 
-  static bool needs_order(const Step& group) {
+  static bool needs_order(const QueryStep& group) {
     return !group.order.empty() && std::ranges::any_of(group.values, [](const Definition& each) {
       return depends_on_order(*each.value);
     });
   }
 
   static bool is_barrier(const Pending& pending) {
-    return pending.kind == Step::Kind::FullJoin || pending.kind >= Step::Kind::Group;
+    return pending.kind == QueryStep::Kind::FullJoin || pending.kind >= QueryStep::Kind::Group;
   }
 
   static bool is_ready(const Pending& pending, const Variables& bound) {
     return among(bound, pending.reads).size() == pending.reads.size();
   }
 
-  Rows source_of(const Step& step) const { return {sources_[step.feed], step.pattern}; }
+  Rows source_of(const QueryStep& step) const { return {sources_[step.feed], step.pattern}; }
 
   VariableSet needed() const {
     VariableSet all = result_;
@@ -123,7 +123,7 @@ class StepWriter {
     const Variables theirs = bound_by(*join.step);
     const Variables both = joined(bound, theirs);
     return std::any_of(pending_.begin(), end, [&](const Pending& each) {
-      return each.kind == Step::Kind::Where && each.risk <= most && is_ready(each, both) &&
+      return each.kind == QueryStep::Kind::Where && each.risk <= most && is_ready(each, both) &&
              comparison_across(each.step->conditions[0], bound, theirs).is_equality();
     });
   }
@@ -135,19 +135,20 @@ class StepWriter {
       return std::find_if(pending_.begin(), end, fits);
     };
     auto next = first_that([&](const Pending& each) {
-      return each.kind == Step::Kind::Where && each.risk == Risk::None && is_ready(each, bound);
+      return each.kind == QueryStep::Kind::Where && each.risk == Risk::None &&
+             is_ready(each, bound);
     });
     if (next != end) return next;
-    if (pending_.front().kind != Step::Kind::Join) return pending_.begin();
+    if (pending_.front().kind != QueryStep::Kind::Join) return pending_.begin();
     for (const Risk most : {Risk::None, Risk::Overflow}) {
       next = first_that([&](const Pending& each) {
-        return each.kind == Step::Kind::Join && connects(each, end, bound, most);
+        return each.kind == QueryStep::Kind::Join && connects(each, end, bound, most);
       });
       if (next != end) return next;
     }
     // A key may be waiting for a variable.
     next = first_that([&](const Pending& each) {
-      return each.kind == Step::Kind::Let && each.risk != Risk::Any && is_ready(each, bound);
+      return each.kind == QueryStep::Kind::Let && each.risk != Risk::Any && is_ready(each, bound);
     });
     return next != end ? next : pending_.begin();
   }
@@ -162,7 +163,7 @@ class StepWriter {
     std::vector<Condition> conditions;
     for (auto each = pending_.begin(); each != pending_.end() && !is_barrier(*each);) {
       const bool fits =
-          each->kind == Step::Kind::Where && is_ready(*each, both) &&
+          each->kind == QueryStep::Kind::Where && is_ready(*each, both) &&
           (each == pending_.begin() || each->risk == Risk::None ||
            (each->risk == Risk::Overflow &&
             comparison_across(each->step->conditions[0], ours, theirs).is_equality()));
@@ -172,40 +173,41 @@ class StepWriter {
     rows_ = JoinWriter(out_, names_, conditions, needed()).inner(rows_, source);
   }
 
-  Rows write(const Step& step) {
+  Rows write(const QueryStep& step) {
     JoinWriter joins(out_, names_, step.conditions, needed());
     switch (step.kind) {
-      case Step::Kind::Join:
+      case QueryStep::Kind::Join:
         break;
-      case Step::Kind::Where:
+      case QueryStep::Kind::Where:
         return out_.filter(rows_, step.conditions[0].test);
-      case Step::Kind::Let:
+      case QueryStep::Kind::Let:
         rows_.lets.push_back(
             out_.terms.let(out_.terms.binder(step.values[0].variable), step.values[0].value));
         rows_.lets.back()->is_argument = true;
         break;
-      case Step::Kind::LeftJoin:
-      case Step::Kind::FullJoin:
-        return joins.outer(rows_, source_of(step), step.padded, step.kind == Step::Kind::FullJoin);
-      case Step::Kind::SemiJoin:
+      case QueryStep::Kind::LeftJoin:
+      case QueryStep::Kind::FullJoin:
+        return joins.outer(rows_, source_of(step), step.padded,
+                           step.kind == QueryStep::Kind::FullJoin);
+      case QueryStep::Kind::SemiJoin:
         return joins.semi(rows_, source_of(step));
-      case Step::Kind::AntiJoin:
+      case QueryStep::Kind::AntiJoin:
         return joins.anti(rows_, source_of(step));
-      case Step::Kind::AsofJoin:
+      case QueryStep::Kind::AsofJoin:
         return joins.asof(rows_, source_of(step), step.padded);
-      case Step::Kind::Group:
+      case QueryStep::Kind::Group:
         return group(step);
-      case Step::Kind::Distinct: {
+      case QueryStep::Kind::Distinct: {
         const Rows all = out_.project(rows_, step.keys);
         return {out_.add(Op::Unique, all.stream), all.pattern};
       }
-      case Step::Kind::Limit:
+      case QueryStep::Kind::Limit:
         return limit(step);
     }
     return rows_;
   }
 
-  Rows group(const Step& step) {
+  Rows group(const QueryStep& step) {
     std::vector<Term*> values;
     Variables results;
     for (const Definition& each : step.values) {
@@ -222,7 +224,7 @@ class StepWriter {
   }
 
   // Each is ranked in a tuple, so that a None is not skipped.
-  Rows limit(const Step& step) {
+  Rows limit(const QueryStep& step) {
     const Variables row = joined(step.order, among(rows_.variables(), needed()));
     Term* ranked = out_.tuple({out_.value_of(row), out_.terms.unit(out_.at)});
     const Rows lists = out_.least(rows_, step.keys, step.count, ranked);
@@ -242,8 +244,8 @@ class StepWriter {
 
 }  // namespace
 
-Rows write_steps(std::span<const Step> steps, std::span<const Stream> sources, VariableSet result,
-                 Names& names, PipelineWriter& out) {
+Rows write_steps(std::span<const QueryStep> steps, std::span<const Stream> sources,
+                 VariableSet result, Names& names, PipelineWriter& out) {
   return StepWriter(steps, sources, std::move(result), names, out).run();
 }
 

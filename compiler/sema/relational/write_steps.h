@@ -13,7 +13,7 @@
 namespace hfc::sema {
 
 // Gives rows that have at least the variables in `result`.
-Rows write_steps(std::span<const Step> steps, std::span<const Stream> sources, VariableSet result,
-                 Names& names, PipelineWriter& out);
+Rows write_steps(std::span<const QueryStep> steps, std::span<const Stream> sources,
+                 VariableSet result, Names& names, PipelineWriter& out);
 
 }  // namespace hfc::sema

@@ -135,13 +135,13 @@ class Solver {
  private:
   struct Work {
     std::function<void()> run;
-    const Site* site;
+    const UseSite* site;
     SourceRange range;
   };
   struct Likely {
     Ty type;
     Ty likely;
-    const Site* site;
+    const UseSite* site;
     SourceRange range;
   };
 

@@ -1,11 +1,14 @@
 #include "cluster/node/job.h"
 
+#include <algorithm>
 #include <cinttypes>
 #include <cstdio>
 #include <filesystem>
 
 #include "cluster/node/files.h"
 #include "hf/io/bytes.h"
+#include "hf/program/history.h"
+#include "hf/system/fingerprint.h"
 
 namespace hf::cluster {
 namespace {
@@ -17,6 +20,14 @@ constexpr size_t kPiecesPerPull = 32;
 checkpoint::StoredPlan plan_of(const Definition& definition) {
   return {definition.identity + (definition.wiring ? definition.wiring->identity : ""),
           definition.source_digest, std::string(definition.plan)};
+}
+
+std::string program_hash(std::string plan_identity, const host::Options& options) {
+  for (const std::optional<std::string>& param : options.params)
+    io::put_text(plan_identity, param ? "=" + *param : "");
+  io::Fingerprinter all;
+  all.add(plan_identity);
+  return std::to_string(all.result().checksum);
 }
 
 void write_plan_file(const Definition& definition, const std::string& folder) {
@@ -50,8 +61,19 @@ bool Job::check_for_loss() {
 
 void Job::remove_storage() const {
   remove_older_files({.epoch = INT64_MAX});
+  std::error_code ignored;
+  if (!options.state.empty()) std::filesystem::remove_all(log_folder(), ignored);
   log.remove();
   states.remove();
+}
+
+host::Options Job::options_of_main(int64_t epoch) const {
+  host::Options own = options;
+  own.epoch = static_cast<uint64_t>(epoch);
+  const bool has_logs = !options.view_changes.empty() ||
+                        std::ranges::any_of(layout.definition().inputs, host::has_log);
+  if (has_logs && !options.state.empty()) make_folder(own.shared_logs = log_folder());
+  return own;
 }
 
 std::string Job::log_subject(int64_t epoch, size_t instance) const {
@@ -90,8 +112,11 @@ void Job::store_state(const CheckpointRecord& checkpoint, size_t instance, std::
 std::string Job::load_state(const CheckpointRecord& checkpoint, size_t instance,
                             const Check& check) const {
   const std::string name = state_name(checkpoint, instance);
-  const std::string what = "error: the checkpoint of " + layout.name(instance) + " after " +
-                           std::to_string(checkpoint.tick) + " ticks ";
+  // Before an upgrade, the job may have had more instances.
+  const std::string owner =
+      instance < layout.size() ? layout.name(instance) : "instance " + std::to_string(instance);
+  const std::string what =
+      "error: the checkpoint of " + owner + " after " + std::to_string(checkpoint.tick) + " ticks ";
   if (checkpoint.in_folder &&
       (options.state.empty() || !std::filesystem::exists(options.state + "/" + name))) {
     throw Error(

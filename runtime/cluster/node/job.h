@@ -18,7 +18,9 @@ namespace hf::cluster {
 
 // What a job of the program stores.
 checkpoint::StoredPlan plan_of(const Definition& definition);
-// Puts that in the folder of --state, if there is one.
+// What tells one job's program from another's.
+std::string program_hash(std::string plan_identity, const host::Options& options);
+// Puts the plan in the folder of --state, if there is one.
 void write_plan_file(const Definition& definition, const std::string& folder);
 
 class Job {
@@ -37,6 +39,9 @@ class Job {
   bool check_for_loss();
   void remove_storage() const;
 
+  // The options with which the owner of `main` runs the tick loop. It makes the folder of the logs.
+  host::Options options_of_main(int64_t epoch) const;
+
   std::string log_subject(int64_t epoch, size_t instance) const;
   void note_stored(uint64_t sequence);
 
@@ -51,6 +56,7 @@ class Job {
 
  private:
   std::string state_name(const CheckpointRecord& checkpoint, size_t instance) const;
+  std::string log_folder() const { return options.state + "/logs" + run_; }
   std::string state_subject(const std::string& name) const {
     return "hf." + options.cluster.job + ".state." + name;
   }

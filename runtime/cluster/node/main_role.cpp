@@ -46,7 +46,9 @@ class MainRole final : host::RunHooks {
     // The tick loop keeps its checkpoints in a folder of its own, from which we copy them.
     const ScratchFolder scratch;
     Definition definition = job_.layout.definition();
-    host::Options options = job_.options;
+    if (definition.wiring) definition.outline = definition.cluster_outline;
+    host::Options options = job_.options_of_main(epoch_);
+    options.upgrade = false;
     options.state = definition.identity.empty() ? "" : scratch.path();
     definition.make = [this](Host& host) {
       if (!host.threads().in_lane) host_ = &host;

@@ -11,9 +11,9 @@
 
 #include "cluster/node/files.h"
 #include "cluster/node/main_role.h"
+#include "cluster/node/upgrade_job.h"
 #include "cluster/node/worker_thread.h"
 #include "hf/checkpoint/format1.h"
-#include "hf/system/fingerprint.h"
 
 namespace hf::cluster {
 namespace {
@@ -25,14 +25,6 @@ std::string default_node_name() {
   std::replace_if(
       name.begin(), name.end(), [](unsigned char c) { return std::isalnum(c) == 0; }, '-');
   return name + "-" + std::to_string(getpid());
-}
-
-std::string program_hash(std::string text, const host::Options& options) {
-  for (const std::optional<std::string>& param : options.params)
-    io::put_text(text, param ? "=" + *param : "");
-  io::Fingerprinter all;
-  all.add(text);
-  return std::to_string(all.result().checksum);
 }
 
 // As Registry::enrol(). The plan goes into etcd and, for a compiler that has only that to look at,
@@ -362,6 +354,9 @@ int run_node(const Definition& definition, host::Options options, bool quiet) {
   parse_urls(cluster.nats, "--nats", {"nats", "tls"});
   Registry registry(cluster.job, cluster.etcd);
   if (!options.state.empty()) make_folder(options.state);
+
+  if (options.upgrade) upgrade_job(definition, options);
+  if (options.dry_run) return 0;
 
   // Every thread that is started from here on inherits the mask.
   sigset_t stop_signals;

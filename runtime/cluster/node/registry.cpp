@@ -62,6 +62,22 @@ json wiring_json(const Layout& layout) {
   return wiring;
 }
 
+std::string program_text(const std::string& hash, const std::string& run, const Layout& layout) {
+  return to_text({{"hash", hash},
+                  {"format", checkpoint::kFormatVersion},
+                  {"file", layout.definition().path},
+                  {"run", run}});
+}
+
+std::string record_text(const CheckpointRecord& checkpoint) {
+  return to_text({{"tick", checkpoint.tick},
+                  {"epoch", checkpoint.epoch},
+                  {"step", checkpoint.step},
+                  {"serial", checkpoint.serial},
+                  {"format", hf::checkpoint::kFormatVersion},
+                  {"where", checkpoint.in_folder ? "folder" : "nats"}});
+}
+
 JobView view_of(const Etcd::Listing& listing, const std::string& prefix) {
   JobView view;
   view.revision = listing.revision;
@@ -144,24 +160,37 @@ Registry::Registry(const std::string& job, const std::string& urls)
 
 std::string Registry::enrol(const std::string& program_hash, const Layout& layout) {
   const std::string key = prefix_ + "program";
-  const json ours = {{"hash", program_hash},
-                     {"format", checkpoint::kFormatVersion},
-                     {"file", layout.definition().path},
-                     {"run", std::to_string(std::random_device()())}};
-  etcd_.change({{key}}, {{key, to_text(ours)}, {prefix_ + "wiring", to_text(wiring_json(layout))}});
+  const std::string ours =
+      program_text(program_hash, std::to_string(std::random_device()()), layout);
+  etcd_.change({{key}}, {{key, ours}, {prefix_ + "wiring", to_text(wiring_json(layout))}});
   std::string run;
-  for_each_entry(etcd_.list(key, key + "!"), prefix_,
-                 [&](const std::string&, const Etcd::Entry&, const json& theirs) {
-                   run = theirs.at("run");
-                   if (theirs.at("hash") == program_hash) return;
-                   throw Error("error: the job " + job_ +
-                               " runs another program, or other params: its hash is " +
-                               io::printable(theirs.at("hash").get<std::string>()) +
-                               ", and this node's is " + program_hash +
-                               "; use the same binary, or another job name");
-                 });
+  for_each_entry(
+      etcd_.list(key, key + "!"), prefix_,
+      [&](const std::string&, const Etcd::Entry&, const json& theirs) {
+        run = theirs.at("run");
+        if (theirs.at("hash") == program_hash) return;
+        throw Error(
+            "error: the job " + job_ + " runs another program, or other params: its hash is " +
+            io::printable(theirs.at("hash").get<std::string>()) + ", and this node's is " +
+            program_hash +
+            "; use the same binary, or another job name, or stop the job and give --upgrade");
+      });
   check_name(run, "a run");
   return run;
+}
+
+std::optional<Enrolment> Registry::enrolment() {
+  Enrolment found;
+  for (const char* const name : {"program", "wiring"}) {
+    for_each_entry(etcd_.list(prefix_ + name, prefix_ + name + "!"), prefix_,
+                   [&](const std::string& key, const Etcd::Entry&, const json& value) {
+                     if (key == "program") found = {value.at("hash"), value.at("run")};
+                     if (key == "wiring") found.instances = value.at("instances").size();
+                   });
+  }
+  if (found.program_hash.empty()) return std::nullopt;
+  check_name(found.run, "a run");
+  return found;
 }
 
 void Registry::adopt(const std::string& old_hash, const std::string& program_hash) {
@@ -258,6 +287,11 @@ void Registry::claim(const std::string& instance, const Member& member) {
                {{key, to_text({{"node", member.name}}), member.lease}});
 }
 
+void Registry::claim_for_upgrade(const Member& member) {
+  const std::string key = prefix_ + "claims/" + kMain;
+  etcd_.change({{key}}, {{key, to_text({{"node", member.name}}), member.lease}});
+}
+
 void Registry::release(const std::string& instance, const Claim& claim) {
   const std::string key = prefix_ + "claims/" + instance;
   etcd_.change({{key, claim.revision}}, {{key, {}}});
@@ -272,13 +306,23 @@ bool Registry::start(int64_t epoch) {
 }
 
 bool Registry::commit(const CheckpointRecord& checkpoint) {
-  const json value = {{"tick", checkpoint.tick},
-                      {"epoch", checkpoint.epoch},
-                      {"step", checkpoint.step},
-                      {"serial", checkpoint.serial},
-                      {"format", hf::checkpoint::kFormatVersion},
-                      {"where", checkpoint.in_folder ? "folder" : "nats"}};
-  return put_as_main(checkpoint.epoch, std::string("checkpoints/") + kMain, to_text(value));
+  return put_as_main(checkpoint.epoch, std::string("checkpoints/") + kMain,
+                     record_text(checkpoint));
+}
+
+bool Registry::replace_program(int64_t epoch, const std::string& program_hash,
+                               const std::string& run, const Layout& layout,
+                               const std::optional<CheckpointRecord>& checkpoint) {
+  const std::string plan = prefix_ + kPlanKey;
+  std::vector<Etcd::Change> changes = {
+      {prefix_ + "program", program_text(program_hash, run, layout)},
+      {prefix_ + "wiring", to_text(wiring_json(layout))},
+      {plan, {}}};
+  if (checkpoint) changes.push_back({prefix_ + "checkpoints/" + kMain, record_text(*checkpoint)});
+  const Etcd::Listing pieces = etcd_.list(plan + "/", plan + "0");
+  if (!etcd_.change({{prefix_ + "claims/" + kMain, epoch}}, changes)) return false;
+  for (const auto& [key, entry] : pieces.entries) etcd_.change({}, {{key, {}}});
+  return true;
 }
 
 bool Registry::end(int64_t epoch, const Outcome& outcome) {

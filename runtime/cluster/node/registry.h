@@ -42,6 +42,12 @@ struct Outcome {
   std::string node = {}, message = {};
 };
 
+// Which program a job runs.
+struct Enrolment {
+  std::string program_hash, run;
+  size_t instances = 1;
+};
+
 struct JobView {
   int64_t revision = 0;
   std::vector<Member> nodes;  // Oldest first.
@@ -65,6 +71,7 @@ class Registry {
   // Makes the job, unless it is there; throws hf::Error if it is another program's. Gives a name
   // that differs each time that a job is made.
   std::string enrol(const std::string& program_hash, const Layout& layout);
+  std::optional<Enrolment> enrolment();
   // Gives a job of format 1 a new hash, if it has the old. No node of that format can then join.
   void adopt(const std::string& old_hash, const std::string& program_hash);
   // The first plan that is stored stays.
@@ -80,12 +87,17 @@ class Registry {
   bool announce(const Member& member);
   void report_ticks(const Member& member, const std::map<std::string, uint64_t>& ticks);
   void claim(const std::string& instance, const Member& member);
+  // The claim on `main`, even of a job that has stopped.
+  void claim_for_upgrade(const Member& member);
   void release(const std::string& instance, const Claim& claim);
 
   // For the owner of `main`. Each gives false, and does nothing, once its epoch is over.
   bool start(int64_t epoch);
   bool commit(const CheckpointRecord& checkpoint);
   bool end(int64_t epoch, const Outcome& outcome);
+  // At one stroke gives the job another program, and a checkpoint of that. It then has no plan.
+  bool replace_program(int64_t epoch, const std::string& program_hash, const std::string& run,
+                       const Layout& layout, const std::optional<CheckpointRecord>& checkpoint);
 
   // What `hfc status` prints.
   std::string describe(bool as_json);

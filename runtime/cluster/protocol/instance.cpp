@@ -71,7 +71,7 @@ class Instance::UnsealedInlet final : public Source {
   Frame batch_;
 };
 
-class Instance::ChannelOutlet final : public Lanes {
+class Instance::ChannelOutlet final : public Outbox {
  public:
   ChannelOutlet(Instance& owner, size_t channel)
       : owner_(owner),
@@ -83,23 +83,23 @@ class Instance::ChannelOutlet final : public Lanes {
                   exchange_.layout().wiring().fragments[wire_.from].sharded),
         buffers_(wire_.route == Route::ByKey ? receivers_.size : 1),
         sent_(receivers_.size) {
-    lanes = buffers_;
+    buffers = buffers_;
     full_at = exchange_.layout().batch_bytes;
   }
 
-  void send(Lane& lane) override {
+  void send(Buffer& buffer) override {
     const uint64_t position = inherits_ ? owner_.position_ : batches_++;
     // Turning with the step and the sender, so that small ticks do not all go to one instance.
     const uint64_t turn = position + exchange_.step() + (inherits_ ? 0 : exchange_.self());
     const size_t to =
-        wire_.route == Route::ByKey ? &lane - buffers_.data() : turn % receivers_.size;
+        wire_.route == Route::ByKey ? &buffer - buffers_.data() : turn % receivers_.size;
     exchange_.post(receivers_.first + to, {.kind = FrameKind::Items,
                                            .channel = channel_,
                                            .number = sent_[to]++,
                                            .position = position,
-                                           .count = std::exchange(lane.count, 0),
-                                           .payload = std::string(lane.bytes.view())});
-    lane.bytes.clear();
+                                           .count = std::exchange(buffer.count, 0),
+                                           .payload = std::string(buffer.bytes.view())});
+    buffer.bytes.clear();
     owner_.sent_unsealed_ |= !wire_.sealed;
   }
 
@@ -128,8 +128,8 @@ class Instance::ChannelOutlet final : public Lanes {
 
  private:
   void send_rest() {
-    for (Lane& lane : buffers_) {
-      if (lane.count > 0) send(lane);
+    for (Buffer& buffer : buffers_) {
+      if (buffer.count > 0) send(buffer);
     }
   }
 
@@ -139,7 +139,7 @@ class Instance::ChannelOutlet final : public Lanes {
   const Wiring::Channel& wire_;
   const Team receivers_;
   const bool inherits_;  // Whether its items take the position of those that they were made from.
-  std::vector<Lane> buffers_;
+  std::vector<Buffer> buffers_;
   std::vector<uint64_t> sent_;  // In this step, by receiver.
   uint64_t batches_ = 0;
 };
@@ -154,13 +154,20 @@ Instance::Instance(Exchange& exchange, Host& outside) : exchange_(exchange), out
 
 Instance::~Instance() = default;
 
+Flow* Instance::fragment(size_t index) {
+  const auto runs = [&](size_t i) { return exchange_.layout().runners(i).has(exchange_.self()); };
+  size_t before = 0;
+  for (size_t i = 0; i < index; ++i) before += runs(i) ? 1 : 0;
+  return runs(index) ? fragments_[before].get() : nullptr;
+}
+
 Source& Instance::inlet(size_t channel) {
   if (exchange_.layout().wiring().channels[channel].sealed)
     return *inlets_.emplace_back(std::make_unique<SealedInlet>(*this, channel));
   return *inlets_.emplace_back(std::make_unique<UnsealedInlet>(exchange_, channel));
 }
 
-Lanes& Instance::outlet(size_t channel) {
+Outbox& Instance::outlet(size_t channel) {
   return *outlets_.emplace_back(std::make_unique<ChannelOutlet>(*this, channel));
 }
 
@@ -206,7 +213,7 @@ void Instance::checkpoint(Stores& stores) {
   std::string channels;
   exchange_.save(channels);
   for (const auto& each : outlets_) io::put_bits(channels, each->end_told, 1);
-  stores.select("channels", "channels");
+  stores.select(kChannelsStore, kChannelsStore);
   stores.bytes("", channels);
   if (stores.loading()) {
     io::ByteReader in(channels);

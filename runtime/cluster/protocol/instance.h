@@ -8,6 +8,9 @@
 
 namespace hf::cluster {
 
+// The identities of what an instance saves beside the stores of its fragments.
+inline constexpr const char *kChannelsStore = "channels", *kNeedsTickStore = "needs_tick";
+
 class Instance final : public Flow, PartHost {
  public:
   // All that is not a channel goes to `outside`.
@@ -24,13 +27,16 @@ class Instance final : public Flow, PartHost {
   // The stores of the fragments, and what is on its way between them.
   void checkpoint(Stores& stores) override;
 
+  // For one who runs all instances in turns. Null if this one does not run that fragment.
+  Flow* fragment(size_t index);
+
  private:
   class SealedInlet;
   class UnsealedInlet;
   class ChannelOutlet;
 
   Source& inlet(size_t channel) override;
-  Lanes& outlet(size_t channel) override;
+  Outbox& outlet(size_t channel) override;
   // The fragment is about to take items from this position in their source.
   void move_to(uint64_t position);
 

@@ -31,7 +31,7 @@ class Layout {
   Team senders(size_t channel, size_t receiver) const;
   Team receivers(size_t channel, size_t sender) const;
 
-  // A lane is sent once it holds this much.
+  // A buffer is sent once it holds this much.
   size_t batch_bytes = size_t{1} << 16;
 
  private:

@@ -74,7 +74,7 @@ class Conductor final : public Flow {
       command(FrameKind::Save);
       exchange_.send_posted();
     }
-    stores.add("needs_tick", "needs_tick", needs_tick_);
+    stores.add(kNeedsTickStore, kNeedsTickStore, needs_tick_);
     instance_.checkpoint(stores);
     if (!stores.loading()) collect_reports();
     headway_.saved_step = exchange_.step();

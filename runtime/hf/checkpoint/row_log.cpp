@@ -133,6 +133,7 @@ std::string LogFiles::path_of(uint64_t number) const {
 }
 
 uint64_t LogFiles::new_number() {
+  if (is_shared()) return ++last_number_;
   for (const uint64_t number : numbered_files(folder_, kLogPrefix))
     last_number_ = std::max(last_number_, number);
   return ++last_number_;
@@ -140,7 +141,8 @@ uint64_t LogFiles::new_number() {
 
 void LogFiles::remove_all_but(const std::set<uint64_t>& wanted) const {
   for (const uint64_t number : numbered_files(folder_, kLogPrefix)) {
-    if (!wanted.contains(number)) unlink(path_of(number).c_str());
+    if (!wanted.contains(number) && (!is_shared() || number <= last_number_))
+      unlink(path_of(number).c_str());
   }
 }
 
@@ -182,7 +184,7 @@ RowLog::RowLog(LogFiles& files, LogEntry entry)
     : files_(files),
       entry_(std::move(entry)),
       type_(entry_.change),
-      starts_file_(entry_.pieces.empty()) {}
+      starts_file_(entry_.pieces.empty() || files.is_shared()) {}
 
 RowLog::~RowLog() { is_abandoned_ = true; }
 

@@ -24,15 +24,22 @@ namespace hf::checkpoint {
 // The files of all of a folder's logs.
 class LogFiles {
  public:
-  explicit LogFiles(std::string folder) : folder_(std::move(folder)) {}
+  // On a cluster an old owner of the logs may wake at any time. So each `epoch` has numbers of its
+  // own, appends to no earlier epoch's file, and removes no later one's.
+  explicit LogFiles(std::string folder, uint64_t epoch = 0)
+      : folder_(std::move(folder)), epoch_(epoch), last_number_(epoch * kNumbersPerEpoch) {}
+
+  bool is_shared() const { return epoch_ != 0; }
 
   std::string path_of(uint64_t number) const;
   uint64_t new_number();
   void remove_all_but(const std::set<uint64_t>& wanted) const;
 
  private:
+  static constexpr uint64_t kNumbersPerEpoch = 1'000'000;
+
   std::string folder_;
-  uint64_t last_number_ = 0;
+  uint64_t epoch_, last_number_;
 };
 
 // What a checkpoint says of a log.

@@ -15,7 +15,7 @@
 
 namespace hf::io {
 
-class ReadAhead final : Chore {
+class ReadAhead final : BackgroundTask {
  public:
   static constexpr size_t kPieceBytes = 1 << 17;
 

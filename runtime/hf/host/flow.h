@@ -147,7 +147,8 @@ struct Definition {
   // source, and the text of the plan. Both go in checkpoints.
   std::string source_digest;
   std::string_view plan;
-  std::string_view outline;  // See hf/program/outline.h. A stored plan has none.
+  std::string_view outline;          // See hf/program/outline.h. A stored plan has none.
+  std::string_view cluster_outline;  // Of the `wiring`. None with --uncoordinated either.
   std::shared_ptr<const checkpoint::Format1> format1;  // If it was made for state of that format.
   std::function<std::unique_ptr<Flow>(Host&)> make;
   const Wiring* wiring = nullptr;  // How it runs on a cluster, if it has parts; see parts.h.

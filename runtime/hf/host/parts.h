@@ -27,19 +27,19 @@ enum class Metadata : uint8_t {
 };
 
 // A fragment's end of a channel: one buffer for each receiver that it can choose.
-class Lanes {
+class Outbox {
  public:
-  struct Lane {
+  struct Buffer {
     Bytes bytes;
     size_t count = 0;
   };
 
-  virtual ~Lanes() = default;
-  virtual void send(Lane& full) = 0;
+  virtual ~Outbox() = default;
+  virtual void send(Buffer& full) = 0;
   // Ends the tick's items. `ended`: whether everything upstream has ended.
   virtual void seal(bool ended) = 0;
 
-  std::span<Lane> lanes;
+  std::span<Buffer> buffers;
   size_t full_at = 0;  // In bytes.
 };
 
@@ -47,7 +47,7 @@ class Lanes {
 class PartHost : public Host {
  public:
   virtual Source& inlet(size_t channel) = 0;
-  virtual Lanes& outlet(size_t channel) = 0;
+  virtual Outbox& outlet(size_t channel) = 0;
 };
 
 template <class Fragment>
@@ -88,28 +88,28 @@ class Outlet {
 
   template <class... Weight>
   void write(const T& item, Weight... weight) {
-    put(out_.lanes[0], item, weight...);
+    put(out_.buffers[0], item, weight...);
   }
 
   template <class Key, class... Weight>
   void write_by(const Key& key, const T& item, Weight... weight) {
     // Mixed again, or all the keys of an instance would crowd one end of its tables.
     const u64 bits = mix(1, mix(1, hf::hash(key))) >> 32;
-    put(out_.lanes[bits * out_.lanes.size() >> 32], item, weight...);
+    put(out_.buffers[bits * out_.buffers.size() >> 32], item, weight...);
   }
 
   void seal(bool ended) { out_.seal(ended); }
 
  private:
   template <class... Weight>
-  void put(Lanes::Lane& lane, const T& item, Weight... weight) {
-    hf::encode(lane.bytes, item);
-    (lane.bytes.put(weight), ...);
-    ++lane.count;
-    if (lane.bytes.size() >= out_.full_at) out_.send(lane);
+  void put(Outbox::Buffer& buffer, const T& item, Weight... weight) {
+    hf::encode(buffer.bytes, item);
+    (buffer.bytes.put(weight), ...);
+    ++buffer.count;
+    if (buffer.bytes.size() >= out_.full_at) out_.send(buffer);
   }
 
-  Lanes& out_;
+  Outbox& out_;
 };
 
 // Decoding checks the bytes, which come from the network.

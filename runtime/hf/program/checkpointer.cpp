@@ -21,7 +21,7 @@ constexpr size_t kLargeState = 32 << 20;
 const std::string& state_folder(const Definition& definition, const Options& options) {
   if (definition.identity.empty())
     throw UsageError("--state: the state of this program cannot be saved");
-  return options.state;
+  return options.own_checkpoints.empty() ? options.state : options.own_checkpoints;
 }
 
 [[noreturn]] void refuse_other_plan(const checkpoint::Header& saved, const Definition& definition,

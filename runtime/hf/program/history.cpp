@@ -19,6 +19,10 @@ std::set<std::string> key_names(const Shape& table) {
   return names;
 }
 
+const std::string& log_folder(const Options& options) {
+  return options.cluster.wanted() ? options.shared_logs : options.state;
+}
+
 }  // namespace
 
 std::string why_table_cannot_change(const Shape& before, const Shape& now) {
@@ -28,8 +32,8 @@ std::string why_table_cannot_change(const Shape& before, const Shape& now) {
 
 History::History(const Definition& definition, const Options& options)
     : definition_(definition),
-      is_kept_(!options.state.empty() && !options.cluster.wanted()),
-      files_(options.state) {
+      is_kept_(!log_folder(options).empty()),
+      files_(log_folder(options), options.epoch) {
   if (!is_kept_) return;
   for (const Definition::Stream& input : definition.inputs) {
     if (has_log(input)) slots_[table_log_entry(input.name)].log = open({input.shape});
@@ -102,6 +106,12 @@ void History::restore_log(Slot& slot, checkpoint::LogEntry before) {
 std::function<void()> History::save(checkpoint::HostPart& saved, bool is_last) {
   std::vector<std::string> paths;
   files_of_next_.clear();
+  // A cluster's job may be given --state later.
+  for (const Definition::Stream& input : definition_.inputs) {
+    if (!is_kept_ && has_log(input))
+      saved[table_log_entry(input.name)] =
+          checkpoint::LogEntry{input.shape, /*is_whole=*/false}.bytes();
+  }
   for (auto& [name, slot] : slots_) {
     const checkpoint::LogEntry entry = slot.log->save(is_last);
     saved[name] = entry.bytes();

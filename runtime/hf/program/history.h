@@ -32,7 +32,7 @@ std::string why_table_cannot_change(const Shape& before, const Shape& now);
 
 class History {
  public:
-  // It keeps nothing without --state, or on a cluster. The references are kept.
+  // It keeps nothing without --state. The references are kept.
   History(const Definition& definition, const Options& options);
 
   // Read from the result instead.

@@ -417,9 +417,6 @@ void check_cluster(const ClusterOptions& cluster) {
 }
 
 void check_upgrade(const Options& options) {
-  if (options.upgrade && options.cluster.wanted())
-    throw UsageError(
-        "--upgrade: a cluster's job keeps its plan; start a new job for the current one");
   if (options.upgrade && options.state.empty()) throw UsageError("--upgrade needs --state DIR");
   if (!options.upgrade && (options.dry_run || !options.carry.empty() || !options.reset.empty()))
     throw UsageError("--dry-run, --carry and --reset need --upgrade");

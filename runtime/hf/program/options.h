@@ -48,6 +48,10 @@ struct Options {
   io::Format stdout_format = io::Format::Unknown;
   std::string fact_folder, output_folder;
   std::string ticks, record, rejects, state;
+  // For the owner of a cluster's `main`: a folder of its own for checkpoints, in the place of
+  // `state`; the folder of the logs, if there is one; and its epoch.
+  std::string own_checkpoints, shared_logs;
+  uint64_t epoch = 0;
   uint64_t batch = 0, checkpoint_every = 0, threads = 1;
   uint64_t max_ticks = UINT64_MAX, max_rounds = UINT64_MAX;
   uint64_t max_memory = 0;  // In bytes, if there is a limit.

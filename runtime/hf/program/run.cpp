@@ -27,7 +27,7 @@ int run(const Definition& program, int argc, const char* const* argv) {
           "--on-error is fixed when a program is built; give it to `hfc build` or `hfc run`");
     } else if (options.local_nodes > 0) {
       return host::run_local_nodes(program, options, {argv, argv + argc});
-    } else if (options.dry_run) {
+    } else if (options.dry_run && !options.cluster.wanted()) {
       host::print_upgrade_plan(definition, options);
     } else if (options.cluster.nodes > 0) {
       return host::load_launcher().run(definition, options);

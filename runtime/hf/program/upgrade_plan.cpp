@@ -426,7 +426,8 @@ UpgradePlan plan_upgrade(const checkpoint::Checkpoint& saved, const Definition& 
 }
 
 void print_upgrade_plan(const Definition& definition, const Options& options) {
-  const std::optional<checkpoint::Checkpoint> saved = checkpoint::Folder::peek(options.state);
+  const std::optional<checkpoint::Checkpoint> saved = checkpoint::Folder::peek(
+      options.own_checkpoints.empty() ? options.state : options.own_checkpoints);
   if (!saved) throw Error("error: there is no whole checkpoint in " + options.state);
   if (saved->format1)
     throw Error("error: the state in " + options.state + " " +

@@ -105,7 +105,7 @@ class Join {
   // For sides that keep times: merges the rows that the frontier cannot tell apart.
   template <class Frontier>
   void compact(const Frontier& frontier) {
-    if (!ports_._0.side.worn(ports_._1.side)) return;
+    if (!ports_._0.side.needs_compacting(ports_._1.side)) return;
     keys_.for_each([&](const K& key, Heads& heads) {
       ports_._0.side.compact(heads._0, frontier, site_);
       ports_._1.side.compact(heads._1, frontier, site_);

@@ -19,7 +19,7 @@ struct Workers::Pool {
     std::exception_ptr failure;
   };
   struct Offer {
-    Chore* chore;
+    BackgroundTask* background;
     bool open = false;
     size_t renewals = 0, steps_under_way = 0;
   };
@@ -45,17 +45,17 @@ struct Workers::Pool {
     Lock lock(mutex);
     while (!closing) {
       take_tasks(lock);
-      if (!do_chore(lock, thread) && !closing) changed.wait(lock);
+      if (!step_background_task(lock, thread) && !closing) changed.wait(lock);
     }
   }
 
-  bool do_chore(Lock& lock, size_t thread) {
+  bool step_background_task(Lock& lock, size_t thread) {
     const auto offer = std::ranges::find(offers, true, &Offer::open);
     if (offer == offers.end()) return false;
     const size_t renewals = offer->renewals;
     ++offer->steps_under_way;
     lock.unlock();
-    const bool more = offer->chore->step(thread);
+    const bool more = offer->background->step(thread);
     lock.lock();
     if (!more && offer->renewals == renewals) offer->open = false;
     if (--offer->steps_under_way == 0 && !offer->open) changed.notify_all();
@@ -137,17 +137,17 @@ void Workers::go_on_alone(size_t i) {
   pool_->rethrow_first(i);
 }
 
-void Workers::offer(Chore& chore) {
+void Workers::offer(BackgroundTask& background) {
   const Pool::Lock lock(pool().mutex);
-  auto offer = std::ranges::find(pool_->offers, &chore, &Pool::Offer::chore);
-  if (offer == pool_->offers.end()) offer = pool_->offers.insert(offer, {&chore});
+  auto offer = std::ranges::find(pool_->offers, &background, &Pool::Offer::background);
+  if (offer == pool_->offers.end()) offer = pool_->offers.insert(offer, {&background});
   ++offer->renewals;
   if (!std::exchange(offer->open, true)) pool_->changed.notify_all();
 }
 
-void Workers::withdraw(Chore& chore) {
+void Workers::withdraw(BackgroundTask& background) {
   Pool::Lock lock(pool().mutex);
-  const auto offer = std::ranges::find(pool_->offers, &chore, &Pool::Offer::chore);
+  const auto offer = std::ranges::find(pool_->offers, &background, &Pool::Offer::background);
   if (offer == pool_->offers.end()) return;
   offer->open = false;
   pool_->changed.wait(lock, [&] { return offer->steps_under_way == 0; });

@@ -1,5 +1,6 @@
 // The threads of --threads. Sharded operators give them tasks and wait for those; when there are
-// none, they do chores, which is how files are read ahead. So N threads never compete for N cores.
+// none, they do background tasks, which is how files are read ahead. So N threads never compete for
+// N cores.
 #pragma once
 
 #include <cstddef>
@@ -21,9 +22,9 @@ class Task {
   const void* closure_;
 };
 
-class Chore {
+class BackgroundTask {
  public:
-  virtual ~Chore() = default;
+  virtual ~BackgroundTask() = default;
   // Does a little of it, or gives false. Threads may be in here together; each has its own number,
   // from 1 to below Workers::size().
   virtual bool step(size_t thread) noexcept = 0;
@@ -48,10 +49,10 @@ class Workers {
   // this one ends. Throws if an earlier one failed.
   void go_on_alone(size_t i);
 
-  // Has spare threads take steps of a chore until one gives false.
-  void offer(Chore& chore);
+  // Has spare threads take steps of a task until one gives false.
+  void offer(BackgroundTask& background);
   // Waits for the steps under way, and starts no more.
-  void withdraw(Chore& chore);
+  void withdraw(BackgroundTask& background);
 
  private:
   struct Pool;

@@ -141,7 +141,7 @@ class TimedReduce {
     for (const Visit& visit : visits_) keys_[visit.id].visit = 0;
     visits_.clear();
     seeds_.clear();
-    if (!frontier.compacts() || !inputs_.worn(outputs_)) return;
+    if (!frontier.compacts() || !inputs_.needs_compacting(outputs_)) return;
     Array<K> vacant;
     keys_.for_each([&](const K& key, History& history) {
       inputs_.compact(history.inputs, frontier, site_);

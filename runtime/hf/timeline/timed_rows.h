@@ -50,7 +50,7 @@ class TimedRows : public ListedRows<Pair<V, Point<N>>, i64> {
   // Whether it is time to compact this and its partner: they have been read or written as much as
   // compacting them would cost. That keeps both memory and the work per tick level.
   template <class Partner>
-  bool worn(Partner& partner) {
+  bool needs_compacting(Partner& partner) {
     if (wear_ + partner.wear_ < (this->count_ + partner.count_) / 2 + kBlock) return false;
     wear_ = partner.wear_ = 0;
     return true;

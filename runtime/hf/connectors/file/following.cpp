@@ -126,7 +126,7 @@ bool FileFeed::resume_log(io::ByteReader addendum) {
   const bool was_copy = known && addendum.bits(1);
   const uint64_t skip = known ? addendum.bits() : 0;
   const std::string unfinished_line(known ? addendum.text() : "");
-  if (known) followed_layout_.restore(addendum, io::columns_of(shape_));
+  if (known) followed_layout_.restore(addendum);
 
   const std::string& path = paths_.back();
   const bool truncated = was_copy || inode == io::inode_of(path);

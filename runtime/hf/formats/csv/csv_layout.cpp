@@ -208,12 +208,32 @@ class LayoutFinder {
     return best;
   }
 
+  // An upgrade may have changed the columns since that header was read.
+  bool match_earlier_header(CsvLayout& layout) const {
+    std::string line;
+    for (const std::string& name : layout.header) {
+      line += line.empty() ? "\"" : ",\"";
+      for (const char c : name) line.append(c == '"' ? 2 : 1, c);
+      line += '"';
+    }
+    const Sample header(line += '\n', 0, ',', {});
+    layout.cell_of.clear();
+    for (const Column& column : columns_) {
+      const std::vector<size_t> cells =
+          header.rows.empty() ? std::vector<size_t>() : cells_naming(column, header.rows[0]);
+      if (cells.size() > 1 || (cells.empty() && !column.optional())) return false;
+      layout.cell_of.push_back(cells.empty() ? CsvLayout::kAbsent : cells[0]);
+    }
+    return true;
+  }
+
   // A log that is rotated does not get its header again.
   std::optional<CsvLayout> earlier_layout() const {
     if (!settings_.lasting_layout || settings_.lasting_layout->header.empty()) return {};
     CsvLayout layout = *settings_.lasting_layout;
     const Sample sample(text_.pending(), start_, layout.separator, settings_.dialect);
     if (sample.rows.empty() || sample.rows[0].size() != layout.width) return {};
+    if (!match_earlier_header(layout)) return {};
     warn(sample.rows[0], "there is no header; the columns are taken to be as before the rotation");
     layout.preamble = start_;
     return layout;
@@ -330,19 +350,14 @@ void CsvLayout::save(std::string& out) const {
   for (const std::string& name : header) put_text(out, name);
   put_bits(out, separator, 1);
   put_bits(out, padded, 1);
-  for (const size_t cell : cell_of) put_bits(out, cell);
 }
 
-void CsvLayout::restore(ByteReader& in, const std::vector<Column>& columns) {
+void CsvLayout::restore(ByteReader in) {
   *this = {};
   for (width = in.bits(4); header.size() < width;) header.emplace_back(in.text());
   if (header.empty()) return;
   separator = static_cast<char>(in.bits(1));
   padded = in.bits(1);
-  for (const Column& column : columns) {
-    const size_t cell = cell_of.emplace_back(in.bits());
-    if (cell >= width && !(cell == kAbsent && column.optional())) ByteReader::damaged();
-  }
 }
 
 std::string candidate_separators(std::string_view& text, const ReadSettings& settings) {

@@ -25,9 +25,9 @@ struct CsvLayout {
   std::vector<size_t> cell_of;      // For each column. Only an optional one can be absent.
   size_t diff = kAbsent;            // The cell of a table's `_diff`.
 
-  // For a checkpoint. restore() throws hf::Error unless what it reads can be a layout of `columns`.
+  // For a checkpoint, which holds the header and the separator. Format 1 has more after those.
   void save(std::string& out) const;
-  void restore(ByteReader& in, const std::vector<Column>& columns);
+  void restore(ByteReader in);
 };
 
 // Without a byte-order mark or a line end.

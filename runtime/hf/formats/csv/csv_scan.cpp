@@ -15,7 +15,7 @@ struct ByteMasks {
   bool dressed = false;
 };
 
-struct PortableLanes {
+struct PortableVectors {
   static uint64_t equal(const char* bytes, char c) {
     uint64_t mask = 0;
     for (int i = 0; i < 64; ++i) mask |= uint64_t{bytes[i] == c} << i;
@@ -27,7 +27,7 @@ struct PortableLanes {
 };
 
 #ifdef __x86_64__
-struct Sse2Lanes {
+struct Sse2Vectors {
   static __m128i load(const char* bytes) {
     return _mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes));
   }
@@ -48,7 +48,7 @@ struct Sse2Lanes {
   }
 };
 
-struct Avx2Lanes {
+struct Avx2Vectors {
   [[gnu::target("avx2")]] static __m256i load(const char* bytes) {
     return _mm256_loadu_si256(reinterpret_cast<const __m256i*>(bytes));
   }
@@ -105,20 +105,20 @@ template <int kGroup>
   }
 }
 
-template <class Lanes>
+template <class Vectors>
 [[gnu::always_inline]] inline CsvScan scan_with(std::string_view text, char separator,
                                                 size_t wanted, uint32_t* offsets) {
   CsvScan scan;
   Quoting quoting;
   for (size_t at = 0; at < text.size() && scan.delimiters < wanted; at += 64) {
     const char* bytes = text.data() + at;
-    ByteMasks masks = Lanes::classify(bytes, separator);
+    ByteMasks masks = Vectors::classify(bytes, separator);
     uint64_t stop = text.size() - at < 64 ? uint64_t{1} << (text.size() - at) : 0;
     if (masks.dressed || (quoting.inside | quoting.closed)) [[unlikely]] {
       scan.dressed = true;
       quoting.may_open = at == 0 || bytes[-1] == separator || bytes[-1] == '\n';
-      stop |=
-          quoting.apply(Lanes::equal(bytes, '"'), Lanes::equal(bytes, '\r'), masks, scan.escapes);
+      stop |= quoting.apply(Vectors::equal(bytes, '"'), Vectors::equal(bytes, '\r'), masks,
+                            scan.escapes);
     }
     const uint64_t before_stop = (stop - 1) & ~stop;
     uint64_t delimiters = (masks.separators | masks.line_feeds) & before_stop;
@@ -137,7 +137,7 @@ template <class Lanes>
                                                                         char separator,
                                                                         size_t wanted,
                                                                         uint32_t* offsets) {
-  return scan_with<Avx2Lanes>(text, separator, wanted, offsets);
+  return scan_with<Avx2Vectors>(text, separator, wanted, offsets);
 }
 #endif
 
@@ -151,9 +151,9 @@ CsvScan scan_csv(std::string_view text, char separator, size_t wanted, uint32_t*
     return scan_with_avx2(text, separator, wanted, offsets);
   }
   if (instructions != Instructions::Portable)
-    return scan_with<Sse2Lanes>(text, separator, wanted, offsets);
+    return scan_with<Sse2Vectors>(text, separator, wanted, offsets);
 #endif
-  return scan_with<PortableLanes>(text, separator, wanted, offsets);
+  return scan_with<PortableVectors>(text, separator, wanted, offsets);
 }
 
 }  // namespace hf::io

@@ -1,4 +1,4 @@
-#include "compiler/analysis/verdicts/sites.h"
+#include "compiler/analysis/verdicts/summaries.h"
 
 #include <algorithm>
 #include <utility>
@@ -44,7 +44,7 @@ bool ends_in(const Terms& terms, TermId id, TermId difference) {
 
 }  // namespace
 
-Sites::Sites(const Program& program, const Graph& graph)
+Summaries::Summaries(const Program& program, const Graph& graph)
     : program_(program),
       graph_(graph),
       horizons_(program),
@@ -81,7 +81,7 @@ Sites::Sites(const Program& program, const Graph& graph)
   }
 }
 
-std::optional<Carry> Sites::carry(NodeId id) const {
+std::optional<Carry> Summaries::carry(NodeId id) const {
   const Node& node = program_.nodes[id];
   if (node.op != Op::Union || graph_.in_cycle(id)) return std::nullopt;
   for (size_t port = 0; port < node.inputs.size(); ++port) {
@@ -103,7 +103,7 @@ std::optional<Carry> Sites::carry(NodeId id) const {
   return std::nullopt;
 }
 
-void Sites::find_trends(Movement EdgeTraits::*which, Follows follows) {
+void Summaries::find_trends(Movement EdgeTraits::*which, Follows follows) {
   iterate(program_, graph_, Direction::Forward, [&](NodeId id) {
     const Node& node = program_.nodes[id];
     if (!carries_trend(node.op)) {

@@ -32,9 +32,9 @@ struct Carry {
   bool distinct;  // There is a unique() on the way.
 };
 
-class Sites {
+class Summaries {
  public:
-  Sites(const Program& program, const Graph& graph);
+  Summaries(const Program& program, const Graph& graph);
 
   const Program& program() const { return program_; }
   const Graph& graph() const { return graph_; }

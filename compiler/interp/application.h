@@ -9,7 +9,7 @@
 
 namespace hfc::interp {
 
-struct Step {
+struct Application {
   Evaluator& evaluator;
   const Node& node;
   Memory& memory;
@@ -36,9 +36,9 @@ struct Step {
 
 // The items on each output of an operator; for dest_sink(), those to write. Not for sources,
 // defer_tick() or the two ends of a timeline region.
-std::vector<Items> apply(Step& step);
+std::vector<Items> apply(Application& step);
 
 // What inspect() or assert() passes on, without calling its closure.
-std::vector<Items> pass_through(Step& step);
+std::vector<Items> pass_through(Application& step);
 
 }  // namespace hfc::interp
