@@ -47,7 +47,9 @@ class Survey {
     options.runs = 120;
     options.shrinks = false;
     // One program that multiplies its items would otherwise take longer than all the rest.
-    options.limits = {.extra_ticks = 16, .rounds = 300, .items = setting("HF_ITEMS", std::getenv("HF_SLOW") ? 3000 : 500)};
+    options.limits = {.extra_ticks = 16,
+                      .rounds = 300,
+                      .items = setting("HF_ITEMS", std::getenv("HF_SLOW") ? 3000 : 500)};
     const simulation::Outcome outcome = simulate(program, options);
     if (outcome.failed_runs == outcome.runs) return;
     ++programs_;
