@@ -23,6 +23,12 @@ if(PostgreSQL_FOUND)
   hf_extra(postgres postgres PostgreSQL::PostgreSQL)
 endif()
 
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+if(MPI_CXX_FOUND)
+  hf_extra(mpi mpi MPI::MPI_CXX)
+endif()
+
 find_library(HF_HTTPLIB_LIBRARY cpp-httplib)
 if(HF_HTTPLIB_LIBRARY AND OpenSSL_FOUND)
   hf_extra(web web ${HF_HTTPLIB_LIBRARY} OpenSSL::SSL)

@@ -143,7 +143,7 @@ ensure_extra() { [[ $build/.extra-$1 -nt $build/.hfc-built ]] || locked build_ex
 
 # build_everything OPTION...: the compiler and the tests.
 build_everything() {
-  install_packages build test cluster tls postgres web
+  install_packages build test cluster tls postgres web mpi
   install_arrow || say "skipping Parquet and Arrow: Apache Arrow is missing, and so is micromamba to install it with"
   say "building in $build"
   configure -DBUILD_TESTING=ON "$@"

@@ -17,7 +17,9 @@ bool follows_from_input_row(const plan::Dataflow& flow, const plan::Path& path, 
   return first.kind == StepKind::Read &&
          flow.endpoints[first.endpoints[0]].kind == plan::EndpointKind::Input &&
          std::all_of(path.steps.begin(), path.steps.begin() + static_cast<ptrdiff_t>(position),
-                     [](const plan::Step& step) { return step.stores.empty(); });
+                     [](const plan::Step& step) {
+                       return step.stores.empty() || step.kind == StepKind::Exchange;
+                     });
 }
 
 // Other columns may have been left empty, and showing them would make the program carry them.

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
-#include "compiler/codegen/lane_emitter.h"
-#include "compiler/codegen/path_emitter.h"
+#include "compiler/codegen/exchange_emitter.h"
+#include "compiler/codegen/tick_emitter.h"
 
 namespace hfc::codegen {
 namespace {
@@ -28,14 +28,19 @@ class DataflowEmitter {
       codes_.add(PathEmitter(plan, s_, stores_, id).emit(out_of_line));
       if (flow.paths[id].pace != plan::Pace::Opened) continue;
       upkeep_.members.line("bool {} = false;", s_.open_flag(id));
-      upkeep_.end.line("{} = false;", s_.open_flag(id));
+      upkeep_.end_of(flow.stores[flow.paths[id].queue]).line("{} = false;", s_.open_flag(id));
     }
+    declare_transits(plan, s_, stores_, upkeep_);
   }
 
   FlowCode emit() && {
     out_.lines(s_.types.text());
-    out_.open("struct Flow final : hf::Flow, Functions");
-    out_.line("explicit Flow(hf::Host& host) : Functions(host) {{}}");
+    const bool is_staged = has_stages(flow_);
+    out_.open("struct Flow final : hf::Flow, Functions{}", is_staged ? ", hf::Stages" : "");
+    out_.open("explicit Flow(hf::Host& host) : Functions(host){}",
+              is_staged ? ", Stages(host, {})" : "");
+    out_.lines(upkeep_.setup.text());
+    out_.close();
     out_.blank();
     out_.lines(upkeep_.members.text());
     out_.line("hf::Profile profile_{{host, {}}};", flow_.origins.size());
@@ -47,8 +52,13 @@ class DataflowEmitter {
       out_.line("// Line {}.", flow_.origins[flow_.paths[id].origin].range.line);
       out_.lines(codes_[id].methods.text());
     }
-    write_tick();
-    write_lanes(s_, out_);
+    write_tick(s_, stores_, codes_, upkeep_, out_);
+    out_.line("bool has_deferred() const override {{ return {}; }}",
+              upkeep_.wakes.empty() ? "false" : fmt::to_string(fmt::join(upkeep_.wakes, " || ")));
+    write_by_store("void receive(hf::u32 store, hf::Parcel& parcel)", upkeep_.receive);
+    write_by_store("void hand_over(hf::u32 store)", upkeep_.hand_over);
+    write_by_store("[[gnu::cold]] void checkpoint_share(hf::u32 store, hf::Stores& stores)",
+                   upkeep_.checkpoint_share);
     write_reports();
     out_.close(";");
     return {out_.text(), std::move(s_.headers)};
@@ -81,68 +91,14 @@ class DataflowEmitter {
     }
   }
 
-  void write_runs(const plan::Stratum& stratum) {
-    for (const PathId id : stratum.runs) {
-      out_.line("{}({});", s_.method(id),
-                !codes_[id].takes_round ? ""
-                : stratum.timed         ? "rounds.open()"
-                                        : "0");
-    }
-  }
-
-  void write_rounds(const plan::Stratum& cycle) {
-    std::vector<std::string> pending;
-    for (const PathId id : cycle.runs) {
-      const plan::Path& path = flow_.paths[id];
-      if (!path.queue && (path.steps.empty() || path.steps[0].stores.empty())) continue;
-      const std::string more = stores_.pending(path.queue ? path.queue : path.steps[0].stores[0]);
-      if (!more.empty() && !llvm::is_contained(pending, more)) pending.push_back(more);
-    }
-    if (pending.empty() && !cycle.timed) pending.emplace_back("false");
-    out_.line("hf::{}Rounds rounds(host, {});", cycle.timed ? "Timed" : "", s_.site(cycle.origin));
-    out_.open("do");
-    write_runs(cycle);
-    for (const PathId id : cycle.runs) {
-      const StoreId queue = flow_.paths[id].queue;
-      if (!queue || !flow_.stores[queue].best_first || cycle.timed) continue;
-      out_.line("rounds.spare({}.order().holds_back());", s_.member(queue));
-    }
-    out_.close(cycle.timed ? fmt::format(" while (rounds.again({{{}}}));", fmt::join(pending, ", "))
-                           : fmt::format(" while (rounds.again({}));", fmt::join(pending, " || ")));
-  }
-
-  void write_stratum(const plan::Stratum& stratum) {
-    if (stratum.phased) {
-      out_.open("for (const hf::Phase phase : hf::kPhases)");
-      for (const PathId id : stratum.runs) {
-        if (!codes_[id].restore.empty())
-          out_.line("if (phase == hf::Phase::Insert) {}", codes_[id].restore);
-      }
-      for (const PathId id : stratum.releases) out_.line("{}(phase);", s_.method(id));
-    } else if (stratum.is_cycle) {
-      out_.open("");
-    }
-    stratum.is_cycle ? write_rounds(stratum) : write_runs(stratum);
-    if (stratum.phased || stratum.is_cycle) out_.close();
-    for (const PathId id : stratum.opens) {
-      const StoreId queue = flow_.paths[id].queue;
-      if (flow_.stores[queue].kind == StoreKind::Waiting) {
-        out_.line("for (const auto& row : {}) {}(row);", s_.member(queue), s_.method(id));
-      }
-      out_.line("{} = true;", s_.open_flag(id));
-    }
-  }
-
-  void write_tick() {
+  void write_by_store(std::string_view declaration, const Writer& cases) {
+    if (cases.text().empty()) return;
     out_.blank();
-    out_.open("void run_tick() override");
-    out_.lines(upkeep_.start.text());
-    for (const plan::Stratum& stratum : flow_.schedule) write_stratum(stratum);
-    out_.lines(upkeep_.check.text());
-    out_.lines(upkeep_.end.text());
+    out_.open("{} override", declaration);
+    out_.open("switch (store)");
+    out_.lines(cases.text());
     out_.close();
-    out_.line("bool has_deferred() const override {{ return {}; }}",
-              upkeep_.wakes.empty() ? "false" : fmt::to_string(fmt::join(upkeep_.wakes, " || ")));
+    out_.close();
   }
 
   void write_cold(std::string_view declaration, const Writer& body) {

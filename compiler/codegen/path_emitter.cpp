@@ -26,6 +26,8 @@ PathCode PathEmitter::emit(bool out_of_line) && {
     body.line("const hf::Profile::Scope timed(profile_, {});", path_.origin.index);
   }
   takes_rows || !path_.queue ? write(body, 0) : drain_queue(body);
+  if (path_.queue && s_.flow.stores[path_.queue].combines)
+    body.line("if ({0}.has_many_partials()) {0}.hand_over();", s_.member(path_.queue));
   if (code_.takes_round) parameters = "hf::i64 round";
   if (path_.phased && !path_.queue) parameters = "hf::Phase phase";
   Writer& out = code_.methods;
@@ -34,6 +36,23 @@ PathCode PathEmitter::emit(bool out_of_line) && {
   out.lines(body.text());
   out.close();
   return std::move(code_);
+}
+
+Writer PathEmitter::emit_arrivals(PathId clock) && {
+  Writer out;
+  if (clock) {
+    out.open("parcel.for_each<hf::Option<{}>, hf::Timestamp>([&](const auto& row, auto latest)",
+             s_.type(path_.row));
+    send(out, clock, "latest");
+    out.line("if (!row.has_value()) return;");
+    send(out, id_, "(*row)");
+  } else {
+    out.open("parcel.for_each<{}{}>([&]({})", s_.type(path_.row),
+             path_.weight.counted ? ", " + s_.weight(path_.weight) : "", row_parameters());
+    send(out, id_, row_);
+  }
+  out.close(");");
+  return out;
 }
 
 void PathEmitter::write(Writer& out, size_t position) {
@@ -98,6 +117,7 @@ void PathEmitter::write(Writer& out, size_t position) {
     case StepKind::IfFirstTick:
       return only_if("host.tick() == 0");
     case StepKind::IfEnded:
+      if (path_.on_all_workers) break;  // Only the leader can tell, and it has.
       return only_if(s_.ended(step.endpoints, step.stores));
     case StepKind::Once:
       return only_if(fmt::format("!std::exchange({}, true)", member(at)));
@@ -269,6 +289,23 @@ void PathEmitter::read(Writer& out, const Current& at) {
 }
 
 void PathEmitter::exchange(Writer& out, const Current& at) {
+  if (!at.step.stores.empty() && store(at).time) {
+    out.open("if ({}.is_used())", member(at));
+    at.step.side == 1 ? out.line("{}.advance({});", member(at), arguments(at)[0])
+                      : out.line("{}.send<{}>({}, {});", member(at), s_.type(store(at).key_type),
+                                 bindings_.key_of(store(at), at.step.in), arguments(at)[0]);
+    out.reopen("else");
+    send(out, at.step.paths[0], at.step.in);
+    return out.close();
+  }
+  if (!at.step.stores.empty()) {
+    out.open("if (!{0}.is_used() || {0}.keeps<{1}, {2}>({3}, {4}{5}))", member(at),
+             s_.type(store(at).key_type), s_.type(store(at).row),
+             bindings_.key_of(store(at), at.step.in), arguments(at)[0],
+             weight_.empty() ? "" : fmt::format(", {}{{{}}}", s_.weight(at.step.weight), weight_));
+    send(out, at.step.paths[0], at.step.in);
+    return out.close();
+  }
   const plan::Endpoint& outlet = s_.flow.endpoints[at.step.endpoints[0]];
   out.line("{}.{}{}{});", s_.member(at.step.endpoints[0]),
            outlet.key_type

@@ -21,6 +21,9 @@ class PathEmitter {
  public:
   PathEmitter(const plan::Plan& plan, Spelling& spelling, const StoreEmitter& stores, PathId id);
   PathCode emit(bool out_of_line) &&;
+  // A statement that gives the path the rows of `parcel`, which come from other workers. Any
+  // clock that comes with them goes to its own path.
+  Writer emit_arrivals(PathId clock) &&;
 
  private:
   using Values = std::vector<std::string>;

@@ -31,7 +31,8 @@ bool notes_keys(const plan::Dataflow& flow, StoreId id) {
 StoreEmitter::StoreEmitter(Spelling& spelling, Upkeep& upkeep)
     : s_(spelling), flow_(spelling.flow), upkeep_(upkeep), rules_(spelling, upkeep) {
   for (const StoreId id : flow_.stores.ids()) {
-    if (flow_.stores[id].kind == StoreKind::Tuples) continue;
+    const StoreKind kind = flow_.stores[id].kind;
+    if (kind == StoreKind::Tuples || kind == StoreKind::Transit) continue;
     if (!flow_.stores[id].beside) declare(id);
     write_warning(id);
     if (flow_.stores[id].lifetime == Lifetime::Forever) write_checkpoint(id);
@@ -44,10 +45,6 @@ void StoreEmitter::declare(StoreId id) {
     s_.headers.insert("hf/timeline/timeline.h");
   }
   Structure made = structure(id);
-  if (store.sharded) {
-    made.type = fmt::format("hf::Sharded<{}>", made.type);
-    made.arguments.insert(0, made.arguments.empty() ? "host.threads()" : "host.threads(), ");
-  }
   const bool initialised = made.is_plain_value || !made.arguments.empty();
   upkeep_.members.line("{} {}{};", made.type, s_.member(id),
                        initialised ? "{" + made.arguments + "}" : "");
@@ -140,7 +137,8 @@ StoreEmitter::Structure StoreEmitter::structure(StoreId id) {
     case StoreKind::Region:
       return {of("Region", time, coordinates), fmt::format("{}, {}", site, store.frontiers)};
     case StoreKind::History:
-    case StoreKind::Tuples:  // Not a structure of its own.
+    case StoreKind::Tuples:  // These are declared elsewhere.
+    case StoreKind::Transit:
       break;
   }
   return {of("AsOf", row, time, coordinates), site};
@@ -182,8 +180,9 @@ std::string StoreEmitter::side_of_join(StoreId id) {
   out.line("const Functions* in;");
   out.close(";");
   out.blank();
-  upkeep_.start.line("{}.side<{}>().start_tick({{this}}, {});", s_.member(id), side_of(flow_, id),
-                     store.lifetime == Lifetime::Forever ? "host.tick() > 0" : "false");
+  upkeep_.start_of(store).line("{}.side<{}>().start_tick({{this}}, {});", s_.member(id),
+                               side_of(flow_, id),
+                               store.lifetime == Lifetime::Forever ? "host.tick() > 0" : "false");
   return fmt::format("hf::Ordered<{}, Bounds{}, {}>", side(store), id.index, store.threshold);
 }
 
@@ -262,7 +261,7 @@ StoreEmitter::Structure StoreEmitter::window(StoreId id) {
 void StoreEmitter::write_start(StoreId id) {
   const Store& store = flow_.stores[id];
   const std::string member = s_.member(id);
-  Writer& out = upkeep_.start;
+  Writer& out = upkeep_.start_of(store);
   if (store.kind == StoreKind::Log) out.line("{}.rewind();", member);
   if (store.kind == StoreKind::Deferred || store.kind == StoreKind::Region) {
     out.line("{}.start_tick();", member);
@@ -279,7 +278,7 @@ void StoreEmitter::write_start(StoreId id) {
 void StoreEmitter::write_end(StoreId id, bool is_plain_value) {
   const Store& store = flow_.stores[id];
   const std::string member = s_.member(id);
-  Writer& out = upkeep_.end;
+  Writer& out = upkeep_.end_of(store);
   if (store.best_first) out.line("{}.order().end_tick();", member);
   if (store.kind == StoreKind::Region) upkeep_.check.line("{}.raise_failures();", member);
   if (store.region && (store.kind == StoreKind::Sums || store.kind == StoreKind::Groups)) {
@@ -327,14 +326,24 @@ void StoreEmitter::write_warning(StoreId id) {
 
 void StoreEmitter::write_checkpoint(StoreId id) {
   const Store& store = flow_.stores[id];
+  const bool has_shares = store.split && store.kind != StoreKind::Region;
+  Writer& out = has_shares ? upkeep_.checkpoint_share : upkeep_.checkpoint;
+  if (has_shares) {
+    upkeep_.checkpoint.line("checkpoint_shares({}, stores);", id.index);
+    out.line("case {}:", id.index);
+  }
   const auto add = [&](std::string_view side, std::string_view suffix, std::string_view more) {
-    upkeep_.checkpoint.line("stores.add{}({}, {}, {}{});", side,
-                            cpp_literal(store.name + std::string(suffix)),
-                            cpp_literal(store.identity + std::string(suffix)), s_.member(id), more);
+    out.line("stores.add{}({}, {}, {}{});", side, cpp_literal(store.name + std::string(suffix)),
+             cpp_literal(store.identity + std::string(suffix)), s_.member(id), more);
   };
+  if (has_shares && store.kind == StoreKind::Counter) {
+    out.line("stores.select({}, {});", cpp_literal(store.name), cpp_literal(store.identity));
+    return out.line("return stores.highest_of_each(\"\", {});", s_.member(id));
+  }
   add(is_side(store) ? fmt::format("<{}>", side_of(flow_, id)) : "", "",
       store.kind == StoreKind::Relation ? ", " + s_.helper("rules", first_side(flow_, id)) + "()"
                                         : "");
+  if (has_shares) out.line("break;");
   for (uint32_t side = 0; side < store.frontiers; ++side) {
     add(fmt::format("<{}>", side), fmt::format("_{}", side), "");
   }
@@ -344,8 +353,9 @@ std::string StoreEmitter::pending(StoreId id) const {
   const Store& store = flow_.stores[id];
   const std::string member = s_.member(id);
   if (store.weight.time) {
-    return is_side(store) ? member + ".pending() ? rounds.kInFlight : rounds.kNever"
-                          : member + ".due()";
+    return is_side(store)
+               ? member + ".pending() ? hf::TimedRounds::kInFlight : hf::TimedRounds::kNever"
+               : member + ".due()";
   }
   constexpr std::array kInCycles = {StoreKind::Groups, StoreKind::Versions, StoreKind::Log,
                                     StoreKind::Queue};

@@ -24,13 +24,20 @@ bool interpreting_is_sooner(const Run& run) {
   return *run.input_bytes <= (pairs ? kMostBytesForAllPairs : kMostBytesInterpreted);
 }
 
+bool asks_for_ranks(const Arguments& arguments) {
+  return std::ranges::any_of(arguments.passed_on, [](std::string_view word) {
+    return word == "--mpi" || word == "--ranks" || word.starts_with("--ranks=");
+  });
+}
+
 int run_query(const Arguments& arguments) {
   Run run = load_for_run(query_source(arguments.get("TEXT")), arguments.passed_on);
   if (run.program.outputs.empty())
     throw CommandError("the text must end with a query, such as 'from \"t.csv\" limit 10'",
                        kBadUsage);
+  const bool must_compile = arguments.has("--compile") || asks_for_ranks(arguments);
   const bool interprets =
-      arguments.has("--interpret") || (!arguments.has("--compile") && interpreting_is_sooner(run));
+      arguments.has("--interpret") || (!must_compile && interpreting_is_sooner(run));
   return start(std::move(run), arguments, interprets);
 }
 

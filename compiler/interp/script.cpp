@@ -8,13 +8,14 @@
 
 #include "compiler/interp/encoding.h"
 #include "hf/checkpoint/state.h"
-#include "hf/program/lanes.h"
+#include "hf/exchange/team.h"
 #include "hf/values/error.h"
 
 namespace hfc::interp {
 namespace {
 
-class ScriptedSource final : public hf::Source {
+// Small chunks and stretches, so that a program that mishandles their boundaries shows it.
+class ScriptedSource final : public hf::Source, hf::Stretches {
  public:
   ScriptedSource(const Types& types, TypeId type) : types_(types), type_(type) {}
 
@@ -24,44 +25,54 @@ class ScriptedSource final : public hf::Source {
     ended_ = ended;
   }
 
-  void use_lanes(hf::io::LaneMaker lanes) {
-    lanes_ = std::move(lanes);
-    lane_.reset();
-  }
-
-  // Small chunks, so that a program that mishandles their boundaries shows it.
   Chunk next() override {
-    do {
-      block_.clear();
-      for (; block_.count < 3 && taken_ < items_.size(); block_.end_item()) {
-        block_.bytes += encode(types_, type_, items_[taken_++]);
-      }
-    } while (block_.count > 0 && lanes_ && ++chunks_ % 2 != 0 && goes_by_lane());
-    return {block_.bytes, block_.count};
+    constexpr size_t kChunk = 3;
+    chunk_ = encoded(taken_, kChunk);
+    taken_ += chunk_.count;
+    deals_next_ = true;
+    return {chunk_.bytes, chunk_.count};
   }
   bool ended() override { return ended_; }
+  Stretches* stretches() override { return deals_next_ && taken_ < items_.size() ? this : nullptr; }
 
  private:
-  bool goes_by_lane() {
-    if (!lane_) lane_ = lanes_();
-    try {
-      lane_->take(block_);
-    } catch (const hf::Error&) {
-      lane_.reset();
-      return false;
-    }
-    lane_->hand_in();
-    return true;
+  static constexpr size_t kStretch = 2;
+  struct Encoded {
+    std::string bytes;
+    size_t count = 0;
+  };
+
+  Encoded encoded(size_t first, size_t most) const {
+    Encoded some;
+    for (; some.count < most && first + some.count < items_.size(); ++some.count)
+      some.bytes += encode(types_, type_, items_[first + some.count]);
+    return some;
+  }
+
+  std::string cut(size_t count) override {
+    stretches_.clear();
+    while (stretches_.size() < count)
+      stretches_.push_back(encoded(taken_ + stretches_.size() * kStretch, kStretch));
+    return "";
+  }
+  Extent parse(size_t stretch) noexcept override {
+    return {.items = stretches_[stretch].count, .whole = stretches_[stretch].count == kStretch};
+  }
+  Chunk next(size_t stretch) override {
+    return {stretches_[stretch].bytes, std::exchange(stretches_[stretch].count, 0)};
+  }
+  void pass_over(const Extent& taken) override {
+    taken_ += taken.items;
+    deals_next_ = taken_ % 2 == 0;
   }
 
   const Types& types_;
   TypeId type_;
   Items items_;
-  size_t taken_ = 0, chunks_ = 0;
-  bool ended_ = true;
-  hf::io::Block block_;
-  hf::io::LaneMaker lanes_;
-  std::unique_ptr<hf::io::Lane> lane_;
+  size_t taken_ = 0;
+  bool ended_ = true, deals_next_ = true;
+  Encoded chunk_;
+  std::vector<Encoded> stretches_;
 };
 
 struct CollectingSink final : hf::Sink {
@@ -85,19 +96,15 @@ class ScriptedHost final : public hf::Host {
 
   Trace run(const hf::Definition& definition) && {
     try {
-      std::unique_ptr<hf::Flow> flow = definition.make(*this);
+      std::unique_ptr<hf::Flow> flow = hf::make_flow_on_threads(definition, *this, threads_);
       for (; tick_ < script_.max_ticks && !trace_.rested; ++tick_) {
         if (script_.restarts && tick_ > 0) {
           const std::string saved = hf::checkpoint::save_to_bytes(*flow);
-          flow = definition.make(*this);
+          hf::ThreadPool& threads = tick_ % 2 == 0 ? threads_ : other_threads_;
+          flow = hf::make_flow_on_threads(definition, *this, threads);
           hf::checkpoint::load_from_bytes(*flow, saved);
         }
-        for (size_t i = 0; i < sources_.size(); ++i) {
-          load(i, definition.inputs[i].batch);
-          if (script_.threads > 1 && flow->has_lane(i)) {
-            sources_[i].use_lanes(hf::host::lanes_for(definition, i, *flow, *this));
-          }
-        }
+        for (size_t i = 0; i < sources_.size(); ++i) load(i, definition.inputs[i].batch);
         flow->run_tick();
         Tick& outputs = trace_.ticks.emplace_back();
         for (CollectingSink& sink : sinks_) outputs.push_back(std::exchange(sink.items, {}));
@@ -133,7 +140,7 @@ class ScriptedHost final : public hf::Host {
   }
   uint64_t max_rounds() const override { return script_.max_rounds; }
   bool wants_stats() const override { return false; }
-  hf::Threads threads() override { return {&workers_}; }
+  hf::ThreadPool* threads() override { return &threads_; }
 
  private:
   class ScriptedTimer final : public hf::Timer {
@@ -166,7 +173,8 @@ class ScriptedHost final : public hf::Host {
 
   Script script_;
   std::mt19937_64 random_;
-  hf::Workers workers_{script_.threads};
+  hf::ThreadPool threads_{script_.threads},
+      other_threads_{script_.other_threads.value_or(script_.threads)};
   size_t tick_ = 0;
   std::deque<ScriptedSource> sources_;
   std::deque<CollectingSink> sinks_;

@@ -31,8 +31,9 @@ struct Script {
   // Whether the flow is saved after each tick, and a new one restored from that.
   bool restarts = false;
   Params params = {};
-  // With several, every other chunk of an input that has a lane goes by way of it.
+  // How many workers it has, and how many after every other restart.
   size_t threads = 1;
+  std::optional<size_t> other_threads = {};
 };
 
 struct Trace {

@@ -24,7 +24,7 @@ Need need_of(const plan::Store& store) {
       return Need::EqualItems;
     case Deferred:
       return store.weight.counted ? Need::EqualItems : Need::Nothing;
-    case Log: case Flag: case Waiting: case Queue:
+    case Log: case Flag: case Waiting: case Queue: case Transit:
       return Need::Nothing;
     case Relation: case Unmatched: case Keys: case Versions: case Accumulator: case Counter:
     case Buffer: case Sorter: case Expiring: case Hopping: case Sessions: case Align: case Region:

@@ -87,11 +87,6 @@ class DataflowParser {
     while (in_.accept("path")) path();
     in_.expect("schedule");
     while (in_.at("stratum") || in_.at("cycle")) stratum();
-    while (in_.accept("lane")) {
-      const PathId source = path_name();
-      in_.expect("->");
-      flow_.lanes.push_back({source, path_names()});
-    }
   }
 
  private:
@@ -128,6 +123,7 @@ class DataflowParser {
     in_.expect("at");
     origin.range = in_.place();
     if (in_.accept("because")) origin.reason = in_.string();
+    if (in_.accept("not_shared")) origin.why_not_shared = in_.string();
     flow_.origins.add(std::move(origin));
   }
 
@@ -144,6 +140,7 @@ class DataflowParser {
       endpoint.key_type = in_.type();
     }
     if (in_.accept("unread")) endpoint.unread = in_.numbers();
+    endpoint.dealt = in_.accept("dealt");
     while (in_.accept("after")) {
       in_.at("@") ? endpoint.sources.push_back(endpoint_name())
                   : endpoint.deferrals.push_back(store_name());
@@ -285,6 +282,7 @@ class DataflowParser {
       path.queue = store_name();
       path.pace = in_.word<Pace>(kPaces);
     }
+    path.on_all_workers = in_.accept("on_all_workers");
     path.phased = in_.accept("phased");
     path.origin = served();
     in_.expect("{");

@@ -39,7 +39,8 @@ struct Origin {
   std::string name;  // An identifier, unique in its dataflow.
   std::string op;    // As the program writes it.
   SourceRange range = {};
-  std::string reason = {};  // Why its work follows what is stored, if it does.
+  std::string reason = {};          // Why its work follows what is stored, if it does.
+  std::string why_not_shared = {};  // Why only the first worker runs it, if that is so.
 };
 
 // What travels beside a row.
@@ -69,6 +70,7 @@ struct Endpoint {
   Columns key = {};          // Of an outlet: the columns that choose the instance, if any do.
   TypeId key_type = {};
   Columns unread = {};  // Of an input: text columns that are checked, and then left empty.
+  bool dealt = false;   // Of an input: workers may each take a stretch of it.
   // An outlet tells its channel when all these have ended; see StepKind::IfEnded.
   std::vector<EndpointId> sources = {};
   std::vector<StoreId> deferrals = {};
@@ -117,6 +119,10 @@ enum class StoreKind : uint8_t {
   // A set that rules read. It has rules of its own, or is given rows and, with a weight, counts
   // them.
   Tuples,
+
+  // Rows on their way to the worker that owns their key. The first worker owns the key (). If it
+  // has a `time`, its side 1 takes a clock to all workers, in turn with the rows.
+  Transit,
 };
 
 enum class Lifetime : uint8_t {
@@ -209,7 +215,9 @@ struct Store {
   uint32_t frontiers = 0;  // Of a Region.
 
   bool distinct = false;    // It shows each row at most once.
-  bool sharded = false;     // Threads may split it by key.
+  bool split = false;       // Each worker has its share of the keys. Otherwise the first has all.
+  bool combines = false;    // Each worker reduces the rows that it has, and sends the results on.
+  bool in_order = false;    // What it gets from a dealt input comes in that input's order.
   bool seeded = false;      // It has a result even with no rows.
   bool keeps_rows = false;  // Its reducer cannot undo a value, and goes over the group again.
   bool stays = false;       // Its rows are Δ+: it holds rows once any has come.
@@ -257,7 +265,7 @@ enum class StepKind : uint8_t {
 
   Read,         // Goes on with each row of an input, a timer or an inlet.
   Emit,         // Writes to an output.
-  Exchange,     // Writes to an outlet, for the instance that owns the key, if there is one.
+  Exchange,     // Sends a row to the owner of its key: to a worker's path, or through an outlet.
   IfFirstTick,  // Goes on in tick 0.
   IfEnded,      // Goes on if its endpoints have ended, and its stores hold no rows.
   Once,         // Goes on the first time.
@@ -308,6 +316,7 @@ struct Path {
   StoreId queue = {};
   Pace pace = Pace::Blocks;
   bool phased = false;  // Its rows wait for a stratum that takes deletions before insertions.
+  bool on_all_workers = false;  // For one without a row. Otherwise only the first runs it.
   List<TypeId, Column> variables = {};
   std::vector<Step> steps = {};
 };
@@ -327,12 +336,6 @@ struct Stratum {
   std::vector<PathId> opens = {};
 };
 
-// Threads may each take a stretch of an input as far as the ends, in a copy of the dataflow.
-struct Lane {
-  PathId source;
-  std::vector<PathId> ends;
-};
-
 // What one process, or one fragment of a cluster, runs.
 struct Dataflow {
   List<Origin> origins;
@@ -340,7 +343,6 @@ struct Dataflow {
   List<Store> stores;
   List<Path> paths;
   std::vector<Stratum> schedule;
-  std::vector<Lane> lanes;
 
   Id<Part> part = {};    // On a cluster: none for `main`.
   bool sharded = false;  // Whether it runs on every instance of the part.
@@ -397,15 +399,15 @@ inline uint32_t side_of(const Dataflow& flow, StoreId id) {
   return id.index - first_side(flow, id).index;
 }
 
-// Whether a lane can leave rows at a path: sorted into shards, or as partial results.
+// Whether a result for some rows can be merged with that for later ones.
 inline bool merges_partial_results(const Store& store) {
-  return store.kind == StoreKind::Groups && !store.weight.counted &&
+  return store.kind == StoreKind::Groups && !store.weight.counted && !store.best_first &&
          (store.reducer == Reducer::Aggregate || store.reducer == Reducer::Merge);
 }
-inline bool can_end_lane(const Dataflow& flow, const Path& path) {
-  if (!path.queue) return false;
-  const Store& store = flow.stores[path.queue];
-  return store.kind == StoreKind::Groups ? merges_partial_results(store) : store.sharded;
+// Whether all workers work on it.
+inline bool is_shared(const Store& store) { return store.split || store.combines; }
+inline bool runs_on_all_workers(const Dataflow& flow, const Path& path) {
+  return path.queue ? is_shared(flow.stores[path.queue]) : path.on_all_workers;
 }
 
 // The values whose columns a call may give.

@@ -68,8 +68,10 @@ std::string DataflowPrinter::weight(Weight weight) const {
 }
 
 std::string DataflowPrinter::origin(const Origin& origin) const {
-  return fmt::format("operator {}: {} at {}{}\n", origin.name, origin.op, print_place(origin.range),
-                     origin.reason.empty() ? "" : "  because " + quote(origin.reason));
+  return fmt::format(
+      "operator {}: {} at {}{}{}\n", origin.name, origin.op, print_place(origin.range),
+      origin.reason.empty() ? "" : "  because " + quote(origin.reason),
+      origin.why_not_shared.empty() ? "" : "  not_shared " + quote(origin.why_not_shared));
 }
 
 std::string DataflowPrinter::endpoint(const Endpoint& endpoint) const {
@@ -81,6 +83,7 @@ std::string DataflowPrinter::endpoint(const Endpoint& endpoint) const {
     text += fmt::format("  by {} as {}", print_numbers(endpoint.key), type(endpoint.key_type));
   }
   if (!endpoint.unread.empty()) text += "  unread " + print_numbers(endpoint.unread);
+  if (endpoint.dealt) text += "  dealt";
   for (const EndpointId id : endpoint.sources) text += "  after @" + flow_.endpoints[id].name;
   for (const StoreId id : endpoint.deferrals) text += "  after $" + flow_.stores[id].name;
   return text + serves(endpoint.origin) + "\n";
@@ -199,6 +202,7 @@ std::string DataflowPrinter::path(const Path& path) const {
     text += fmt::format("  queued in ${} {}", flow_.stores[path.queue].name,
                         word_for(kPaces, path.pace));
   }
+  if (path.on_all_workers) text += "  on_all_workers";
   text += (path.phased ? "  phased" : "") + serves(path.origin) + " {\n";
   OriginId origin = path.origin;
   for (size_t position = 0; position < path.steps.size(); ++position) {
@@ -235,9 +239,6 @@ std::string DataflowPrinter::whole() const {
   for (const Path& each : flow_.paths) text += "\n" + path(each);
   text += "\nschedule\n";
   for (const Stratum& each : flow_.schedule) text += stratum(each);
-  for (const Lane& lane : flow_.lanes) {
-    text += fmt::format("lane{} ->{}\n", paths({lane.source}), paths(lane.ends));
-  }
   return text;
 }
 

@@ -65,7 +65,7 @@ class Signer {
       case StepKind::Emit:
         return write(EndpointKind::Output);
       case StepKind::Exchange:
-        return write(EndpointKind::Outlet);
+        return step_.stores.empty() ? write(EndpointKind::Outlet) : exchange();
       case StepKind::IfEnded:
         for (const EndpointId id : step_.endpoints) need(is_source(flow_.endpoints[id].kind));
         for (const StoreId id : step_.stores) need(flow_.stores[id].kind == Deferred);
@@ -155,6 +155,14 @@ class Signer {
       if (types_.kind(id) == kind && types_[id].parts == parts) return id;
     }
     throw PlanError("needs a type that the plan lacks");
+  }
+
+  Signature exchange() const {
+    const Store& transit = store({Transit});
+    need_weight(transit);
+    need(step_.paths.size() == 1 && step_.side <= 1 &&
+         target(0, before_).row == (step_.side == 0 ? transit.row : transit.time));
+    return {{target(0, before_).row}, {}, before_};
   }
 
   Signature evaluate() const {

@@ -61,7 +61,7 @@ class DataflowVerifier {
     refuse_recursion();
     for (const Path& each : flow_.paths) checking("path", each.name, [&] { refuse_reentry(each); });
     checking("the", "schedule", [&] { schedule(); });
-    checking("a", "lane", [&] { lanes(); });
+    checking("the", "workers", [&] { workers(); });
   }
 
  private:
@@ -247,15 +247,22 @@ class DataflowVerifier {
     }
   }
 
-  void lanes() const {
-    for (const Lane& lane : flow_.lanes) {
-      require_all<Path>({lane.source}, flow_.paths.size());
-      require_all(lane.ends, flow_.paths.size());
-      const std::vector<Step>& steps = flow_.paths[lane.source].steps;
-      require(!steps.empty() && steps[0].kind == StepKind::Read, "it must start by reading");
-      for (const PathId end : lane.ends) {
-        require(can_end_lane(flow_, flow_.paths[end]), "a path cannot end it");
+  void workers() const {
+    List<std::array<PathId, 2>, Store> targets(flow_.stores.size());
+    for (const Path& path : flow_.paths) {
+      require(!path.on_all_workers || !path.row, "only the schedule can run a path on all");
+      for (const Step& step : path.steps) {
+        if (step.kind != StepKind::Exchange || step.stores.empty()) continue;
+        const PathId earlier = std::exchange(targets[step.stores[0]][step.side], step.paths[0]);
+        require(!earlier || earlier == step.paths[0], "a transit leads to two paths");
       }
+    }
+    for (const StoreId id : flow_.stores.ids()) {
+      require(!flow_.stores[id].combines || queues_.contains(id), "nothing is queued to combine");
+      const Store& store = flow_.stores[id];
+      require(
+          store.kind != StoreKind::Transit || (targets[id][0] && (!store.time || targets[id][1])),
+          "a transit leads nowhere");
     }
   }
 

@@ -24,7 +24,7 @@ class StoreVerifier {
     using enum StoreKind;
     require(side_ < sides_.size() && !first().beside, "it must follow the store that it is beside");
     const Weight weight = store_.weight;
-    if (weight.time) {
+    if (weight.time && store_.kind != Transit) {
       require(store_.region && flow_.stores[store_.region].kind == Region &&
                   flow_.stores[store_.region].time == weight.time,
               "it needs the region of its time");
@@ -32,6 +32,8 @@ class StoreVerifier {
     if (store_.ordered || store_.threshold || store_.low || store_.high) ordered_side();
     if (store_.best_first || store_.tallies) special_merge();
     require(store_.kind == Tuples || store_.rules.empty(), "only tuples can have rules");
+    require(store_.split == first().split, "it must be split as the store that it is beside");
+    require(!store_.combines || merges_partial_results(store_), "its results cannot be merged");
     switch (store_.kind) {
       case Rows:
         return join_side(true);
@@ -64,7 +66,8 @@ class StoreVerifier {
       case Accumulator:
         return unkeyed(!weight.counted), steps(store_.row, true);
       case Counter:
-        return alone(store_.result && is_integer(types_.kind(store_.result)));
+        return alone(store_.result && is_integer(types_.kind(store_.result)) &&
+                     (!store_.split || types_.kind(store_.result) == TypeKind::U64));
       case Flag:
         return alone(true);
       case Log:
@@ -102,6 +105,10 @@ class StoreVerifier {
         return timed(), unkeyed(weight == kDifference);
       case Tuples:
         return unkeyed(!weight.time && (!weight.ranked || !store_.rules.empty()));
+      case Transit:
+        return keyed(), alone(store_.lifetime == Lifetime::Passing && !store_.split &&
+                              (!store_.time || (!weight.counted &&
+                                                types_.kind(store_.time) == TypeKind::Timestamp)));
     }
   }
 
@@ -140,10 +147,8 @@ class StoreVerifier {
     require(sides_.size() == 2 && fits, "it is no side of a join");
     const Store& other = flow_.stores[sides_[1 - side_]];
     require(is_side_of_join(other) && other.key_type == store_.key_type &&
-                other.weight.time == store_.weight.time && other.sharded == store_.sharded,
+                other.weight.time == store_.weight.time,
             "it does not suit the other side");
-    require(!store_.sharded || (!store_.weight.counted && store_.kind != Facts),
-            "threads cannot share it");
   }
 
   bool takes(FunctionId id, const std::vector<TypeId>& params) const {
@@ -159,7 +164,7 @@ class StoreVerifier {
       require(!end || takes(end, {store_.value_type}), "an end must be a function of its value");
     }
     require((store_.kind == StoreKind::Rows || store_.kind == StoreKind::Probes) &&
-                is_plain(store_.weight) && !store_.sharded && store_.ordered && other.ordered &&
+                is_plain(store_.weight) && store_.ordered && other.ordered &&
                 type_of(store_.low) == type_of(other.high),
             "its intervals do not suit the other side's");
     require(
@@ -171,7 +176,7 @@ class StoreVerifier {
     require(store_.value_type && !(store_.best_first && store_.tallies), "it is no such merge");
     const TypeKind kind = types_.kind(store_.value_type);
     const bool merges = store_.kind == StoreKind::Groups && store_.reducer == Reducer::Merge;
-    const bool grows = merges && !store_.weight.counted && !store_.sharded &&
+    const bool grows = merges && !store_.weight.counted &&
                        (store_.report == Report::Growth || store_.report == Report::Result);
     require(store_.tallies ? merges && store_.keeps_rows && kind == TypeKind::SetUnion
                            : (grows || store_.kind == StoreKind::Versions) &&

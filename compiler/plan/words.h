@@ -19,7 +19,7 @@ inline constexpr auto kStoreKinds =
     words("rows", "probes", "absent", "facts", "relation", "unmatched", "keys", "set", "counts",
           "sums", "changes", "groups", "versions", "accumulator", "counter", "flag", "log",
           "buffer", "sorter", "deferred", "expiring", "queue", "waiting", "rolling", "hopping",
-          "sessions", "align", "by_time", "matched", "region", "history", "tuples");
+          "sessions", "align", "by_time", "matched", "region", "history", "tuples", "transit");
 inline constexpr auto kLifetimes = words("passing", "tick", "forever");
 inline constexpr auto kReducers =
     words("none", "fold", "reduce", "merge", "aggregate", "latest", "scan");
@@ -35,12 +35,14 @@ inline constexpr auto kPaces = words("blocks", "rounds", "opened");
 inline constexpr auto kRoutes = words("gather", "deal", "by_key", "stay");
 inline constexpr auto kMetadata = words("none", "numbers", "positions");
 
-static_assert(kStoreKinds.size() == static_cast<size_t>(StoreKind::Tuples) + 1);
+static_assert(kStoreKinds.size() == static_cast<size_t>(StoreKind::Transit) + 1);
 static_assert(kStepKinds.size() == static_cast<size_t>(StepKind::Derive) + 1);
 
-inline constexpr std::array<std::pair<std::string_view, bool Store::*>, 10> kStoreFlags = {
+inline constexpr std::array<std::pair<std::string_view, bool Store::*>, 12> kStoreFlags = {
     {{"distinct", &Store::distinct},
-     {"sharded", &Store::sharded},
+     {"split", &Store::split},
+     {"combines", &Store::combines},
+     {"in_order", &Store::in_order},
      {"seeded", &Store::seeded},
      {"keeps_rows", &Store::keeps_rows},
      {"stays", &Store::stays},

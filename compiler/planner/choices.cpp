@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "compiler/analysis/families.h"
-#include "compiler/planner/sharding.h"
 
 namespace hfc::planner {
 namespace {
@@ -26,7 +25,6 @@ bool hands_rows_on(const Node& node) {
 Choices::Choices(const Program& program, const Graph& graph, const NodeMap<uint64_t>& identities)
     : program_(program),
       graph_(graph),
-      shardable_(shardable_nodes(program, graph)),
       queues_(program.nodes.size()),
       exclusive_(exclusive_edges(program, graph)),
       region_of_(program.nodes.size()),

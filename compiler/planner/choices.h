@@ -20,7 +20,6 @@ class Choices {
   // results of the join before it never pile up. Such ports lead one way, so no join is run from
   // within itself.
   bool follows_at_once(Port port) const;
-  bool may_shard(NodeId id) const { return shardable_[id]; }
   bool is_set(Edge edge) const { return exclusive_[edge] != Exclusive::No; }
   // Whether a replay or seal reads its feeder's groups in place, instead of a copy.
   bool scans_feeder(NodeId id) const;
@@ -41,7 +40,7 @@ class Choices {
 
   const Program& program_;
   const Graph& graph_;
-  NodeMap<bool> shardable_, queues_, in_loop_of_joins_;
+  NodeMap<bool> queues_, in_loop_of_joins_;
   EdgeMap<Exclusive> exclusive_;
   NodeMap<size_t> region_of_;
   std::vector<std::vector<NodeId>> regions_;

@@ -79,7 +79,7 @@ Cost cost_of(const Types& types, const plan::Dataflow& flow, const plan::Step& s
     case StoreKind::Changes: case StoreKind::Accumulator: case StoreKind::Counter:
     case StoreKind::Flag: case StoreKind::Log: case StoreKind::Buffer: case StoreKind::Deferred:
     case StoreKind::Queue: case StoreKind::Waiting: case StoreKind::Align: case StoreKind::Region:
-    case StoreKind::History:
+    case StoreKind::History: case StoreKind::Transit:
       // clang-format on
       break;
   }

@@ -27,7 +27,10 @@ std::string store_identity(uint64_t node, std::string_view role, const plan::Sto
 
 void PlanDigest::add(const NodeMap<uint64_t>& nodes, const plan::Dataflow& flow) {
   std::vector<uint64_t> all(nodes.begin(), nodes.end());
-  for (const plan::Store& store : flow.stores) all.push_back(Hasher().add(store.identity).result());
+  for (const plan::Store& store : flow.stores) {
+    if (store.kind != plan::StoreKind::Transit)
+      all.push_back(Hasher().add(store.identity).result());
+  }
   hash_.add_in_any_order(std::move(all));
 }
 

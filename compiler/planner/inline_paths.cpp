@@ -92,10 +92,6 @@ class Inliner {
     for (plan::Stratum& stratum : flow_.schedule) {
       for (auto* ids : {&stratum.releases, &stratum.runs, &stratum.opens}) renumber(*ids);
     }
-    for (plan::Lane& lane : flow_.lanes) {
-      lane.source = renumbered[lane.source];
-      renumber(lane.ends);
-    }
     flow_.paths = std::move(kept);
   }
 

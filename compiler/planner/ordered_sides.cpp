@@ -90,7 +90,6 @@ void order_by_conditions(OperatorPlanner& p, Sides& sides) {
     side.high = spell(band->high[port]);
     side.ordered = true;
     side.threshold = threshold == port;
-    side.sharded = false;
   }
 }
 

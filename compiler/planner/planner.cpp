@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "compiler/analysis/signature.h"
+#include "compiler/planner/exchanges.h"
 #include "compiler/planner/identity.h"
 #include "compiler/planner/inline_paths.h"
-#include "compiler/planner/lanes.h"
 #include "compiler/planner/operator_planner.h"
 #include "compiler/planner/rules.h"
 #include "compiler/planner/schedule.h"
@@ -103,7 +103,7 @@ plan::Dataflow& add_dataflow(plan::Plan& plan, const Program& program, PlanDiges
   }
   plan_rules(draft);
   draft.flow.schedule = make_schedule(draft);
-  draft.flow.lanes = find_lanes(draft);
+  if (!plan.for_cluster) place_exchanges(draft);
   inline_paths(draft.flow);
   find_unread_columns(plan.declarations, draft.flow);
   digest.add(draft.identities, draft.flow);

@@ -110,7 +110,12 @@ class RulePlanner {
                      integrates ? draft_.port_paths[edge.node][0] : draft_.edge_paths[edge]);
     if (integrates)
       path.add({.kind = StepKind::Weigh, .in = {path.row().back()}, .weight = plan::kDifference});
-    path.on(StepKind::Append, relation.store, pick(path.row(), relation.kept()));
+    const plan::Store& store = draft_.flow.stores[relation.store];
+    const plan::Weight weight = integrates ? plan::kDifference : weight_of(program_[edge]);
+    PathBuilder filling(draft_, relation.owner,
+                        draft_.add_path(relation.owner, "fill", store.row, weight));
+    filling.on(StepKind::Append, relation.store, filling.row());
+    path.send(filling.id(), pick(path.row(), relation.kept()));
   }
 
   void add_rule(NodeId head, ReadRule read) {

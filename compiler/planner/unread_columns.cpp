@@ -28,7 +28,9 @@ class UsedVariables {
   // As places in the step's `in`.
   Columns needed(const plan::Step& step, const std::set<plan::Variable>& used_later) {
     Columns places = column_range(0, step.in.size());
-    if (step.kind == plan::StepKind::Send && !flow_.paths[step.paths[0]].queue) {
+    const bool gathers = step.kind == plan::StepKind::Exchange && !step.stores.empty() &&
+                         flow_.stores[step.stores[0]].key.empty();
+    if ((step.kind == plan::StepKind::Send || gathers) && !flow_.paths[step.paths[0]].queue) {
       std::erase_if(places,
                     [&](uint32_t at) { return !of(step.paths[0]).contains(plan::Variable(at)); });
     }

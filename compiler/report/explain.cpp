@@ -13,6 +13,7 @@
 #include "compiler/report/parts_tables.h"
 #include "compiler/report/plan_summary.h"
 #include "compiler/report/table.h"
+#include "compiler/report/worker_tables.h"
 
 namespace hfc {
 namespace {
@@ -208,6 +209,8 @@ Explanation explanation(const Program& written, const Program& compiled, const S
   all.details = {replays_table(compiled), growth_table(compiled, summaries),
                  operators_table(compiled, summaries), edges_table(properties, traits),
                  ports_table(written, traits)};
+  const std::vector<Table> workers = worker_tables(compiled);
+  all.details.insert(all.details.begin() + 3, workers.begin(), workers.end());
   if (split) {
     const std::vector<Table> parts = parts_tables(*split);
     all.details.insert(all.details.begin() + 2, parts.begin(), parts.end());

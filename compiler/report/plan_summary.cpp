@@ -72,6 +72,7 @@ std::string describe(const plan::Store& store) {
     case StoreKind::Queue:
     case StoreKind::Waiting:
     case StoreKind::Flag:
+    case StoreKind::Transit:
       return "";
     case StoreKind::Rows:
       return rows_in_words(store, "rows") + by_key + (store.ordered ? ", in order" : "");

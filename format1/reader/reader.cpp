@@ -131,7 +131,7 @@ class Loader final : public Stores {
     in_ = Reader(block_.bytes.view());
   }
 
-  Span<u32> hint(Span<u32>) override {
+  Span<u32> move_hint(Span<u32>) override {
     if (next_hint_ == open_.hints.size()) return {};
     std::vector<u32>& numbers = open_.hints[next_hint_++];
     return {numbers.data(), numbers.size()};

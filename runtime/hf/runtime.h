@@ -1,6 +1,7 @@
 // What every generated program includes. Rarer operators bring their own headers.
 #pragma once
 
+#include "hf/exchange/stages.h"
 #include "hf/host/define.h"
 #include "hf/host/input.h"
 #include "hf/host/output.h"
@@ -11,7 +12,6 @@
 #include "hf/state/join.h"
 #include "hf/state/monitor.h"
 #include "hf/state/ranked_grow.h"
-#include "hf/state/sharded.h"
 #include "hf/state/unique.h"
 #include "hf/values/builtins.h"
 #include "hf/values/values.h"

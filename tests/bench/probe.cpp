@@ -54,8 +54,6 @@ class ProbedFlow : public hf::Flow {
   }
   bool has_deferred() const override { return flow_->has_deferred(); }
   void checkpoint(hf::Stores& stores) override { flow_->checkpoint(stores); }
-  bool has_lane(size_t input) const override { return flow_->has_lane(input); }
-  size_t adopt_lane(size_t input, Flow& copy) override { return flow_->adopt_lane(input, copy); }
 
  private:
   std::unique_ptr<hf::Flow> flow_;
@@ -70,8 +68,9 @@ int probed_run(const hf::Definition&, int, const char* const*) asm("__wrap_" HF_
 
 int probed_run(const hf::Definition& definition, int argc, const char* const* argv) {
   hf::Definition probed = definition;
+  bool has_leader = false;
   probed.make = [&](hf::Host& host) -> std::unique_ptr<hf::Flow> {
-    if (host.threads().in_lane) return definition.make(host);
+    if (std::exchange(has_leader, true)) return definition.make(host);
     return std::make_unique<ProbedFlow>(definition.make(host));
   };
   return real_run(probed, argc, argv);

@@ -34,7 +34,7 @@ WORD_KINDS = [
     r"(?<=[(\[ ])\d+(?=[,)\]])",
     r" (forever|tick|passing)\b",
     r"(?:(?<=forever )|(?<=: tick )|(?<=passing ))\w+",
-    r" (distinct|sharded|seeded|keeps_rows|stays|wakes|phased|timed|ranked|Δ±)",
+    r" (distinct|split|combines|in_order|dealt|on_all_workers|seeded|keeps_rows|stays|wakes|phased|timed|ranked|Δ±)",
     r"(?<=reports )\w+|(?<=reducer )\w+",
     r" (blocks|rounds|opened)\b",
 ]

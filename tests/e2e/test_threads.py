@@ -1,7 +1,8 @@
-"""--threads changes no result, promised order, count or error, on files long enough to be shared out."""
+"""--threads and --ranks change no result, promised order, count or error, on files long enough to be shared out."""
 
 import json
 import re
+import shutil
 import subprocess
 import unittest
 
@@ -43,7 +44,7 @@ def row(n):
 
 class ThreadsTest(RunningTest):
     def test_threads_change_nothing(self):
-        self.check(self.built(PROGRAM))
+        self.check(self.built(PROGRAM), ["--threads=2", *["--ranks=3"] * bool(shutil.which("mpirun"))])
 
     @unittest.skipUnless(SLOW, "builds the runtime again")
     def test_under_thread_sanitizer(self):
@@ -54,9 +55,9 @@ class ThreadsTest(RunningTest):
         flags = ["-std=c++20", "-O1", "-w", "-fsanitize=thread", f"-I{ROOT / 'runtime'}", "-lz", "-lunistring"]
         subprocess.run(["g++", *self.folder.glob("*.cpp"), *flags, "-o", self.folder / "program"], check=True)
         # A report makes the exit status 66. The sanitizer cannot bear all address randomisation.
-        self.check(["setarch", "-R", str(self.folder / "program")])
+        self.check(["setarch", "-R", str(self.folder / "program")], ["--threads=2"])
 
-    def check(self, program):
+    def check(self, program, ways):
         lines = [",".join(map(str, row(n).values())) + "\n" for n in range(ROWS)]
         lines[120_000] = '1,2,"a text whose lines look like rows' + "\n3,4,five" * 40_000 + '"\n'
         lines[150_000] = "bad,1,x\n"
@@ -67,24 +68,25 @@ class ThreadsTest(RunningTest):
         options = [word for name, file in files.items() for word in ("--in", f"{name}={file}")]
         options += [word for name in OUTPUTS for word in ("--out", f"{name}={name}.jsonl")]
 
-        def results(threads):
-            done = self.run_to_end(program, *options, "--on-bad-row", "skip", "--stats", "--threads", threads)
+        def results(workers):
+            done = self.run_to_end(program, *options, "--on-bad-row", "skip", "--stats", workers)
             found = {name: sorted(self.read(f"{name}.jsonl").splitlines()) for name in OUTPUTS}
             counts = re.findall(r"(\.hf:\d+:\d+) +\w+ +(\d+)|(.*warning.*)", done.stderr)
             return found, self.read("ranked.jsonl"), counts
 
-        alone = results(1)
+        alone = results("--threads=1")
         self.assertEqual([len(alone[0][name]) for name in ("totals", "summaries", "words")], [1000, 97, 1])
         self.assertEqual(alone[0]["lengths"], [f"[{3 * ROWS},{ROWS - 1}]"])
-        for threads in (2, 5):
-            self.assertTrue(results(threads) == alone, threads)
+        for workers in ways:
+            self.assertTrue(results(workers) == alone, workers)
 
         for failing, cause in (([], "rows.csv:190002:1"), (["--param", f"refused={row(100_000)['key']}"], "assertion")):
             if failing:
                 options += ["--on-bad-row", "skip"]
-            errors = [self.run_to_end(program, *options, *failing, "--threads", n, status=1).stderr for n in (1, 3)]
-            self.assertIn(cause, errors[0])
-            self.assertEqual(errors[0], errors[1])
+            error = self.run_to_end(program, *options, *failing, status=1).stderr
+            self.assertIn(cause, error)
+            for workers in ways:
+                self.assertEqual(self.run_to_end(program, *options, *failing, workers, status=1).stderr, error)
 
 
 if __name__ == "__main__":

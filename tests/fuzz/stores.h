@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "hf/checkpoint/state.h"
+#include "hf/exchange/team.h"
 #include "hf/values/error.h"
 #include "hf/values/tuple.h"
 
@@ -40,11 +41,11 @@ class Choices {
 // One copy of the program, and all that surrounds it.
 class StoresRun : Host, Source {
  public:
-  StoresRun(const Definition& definition, Workers* workers)
+  StoresRun(const Definition& definition, ThreadPool* threads)
       : definition_(definition),
-        workers_(workers),
+        threads_(threads),
         outputs_(definition.outputs.size()),
-        flow_(definition.make(*this)) {}
+        flow_(make_flow()) {}
 
   // Gives the bytes of each output.
   std::vector<std::string> run_tick(Chunk rows, bool last) {
@@ -61,7 +62,7 @@ class StoresRun : Host, Source {
   std::string save() { return checkpoint::save_to_bytes(*flow_); }
   void restore(std::string_view state, int64_t tick) {
     tick_ = tick;
-    flow_ = definition_.make(*this);
+    flow_ = make_flow();
     checkpoint::load_from_bytes(*flow_, state);
   }
 
@@ -87,10 +88,15 @@ class StoresRun : Host, Source {
   void warn(const char*, std::string_view) override {}
   uint64_t max_rounds() const override { return 50; }
   bool wants_stats() const override { return false; }
-  Threads threads() override { return {workers_}; }
+  ThreadPool* threads() override { return threads_; }
+
+  std::unique_ptr<Flow> make_flow() {
+    return threads_ == nullptr ? definition_.make(*this)
+                               : make_flow_on_threads(definition_, *this, *threads_);
+  }
 
   const Definition& definition_;
-  Workers* workers_;
+  ThreadPool* threads_;
   std::deque<Collector> outputs_;
   Chunk rows_;
   bool ended_ = false;
@@ -220,19 +226,19 @@ inline std::vector<Bytes> choose_ticks(Choices& choices, size_t count) {
   return ticks;
 }
 
-// Gives the fault, if there is one. `workers` may be null.
-inline std::string check_stores(const Definition& definition, Workers* workers,
+// Gives the fault, if there is one. `threads` may be null.
+inline std::string check_stores(const Definition& definition, ThreadPool* threads,
                                 std::string_view bytes, size_t forgeries, StoresTally& tally) {
   constexpr size_t kTicks = 8, kRowBytes = 32;
   Choices choices(bytes);
-  const bool sharded = choices.below(2) == 1;
+  const bool has_workers = choices.below(2) == 1;
   const std::vector<Bytes> ticks = choose_ticks(choices, kTicks);
   const auto run_tick = [&](StoresRun& run, size_t tick) {
     return run.run_tick({ticks[tick].view(), ticks[tick].size() / kRowBytes}, tick + 1 == kTicks);
   };
 
-  StoresRun steady(definition, sharded ? workers : nullptr),
-      restarted(definition, sharded ? workers : nullptr);
+  StoresRun steady(definition, has_workers ? threads : nullptr),
+      restarted(definition, has_workers ? threads : nullptr);
   std::vector<Forgery> saved;
   for (size_t tick = 0; tick < kTicks; ++tick) {
     const std::vector<std::string> expected = run_tick(steady, tick),
@@ -250,7 +256,7 @@ inline std::string check_stores(const Definition& definition, Workers* workers,
     Forgery forgery = saved[saved_at];
     for (size_t left = 1 + choices.below(4); left > 0; --left)
       forgery.alter(choices, saved[choices.below(kTicks)]);
-    StoresRun run(definition, choices.below(2) == 1 ? workers : nullptr);
+    StoresRun run(definition, choices.below(2) == 1 ? threads : nullptr);
     size_t* outcome = &tally.refused;
     try {
       run.restore(forgery.bytes(), static_cast<int64_t>(saved_at) + 1);

@@ -10,10 +10,10 @@ namespace {
 
 TEST(Stores, ResumeExactlyAndBearForgeries) {
   const Definition definition = hf_StoresFlow::definition();
-  Workers workers(2);
+  ThreadPool threads(2);
   StoresTally tally;
   for (unsigned seed = 0; seed < 100; ++seed) {
-    ASSERT_EQ(check_stores(definition, &workers, random_bytes(seed), 12, tally), "")
+    ASSERT_EQ(check_stores(definition, &threads, random_bytes(seed), 12, tally), "")
         << "seed " << seed;
   }
   // Forgeries that were all refused would show nothing.

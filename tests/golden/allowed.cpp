@@ -16,14 +16,19 @@ struct Functions {
 };
 #undef HF_AT
 
-struct Flow final : hf::Flow, Functions {
-  explicit Flow(hf::Host& host) : Functions(host) {}
+struct Flow final : hf::Flow, Functions, hf::Stages {
+  explicit Flow(hf::Host& host) : Functions(host), Stages(host, {}) {
+  }
 
   hf::Join<hf::String, hf::CountedRows<hf::String, hf::kMultiset>, hf::Absence> store_rest_anti_join_left_{"allowed.hf:8:8"};
   hf::Counts<hf::Tuple<hf::String, hf::String>> store_rest_changes_{"allowed.hf:8:23"};
   hf::Input<hf::Tuple<hf::Tuple<hf::String, hf::String>, hf::i64>> port_grants_input_{host, 0};
   hf::Input<hf::Tuple<hf::String, hf::i64>> port_bans_input_{host, 1};
   hf::Output<hf::Tuple<hf::Tuple<hf::String, hf::String>, hf::i64>> port_allowed_output_{host, 0};
+  hf::Transit store_to_rest_anti_join_in0_{host, 3, false};
+  hf::Transit store_to_rest_anti_join_in1_{host, 4, false};
+  hf::Transit store_to_rest_changes_in_{host, 5, false};
+  hf::Transit store_to_allowed_output_in_{host, 6, false, 0};
   hf::Profile profile_{host, 7};
   hf::u64 items_[7] = {};  // How many each operator has given.
 
@@ -63,13 +68,21 @@ struct Flow final : hf::Flow, Functions {
   // Line 8.
   void path_rest_anti_join_out_(const hf::Tuple<hf::String, hf::String>& v1, hf::i64 w2) {
     ++items_[4];
-    if (store_rest_changes_.push(v1, w2)) path_rest_changes_in_();
+    if (!store_to_rest_changes_in_.is_used() || store_to_rest_changes_in_.keeps<hf::Tuple<hf::String, hf::String>, hf::Tuple<hf::String, hf::String>>(v1, v1, hf::i64{w2})) {
+      if (store_rest_changes_.push(v1, w2)) path_rest_changes_in_();
+    }
   }
 
   // Line 8.
   [[gnu::noinline]] void path_rest_changes_in_() {
     const hf::Profile::Scope timed(profile_, 5);
     store_rest_changes_.absorb();
+  }
+
+  // Line 8.
+  void path_allowed_output_in_(const hf::Tuple<hf::Tuple<hf::String, hf::String>, hf::i64>& v1) {
+    ++items_[6];
+    port_allowed_output_.write(v1);
   }
 
   // Line 6.
@@ -79,7 +92,9 @@ struct Flow final : hf::Flow, Functions {
       ++items_[0];
       const hf::i64 w2 = v1._1;
       ++items_[1];
-      if (store_rest_anti_join_left_.push<0>(v1._0._0, v1._0._1, w2)) path_rest_anti_join_in0_();
+      if (!store_to_rest_anti_join_in0_.is_used() || store_to_rest_anti_join_in0_.keeps<hf::String, hf::Tuple<hf::String, hf::String>>(v1._0._0, v1._0, hf::i64{w2})) {
+        if (store_rest_anti_join_left_.push<0>(v1._0._0, v1._0._1, w2)) path_rest_anti_join_in0_();
+      }
     });
   }
 
@@ -90,7 +105,9 @@ struct Flow final : hf::Flow, Functions {
       ++items_[2];
       const hf::i64 w2 = v1._1;
       ++items_[3];
-      if (store_rest_anti_join_left_.push<1>(v1._0, hf::Unit{}, w2)) path_rest_anti_join_in1_();
+      if (!store_to_rest_anti_join_in1_.is_used() || store_to_rest_anti_join_in1_.keeps<hf::String, hf::String>(v1._0, v1._0, hf::i64{w2})) {
+        if (store_rest_anti_join_left_.push<1>(v1._0, hf::Unit{}, w2)) path_rest_anti_join_in1_();
+      }
     });
   }
 
@@ -99,24 +116,77 @@ struct Flow final : hf::Flow, Functions {
     const hf::Profile::Scope timed(profile_, 5);
     store_rest_changes_.release(phase, [&](const hf::Tuple<hf::String, hf::String>& v1, hf::i64 w2) {
       ++items_[5];
-      ++items_[6];
-      port_allowed_output_.write(hf::Tuple<hf::Tuple<hf::String, hf::String>, hf::i64>{v1, w2});
+      if (!store_to_allowed_output_in_.is_used() || store_to_allowed_output_in_.keeps<hf::Unit, hf::Tuple<hf::Tuple<hf::String, hf::String>, hf::i64>>(hf::Unit{}, hf::Tuple<hf::Tuple<hf::String, hf::String>, hf::i64>{v1, w2})) {
+        path_allowed_output_in_(hf::Tuple<hf::Tuple<hf::String, hf::String>, hf::i64>{v1, w2});
+      }
     });
   }
 
+  void end_shares_() {
+    if (!is_leader_) port_allowed_output_.flush();
+  }
+
   void run_tick() override {
-    path_grants_input_read_();
-    path_bans_input_read_();
+    if (!dealt_to_all(0, 0)) path_grants_input_read_();
+    if (!dealt_to_all(1, 1)) path_bans_input_read_();
     for (const hf::Phase phase : hf::kPhases) {
-      path_rest_anti_join_in0_(phase);
-      path_rest_anti_join_in1_(phase);
+      if (!on_all(2, hf::i64(phase))) path_rest_anti_join_in0_(phase);
+      if (!on_all(3, hf::i64(phase))) path_rest_anti_join_in1_(phase);
     }
     for (const hf::Phase phase : hf::kPhases) {
-      path_rest_changes_left_(phase);
+      if (!on_all(4, hf::i64(phase))) path_rest_changes_left_(phase);
     }
+    if (!on_all(5)) end_shares_();
     port_allowed_output_.flush();
   }
+  hf::i64 run_stage(hf::u32 stage, hf::i64 argument) override {
+    switch (stage) {
+      case 0: path_grants_input_read_(); break;
+      case 1: path_bans_input_read_(); break;
+      case 2: path_rest_anti_join_in0_(hf::Phase(argument)); break;
+      case 3: path_rest_anti_join_in1_(hf::Phase(argument)); break;
+      case 4: path_rest_changes_left_(hf::Phase(argument)); break;
+      case 5: end_shares_(); break;
+    }
+    return 0;
+  }
   bool has_deferred() const override { return false; }
+
+  void receive(hf::u32 store, hf::Parcel& parcel) override {
+    switch (store) {
+      case 3: {
+        parcel.for_each<hf::Tuple<hf::String, hf::String>, hf::i64>([&](const hf::Tuple<hf::String, hf::String>& v1, hf::i64 w2) {
+          if (store_rest_anti_join_left_.push<0>(v1._0, v1._1, w2)) path_rest_anti_join_in0_();
+        });
+      } break;
+      case 4: {
+        parcel.for_each<hf::String, hf::i64>([&](const hf::String& v1, hf::i64 w2) {
+          if (store_rest_anti_join_left_.push<1>(v1, hf::Unit{}, w2)) path_rest_anti_join_in1_();
+        });
+      } break;
+      case 5: {
+        parcel.for_each<hf::Tuple<hf::String, hf::String>, hf::i64>([&](const hf::Tuple<hf::String, hf::String>& v1, hf::i64 w2) {
+          if (store_rest_changes_.push(v1, w2)) path_rest_changes_in_();
+        });
+      } break;
+      case 6: {
+        parcel.for_each<hf::Tuple<hf::Tuple<hf::String, hf::String>, hf::i64>>([&](const hf::Tuple<hf::Tuple<hf::String, hf::String>, hf::i64>& v1) {
+          path_allowed_output_in_(v1);
+        });
+      } break;
+    }
+  }
+
+  [[gnu::cold]] void checkpoint_share(hf::u32 store, hf::Stores& stores) override {
+    switch (store) {
+      case 0:
+      stores.add<0>("rest_anti_join_left", "3fce3d55f4392a5b", store_rest_anti_join_left_);
+      break;
+      case 1:
+      stores.add<1>("rest_anti_join_right", "d841904030c23b3c", store_rest_anti_join_left_);
+      break;
+    }
+  }
 
   [[gnu::cold]] void finish() override {
     store_rest_anti_join_left_.for_each_negative<0>([warn = hf::NegativeSums(host, "allowed.hf:6:11")](const auto& key, const auto& value, hf::i64 sum) mutable {
@@ -128,8 +198,8 @@ struct Flow final : hf::Flow, Functions {
   }
 
   [[gnu::cold]] void checkpoint(hf::Stores& stores) override {
-    stores.add<0>("rest_anti_join_left", "3fce3d55f4392a5b", store_rest_anti_join_left_);
-    stores.add<1>("rest_anti_join_right", "d841904030c23b3c", store_rest_anti_join_left_);
+    checkpoint_shares(0, stores);
+    checkpoint_shares(1, stores);
   }
 
   [[gnu::cold]] std::vector<hf::OperatorStats> stats() const override {

@@ -16,13 +16,17 @@ struct Functions {
 };
 #undef HF_AT
 
-struct Flow final : hf::Flow, Functions {
-  explicit Flow(hf::Host& host) : Functions(host) {}
+struct Flow final : hf::Flow, Functions, hf::Stages {
+  explicit Flow(hf::Host& host) : Functions(host), Stages(host, {}) {
+  }
 
-  hf::Sharded<hf::Join<hf::String, hf::Rows<hf::String, hf::kSet>, hf::Rows<hf::String, hf::kSet>>> store_pairs_join_left_{host.threads(), "chat.hf:9:9"};
+  hf::Join<hf::String, hf::Rows<hf::String, hf::kSet>, hf::Rows<hf::String, hf::kSet>> store_pairs_join_left_{"chat.hf:9:9"};
   hf::Input<hf::Tuple<hf::String, hf::String>> port_messages_input_{host, 0};
   hf::Input<hf::Tuple<hf::String, hf::String>> port_members_input_{host, 1};
   hf::Output<hf::Tuple<hf::String, hf::Tuple<hf::String, hf::String>>> port_deliveries_output_{host, 0};
+  hf::Transit store_to_pairs_join_in0_{host, 2, false};
+  hf::Transit store_to_pairs_join_in1_{host, 3, false};
+  hf::Transit store_to_deliveries_output_in_{host, 4, false, 0};
   hf::Profile profile_{host, 5};
   hf::u64 items_[5] = {};  // How many each operator has given.
 
@@ -53,6 +57,13 @@ struct Flow final : hf::Flow, Functions {
   void path_pairs_join_out_(const hf::Tuple<hf::String, hf::Tuple<hf::String, hf::String>>& v1) {
     ++items_[2];
     ++items_[3];
+    if (!store_to_deliveries_output_in_.is_used() || store_to_deliveries_output_in_.keeps<hf::Unit, hf::Tuple<hf::String, hf::Tuple<hf::String, hf::String>>>(hf::Unit{}, v1)) {
+      path_deliveries_output_in_(v1);
+    }
+  }
+
+  // Line 9.
+  void path_deliveries_output_in_(const hf::Tuple<hf::String, hf::Tuple<hf::String, hf::String>>& v1) {
     ++items_[4];
     port_deliveries_output_.write(v1);
   }
@@ -62,7 +73,9 @@ struct Flow final : hf::Flow, Functions {
     const hf::Profile::Scope timed(profile_, 0);
     port_messages_input_.read([&](const hf::Tuple<hf::String, hf::String>& v1) {
       ++items_[0];
-      if (store_pairs_join_left_.push<0>(v1._0, v1._1)) path_pairs_join_in0_();
+      if (!store_to_pairs_join_in0_.is_used() || store_to_pairs_join_in0_.keeps<hf::String, hf::Tuple<hf::String, hf::String>>(v1._0, v1)) {
+        if (store_pairs_join_left_.push<0>(v1._0, v1._1)) path_pairs_join_in0_();
+      }
     });
   }
 
@@ -71,50 +84,70 @@ struct Flow final : hf::Flow, Functions {
     const hf::Profile::Scope timed(profile_, 1);
     port_members_input_.read([&](const hf::Tuple<hf::String, hf::String>& v1) {
       ++items_[1];
-      if (store_pairs_join_left_.push<1>(v1._0, v1._1)) path_pairs_join_in1_();
+      if (!store_to_pairs_join_in1_.is_used() || store_to_pairs_join_in1_.keeps<hf::String, hf::Tuple<hf::String, hf::String>>(v1._0, v1)) {
+        if (store_pairs_join_left_.push<1>(v1._0, v1._1)) path_pairs_join_in1_();
+      }
     });
   }
 
+  void end_shares_() {
+    if (!is_leader_) port_deliveries_output_.flush();
+  }
+
   void run_tick() override {
-    path_messages_input_read_();
-    path_members_input_read_();
-    path_pairs_join_in0_();
-    path_pairs_join_in1_();
+    if (!dealt_to_all(0, 0)) path_messages_input_read_();
+    if (!dealt_to_all(1, 1)) path_members_input_read_();
+    if (!on_all(2)) path_pairs_join_in0_();
+    if (!on_all(3)) path_pairs_join_in1_();
+    if (!on_all(4)) end_shares_();
     port_deliveries_output_.flush();
+  }
+  hf::i64 run_stage(hf::u32 stage, hf::i64 argument) override {
+    switch (stage) {
+      case 0: path_messages_input_read_(); break;
+      case 1: path_members_input_read_(); break;
+      case 2: path_pairs_join_in0_(); break;
+      case 3: path_pairs_join_in1_(); break;
+      case 4: end_shares_(); break;
+    }
+    return 0;
   }
   bool has_deferred() const override { return false; }
 
-  // For --threads: copies of this flow each take a stretch of an input.
-  bool has_lane(size_t input) const override {
-    if (input == 0 && store_pairs_join_left_.suits_lanes()) return true;
-    if (input == 1 && store_pairs_join_left_.suits_lanes()) return true;
-    return false;
+  void receive(hf::u32 store, hf::Parcel& parcel) override {
+    switch (store) {
+      case 2: {
+        parcel.for_each<hf::Tuple<hf::String, hf::String>>([&](const hf::Tuple<hf::String, hf::String>& v1) {
+          if (store_pairs_join_left_.push<0>(v1._0, v1._1)) path_pairs_join_in0_();
+        });
+      } break;
+      case 3: {
+        parcel.for_each<hf::Tuple<hf::String, hf::String>>([&](const hf::Tuple<hf::String, hf::String>& v1) {
+          if (store_pairs_join_left_.push<1>(v1._0, v1._1)) path_pairs_join_in1_();
+        });
+      } break;
+      case 4: {
+        parcel.for_each<hf::Tuple<hf::String, hf::Tuple<hf::String, hf::String>>>([&](const hf::Tuple<hf::String, hf::Tuple<hf::String, hf::String>>& v1) {
+          path_deliveries_output_in_(v1);
+        });
+      } break;
+    }
   }
-  void run_lane(size_t input) override {
-    if (input == 0) {
-      path_messages_input_read_();
+
+  [[gnu::cold]] void checkpoint_share(hf::u32 store, hf::Stores& stores) override {
+    switch (store) {
+      case 0:
+      stores.add<0>("pairs_join_left", "86fa7e2c2d2cfafb", store_pairs_join_left_);
+      break;
+      case 1:
+      stores.add<1>("pairs_join_right", "cb817fac0478e488", store_pairs_join_left_);
+      break;
     }
-    if (input == 1) {
-      path_members_input_read_();
-    }
-  }
-  size_t adopt_lane(size_t input, hf::Flow& copy) override {
-    Flow& lane = static_cast<Flow&>(copy);
-    size_t groups = 0;
-    if (input == 0) {
-      items_[0] += std::exchange(lane.items_[0], 0);
-      if (store_pairs_join_left_.adopt<0>(lane.store_pairs_join_left_)) path_pairs_join_in0_();
-    }
-    if (input == 1) {
-      items_[1] += std::exchange(lane.items_[1], 0);
-      if (store_pairs_join_left_.adopt<1>(lane.store_pairs_join_left_)) path_pairs_join_in1_();
-    }
-    return groups;
   }
 
   [[gnu::cold]] void checkpoint(hf::Stores& stores) override {
-    stores.add<0>("pairs_join_left", "86fa7e2c2d2cfafb", store_pairs_join_left_);
-    stores.add<1>("pairs_join_right", "cb817fac0478e488", store_pairs_join_left_);
+    checkpoint_shares(0, stores);
+    checkpoint_shares(1, stores);
   }
 
   [[gnu::cold]] std::vector<hf::OperatorStats> stats() const override {

@@ -21,8 +21,11 @@ struct Functions {
 };
 #undef HF_AT
 
-struct Flow final : hf::Flow, Functions {
-  explicit Flow(hf::Host& host) : Functions(host) {}
+struct Flow final : hf::Flow, Functions, hf::Stages {
+  explicit Flow(hf::Host& host) : Functions(host), Stages(host, {}) {
+    store_all_lattice_merge_.combine_for(transit_all_lattice_merge_, false);
+    store_all_lattice_merge2_.combine_for(transit_all_lattice_merge2_, false);
+  }
 
   hf::Groups<hf::Unit, hf::SetUnion<hf::i64>, hf::One, hf::SetUnion<hf::i64>> store_all_lattice_merge_;
   hf::TrackedGroups<hf::Unit, hf::SetUnion<hf::i64>, hf::One, hf::SetUnion<hf::i64>, hf::SetUnion<hf::i64>> store_all_lattice_merge2_;
@@ -30,6 +33,8 @@ struct Flow final : hf::Flow, Functions {
   hf::Input<hf::i64> port_joins_input_{host, 0};
   hf::Output<hf::SetUnion<hf::i64>> port_newcomers_output_{host, 0};
   hf::Output<hf::SetUnion<hf::i64>> port_everyone_output_{host, 1};
+  hf::Transit transit_all_lattice_merge_{host, 0, false};
+  hf::Transit transit_all_lattice_merge2_{host, 1, false};
   hf::Profile profile_{host, 9};
   hf::u64 items_[9] = {};  // How many each operator has given.
 
@@ -61,6 +66,7 @@ struct Flow final : hf::Flow, Functions {
       if (first) state = value;
       else hf::merge_into(state, value);
     });
+    if (store_all_lattice_merge_.has_many_partials()) store_all_lattice_merge_.hand_over();
   }
 
   // Line 6.
@@ -70,6 +76,7 @@ struct Flow final : hf::Flow, Functions {
       if (first) state = value;
       else hf::merge_into(state, value);
     }, before_all_lattice_merge2_());
+    if (store_all_lattice_merge2_.has_many_partials()) store_all_lattice_merge2_.hand_over();
   }
 
   // Line 7.
@@ -135,50 +142,48 @@ struct Flow final : hf::Flow, Functions {
   }
 
   void run_tick() override {
-    path_joins_input_read_();
-    path_all_lattice_merge_in_();
-    path_all_lattice_merge2_in_();
-    path_all_lattice_merge2_results_();
+    if (!dealt_to_all(0, 0)) path_joins_input_read_();
+    if (!on_all(1)) path_all_lattice_merge_in_();
+    if (!on_all(2)) path_all_lattice_merge2_in_();
+    if (!on_all(3)) path_all_lattice_merge2_results_();
     path_delta_in_();
     path_delta_results_();
-    path_replay_all_();
+    if (!on_all(4)) path_replay_all_();
     port_newcomers_output_.flush();
     port_everyone_output_.flush();
   }
+  hf::i64 run_stage(hf::u32 stage, hf::i64 argument) override {
+    switch (stage) {
+      case 0: path_joins_input_read_(); break;
+      case 1: path_all_lattice_merge_in_(); break;
+      case 2: path_all_lattice_merge2_in_(); break;
+      case 3: if (is_leader_) path_all_lattice_merge2_results_(); break;
+      case 4: if (is_leader_) path_replay_all_(); break;
+    }
+    return 0;
+  }
   bool has_deferred() const override { return false; }
 
-  // For --threads: copies of this flow each take a stretch of an input.
-  bool has_lane(size_t input) const override {
-    if (input == 0) return true;
-    return false;
-  }
-  void run_lane(size_t input) override {
-    if (input == 0) {
-      path_joins_input_read_();
-      path_all_lattice_merge_in_();
-      path_all_lattice_merge2_in_();
+  void receive(hf::u32 store, hf::Parcel& parcel) override {
+    switch (store) {
+      case 0: {
+        store_all_lattice_merge_.adopt(parcel, [](auto& state, const auto& later) { hf::merge_into(state, later); });
+      } break;
+      case 1: {
+        store_all_lattice_merge2_.adopt(parcel, [](auto& state, const auto& later) { hf::merge_into(state, later); }, before_all_lattice_merge2_());
+      } break;
     }
   }
-  size_t adopt_lane(size_t input, hf::Flow& copy) override {
-    Flow& lane = static_cast<Flow&>(copy);
-    size_t groups = 0;
-    if (input == 0) {
-      items_[0] += std::exchange(lane.items_[0], 0);
-      items_[1] += std::exchange(lane.items_[1], 0);
-      path_all_lattice_merge_in_();
-      lane.store_all_lattice_merge_.for_each([&](const auto& key, auto& partial) {
-        store_all_lattice_merge_.adopt(key, partial, [](auto& state, const auto& later) { hf::merge_into(state, later); });
-        ++groups;
-      });
-      lane.store_all_lattice_merge_.clear();
-      path_all_lattice_merge2_in_();
-      lane.store_all_lattice_merge2_.for_each([&](const auto& key, auto& partial) {
-        store_all_lattice_merge2_.adopt(key, partial, [](auto& state, const auto& later) { hf::merge_into(state, later); }, before_all_lattice_merge2_());
-        ++groups;
-      });
-      lane.store_all_lattice_merge2_.clear();
+
+  void hand_over(hf::u32 store) override {
+    switch (store) {
+      case 0: {
+        store_all_lattice_merge_.hand_over();
+      } break;
+      case 1: {
+        store_all_lattice_merge2_.hand_over();
+      } break;
     }
-    return groups;
   }
 
   [[gnu::cold]] void checkpoint(hf::Stores& stores) override {

@@ -21,12 +21,16 @@ struct Functions {
 };
 #undef HF_AT
 
-struct Flow final : hf::Flow, Functions {
-  explicit Flow(hf::Host& host) : Functions(host) {}
+struct Flow final : hf::Flow, Functions, hf::Stages {
+  explicit Flow(hf::Host& host) : Functions(host), Stages(host, {}) {
+  }
 
   hf::Join<hf::i64, hf::Marks, hf::Rows<hf::i64, hf::kSet>> store_step_join_left_{"reach.hf:9:8"};
   hf::Input<hf::Tuple<hf::i64, hf::i64>> port_edges_input_{host, 0};
   hf::Output<hf::i64> port_reached_output_{host, 0};
+  hf::Transit store_to_step_join_in1_{host, 2, false};
+  hf::Transit store_to_reached_output_in_{host, 3, false, 0};
+  hf::Transit store_to_step_join_facts_{host, 4, false};
   hf::Profile profile_{host, 8};
   hf::u64 items_[8] = {};  // How many each operator has given.
 
@@ -56,7 +60,9 @@ struct Flow final : hf::Flow, Functions {
   // Line 6.
   void path_seen_union_out_(const hf::i64& v1) {
     ++items_[3];
-    store_step_join_left_.push<0>(v1, hf::Unit{});
+    if (!store_to_step_join_facts_.is_used() || store_to_step_join_facts_.keeps<hf::i64, hf::Tuple<hf::i64, hf::Unit>>(v1, hf::Tuple<hf::i64, hf::Unit>{v1, {}})) {
+      store_step_join_left_.push<0>(v1, hf::Unit{});
+    }
   }
 
   // Line 6.
@@ -64,6 +70,13 @@ struct Flow final : hf::Flow, Functions {
     ++items_[4];
     ++items_[5];
     ++items_[6];
+    if (!store_to_reached_output_in_.is_used() || store_to_reached_output_in_.keeps<hf::Unit, hf::i64>(hf::Unit{}, v1)) {
+      path_reached_output_in_(v1);
+    }
+  }
+
+  // Line 11.
+  void path_reached_output_in_(const hf::i64& v1) {
     ++items_[7];
     port_reached_output_.write(v1);
   }
@@ -85,7 +98,9 @@ struct Flow final : hf::Flow, Functions {
     const hf::Profile::Scope timed(profile_, 1);
     port_edges_input_.read([&](const hf::Tuple<hf::i64, hf::i64>& v1) {
       ++items_[1];
-      if (store_step_join_left_.push<1>(v1._0, v1._1)) path_step_join_in1_();
+      if (!store_to_step_join_in1_.is_used() || store_to_step_join_in1_.keeps<hf::i64, hf::Tuple<hf::i64, hf::i64>>(v1._0, v1)) {
+        if (store_step_join_left_.push<1>(v1._0, v1._1)) path_step_join_in1_();
+      }
     });
   }
 
@@ -97,23 +112,70 @@ struct Flow final : hf::Flow, Functions {
     });
   }
 
+  void end_shares_() {
+    if (!is_leader_) port_reached_output_.flush();
+  }
+
   void run_tick() override {
-    path_repeat_iter_read_();
-    path_edges_input_read_();
+    if (!on_all(0)) path_repeat_iter_read_();
+    if (!dealt_to_all(1, 0)) path_edges_input_read_();
     {
       hf::Rounds rounds(host, "reach.hf:6:8");
       do {
-        path_step_join_facts_();
-        path_step_join_in1_();
-      } while (rounds.again(store_step_join_left_.pending()));
+        if (!on_all(2)) path_step_join_facts_();
+        if (!on_all(3)) path_step_join_in1_();
+      } while (rounds.again(least(4) == 0));
     }
+    if (!on_all(5)) end_shares_();
     port_reached_output_.flush();
+  }
+  hf::i64 run_stage(hf::u32 stage, hf::i64 argument) override {
+    switch (stage) {
+      case 0: if (is_leader_) path_repeat_iter_read_(); break;
+      case 1: path_edges_input_read_(); break;
+      case 2: path_step_join_facts_(); break;
+      case 3: path_step_join_in1_(); break;
+      case 4: return store_step_join_left_.pending() ? 0 : INT64_MAX;
+      case 5: end_shares_(); break;
+    }
+    return 0;
   }
   bool has_deferred() const override { return false; }
 
+  void receive(hf::u32 store, hf::Parcel& parcel) override {
+    switch (store) {
+      case 2: {
+        parcel.for_each<hf::Tuple<hf::i64, hf::i64>>([&](const hf::Tuple<hf::i64, hf::i64>& v1) {
+          if (store_step_join_left_.push<1>(v1._0, v1._1)) path_step_join_in1_();
+        });
+      } break;
+      case 3: {
+        parcel.for_each<hf::i64>([&](const hf::i64& v1) {
+          path_reached_output_in_(v1);
+        });
+      } break;
+      case 4: {
+        parcel.for_each<hf::Tuple<hf::i64, hf::Unit>>([&](const hf::Tuple<hf::i64, hf::Unit>& v1) {
+          store_step_join_left_.push<0>(v1._0, hf::Unit{});
+        });
+      } break;
+    }
+  }
+
+  [[gnu::cold]] void checkpoint_share(hf::u32 store, hf::Stores& stores) override {
+    switch (store) {
+      case 0:
+      stores.add<0>("step_join_left", "7e96405545211de9", store_step_join_left_);
+      break;
+      case 1:
+      stores.add<1>("step_join_right", "6f6eac399fb331c8", store_step_join_left_);
+      break;
+    }
+  }
+
   [[gnu::cold]] void checkpoint(hf::Stores& stores) override {
-    stores.add<0>("step_join_left", "7e96405545211de9", store_step_join_left_);
-    stores.add<1>("step_join_right", "6f6eac399fb331c8", store_step_join_left_);
+    checkpoint_shares(0, stores);
+    checkpoint_shares(1, stores);
   }
 
   [[gnu::cold]] std::vector<hf::OperatorStats> stats() const override {

@@ -50,13 +50,17 @@ struct Totals0 {
   HF_FIELDS(sum_0, sum_1)
 };
 
-struct Flow final : hf::Flow, Functions {
-  explicit Flow(hf::Host& host) : Functions(host) {}
+struct Flow final : hf::Flow, Functions, hf::Stages {
+  explicit Flow(hf::Host& host) : Functions(host), Stages(host, {}) {
+    store_aggregate_keyed_.combine_for(transit_aggregate_keyed_, true);
+  }
 
-  hf::Sharded<hf::Groups<hf::String, Trade_3, hf::One, Totals0>> store_aggregate_keyed_{host.threads()};
+  hf::Groups<hf::String, Trade_3, hf::One, Totals0> store_aggregate_keyed_;
   bool store_seal_fired_{};
   hf::Input<Trade_3> port_trades_input_{host, 0};
   hf::Output<hf::Tuple<hf::String, hf::f64>> port_vwaps_output_{host, 0};
+  hf::Transit store_to_vwaps_output_in_{host, 2, false, 0};
+  hf::Transit transit_aggregate_keyed_{host, 0, false};
   hf::Profile profile_{host, 5};
   hf::u64 items_[5] = {};  // How many each operator has given.
 
@@ -68,10 +72,17 @@ struct Flow final : hf::Flow, Functions {
       state.sum_0.add(aggregate_keyed_1(value));
       state.sum_1.add(aggregate_keyed_2(value));
     });
+    if (store_aggregate_keyed_.has_many_partials()) store_aggregate_keyed_.hand_over();
   }
 
   // Line 10.
   void path_seal_in_(const hf::Tuple<hf::String, hf::f64>& v1, hf::i64 w2) {
+  }
+
+  // Line 10.
+  void path_vwaps_output_in_(const hf::Tuple<hf::String, hf::f64>& v1) {
+    ++items_[4];
+    port_vwaps_output_.write(v1);
   }
 
   // Line 8.
@@ -87,56 +98,74 @@ struct Flow final : hf::Flow, Functions {
   // Line 10.
   [[gnu::noinline]] void path_seal_all_() {
     const hf::Profile::Scope timed(profile_, 3);
-    if (port_trades_input_.ended()) {
-      if (!std::exchange(store_seal_fired_, true)) {
-        store_aggregate_keyed_.for_each([&](const hf::String& v1, const Totals0& state) {
-          const hf::f64& v2 = finish_3(state.sum_0.result("vwap.hf:6:29"), state.sum_1.result("vwap.hf:6:44"));
-          ++items_[3];
-          ++items_[4];
-          port_vwaps_output_.write(hf::Tuple<hf::String, hf::f64>{v1, v2});
-        });
-      }
+    if (!std::exchange(store_seal_fired_, true)) {
+      store_aggregate_keyed_.for_each([&](const hf::String& v1, const Totals0& state) {
+        const hf::f64& v2 = finish_3(state.sum_0.result("vwap.hf:6:29"), state.sum_1.result("vwap.hf:6:44"));
+        ++items_[3];
+        if (!store_to_vwaps_output_in_.is_used() || store_to_vwaps_output_in_.keeps<hf::Unit, hf::Tuple<hf::String, hf::f64>>(hf::Unit{}, hf::Tuple<hf::String, hf::f64>{v1, v2})) {
+          path_vwaps_output_in_(hf::Tuple<hf::String, hf::f64>{v1, v2});
+        }
+      });
     }
+  }
+
+  void end_shares_() {
+    if (!is_leader_) port_vwaps_output_.flush();
   }
 
   void run_tick() override {
-    path_trades_input_read_();
-    path_aggregate_keyed_in_();
-    path_seal_all_();
+    if (!dealt_to_all(0, 0)) path_trades_input_read_();
+    if (!on_all(1)) path_aggregate_keyed_in_();
+    if ((port_trades_input_.ended()) && !on_all(2)) path_seal_all_();
+    if (!on_all(3)) end_shares_();
     port_vwaps_output_.flush();
+  }
+  hf::i64 run_stage(hf::u32 stage, hf::i64 argument) override {
+    switch (stage) {
+      case 0: path_trades_input_read_(); break;
+      case 1: path_aggregate_keyed_in_(); break;
+      case 2: path_seal_all_(); break;
+      case 3: end_shares_(); break;
+    }
+    return 0;
   }
   bool has_deferred() const override { return false; }
 
-  // For --threads: copies of this flow each take a stretch of an input.
-  bool has_lane(size_t input) const override {
-    if (input == 0) return true;
-    return false;
-  }
-  void run_lane(size_t input) override {
-    if (input == 0) {
-      path_trades_input_read_();
-      path_aggregate_keyed_in_();
+  void receive(hf::u32 store, hf::Parcel& parcel) override {
+    switch (store) {
+      case 2: {
+        parcel.for_each<hf::Tuple<hf::String, hf::f64>>([&](const hf::Tuple<hf::String, hf::f64>& v1) {
+          path_vwaps_output_in_(v1);
+        });
+      } break;
+      case 0: {
+        store_aggregate_keyed_.adopt(parcel, [](auto& state, const auto& later) { hf::agg::merge(state, later); });
+      } break;
     }
   }
-  size_t adopt_lane(size_t input, hf::Flow& copy) override {
-    Flow& lane = static_cast<Flow&>(copy);
-    size_t groups = 0;
-    if (input == 0) {
-      items_[0] += std::exchange(lane.items_[0], 0);
-      items_[1] += std::exchange(lane.items_[1], 0);
-      path_aggregate_keyed_in_();
-      lane.store_aggregate_keyed_.for_each([&](const auto& key, auto& partial) {
-        store_aggregate_keyed_.adopt(key, partial, [](auto& state, const auto& later) { hf::agg::merge(state, later); });
-        ++groups;
-      });
-      lane.store_aggregate_keyed_.clear();
+
+  void hand_over(hf::u32 store) override {
+    switch (store) {
+      case 0: {
+        store_aggregate_keyed_.hand_over();
+      } break;
     }
-    return groups;
+  }
+
+  [[gnu::cold]] void checkpoint_share(hf::u32 store, hf::Stores& stores) override {
+    switch (store) {
+      case 0:
+      stores.add("aggregate_keyed", "48687e1f84dd1107", store_aggregate_keyed_);
+      break;
+      case 1:
+      stores.add("seal_fired", "4f9b68ebf815e9e2", store_seal_fired_);
+      break;
+    }
   }
 
   [[gnu::cold]] void checkpoint(hf::Stores& stores) override {
-    stores.add("aggregate_keyed", "48687e1f84dd1107", store_aggregate_keyed_);
-    stores.add("seal_fired", "4f9b68ebf815e9e2", store_seal_fired_);
+    checkpoint_shares(0, stores);
+    checkpoint_shares(1, stores);
   }
 
   [[gnu::cold]] std::vector<hf::OperatorStats> stats() const override {

@@ -318,8 +318,8 @@ TEST(Csv, ThreadsChangeNeitherItemsNorFaults) {
   std::string faults;
   settings.on_bad_row = [&](const BadRow& row) { faults += std::to_string(row.line) + " "; };
   const Outcome alone = read_all(kTrade, read_file(path), settings);
-  Workers workers(3);
-  settings.workers = &workers;
+  ThreadPool threads(3);
+  settings.threads = &threads;
   EXPECT_TRUE(read_all(kTrade, read_file(path), settings).items == alone.items);
   EXPECT_EQ(alone.items.size(), 30001);
   EXPECT_EQ(faults, "320004 320004 ");
@@ -346,8 +346,8 @@ TEST(Json, ThreadsChangeNeitherItemsNorFaults) {
     const Outcome general = read_all(shape, read_file(path), settings);
     settings.use_cells = true;
     EXPECT_TRUE(read_all(shape, read_file(path), settings).items == general.items);
-    Workers workers(3);
-    settings.workers = &workers;
+    ThreadPool threads(3);
+    settings.threads = &threads;
     EXPECT_TRUE(read_all(shape, read_file(path), settings).items == general.items);
     EXPECT_EQ(general.items.size(), 30000);
     EXPECT_EQ(faults, "20023 20023 20023 ");

@@ -33,9 +33,16 @@ plan::Plan plan_of(std::string_view first, std::string_view second) {
   return make_plan(program);
 }
 
+// A transit is empty between ticks, and has no identity.
+std::vector<plan::Store> lasting_stores(const plan::Plan& plan) {
+  std::vector<plan::Store> all(plan.dataflows[0].stores.begin(), plan.dataflows[0].stores.end());
+  std::erase_if(all, [](const auto& store) { return store.kind == plan::StoreKind::Transit; });
+  return all;
+}
+
 std::set<std::string> identities(const plan::Plan& plan) {
   std::set<std::string> all;
-  for (const plan::Store& store : plan.dataflows[0].stores) all.insert(store.identity);
+  for (const plan::Store& store : lasting_stores(plan)) all.insert(store.identity);
   return all;
 }
 
@@ -57,7 +64,7 @@ TEST(Identity, IsBlindToOrderNamesAndComments) {
   const plan::Plan plan = plan_of(kJoin, kSums);
   const plan::Plan edited =
       plan_of("// Sums.\nps -> aggregate_keyed::<'static>(|w| sum(w)) -> changes() -> b;", kJoin);
-  EXPECT_EQ(identities(plan).size(), plan.dataflows[0].stores.size());
+  EXPECT_EQ(identities(plan).size(), lasting_stores(plan).size());
   EXPECT_EQ(identities(plan), identities(edited));
   EXPECT_EQ(plan.digest, edited.digest);
 }
@@ -67,7 +74,7 @@ TEST(Identity, FollowsWhatFeedsAStore) {
   const plan::Plan edited =
       plan_of(kJoin, "ps -> aggregate_keyed::<'static>(|v| sum(v + 1)) -> changes() -> b;");
   EXPECT_NE(plan.digest, edited.digest);
-  for (const plan::Store& store : plan.dataflows[0].stores) {
+  for (const plan::Store& store : lasting_stores(plan)) {
     EXPECT_EQ(identities(edited).contains(store.identity), is_side_of_join(store)) << store.name;
   }
 }

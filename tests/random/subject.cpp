@@ -117,9 +117,13 @@ std::string compare_runs(const Subject& subject, const hf::Definition& compiled)
   };
   script.restarts = !compiled.identity.empty();
   if (script.restarts && differs("when restored after each tick")) return difference;
-  script.threads = 2;
-  script.restarts &= script.ticks.size() % 2 == 0;
-  differs("on two threads");
+  const bool can_restart = script.restarts;
+  for (const size_t workers : {2, 3, 7}) {
+    script.threads = workers;
+    script.restarts = can_restart && workers != 2;
+    script.other_threads = workers == 3 ? 2 : 1;
+    if (differs(fmt::format("on {} workers", workers))) break;
+  }
   return difference;
 }
 

@@ -145,49 +145,6 @@ TEST(Join, ReusesTheMemoryOfDeletedRows) {
   EXPECT_LT(join.bytes(), warm + warm / 10);
 }
 
-// Gives the number of pairs, and a hash of them in the order in which they came.
-std::pair<size_t, u64> join_on_threads(size_t threads, i64 keys) {
-  Workers workers(threads);
-  Sharded<Join<i64, Rows<i64, kSet>, Rows<String, kSet>>> join(Threads{&workers}, "test");
-  std::pair<size_t, u64> seen;
-  const auto emit = [&](i64 key, i64 left, const String&, One) {
-    seen = {seen.first + 1, mix(mix(seen.second, key), left)};
-  };
-  for (i64 row = 0; row < 4000; ++row) join.push<0>(row % keys, row);
-  join.run<0>(emit);
-  for (i64 row = 0; row < 4000; ++row) join.push<1>(row % keys, long_text(row));
-  join.run<1>(emit);
-  return seen;
-}
-
-TEST(Sharded, GivesEveryPairAndTheSameOrderInEachRun) {
-  for (const i64 keys : {1000, 5}) {  // With few keys, the spools overflow.
-    const auto result = join_on_threads(3, keys);
-    EXPECT_EQ(result.first, static_cast<size_t>(4000 / keys * 4000));
-    EXPECT_EQ(result, join_on_threads(3, keys));
-  }
-}
-
-TEST(Sharded, ResumesWithAnotherNumberOfThreads) {
-  Workers three(3), one(1);
-  Sharded<Unique<i64>> before(Threads{&three}), after(Threads{&one});
-  size_t fresh = 0;
-  const auto count = [&](i64) { ++fresh; };
-  for (i64 item = 0; item < 5000; ++item) before.push(item);
-  before.run(count);
-  copy_through_checkpoint(before, after);
-  for (i64 item = 0; item < 6000; ++item) after.push(item);
-  after.run(count);
-  EXPECT_EQ(fresh, 6000U);
-}
-
-TEST(Sharded, PassesOnAFailure) {
-  Workers workers(2);
-  Sharded<Groups<i64, i64, One, i64>> sums(Threads{&workers});
-  for (i64 row = 0; row < 5000; ++row) sums.push(row % 100, row == 4000 ? INT64_MAX : 1);
-  EXPECT_THROW(sums.absorb([](i64& sum, i64 x, One, bool) { sum = add(sum, x, "test"); }), Error);
-}
-
 TEST(Counts, OverflowIsAnError) {
   Counts<i64> counts("here");
   counts.push(1, INT64_MAX);

@@ -14,7 +14,9 @@ PathId path_for_late_rows(OperatorPlanner& p) {
   plan::Store late = counter(p);
   late.warns = origin_of(p.id);
   PathBuilder path(p.draft, p.id, p.draft.add_path(p.id, "late", p.in().type));
-  path.on(StepKind::Accumulate, p.add(late, "late"));
+  PathBuilder count(p.draft, p.id, p.draft.add_path(p.id, "count_late", p.types.unit()));
+  count.on(StepKind::Accumulate, p.add(late, "late"));
+  path.send(count.id(), {});
   return path.id();
 }
 
@@ -51,9 +53,10 @@ void plan_window(OperatorPlanner& p) {
   store.result = p.types.part(p.out().type, 2);
   const StoreId windows = p.add(store);
 
-  PathBuilder rows = p.port(0);
-  const Variables time = rows.evaluate(p.node.functions.back(), p.value_of(windows, rows.row()));
-  Variables taken = concat(rows.row(), time);
+  // Rows and the watermark have a path each, since all workers need the second.
+  PathBuilder rows(p.draft, p.id,
+                   p.draft.add_path(p.id, "rows", p.types.tuple({store.row, store.time})));
+  Variables taken = rows.row();
   if (depends_on_arrival(*store.aggregation)) {
     taken = concat(taken, rows.on(StepKind::Accumulate, p.add(counter(p), "arrivals")));
   }
@@ -61,15 +64,20 @@ void plan_window(OperatorPlanner& p) {
             .stores = {windows},
             .paths = {path_for_late_rows(p)},
             .in = taken});
+  PathBuilder clock(p.draft, p.id, p.draft.add_path(p.id, "clock", store.time));
+  clock.give(clock.on(StepKind::Advance, windows, clock.row()));
 
+  PathBuilder port = p.port(0);
+  const Variables time = port.evaluate(p.node.functions.back(), p.value_of(windows, port.row()));
+  port.send(rows.id(), concat(port.row(), time));
   if (p.node.inputs[1].from) {
     // The watermark moves only once all of the tick's rows are in.
     const StoreId marks = p.add(p.rows_of(StoreKind::Buffer, 1), "watermarks");
     p.port(1).on(StepKind::Append, marks, p.port(1).row());
     PathBuilder advance = p.scheduled("advance");
-    advance.give(advance.on(StepKind::Advance, windows, advance.on(StepKind::Scan, marks)));
+    advance.send(clock.id(), advance.on(StepKind::Scan, marks));
   } else {
-    rows.give(rows.on(StepKind::Advance, windows, time));
+    port.send(clock.id(), time);
   }
   PathBuilder rest = p.scheduled("rest");
   rest.if_ended(0);

@@ -84,8 +84,6 @@ void plan_groups(OperatorPlanner& p) {
   groups.seeded = emits_on_empty(p.node);
   groups.report = report_of(p);
   const bool early = retracts_early(p, groups);
-  groups.sharded =
-      is_keyed_reduction(p.node.op) && !early && !groups.weight.time && p.choices.may_shard(p.id);
   const StoreId id = p.add(groups);
 
   PathBuilder rows = p.queued(p.port(), id, p.pace());

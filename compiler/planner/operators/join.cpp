@@ -21,12 +21,6 @@ class JoinPlanner {
  private:
   NodeId shared_unique(uint32_t port) const { return p_.choices.shared_unique({p_.id, port}); }
 
-  // Whether its rows have no weight, and are kept for as long as the whole join, if at all.
-  bool only_adds(uint32_t port) const {
-    return !weight_of(p_.in(port)).counted && !shared_unique(port) &&
-           (streaming_ || p_.lifetime(0) == p_.lifetime(1));
-  }
-
   plan::Store side(uint32_t port) const {
     const Input& input = p_.node.inputs[port];
     plan::Store store = p_.rows_of(StoreKind::Rows, port);
@@ -34,8 +28,6 @@ class JoinPlanner {
     store.key_type = type_of_columns(p_.types, p_.in(0).type, key_columns(p_.program, p_.node, 0));
     store.value_type =
         type_of_columns(p_.types, store.row, other_columns(p_.types, store.row, store.key));
-    store.sharded = !negates(p_.node) && !store.key.empty() && only_adds(0) && only_adds(1) &&
-                    p_.choices.may_shard(p_.id);
     if (input.integrates) store.warns = origin_of(input.from.node);
     if (port == streaming_) {
       store.kind = StoreKind::Probes;

@@ -51,7 +51,6 @@ void plan_unique(OperatorPlanner& p) {
   if (const std::optional<Port> join = p.choices.shared_with(p.id)) return send_to_facts(p, *join);
   plan::Store set = p.rows_of(p.in().time ? StoreKind::Sums : StoreKind::Set);
   set.distinct = true;
-  set.sharded = !set.weight.counted && p.choices.may_shard(p.id);
   const StoreId id = p.add(set);
   if (set.weight.time) return flush_sums(p, id, p.queued(p.port(), id, p.pace()));
   // Even in a cycle it runs as soon as it has a block: a round's duplicates then never pile up.

@@ -51,7 +51,7 @@ class MainRole final : host::RunHooks {
     options.upgrade = false;
     options.state = definition.identity.empty() ? "" : scratch.path();
     definition.make = [this](Host& host) {
-      if (!host.threads().in_lane) host_ = &host;
+      if (host_ == nullptr) host_ = &host;  // Other workers' follow.
       return job_.layout.definition().wiring ? make_conductor(job_.layout, mailbox_, host, headway_)
                                              : job_.layout.definition().make(host);
     };

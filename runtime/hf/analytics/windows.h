@@ -53,10 +53,12 @@ class Hopping {
           put(Timestamp{pane._0}, group._0, group._1);
       }
     };
-    stores.rows("", Schema<Timestamp, K, State>{"pane, key, state"}, list,
-                [&](Timestamp pane, const K& key, State& state) {
-                  state_of(panes_.slot_of(pane.nanos), key) = std::move(state);
-                });
+    stores.rows(
+        "", Schema<Timestamp, K, State>{"pane, key, state"}, list,
+        [&](Timestamp pane, const K& key, State& state) {
+          state_of(panes_.slot_of(pane.nanos), key) = std::move(state);
+        },
+        [](const auto& row) -> const K& { return row._1; });
     panes_.checkpoint(stores);
   }
 
@@ -183,7 +185,7 @@ class Sessions {
                 [&](const K& key, Timestamp start, Timestamp end, u64 rows, const State& state) {
                   open_[open_.add(key).id].insert(start.nanos, {end.nanos, rows, state});
                 });
-    due_.checkpoint(stores, "due");
+    due_.checkpoint(stores, "due", [](const auto& row) -> const K& { return row._1._0; });
     stores.wide_value("watermark", watermark_);
   }
 

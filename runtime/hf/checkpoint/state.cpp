@@ -73,7 +73,7 @@ class Saver final : public NamedStores {
     out_.clear();
     row_start_ = 0;
   }
-  Span<u32> hint(Span<u32> numbers) override {
+  Span<u32> move_hint(Span<u32> numbers) override {
     hints_.emplace_back(numbers.begin(), numbers.end());
     return {};
   }
@@ -109,7 +109,7 @@ class Loader final : public NamedStores {
     rows_ = blocks_[next_block_].rows;
     in_ = Reader(blocks_[next_block_++].bytes);
   }
-  Span<u32> hint(Span<u32>) override {
+  Span<u32> move_hint(Span<u32>) override {
     if (next_hint_ == hints_.size()) return {};
     std::vector<u32>& numbers = hints_[next_hint_++];
     return {numbers.data(), numbers.size()};

@@ -68,22 +68,25 @@ bool Feed::await_item() {
   std::rethrow_exception(error_);
 }
 
-void Feed::offer_lanes(io::LaneMaker lanes) {
-  if ((pace_.whole || pace_.batch == 0) && !endless()) lanes_ = std::move(lanes);
+// Only a tick that takes all there is can leave it to workers.
+Stretches* Feed::stretches() {
+  if ((!pace_.whole && pace_.batch != 0) || endless()) return nullptr;
+  const bool is_next = quota_ > 0 && held() == 0 && to_skip_ == 0 && !error_ && !exhausted_;
+  Stretches* const found = is_next ? find_stretches() : nullptr;
+  return found != nullptr && !context_.pulse() ? found : nullptr;
 }
 
 Source::Chunk Feed::next_in_any_form() {
-  while (quota_ > 0 && await_item()) {
-    const size_t first = taken_, count = std::min<uint64_t>(quota_, held());
-    taken_ += count;
-    quota_ -= count;
-    items_ += count;
-    if (block_.cells) return {{}, count, block_.cells + first};
-    if (!block_.lane) return {block_.slice(first, count), count};
-    if (!block_.lane->hand_in()) lanes_ = nullptr;
+  if (quota_ == 0 || !await_item()) {
+    quota_ = 0;
+    return {};
   }
-  quota_ = 0;
-  return {};
+  const size_t first = taken_, count = std::min<uint64_t>(quota_, held());
+  taken_ += count;
+  quota_ -= count;
+  items_ += count;
+  if (block_.cells) return {{}, count, block_.cells + first};
+  return {block_.slice(first, count), count};
 }
 
 Source::Chunk Feed::next() { return encoder_(next_in_any_form()); }

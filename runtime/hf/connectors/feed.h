@@ -38,13 +38,12 @@ class Feed : public Source {
 
   Feed(FeedContext& context, const Definition::Stream& stream, Pace pace);
 
-  // After resume(). They are used if a tick takes whole files, for as long as they pay.
-  void offer_lanes(io::LaneMaker lanes);
-
   void begin_tick();
   Chunk next() override;
   Chunk next_in_any_form() override;
   bool ended() override;
+  Stretches* stretches() override;
+  void count_dealt(uint64_t items) override { items_ += items; }
 
   // Whether a tick would get an item, or an error. It never waits.
   bool ready();
@@ -85,8 +84,9 @@ class Feed : public Source {
  protected:
   // As io::Reader::next().
   virtual Status fetch(io::Block& block, bool may_read) = 0;
+  // What fetch() would give next, if workers can share it out.
+  virtual Stretches* find_stretches() { return nullptr; }
 
-  const io::LaneMaker* lanes() const { return &lanes_; }
   // Items of the latest block that no tick has taken.
   size_t held() const { return block_.count - taken_; }
   // Passes over items that an earlier run took. False if there are not that many.
@@ -102,7 +102,6 @@ class Feed : public Source {
   std::string name_;
   Pace pace_;
   ChunkEncoder encoder_;
-  io::LaneMaker lanes_;
 
   io::Block block_;
   size_t taken_ = 0;

@@ -79,8 +79,7 @@ void Database::State::sweep(Values& of) {
 
 Database::Database(Host& host, u64* items, Tuning tuning)
     : state_(new State{host, tuning, {host.threads(), tuning.worth_threads, {}, 0, items}}) {
-  const Threads threads = host.threads();
-  const size_t count = threads.workers == nullptr || threads.in_lane ? 1 : threads.workers->size();
+  const size_t count = host.threads() == nullptr ? 1 : host.threads()->size();
   for (size_t i = 0; i < count; ++i) {
     state_->workshop.searches.emplace_back(*this, host.wants_stats(), tuning.worth_merging);
   }

@@ -43,7 +43,7 @@ Stratum::Derived& Stratum::derived(const Relation* relation) {
 
 bool Stratum::has_threads_for(size_t tuples) const {
   return tuples >= workshop_.worth_threads && workshop_.searches.size() > 1 &&
-         !workshop_.threads.workers->busy();
+         !workshop_.threads->busy();
 }
 
 void Stratum::search(Rule& rule, Goal goal, size_t atom, const SetsByKey& batch) {
@@ -68,7 +68,7 @@ void Stratum::search_on_threads(const Route& route, Goal goal, const SetsByKey& 
   const size_t threads = workshop_.searches.size(), shares = 32 * threads;
   const size_t slots = batch.slot_count();
   std::atomic<size_t> next = 0;
-  workshop_.threads.workers->run(threads, [&](size_t thread) {
+  workshop_.threads->run(threads, [&](size_t thread) {
     for (size_t i = next++; i < shares; i = next++) {
       const Search::Share share = batch.keys() < shares
                                       ? Search::Share{0, slots, i, shares}
@@ -132,8 +132,7 @@ void Stratum::add_latest() {
     }
   }
   if (!on_threads) return;
-  workshop_.threads.workers->run(parts.size(),
-                                 [&](size_t i) { add(*parts[i].first, parts[i].second); });
+  workshop_.threads->run(parts.size(), [&](size_t i) { add(*parts[i].first, parts[i].second); });
 }
 
 void Stratum::update(const Host& host, Task new_rank) {

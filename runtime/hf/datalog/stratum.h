@@ -15,7 +15,7 @@ namespace hf::datalog {
 
 // What all strata of a database share.
 struct Workshop {
-  Threads threads;
+  ThreadPool* threads;
   size_t worth_threads;         // Tuples.
   std::deque<Search> searches;  // One for each thread.
   u32 last_rank = 0;

@@ -5,13 +5,23 @@
 namespace hf::io {
 
 bool BulkReader::take(Block& block) {
+  has_just_taken_ = false;
   if (irregular_rows > 0) return false;
   const ParsedRows* rows = read_ahead();
   if (!rows) rows = read_here();
   if (rows->encoding != Encoding::Unknown) text_.settle_encoding(rows->encoding);
   block = rows->items;
   if (block.count == 0) block.clear();
-  return block.count > 0;
+  has_just_taken_ = block.count > 0;
+  return has_just_taken_;
+}
+
+Stretches* BulkReader::stretches() {
+  is_dealt_ = true;
+  ahead_.reset();
+  // The general parser may stand in the middle of a row.
+  const bool is_at_row = has_just_taken_ && irregular_rows == 0;
+  return is_at_row && stretches_.are_worthwhile() ? &stretches_ : nullptr;
 }
 
 const ParsedRows* BulkReader::read_here() {
@@ -24,16 +34,14 @@ const ParsedRows* BulkReader::read_here() {
 
 // Where the threads soon meet an irregular row, they start again only after an ever longer pause.
 const ParsedRows* BulkReader::read_ahead() {
-  const LaneMaker* lanes = settings_.lanes && *settings_.lanes ? settings_.lanes : nullptr;
   if (!ahead_) {
-    if (!settings_.workers || settings_.workers->size() < 2 || text_.offset() < ahead_from_ ||
-        text_.pending().empty() || !text_.seekable())
+    if (is_dealt_ || !settings_.threads || settings_.threads->size() < 2 ||
+        text_.offset() < ahead_from_ || text_.pending().empty() || !text_.seekable())
       return nullptr;
-    ahead_.emplace(text_, *parser_, *settings_.workers, lanes);
+    ahead_.emplace(text_, *parser_, *settings_.threads);
     ahead_from_ = text_.offset();
   }
-  const bool lanes_withdrawn = ahead_->has_lanes() && !lanes;
-  if (const ParsedRows* rows = lanes_withdrawn ? nullptr : ahead_->next()) {
+  if (const ParsedRows* rows = ahead_->next()) {
     text_.pass_over(rows->bytes, rows->lines);
     return rows;
   }

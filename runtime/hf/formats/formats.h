@@ -11,7 +11,7 @@
 #include "hf/formats/block.h"
 #include "hf/formats/scalars/scalars.h"
 #include "hf/formats/text/text_buffer.h"
-#include "hf/threads/workers.h"
+#include "hf/threads/pool.h"
 
 namespace hf::io {
 
@@ -74,9 +74,8 @@ struct ReadSettings {
   std::optional<bool> header;
   Conventions conventions;
   size_t row_limit = kDefaultRowLimit;
-  Workers* workers = nullptr;
-  const LaneMaker* lanes = nullptr;  // While this is set and not empty, threads use its lanes.
-  bool use_cells = true;             // Without it, the general parser takes every row.
+  ThreadPool* threads = nullptr;
+  bool use_cells = true;  // Without it, the general parser takes every row.
 
   // Of a record: a columnar format may give any value for these.
   std::vector<uint32_t> unread_fields;

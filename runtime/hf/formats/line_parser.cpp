@@ -30,6 +30,8 @@ class LineParser : public RowParser {
                   settings);
   }
 
+  BulkReader* bulk() override { return bulk_ ? &*bulk_ : nullptr; }
+
   void parse(Block& block) override {
     while (block.count < (bulk_ ? 1 : kCellRows)) {
       drop_rejected();

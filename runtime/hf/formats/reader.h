@@ -36,6 +36,9 @@ class Reader {
   const ByteStream& stream() const { return text_.stream(); }
   // The number of the first line that has not been parsed.
   uint64_t line() const { return text_.line(); }
+  // How far it has come in the text.
+  uint64_t offset() const { return text_.offset(); }
+  BulkReader* bulk() const { return parser_ ? parser_->bulk() : nullptr; }
   // Unknown until there has been a line to tell by.
   Format format() const { return settings_.format; }
 

@@ -13,12 +13,16 @@
 
 namespace hf::io {
 
+class BulkReader;
+
 class RowParser {
  public:
   virtual ~RowParser() = default;
   // Moves whole rows from the text into an empty block; it stays empty only if there are none. A
   // bad row is dealt with only after all rows before it have been handed over.
   virtual void parse(Block& block) = 0;
+  // Its fast way, if it has one.
+  virtual BulkReader* bulk() { return nullptr; }
 
  protected:
   RowParser(TextBuffer& text, const Shape& shape, const ReadSettings& settings)

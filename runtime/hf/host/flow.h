@@ -9,10 +9,13 @@
 #include <string_view>
 #include <vector>
 
-#include "hf/threads/workers.h"
+#include "hf/threads/pool.h"
 #include "hf/values/shape.h"
 
 namespace hf {
+
+class Stretches;
+class Worker;
 
 // One input's items in the current tick.
 class Source {
@@ -30,6 +33,11 @@ class Source {
   virtual Chunk next_in_any_form() { return next(); }
   // Whether no later tick will bring items. Asked only once this tick's items have been taken.
   virtual bool ended() = 0;
+
+  // Between chunks: the items that come next, if workers can share them out (stretches.h).
+  virtual Stretches* stretches() { return nullptr; }
+  // Says how many those have taken.
+  virtual void count_dealt(uint64_t /*items*/) {}
 };
 
 class Sink {
@@ -65,7 +73,11 @@ class Host {
   virtual void warn(const char* site, std::string_view message) = 0;
   virtual uint64_t max_rounds() const = 0;
   virtual bool wants_stats() const = 0;
-  virtual Threads threads() { return {}; }
+  virtual ThreadPool* threads() { return nullptr; }
+  // If several copies of the flow share the work (hf/exchange): which of them this one is.
+  virtual Worker* worker() { return nullptr; }
+  // Whether each of those writes the items that it has for an output.
+  virtual bool is_written_apart(size_t /*output*/) const { return false; }
   // How often the program has gone on from its saved state. Constant within a tick.
   virtual int64_t restarts() const { return 0; }
   // Asks for a tick at that time, unless one comes sooner.
@@ -98,13 +110,6 @@ class Flow {
   // After the last tick: gives the warnings that wait for the end.
   virtual void finish() {}
   virtual std::vector<OperatorStats> stats() const { return {}; }
-
-  // Whether an input has a lane (lanes.h), so that copies of the flow can share out its items.
-  virtual bool has_lane(size_t /*input*/) const { return false; }
-  // In a copy: takes the items that the input has, as far as the lane goes.
-  virtual void run_lane(size_t /*input*/) {}
-  // While the input is being read: moves here what a copy holds. Gives the number of its groups.
-  virtual size_t adopt_lane(size_t /*input*/, Flow& /*copy*/) { return 0; }
 
   // Names all that later ticks depend on, which saves it between ticks, or loads it before a new
   // flow's first; see hf/state/stores.h. Needed if Definition::identity is set.

@@ -65,6 +65,7 @@ RunPosition Checkpointer::resume(HostState& host, Flow& flow) {
     host.start_afresh();
     return {};
   }
+  hooks_.restore(saved->host);
   if (saved->format1) return saved_ = resume_format1(*saved, definition_, options_, host, flow);
   if (!has_begun_to_skip(saved->header, definition_) &&
       !(options_.upgrade && has_changed_since(*saved, definition_, options_))) {
@@ -104,7 +105,8 @@ void Checkpointer::save(RunPosition position, HostState& host, Flow& flow, Occas
   // A cluster copies whole files.
   const bool is_large = occasion != Occasion::Revocable && !options_.cluster.wanted() &&
                         private_memory() > kLargeState;
-  const HostState::Saved part = host.save(position, occasion != Occasion::Passing);
+  HostState::Saved part = host.save(position, occasion != Occasion::Passing);
+  hooks_.save(part.entries);
   const auto write = [&] {
     part.sync();
     // No tick follows the last, so a finished run needs nothing of the flow.
@@ -112,7 +114,9 @@ void Checkpointer::save(RunPosition position, HostState& host, Flow& flow, Occas
                   position.finished ? nullptr : &flow,
                   is_large ? checkpoint::Blocks::ByContent : checkpoint::Blocks::BySize);
   };
-  if (is_large && occasion == Occasion::Passing) saver_ = Child::start(write, folder_.descriptor());
+  // A child could not ask other ranks for their shares.
+  if (is_large && occasion == Occasion::Passing && !options_.mpi)
+    saver_ = Child::start(write, folder_.descriptor());
   due_at_ = started_at_;
   if (saver_) return;
   write();

@@ -8,14 +8,14 @@ namespace hf::host {
 class FlowHost final : public Host {
  public:
   FlowHost(const Options& options, const int64_t& tick, Clock& clock, Inputs& inputs,
-           Outputs& outputs, Console& console, Workers& workers)
+           Outputs& outputs, Console& console, ThreadPool& threads)
       : options_(options),
         tick_(tick),
         clock_(clock),
         inputs_(inputs),
         outputs_(outputs),
         console_(console),
-        workers_(workers) {}
+        threads_(threads) {}
 
   Source& input(size_t index) override { return inputs_.source(index); }
   Sink& output(size_t index) override { return outputs_.sink(index); }
@@ -37,12 +37,8 @@ class FlowHost final : public Host {
   void reject(std::string_view error, std::string_view item) override {
     console_.say(inputs_.bad_rows().report_item(error, item));
   }
-
-  // Shards would cut small ticks into pieces too small for their cache misses to overlap.
-  Threads threads() override {
-    const bool small_ticks = options_.batch != 0 && options_.batch < kRowsWorthThreads;
-    return {small_ticks ? nullptr : &workers_};
-  }
+  ThreadPool* threads() override { return &threads_; }
+  bool is_written_apart(size_t output) const override { return options_.is_written_apart(output); }
 
  private:
   const Options& options_;
@@ -51,7 +47,7 @@ class FlowHost final : public Host {
   Inputs& inputs_;
   Outputs& outputs_;
   Console& console_;
-  Workers& workers_;
+  ThreadPool& threads_;
 };
 
 }  // namespace hf::host

@@ -5,7 +5,6 @@
 
 #include "hf/connectors/file/file_feed.h"
 #include "hf/connectors/file/files.h"
-#include "hf/program/lanes.h"
 
 namespace hf::host {
 namespace {
@@ -35,7 +34,7 @@ std::vector<std::vector<std::string>> find_input_files(const Definition& definit
 
 Inputs::Inputs(const Definition& definition, const Options& options, Clock& clock, Outputs& outputs,
                Connections& connections, Console& console, Shutdown& shutdown, Waiter& waiter,
-               Workers& workers, History& history, Connector* web)
+               ThreadPool& threads, History& history, Connector* web)
     : definition_(definition),
       options_(options),
       clock_(clock),
@@ -43,7 +42,7 @@ Inputs::Inputs(const Definition& definition, const Options& options, Clock& cloc
       console_(console),
       shutdown_(shutdown),
       waiter_(waiter),
-      workers_(workers),
+      threads_(threads),
       bad_rows_(*options.skip_bad_rows, options.rejects.empty()
                                             ? nullptr
                                             : &outputs.add_side_file(options.rejects, "rejects")) {
@@ -89,7 +88,7 @@ std::unique_ptr<Feed> Inputs::open_feed(size_t index, std::vector<std::string> f
                                         const Outline& outline) {
   const Definition::Stream& stream = definition_.inputs[index];
   InputOptions input = options_.inputs[index];
-  input.read.workers = &workers_;
+  input.read.threads = &threads_;
   if (index < outline.unread_fields.size()) input.read.unread_fields = outline.unread_fields[index];
   input.read.on_warning = [this](const std::string& warning) { console_.say(warning); };
   input.read.on_bad_row = [this, &stream](const io::BadRow& row) {
@@ -101,15 +100,6 @@ std::unique_ptr<Feed> Inputs::open_feed(size_t index, std::vector<std::string> f
     return connector->make_feed(context, stream, pace, input);
   return std::make_unique<FileFeed>(context, stream, pace, input, std::move(files),
                                     !options_.state.empty());
-}
-
-void Inputs::offer_lanes(Flow& flow, Host& host) {
-  for (size_t i = 0; i < sources_.size(); ++i) {
-    for (const auto& feed : feeds_) {
-      if (feed.get() == sources_[i] && flow.has_lane(i))
-        feed->offer_lanes(lanes_for(definition_, i, flow, host));
-    }
-  }
 }
 
 bool Inputs::all_exhausted() const { return std::ranges::all_of(feeds_, &Feed::exhausted); }

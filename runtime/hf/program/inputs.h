@@ -20,14 +20,12 @@ class Inputs final : FeedContext {
   // Opens them, and adds --rejects and --record to the outputs. The references are kept.
   Inputs(const Definition& definition, const Options& options, Clock& clock, Outputs& outputs,
          Connections& connections, Console& console, Shutdown& shutdown, Waiter& waiter,
-         Workers& workers, History& history, Connector* web);
+         ThreadPool& threads, History& history, Connector* web);
 
   Source& source(size_t index) { return *sources_[index]; }
   BadRows& bad_rows() { return bad_rows_; }
   // Between ticks: whether one has been told that the input has ended.
   bool has_told_end(size_t index);
-  // Lets the feeds run the flow's first operators on other threads. After any restore().
-  void offer_lanes(Flow& flow, Host& host);
 
   // Whether a feed or a timer can still start a tick.
   bool anything_live() const;
@@ -95,7 +93,7 @@ class Inputs final : FeedContext {
   Console& console_;
   Shutdown& shutdown_;
   Waiter& waiter_;
-  Workers& workers_;
+  ThreadPool& threads_;
 
   BadRows bad_rows_;
   std::optional<Script> script_;

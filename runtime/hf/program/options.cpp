@@ -363,6 +363,9 @@ constexpr Flag kFlags[] = {
     {"--insecure", "", "Let --peers go beyond this machine without TLS",
      [](A a) { a.options.insecure = true; }},
   {"--threads", "N", "(-j) Use up to N cores", [](A a) { a.options.threads = a.count(); }, 'j'},
+  {"--mpi", "", "Share the work among the ranks that mpirun or srun has started",
+   [](A a) { a.options.mpi = true; }},
+  {"--ranks", "N", "Start N ranks of MPI on this machine", [](A a) { a.options.ranks = a.count(); }},
   {"--nodes", "N", "Run on a throw-away cluster of N nodes on this machine",
    [](A a) { a.options.cluster.nodes = a.count(); }},
   {"--cluster", "JOB", "Join a cluster, and take whatever parts are free",
@@ -414,6 +417,13 @@ void check_cluster(const ClusterOptions& cluster) {
   if (cluster.replicas > 5) throw UsageError("--replicas: the most is 5");
   if (std::max(cluster.lease_seconds, cluster.connect_seconds) > 86'400)
     throw UsageError("--lease and --connect-timeout: the most is 86400");
+}
+
+void check_ranks(const Options& options) {
+  if (!options.mpi && options.ranks == 0) return;
+  if (options.cluster.wanted() || !options.peers.empty())
+    throw UsageError("--mpi and --ranks cannot go with --cluster, --nodes or --peers");
+  if (options.ranks > 256) throw UsageError("--ranks: the most is 256; mpirun starts more");
 }
 
 void check_upgrade(const Options& options) {
@@ -520,7 +530,9 @@ void settle_outputs(const Definition& definition, Options& options) {
     if (output.path == "-") {
       on_stdout.push_back(&output);
       if (format == Format::Unknown) format = options.stdout_format;
-      if (format == Format::Unknown && isatty(STDOUT_FILENO)) format = Format::Table;
+      // mpirun makes stdout a terminal, wherever it leads.
+      if (format == Format::Unknown && isatty(STDOUT_FILENO) && !options.mpi)
+        format = Format::Table;
     }
     if (format == Format::Unknown && is_file_path(output.path)) {
       if (io::names_foreign_format(output.path)) {
@@ -566,6 +578,7 @@ Options parse_options(const Definition& definition, int argc, const char* const*
     throw UsageError("--checkpoint-every needs --state DIR");
   check_upgrade(options);
   check_cluster(options.cluster);
+  check_ranks(options);
   check_service(definition, options);
   settle_nodes(definition, options);
   if (!options.skip_bad_rows) options.skip_bad_rows = !options.rejects.empty();

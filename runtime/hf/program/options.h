@@ -1,6 +1,7 @@
 // The options that every program takes.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -52,6 +53,8 @@ struct Options {
   // `state`; the folder of the logs, if there is one; and its epoch.
   std::string own_checkpoints, shared_logs;
   uint64_t epoch = 0;
+  bool mpi = false;
+  uint64_t ranks = 0;  // To start on this machine.
   uint64_t batch = 0, checkpoint_every = 0, threads = 1;
   uint64_t max_ticks = UINT64_MAX, max_rounds = UINT64_MAX;
   uint64_t max_memory = 0;  // In bytes, if there is a limit.
@@ -70,6 +73,11 @@ struct Options {
   std::optional<bool> skips_errors;
   bool watch = false, dry_run = false, insecure = false;
   bool trace = false, stats = false, upgrade = false, help = false;
+  std::vector<size_t> written_apart;  // The outputs of which each rank writes its own items.
+
+  bool is_written_apart(size_t output) const {
+    return std::ranges::find(written_apart, output) != written_apart.end();
+  }
 };
 
 // Checks the options against the program and fills in the defaults. Throws UsageError.

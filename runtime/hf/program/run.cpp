@@ -5,15 +5,19 @@
 
 #include "hf/host/flow.h"
 #include "hf/program/cluster_library.h"
+#include "hf/program/follower.h"
 #include "hf/program/local_nodes.h"
 #include "hf/program/options.h"
+#include "hf/program/ranks.h"
 #include "hf/program/runner.h"
 #include "hf/program/upgrade_plan.h"
 #include "hf/program/views.h"
 
 namespace hf {
+namespace {
 
-int run(const Definition& program, int argc, const char* const* argv) {
+// `ranks` is set on rank 0 under MPI.
+int run_as_first(const Definition& program, int argc, const char* const* argv, Ranks* ranks) {
   const std::string command = argc > 0 ? argv[0] : "program";
   Definition definition = program;
   try {
@@ -29,6 +33,10 @@ int run(const Definition& program, int argc, const char* const* argv) {
       return host::run_local_nodes(program, options, {argv, argv + argc});
     } else if (options.dry_run && !options.cluster.wanted()) {
       host::print_upgrade_plan(definition, options);
+    } else if (ranks != nullptr) {
+      host::lead_ranks(definition, options, *ranks);
+    } else if (options.ranks > 0) {
+      host::start_ranks(definition, options, {argv, argv + argc});
     } else if (options.cluster.nodes > 0) {
       return host::load_launcher().run(definition, options);
     } else if (options.cluster.wanted()) {
@@ -52,6 +60,24 @@ int run(const Definition& program, int argc, const char* const* argv) {
     std::fprintf(stderr, "%s: error: %s\n", definition.path.c_str(), error.what());
   }
   return 1;
+}
+
+}  // namespace
+
+int run(const Definition& program, int argc, const char* const* argv) {
+  std::unique_ptr<RankTransport> transport;
+  try {
+    transport = host::join_ranks(argc, argv);
+  } catch (const Error& error) {
+    io::write_to_stderr(std::string(error.what()) + "\n");
+    return 1;
+  }
+  if (!transport) return run_as_first(program, argc, argv, nullptr);
+  if (transport->rank() != 0) return host::follow_rank_zero(program, argc, argv, *transport), 0;
+  Ranks ranks(*transport);
+  const int status = run_as_first(program, argc, argv, &ranks);
+  ranks.dismiss();
+  return status;
 }
 
 }  // namespace hf

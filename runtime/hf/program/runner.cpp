@@ -1,5 +1,6 @@
 #include "hf/program/runner.h"
 
+#include "hf/exchange/team.h"
 #include "hf/program/memory_limit.h"
 #include "hf/program/web_library.h"
 
@@ -9,7 +10,7 @@ Runner::Runner(const Definition& definition, const Options& options, RunHooks& h
     : definition_(definition),
       options_(options),
       hooks_(hooks),
-      workers_(options.threads),
+      threads_(std::min<size_t>(options.threads, count_cores())),
       clock_(!options.ticks.empty()),
       outputs_(definition, options, position_.tick),
       checkpointer_(options.state.empty() ? std::nullopt
@@ -21,9 +22,9 @@ Runner::Runner(const Definition& definition, const Options& options, RunHooks& h
       web_(start_serving()),
       waiter_(outputs_, connections_, console_, shutdown_, hooks),
       inputs_(definition, options, clock_, outputs_, connections_, console_, shutdown_, waiter_,
-              workers_, history_, web_),
+              threads_, history_, web_),
       host_state_(definition, options, clock_, inputs_, outputs_, connections_, history_),
-      host_(options, position_.tick, clock_, inputs_, outputs_, console_, workers_) {
+      host_(options, position_.tick, clock_, inputs_, outputs_, console_, threads_) {
   for (size_t i = 0; i < definition.outputs.size(); ++i) {
     if (Connector* connector = connections_.connector_for(options.outputs[i].path))
       outputs_.divert(i, connector->make_sink(definition.outputs[i], options.outputs[i]));
@@ -61,8 +62,16 @@ Connector* Runner::start_serving() {
                                                     [this] { return current_stats(); }));
 }
 
+// Workers would cut small ticks into pieces too small for their cache misses to overlap.
+std::unique_ptr<Flow> Runner::make_flow() {
+  const bool has_small_ticks =
+      options_.batch != 0 && options_.batch < 2 * Stages::Tuning().rows_worth_threads;
+  if (has_small_ticks || options_.mpi) return definition_.make(host_);
+  return make_flow_on_threads(definition_, host_, threads_);
+}
+
 void Runner::run() {
-  flow_ = definition_.make(host_);
+  flow_ = make_flow();
   try {
     resume_and_run();
   } catch (const ProgramError& error) {
@@ -92,10 +101,10 @@ void Runner::resume_and_run() {
   }
   if (position_.finished) return say_finished();
   hooks_.check();
-  inputs_.offer_lanes(*flow_, host_);
   // A checkpoint would count the dropped text as written, and a live run would never end.
   if (!checkpointer_ && inputs_.all_stored()) outputs_.outlive_readers();
   outputs_.open();
+  hooks_.outputs_opened();
   // A command that fails may have lost all that it was given. If the inputs can be read again, no
   // checkpoint may count on it sooner, so that the next run gives it everything.
   saves_once_ = outputs_.needs_confirming() && inputs_.all_stored();

@@ -19,6 +19,7 @@ class Runner {
   void run();
 
  private:
+  std::unique_ptr<Flow> make_flow();
   void resume_and_run();
   void say_finished();
   void recover();
@@ -47,7 +48,7 @@ class Runner {
   RunHooks& hooks_;
 
   RunPosition position_;
-  Workers workers_;
+  ThreadPool threads_;
   Clock clock_;
   Console console_;
   Outputs outputs_;

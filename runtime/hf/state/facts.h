@@ -83,7 +83,7 @@ class Facts : public KeysOnly<Fact, Ranked> {
       place_of(item) = fact;
       standing_ += fact.rank != 0;
     });
-    stores.value("highest", highest_);
+    stores.highest_of_each("highest", highest_);
   }
 
  private:

@@ -2,6 +2,7 @@
 // keys has the one key ().
 #pragma once
 
+#include "hf/exchange/stages.h"
 #include "hf/state/inbox.h"
 #include "hf/values/lattice.h"
 
@@ -28,10 +29,24 @@ class Groups {
          [](Found) {});
   }
 
-  // Takes over a lane's group: merge(state, partial).
+  // With several workers, each may first reduce the rows that it has to partial results, and send
+  // those to the owners of their keys. This makes absorb() do the first.
+  void combine_for(Transit& transit, bool is_split) {
+    combines_for_ = transit.is_used() ? &transit : nullptr;
+    is_split_ = is_split;
+  }
+  bool has_many_partials() const { return partials_.size() >= tuned(1 << 15, 3); }
+  [[gnu::noinline]] void hand_over() {
+    partials_.for_each([&](const K& key, const State& state) {
+      is_split_ ? combines_for_->send_by(key, key, state)
+                : combines_for_->send_by(Unit{}, key, state);
+    });
+    partials_.clear();
+  }
+  // Takes what has been handed over: merge(state, partial).
   template <class Merge>
-  void adopt(const K& key, State& partial, const Merge& merge) {
-    adopt_at(groups_.add(key), partial, merge);
+  void adopt(Parcel& parcel, const Merge& merge) {
+    adopt_touching(parcel, merge, [](Found) {});
   }
 
   // Makes the group of an operator without keys, if it has none: start(state).
@@ -49,20 +64,28 @@ class Groups {
   void clear() { groups_.clear(); }
   size_t bytes() const { return groups_.bytes(); }
 
-  static constexpr Schema<K, State> kSchema = {"key, state"};
-  void load_row(const K& key, State& state) { groups_[groups_.add(key).id] = std::move(state); }
-  void checkpoint_gaps(Stores& stores) { groups_.checkpoint_gaps(stores); }
   void checkpoint(Stores& stores) {
     stores.rows(
-        "", kSchema, [&](auto put) { for_each(put); },
-        [&](const K& key, State& state) { load_row(key, state); });
-    checkpoint_gaps(stores);
+        "", Schema<K, State>{"key, state"}, [&](auto put) { for_each(put); },
+        [&](const K& key, State& state) { groups_[groups_.add(key).id] = std::move(state); });
+    groups_.checkpoint_gaps(stores);
   }
 
  protected:
-  template <class Merge>
-  void adopt_at(Found found, State& partial, const Merge& merge) {
-    found.fresh ? void(groups_[found.id] = std::move(partial)) : merge(groups_[found.id], partial);
+  template <class Merge, class Touch>
+  void adopt_touching(Parcel& parcel, const Merge& merge, const Touch& touch) {
+    Array<Row<K, State>> rows;
+    for (Reader in(parcel.bytes.view()); parcel.rows > 0; rows.truncate(0)) {
+      for (; parcel.rows > 0 && rows.size() < kBlock; --parcel.rows)
+        rows.push(Row<K, State>{unpacked<K>(in), unpacked<State>(in)});
+      Found found[kBlock];
+      groups_.add_all(Keys<K>(Span<Row<K, State>>{rows.begin(), rows.size()}), found);
+      for (size_t i = 0; i < rows.size(); ++i) {
+        touch(found[i]);
+        State& state = groups_[found[i].id];
+        found[i].fresh ? void(state = std::move(rows[i].value)) : void(merge(state, rows[i].value));
+      }
+    }
   }
 
   template <class Add>
@@ -75,26 +98,31 @@ class Groups {
   template <class Add, class Touch>
   void take(const Add& add, const Touch& touch) {
     inbox_.drain([&](Span<Update> rows) {
+      const bool is_partial = combines_for_ != nullptr;
+      if (is_partial) combines_for_->expect_hand_over();
+      Table<K, State>& table = is_partial ? partials_ : groups_;
       if constexpr (std::is_empty_v<K>) {
-        const Found only = groups_.add({});
-        touch(only);
+        const Found only = table.add({});
+        if (!is_partial) touch(only);
         // In a local, the state can stay in registers.
-        State state = std::move(groups_[only.id]);
+        State state = std::move(table[only.id]);
         for (size_t i = 0; i < rows.size; ++i) add(state, rows[i], only.fresh && i == 0);
-        groups_[only.id] = std::move(state);
+        table[only.id] = std::move(state);
       } else {
         Found found[kBlock];
-        groups_.add_all(Keys<K>(rows), found);
+        table.add_all(Keys<K>(rows), found);
         for (size_t i = 0; i < rows.size; ++i) {
-          touch(found[i]);
-          add(groups_[found[i].id], rows[i], found[i].fresh);
+          if (!is_partial) touch(found[i]);
+          add(table[found[i].id], rows[i], found[i].fresh);
         }
       }
     });
   }
 
   Inbox<Update> inbox_;
-  Table<K, State> groups_;
+  Table<K, State> groups_, partials_;
+  Transit* combines_for_ = nullptr;
+  bool is_split_ = false;  // If not, the leader owns all keys.
 };
 
 // Groups that report how their results changed. `result(state)` gives an Option<Result>, and a
@@ -113,10 +141,8 @@ class TrackedGroups : public Groups<K, V, W, State> {
   }
 
   template <class Merge, class Before>
-  void adopt(const K& key, State& partial, const Merge& merge, const Before& before) {
-    const Found found = this->groups_.add(key);
-    touch(found, before);
-    Base::adopt_at(found, partial, merge);
+  void adopt(Parcel& parcel, const Merge& merge, const Before& before) {
+    Base::adopt_touching(parcel, merge, [&](Found found) { touch(found, before); });
   }
 
   template <class Start>

@@ -36,12 +36,14 @@ class Heap {
   void clear() { entries_.clear(); }
   size_t bytes() const { return entries_.bytes(); }
   // Pushed in the order in which they lie, entries come to lie as they did, ties included.
-  void checkpoint(Stores& stores, const char* part) {
+  template <class KeyOf = FirstColumn>
+  void checkpoint(Stores& stores, const char* part, const KeyOf& key_of = {}) {
     const auto list = [&](auto put) {
       for (const Pair<Priority, T>& entry : entries_) put(entry._0, entry._1);
     };
-    stores.rows(part, Schema<Priority, T>{"time, item"}, list,
-                [&](const Priority& priority, const T& item) { push(priority, item); });
+    stores.rows(
+        part, Schema<Priority, T>{"time, item"}, list,
+        [&](const Priority& priority, const T& item) { push(priority, item); }, key_of);
   }
 
  private:

@@ -25,13 +25,6 @@ class Inbox {
     return waiting_.size() >= kBlock && taken_.empty();
   }
 
-  // Moves another's rows behind these.
-  void adopt(Inbox& other) {
-    if (waiting_.empty()) return waiting_.swap(other.waiting_);
-    for (R& row : other.waiting_) waiting_.push(std::move(row));
-    other.waiting_.truncate(0);
-  }
-
   // Calls take(rows) on each block. Rows that are pushed meanwhile, round a cycle, wait on.
   template <class Take>
   void drain(const Take& take) {

@@ -28,10 +28,6 @@ class Join {
     return half<P>(ports_).inbox.push(key, value, weight);
   }
   template <int P>
-  Inbox<Update<P>>& inbox() {
-    return half<P>(ports_).inbox;
-  }
-  template <int P>
   Side<P>& side() {
     return half<P>(ports_).side;
   }

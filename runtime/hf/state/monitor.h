@@ -57,8 +57,9 @@ class Rounds {
     if (pending) check(++round_);
     return pending;
   }
+  bool has_limit() const { return limit_ != UINT64_MAX; }
   // A round in which values were held back is one that the program as written would not have.
-  void spare(bool held_back) { limit_ += held_back && limit_ != UINT64_MAX; }
+  void spare(bool held_back) { limit_ += held_back; }
 
  protected:
   void check(u64 round) const {

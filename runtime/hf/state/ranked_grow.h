@@ -93,7 +93,7 @@ class RankedGrow {
                 [&](const K& key, const L& value, u64 rank) {
                   groups_[groups_.add(key).id].versions.push(value, rank);
                 });
-    stores.value("highest", highest_);
+    stores.highest_of_each("highest", highest_);
   }
 
  private:

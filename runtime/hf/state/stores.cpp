@@ -22,9 +22,29 @@ bool Stores::next_row() {
   return true;
 }
 
-// A second row is found when the section ends.
-void Stores::expect_one_row() {
-  if (!next_row()) fail_decoding("it has no value");
+void Stores::end_rows() {
+  if (share.others != nullptr) share.others->end_rows(*this);
+}
+
+bool Stores::keeps_row(u64 hash_of_key, const char* start) {
+  const size_t owner = owner_of(hash_of_key, share.workers);
+  if (owner != 0) share.others->give(owner, {start, in_.rest().data()});
+  return owner == 0;
+}
+
+void Stores::copy_to_others(const char* start) {
+  for (size_t worker = 1; share.others != nullptr && worker < share.workers; ++worker)
+    share.others->give(worker, {start, in_.rest().data()});
+}
+
+Span<u32> Stores::hint(Span<u32> numbers) {
+  const Span<u32> own = move_hint(numbers);
+  if (share.others != nullptr) share.others->pass_hints(*this);
+  return own;
+}
+
+void Stores::highest_of_each(const char* part, u64& value) {
+  value_of_each(part, value, [](u64& own, u64 saved) { own = std::max(own, saved); });
 }
 
 void Stores::bytes(const char* part, std::string& bytes) {

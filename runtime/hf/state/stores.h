@@ -20,8 +20,38 @@ struct Schema {
   const char* names;
 };
 
+struct FirstColumn {
+  const auto& operator()(const auto& row) const { return row._0; }
+};
+
+class Stores;
+
+// The other workers' shares of a store that is split by key. A checkpoint has one store, so they
+// are added to the first worker's on saving, and taken from its rows on loading.
+class OtherShares {
+ public:
+  // Saving: adds their rows of the open section to `to`. Loading: gives them what give() has got.
+  virtual void end_rows(Stores& to) = 0;
+  virtual void give(size_t worker, std::string_view row) = 0;
+  // Follows each of the first worker's hints with one of each other's.
+  virtual void pass_hints(Stores& stores) = 0;
+
+ protected:
+  ~OtherShares() = default;
+};
+
+// Which of so many has a key. It is mixed again, or a worker's keys would crowd one end of a table.
+inline size_t owner_of(u64 hash, size_t workers) { return (mix(hash, 0) >> 32) * workers >> 32; }
+
 class Stores {
  public:
+  // Whose share of a store is being moved. Only the first worker has `others`.
+  struct Share {
+    size_t worker = 0, workers = 1;
+    OtherShares* others = nullptr;
+  };
+  Share share;
+
   // A structure with a member checkpoint(Stores&), or a plain value. The name is for people; the
   // identity finds the store again.
   template <class T>
@@ -46,24 +76,43 @@ class Stores {
 
   // Saving calls list(put), which calls put(columns...) for each row. Loading calls
   // take(columns...) for each, in the same order.
-  template <class... Ts, class List, class Take>
-  void rows(const char* part, Schema<Ts...> schema, const List& list, const Take& take) {
+  // If the store is split, key_of(row) chooses the worker.
+  template <class... Ts, class List, class Take, class KeyOf = FirstColumn>
+  void rows(const char* part, Schema<Ts...> schema, const List& list, const Take& take,
+            const KeyOf& key_of = {}) {
     open_columns(part, schema.names, {&shape_of<Ts>...});
-    if (loading_) {
-      while (next_row()) Tuple<Ts...>{decoded<Ts>(in_)...}.fields(take);
-    } else {
-      list(Put<Ts...>{*this});
+    if (!loading_) list(Put<Ts...>{*this});
+    while (loading_ && next_row()) {
+      const char* const start = in_.rest().data();
+      Tuple<Ts...> row{decoded<Ts>(in_)...};
+      if (share.others == nullptr || keeps_row(hf::hash(key_of(row)), start)) row.fields(take);
     }
+    end_rows();
   }
 
-  // A section of one row.
+  // A section of one row, which is the same on all workers.
   template <class T>
   void value(const char* part, T& value) {
     open_columns(part, "value", {&shape_of<T>});
-    if (!loading_) return Put<T>{*this}(value);
-    expect_one_row();
-    hf::decode(in_, value);
+    if (!loading_ && share.worker == 0) Put<T>{*this}(value);
+    if (loading_) decode_for_all(value, /*is_first=*/true);
+    end_rows();
   }
+  // A section with a row for each worker. If their number has changed, each of them calls
+  // merge(value, saved) for all rows.
+  template <class T, class Merge>
+  void value_of_each(const char* part, T& value, const Merge& merge) {
+    open_columns(part, "value", {&shape_of<T>});
+    if (!loading_) Put<T>{*this}(value);
+    Array<T> saved;
+    for (T next{}; loading_ && decode_for_all(next, saved.empty());) saved.push(next);
+    for (size_t i = 0; i < saved.size(); ++i) {
+      if (saved.size() != share.workers || i == share.worker) merge(value, saved[i]);
+    }
+    end_rows();
+  }
+  // The same for a number that only grows.
+  void highest_of_each(const char* part, u64& value);
   // The same for a number within ±2^100.
   void wide_value(const char* part, i128& value);
 
@@ -73,7 +122,7 @@ class Stores {
   // After a section's rows: numbers that decide only an order which was never promised, so that a
   // resumed run can keep even that. Saving records them and gives nothing. Loading gives those of
   // the corresponding call, if there was one; the caller ignores any that do not fit.
-  virtual Span<u32> hint(Span<u32> numbers) = 0;
+  Span<u32> hint(Span<u32> numbers);
 
   // The same in steps, for rows whose types are known only at run time. `row` is a struct with a
   // field for each column. After open(), saving encodes each row into out() and calls end_row();
@@ -86,6 +135,7 @@ class Stores {
   }
   Reader& in() { return in_; }
   bool next_row();
+  virtual Span<u32> move_hint(Span<u32> numbers) = 0;
 
   static constexpr size_t kMostRowsInBlock = 1 << 16;
 
@@ -112,7 +162,22 @@ class Stores {
   };
 
   void open_columns(const char* part, const char* names, std::initializer_list<ShapeMaker> columns);
-  void expect_one_row();
+  void end_rows();
+  // For the row from `start` to where in_ stands.
+  bool keeps_row(u64 hash_of_key, const char* start);
+  void copy_to_others(const char* start);
+
+  // Gives whether there was a row. There must be a first.
+  template <class T>
+  bool decode_for_all(T& value, bool is_first) {
+    const bool has_row = next_row();
+    if (!has_row && is_first) fail_decoding("it has no value");
+    if (!has_row) return false;
+    const char* const start = in_.rest().data();
+    hf::decode(in_, value);
+    copy_to_others(start);
+    return true;
+  }
 
   const bool loading_;
 };

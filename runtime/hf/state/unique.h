@@ -13,13 +13,8 @@ class Unique {
   bool push(const T& item) { return inbox_.push(item); }
   bool pending() const { return !inbox_.empty(); }
 
-  template <int Port>
-  Inbox<Row<T>>& inbox() {
-    return inbox_;
-  }
-
   // Calls emit(item) for each first occurrence, in order.
-  template <int Port = 0, class Emit>
+  template <class Emit>
   void run(const Emit& emit) {
     inbox_.drain([&](Span<Row<T>> rows) {
       Found found[kBlock];
@@ -33,14 +28,11 @@ class Unique {
   void clear() { seen_.clear(); }
   size_t bytes() const { return seen_.bytes(); }
 
-  static constexpr Schema<T> kSchema = {"item"};
-  void list_rows(const auto& put) const {
-    for (const Pair<T, Unit>& entry : seen_.entries()) put(entry._0);
-  }
-  void load_row(const T& item) { seen_.add(item); }
   void checkpoint(Stores& stores) {
-    stores.rows(
-        "", kSchema, [&](auto put) { list_rows(put); }, [&](const T& item) { load_row(item); });
+    const auto list = [&](auto put) {
+      for (const Pair<T, Unit>& entry : seen_.entries()) put(entry._0);
+    };
+    stores.rows("", Schema<T>{"item"}, list, [&](const T& item) { seen_.add(item); });
   }
 
  private:

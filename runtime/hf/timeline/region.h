@@ -1,6 +1,7 @@
 // What the operators of one timeline region share: the frontier, and the failures of closures.
 #pragma once
 
+#include "hf/exchange/stages.h"
 #include "hf/state/counts.h"
 #include "hf/state/monitor.h"
 #include "hf/timeline/point.h"
@@ -75,6 +76,7 @@ class Region {
   template <size_t M>
   void count_failure(const String& message, const Timed<M>& weight) {
     failures_.push({message, weight.time.template resized<N>()}, weight.diff);
+    if (shared_by_ != nullptr && !leads_) shared_by_->expect_hand_over();
   }
   template <size_t M, class Call>
   auto attempt(const Timed<M>& weight, const Call& call) -> Option<decltype(call())> {
@@ -86,8 +88,36 @@ class Region {
     }
   }
   void raise_failures() {
-    failures_.for_each(Phase::Insert, [&](const Pair<String, Point<N>>& failure, i64) {
+    failures_.for_each(Phase::Insert, [&](const auto& failure, i64) {
       if (complete(failure._1)) throw Error(std::string(failure._0.view()));
+    });
+  }
+
+  // With several workers, the first moves the frontier and tells the others, which send it their
+  // failures.
+  void share_by(Transit& transit, bool leads) {
+    shared_by_ = transit.is_used() ? &transit : nullptr;
+    leads_ = leads;
+  }
+  void hand_over() {
+    for (size_t i = 0; leads_ && i < held_.size(); ++i)
+      shared_by_->send_to_all(1, Pair<u64, Vec<Time>>{i, held_[i]}, moved_);
+    for (const Phase phase : kPhases) {
+      if (leads_) return;
+      failures_.release(phase, [&](const Failure& failure, i64 count) {
+        shared_by_->send_by(Unit{}, failure, count);
+      });
+    }
+  }
+  void adopt(Parcel& parcel) {
+    if (leads_) {
+      return parcel.for_each<Failure, i64>(
+          [&](const Failure& failure, i64 count) { failures_.push(failure, count); });
+    }
+    parcel.for_each<Pair<u64, Vec<Time>>, bool>([&](const auto& frontier, bool moved) {
+      held_[frontier._0] = frontier._1;
+      gather();
+      moved_ = moved;
     });
   }
 
@@ -102,6 +132,8 @@ class Region {
   }
 
  private:
+  using Failure = Pair<String, Point<N>>;
+
   static bool covers(const Vec<Time>& capabilities, const Point<N>& time, Site site) {
     for (const Time& capability : capabilities) {
       if (to_point<N>(capability, site).precedes(time)) return true;
@@ -115,12 +147,15 @@ class Region {
       for (const Time& time : capabilities) frontier_.push(to_point<N>(time, ""));
     }
     moved_ = true;
+    if (shared_by_ != nullptr && leads_) shared_by_->expect_hand_over();
   }
 
   Array<Vec<Time>> held_;     // By timeline.
   Array<Point<N>> frontier_;  // All of those together.
   bool moved_ = false;
-  Counts<Pair<String, Point<N>>> failures_;
+  Counts<Failure> failures_;
+  Transit* shared_by_ = nullptr;
+  bool leads_ = true;
 };
 
 // A reduction's result or its failure, so that a failure can be taken back like a result.
@@ -146,9 +181,13 @@ class TimedRounds : Rounds {
   using Rounds::Rounds;
 
   i64 open() const { return open_; }
-  bool again(std::initializer_list<i64> due) {
-    open_ = kNever;
-    for (const i64 round : due) open_ = round < open_ ? round : open_;
+  static i64 earliest(std::initializer_list<i64> due) {
+    i64 least = kNever;
+    for (const i64 round : due) least = round < least ? round : least;
+    return least;
+  }
+  bool again(i64 due) {
+    open_ = due;
     if (open_ != kNever && open_ != kInFlight) check(open_);
     return open_ != kNever;
   }

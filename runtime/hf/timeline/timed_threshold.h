@@ -70,7 +70,9 @@ class TimedThreshold : public TimedReduce<T, Unit, i64, Unit, N, M> {
     };
     stores.rows("negative", Schema<T, Point<M>>{"item, time"}, list,
                 [&](const T& item, const Point<M>& time) { suspects_.push(item, time); });
-    stores.value("example", example_);
+    stores.value_of_each("example", example_, [](auto& own, const auto& saved) {
+      if (own._1 == 0) own = saved;
+    });
   }
 
  private:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 
 from durable import durable
 from measure import Command, JobError, call
+from ranks import ranks
 from recursive import recursive
 from services import pauses, postgres, simulation
 from workshop import BENCH, Workshop, cxx
@@ -122,5 +123,6 @@ EXTRAS: dict[str, Callable[[Workshop, float, int], Iterator[str]]] = {
     "pauses": pauses,
     "postgres": postgres,
     "simulation": simulation,
+    "ranks": ranks,
     "cluster": cluster,
 }

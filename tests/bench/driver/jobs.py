@@ -32,7 +32,7 @@ def twin(name: str, options: str, **inputs: str) -> Job:
 def on_two_threads(job: Job) -> Job:
     """It has no rivals, and must give the answer of the job on one."""
     name, options = f"{job.name}-2", f"{job.options} --threads 2"
-    return replace(job, name=name, options=options, against="", baseline="", peers=(), sql="")
+    return replace(job, name=name, options=options, against="", baseline="", yardstick="", peers=(), sql="")
 
 
 JOIN = twin("join", "--batch 2000", left="left", right="right")
@@ -135,9 +135,10 @@ GROUPS: dict[str, list[Job]] = {
             sql=NEXMARK8_SQL,
         ),
     ],
-    "threads": [JOIN_ONCE, *map(on_two_threads, [VWAP, JOIN_ONCE, LOOKUP, LOOKUP_JSON, JOIN, JOIN_TINY, REACH])],
 }
 GROUPS["wider"] = [replace(job, runs=3) for job in GROUPS["wider"]]
+THREADED = [*GROUPS["main"], JOIN_ONCE, JOIN_TINY, MANY_KEYS, WINDOW, *GROUPS["wider"]]
+GROUPS["threads"] = [JOIN_ONCE, *map(on_two_threads, THREADED)]
 GROUPS["tenfold"] = [
     replace(job, name=f"{job.name}-x10", scale=10, against=job.name, peers=(), expected="", runs=1)
     for job in GROUPS["main"] + GROUPS["wider"]

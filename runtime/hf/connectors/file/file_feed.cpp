@@ -8,6 +8,7 @@
 #include "hf/connectors/file/columnar_files.h"
 #include "hf/connectors/file/files.h"
 #include "hf/connectors/registry.h"
+#include "hf/formats/bulk_reader.h"
 
 namespace hf::host {
 
@@ -62,7 +63,6 @@ void FileFeed::open(size_t index) {
 void FileFeed::start_reader(io::Stream stream, const std::string& name) {
   io::ReadSettings settings = options_.read;
   const Progress known = progress_.empty() ? Progress{} : progress_[index_];
-  if (known.items == 0) settings.lanes = lanes();
   if (is_followed(index_)) settings.lasting_layout = &followed_layout_;
   if (settings.format == io::Format::Unknown && is_file_path(paths_[index_]))
     settings.format = io::format_of_path(paths_[index_]);
@@ -96,6 +96,11 @@ Feed::Status FileFeed::fetch(io::Block& block, bool may_read) {
     if (next == paths_.size()) return status;
     open(next);
   }
+}
+
+Stretches* FileFeed::find_stretches() {
+  io::BulkReader* const bulk = reader_->bulk();
+  return bulk == nullptr ? nullptr : bulk->stretches();
 }
 
 void FileFeed::save(std::string& out) {

@@ -26,6 +26,10 @@ class FileFeed : public Feed {
   bool endless() const override { return options_.follow; }
   uint64_t bytes_read() const override { return bytes_before_ + reader_->stream().position(); }
   uint64_t bytes_in_all() const override { return bytes_in_all_; }
+  void count_dealt(uint64_t items) override {
+    Feed::count_dealt(items);
+    fetched_ += items;
+  }
 
   void save(std::string& out) override;
   void save_addendum(std::string& out) override;
@@ -62,6 +66,7 @@ class FileFeed : public Feed {
   static constexpr std::string_view kNamesOfGlob = "the glob's files";
 
   Status fetch(io::Block& block, bool may_read) override;
+  Stretches* find_stretches() override;
   void open(size_t index);
   void start_reader(io::Stream stream, const std::string& name);
   bool is_followed(size_t index) const { return options_.follow && index + 1 == paths_.size(); }

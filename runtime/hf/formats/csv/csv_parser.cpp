@@ -22,6 +22,8 @@ class CsvParser : public RowParser {
   CsvParser(TextBuffer& text, const Shape& shape, const ReadSettings& settings)
       : RowParser(text, shape, settings), columns_(columns_of(shape)), record_(settings.dialect) {}
 
+  BulkReader* bulk() override { return bulk_ ? &*bulk_ : nullptr; }
+
   void parse(Block& block) override {
     if (!layout_ && !start()) return;
     while (block.count == 0) {

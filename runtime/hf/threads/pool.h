@@ -1,6 +1,6 @@
-// The threads of --threads. Sharded operators give them tasks and wait for those; when there are
-// none, they do background tasks, which is how files are read ahead. So N threads never compete for
-// N cores.
+// The threads of --threads. They run the workers of hf/exchange, and the tasks of rules. When there
+// are none, they do background tasks, which is how files are read ahead. So N threads never compete
+// for N cores.
 #pragma once
 
 #include <cstddef>
@@ -26,50 +26,48 @@ class BackgroundTask {
  public:
   virtual ~BackgroundTask() = default;
   // Does a little of it, or gives false. Threads may be in here together; each has its own number,
-  // from 1 to below Workers::size().
+  // from 1 to below ThreadPool::size().
   virtual bool step(size_t thread) noexcept = 0;
 };
 
-// Only the thread that made it may call it, go_on_alone() apart.
-class Workers {
+// For one calling thread at a time, help() apart.
+class ThreadPool {
  public:
-  // That thread counts as one. The others start when they are first needed.
-  explicit Workers(size_t threads);
-  Workers(const Workers&) = delete;
-  ~Workers();
+  // The caller counts as one. The others start when they are first needed.
+  explicit ThreadPool(size_t threads);
+  ThreadPool(const ThreadPool&) = delete;
+  ~ThreadPool();
 
   size_t size() const { return size_; }
-  // Whether a run() is under way, in which case another cannot start. Its tasks may ask too.
+  // Whether tasks are under way, in which case no others can start. Those may ask too.
   bool busy() const { return busy_; }
 
   // Calls task(0) to task(count - 1), starting them in that order, and waits for all. Rethrows the
   // failure of the first that failed.
   void run(size_t count, Task task);
-  // Within task i: waits until all earlier tasks have ended, and keeps all later ones still until
-  // this one ends. Throws if an earlier one failed.
-  void go_on_alone(size_t i);
+
+  // Has each thread but the caller's call task(its number), so these may wait for each other. The
+  // task must not throw, and must last until join().
+  void start_on_each(const Task& task);
+  void join();
 
   // Has spare threads take steps of a task until one gives false.
   void offer(BackgroundTask& background);
   // Waits for the steps under way, and starts no more.
   void withdraw(BackgroundTask& background);
+  // Within start_on_each(), for a thread that would wait: takes a step, if there is one to take.
+  bool help();
 
  private:
-  struct Pool;
-  Pool& pool();
+  struct Threads;
+  Threads& threads();
 
   size_t size_;
   bool busy_ = false;
-  std::unique_ptr<Pool> pool_;
+  std::unique_ptr<Threads> threads_;
 };
 
-// Fewer rows than this are not worth waking a thread for.
-inline constexpr size_t kRowsWorthThreads = 1024;
-
-// What a flow may do about threads.
-struct Threads {
-  Workers* workers = nullptr;
-  bool in_lane = false;  // If so it is a copy that one of them runs, and must not call on them.
-};
+// How many this process may use.
+size_t count_cores();
 
 }  // namespace hf

@@ -1,0 +1,12 @@
+// Makes a dataflow fit for any number of workers: splits its stores, deals out its inputs, and puts
+// an exchange wherever a row may be on another worker than the path that it is sent to needs.
+#pragma once
+
+#include "compiler/planner/draft.h"
+
+namespace hfc::planner {
+
+// Before paths are inlined.
+void place_exchanges(Draft& draft);
+
+}  // namespace hfc::planner

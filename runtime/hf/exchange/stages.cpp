@@ -1,0 +1,43 @@
+#include "hf/exchange/stages.h"
+
+#include "hf/exchange/shares.h"
+#include "hf/exchange/team.h"
+
+namespace hf {
+
+Stages::Stages(Host& host, Tuning tuning)
+    : is_leader_(host.worker() == nullptr || host.worker()->index() == 0), worker_(host.worker()) {
+  if (worker_ != nullptr) worker_->attach(*this, tuning);
+}
+
+bool Stages::perform(u32 stage, i64 argument) {
+  worker_->team().perform({Order::Kind::Run, stage, argument});
+  return true;
+}
+
+bool Stages::deal(u32 stage, size_t input) {
+  worker_->team().deal(stage, input);
+  return true;
+}
+
+i64 Stages::ask_least(u32 stage) { return worker_->team().least(stage); }
+
+void Stages::checkpoint_shares(u32 store, Stores& stores) {
+  worker_ == nullptr ? checkpoint_share(store, stores)
+                     : move_all_shares(worker_->team(), *this, store, stores);
+}
+
+Transit::Transit(Host& host, u32 number, bool in_order, size_t output)
+    : worker_(output != SIZE_MAX && host.is_written_apart(output) ? nullptr : host.worker()),
+      number_(number),
+      in_order_(in_order) {
+  if (worker_ != nullptr) worker_->attach(*this);
+}
+
+Transit::~Transit() = default;
+
+void Transit::report_rows() { worker_->count_rows(*this); }
+
+void Transit::note_hand_over() { worker_->expect_hand_over(*this); }
+
+}  // namespace hf

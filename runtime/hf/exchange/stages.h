@@ -1,0 +1,181 @@
+// How generated code shares its work among workers, which are threads or the ranks of MPI.
+//
+// Each worker has a copy of the flow, with its share of the stores that are split by key. The first
+// worker, the *leader*, runs the tick, and has all of them run those parts of it that are *stages*.
+// Rows go from one to another through a Transit, and a stage ends once none is under way.
+#pragma once
+
+#include "hf/host/flow.h"
+#include "hf/state/stores.h"
+#include "hf/values/option.h"
+#include "hf/values/tuning.h"
+
+namespace hf {
+
+// All workers run one executable, so what is plain can travel as it lies in memory.
+template <class T>
+void pack(Bytes& out, const T& value) {
+  if constexpr (!std::is_trivially_copyable_v<T>) {
+    hf::encode(out, value);
+  } else if constexpr (!std::is_empty_v<T>) {
+    out.put(value);
+  }
+}
+template <class T>
+T unpacked(Reader& in) {
+  if constexpr (!std::is_trivially_copyable_v<T>) {
+    return decoded<T>(in);
+  } else if constexpr (!std::is_empty_v<T>) {
+    return in.get<T>();
+  } else {
+    return {};
+  }
+}
+
+struct Parcel {
+  Bytes bytes;
+  size_t rows = 0;
+
+  template <class T, class Weight = void, class Take>
+  void for_each(const Take& take) {
+    for (Reader in(bytes.view()); rows > 0; --rows) {
+      const T row = unpacked<T>(in);
+      if constexpr (std::is_void_v<Weight>) {
+        take(row);
+      } else {
+        take(row, unpacked<Weight>(in));
+      }
+    }
+  }
+};
+
+// A base of each flow that can have several workers.
+class Stages {
+ public:
+  struct Tuning {
+    size_t rows_worth_threads =
+        tuned(8192, 12);  // Fewer are taken by one thread, worker by worker.
+    size_t rows_between_trades = tuned(1 << 15, 5);
+    size_t rows_between_counts = tuned(512, 2);
+  };
+
+  // Gives what least() asks for, if it is such a stage.
+  virtual i64 run_stage(u32 stage, i64 argument) = 0;
+  virtual void receive(u32 /*transit*/, Parcel& /*parcel*/) {}
+  // After Transit::expect_hand_over().
+  virtual void hand_over(u32 /*transit*/) {}
+  virtual void checkpoint_share(u32 /*store*/, Stores& /*stores*/) {}
+
+ protected:
+  Stages(Host& host, Tuning tuning);
+  Stages(const Stages&) = delete;
+  ~Stages() = default;
+
+  // The rest is for the leader. If it is alone these two give false, and leave the work to it.
+  bool on_all(u32 stage, i64 argument = 0) {
+    return worker_ != nullptr && perform(stage, argument);
+  }
+  // For the stage that reads an input, where workers may each take a stretch of it.
+  bool dealt_to_all(u32 stage, size_t input) { return worker_ != nullptr && deal(stage, input); }
+  // Of what the stage gives on each worker.
+  i64 least(u32 stage) { return worker_ == nullptr ? run_stage(stage, 0) : ask_least(stage); }
+  void checkpoint_shares(u32 store, Stores& stores);
+
+  const bool is_leader_;
+
+ private:
+  bool perform(u32 stage, i64 argument);
+  bool deal(u32 stage, size_t input);
+  i64 ask_least(u32 stage);
+
+  Worker* const worker_;
+};
+
+// Rows on their way to the worker that owns their key. The leader owns the key ().
+class Transit {
+ public:
+  // Rows that are `in_order` arrive in the order of the input that was dealt out. Those for an
+  // `output` stay where they are if each worker writes its own.
+  Transit(Host& host, u32 number, bool in_order, size_t output = SIZE_MAX);
+  Transit(const Transit&) = delete;
+  ~Transit();
+
+  bool is_used() const { return worker_ != nullptr; }
+
+  // Sends a row, unless the caller is to go on with it. By value, so that with one worker a row can
+  // stay in registers.
+  template <class K, class T, class... Weight>
+  [[gnu::noinline]] bool keeps(K key, T row, Weight... weight) {
+    const size_t owner = owner_of_key(key);
+    const bool stays = owner == stays_at_;
+    if (!stays) put(owner, row, weight...);
+    count_row();
+    return stays;
+  }
+  // Even to this worker.
+  template <class K, class... Ts>
+  void send_by(const K& key, const Ts&... values) {
+    put(owner_of_key(key), values...);
+    count_row();
+  }
+  // To each worker from that one on.
+  template <class... Ts>
+  void send_to_all(size_t first, const Ts&... values) {
+    for (size_t worker = first; worker < leaving_.size(); ++worker) put(worker, values...);
+    count_row();
+  }
+
+  // Says that a store has something to send before the stage ends.
+  void expect_hand_over() {
+    if (!expects_hand_over_) note_hand_over();
+  }
+
+ private:
+  friend class Worker;
+
+  template <class K>
+  size_t owner_of_key(const K& key) const {
+    return std::is_empty_v<K> ? 0 : owner_of(hf::hash(key), leaving_.size());
+  }
+  template <class... Ts>
+  void put(size_t worker, const Ts&... values) {
+    (pack(leaving_[worker].bytes, values), ...);
+    ++leaving_[worker].rows;
+  }
+  void count_row() {
+    if (--until_count_ == 0) report_rows();
+  }
+  void report_rows();
+  void note_hand_over();
+
+  Worker* const worker_;
+  const u32 number_;
+  const bool in_order_;
+  size_t stays_at_ = 0;
+  size_t until_count_ = 1, rows_ = 0;  // The first row since a trade is reported at once.
+  bool expects_hand_over_ = false, is_delivering_ = false;
+  Array<Parcel> leaving_;  // By worker.
+  Parcel arrived_, spare_;
+};
+
+// For windows, whose keys share one clock. A row takes along the latest time that came before it,
+// and all workers get the very latest by the end of the stage.
+template <class T>
+class ClockedTransit : public Transit {
+ public:
+  using Transit::Transit;
+
+  template <class K>
+  [[gnu::noinline]] void send(K key, T row) {
+    send_by(key, Option<T>(std::move(row)), latest_);
+  }
+  void advance(Timestamp time) {
+    if (time.nanos > latest_.nanos) latest_ = time, expect_hand_over();
+  }
+  void hand_over() { send_to_all(0, Option<T>(), latest_); }
+
+ private:
+  Timestamp latest_ = {INT64_MIN};
+};
+
+}  // namespace hf
