@@ -26,6 +26,24 @@ hf_unit_test(verdicts hfc_sema hfc_passes hfc_simulate hf_generator)
 add_subdirectory(fuzz)
 add_subdirectory(bench)
 
+# hf_random_programs_on(NAME RUNTIME...): the same objects, with another runtime for the programs to
+# find. Those need the compiler that it was built with, since a sanitizer's library belongs to one.
+function(hf_random_programs_on name)
+  add_executable(${name} $<TARGET_OBJECTS:random_programs>)
+  set_target_properties(${name} PROPERTIES ENABLE_EXPORTS ON LINKER_LANGUAGE CXX UNITY_BUILD OFF)
+  get_target_property(libraries random_programs LINK_LIBRARIES)
+  list(FILTER libraries INCLUDE REGEX "^hfc_|^hf_generator$")
+  target_link_libraries(${name} PRIVATE -Wl,--whole-archive ${ARGN} -Wl,--no-whole-archive ${libraries} ${CMAKE_DL_LIBS})
+endfunction()
+
+# Under ThreadSanitizer. Only e2e/test_threads.py builds these, in `tools/test --slow`.
+set(runtime ${PROJECT_SOURCE_DIR}/runtime)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${runtime}/hf/*.cpp ${runtime}/cluster/protocol/*.cpp)
+hf_sanitized_library(hf_thread_sanitized thread ${sources})
+target_compile_options(hf_thread_sanitized PRIVATE -w)  # Asio has fences, of which g++ warns.
+hf_random_programs_on(random_programs_thread_sanitized hf_thread_sanitized)
+set_target_properties(hf_thread_sanitized random_programs_thread_sanitized PROPERTIES EXCLUDE_FROM_ALL ON)
+
 option(HF_SANITIZE "Run the unit tests and some random programs under ASan and UBSan" OFF)
 if(HF_SANITIZE)
   include(sanitizers.cmake)

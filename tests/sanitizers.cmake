@@ -2,7 +2,6 @@
 #
 # The runtime, its tests and the generated code are instrumented. The compiler would take minutes to
 # build again, so its tests get only ASan's allocator, which finds leaks and bad frees and copies.
-set(runtime ${PROJECT_SOURCE_DIR}/runtime)
 # These checks take most of the time to compile templates, and ASan finds what they would.
 set(quicker -fno-sanitize=null,alignment,pointer-overflow)
 
@@ -25,14 +24,7 @@ foreach(test IN LISTS targets)
   endif()
 endforeach()
 
-# The same objects, with the other runtime for the programs to find. They are built with the same
-# compiler as that is, since a sanitizer's library belongs to its compiler.
-add_executable(random_programs_sanitized $<TARGET_OBJECTS:random_programs>)
-set_target_properties(random_programs_sanitized PROPERTIES ENABLE_EXPORTS ON LINKER_LANGUAGE CXX UNITY_BUILD OFF)
-get_target_property(libraries random_programs LINK_LIBRARIES)
-list(FILTER libraries INCLUDE REGEX "^hfc_|^hf_generator$")
-target_link_libraries(random_programs_sanitized PRIVATE -Wl,--whole-archive hf_sanitized_rest hf_sanitized_readers
-                      -Wl,--no-whole-archive ${libraries} ${CMAKE_DL_LIBS})
+hf_random_programs_on(random_programs_sanitized hf_sanitized_rest hf_sanitized_readers)
 set(flags "-O0 -fsanitize=address,undefined -fno-sanitize=vptr ${quicker} -fno-sanitize-recover=all")
 add_test(NAME random_sanitized
          COMMAND random_programs_sanitized --count 2 --seed 80 --cxx "${CMAKE_CXX_COMPILER} ${flags}")

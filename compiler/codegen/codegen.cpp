@@ -64,6 +64,8 @@ void write_definition(const plan::Plan& plan, const ValueEmitter& values,
   if (options.cluster) out.line("flow.wiring = &parts::kWiring;");
   if (uses_builtin(program, Builtin::Restarts)) out.line("flow.has_volatile_state = true;");
   if (uses_builtin(program, Builtin::WakeAt)) out.line("flow.has_timeouts = true;");
+  const auto has_rules = [](const plan::Store& store) { return !store.rules.empty(); };
+  if (std::ranges::any_of(plan.dataflows[0].stores, has_rules)) out.line("flow.has_rules = true;");
   if (program.skips_errors) out.line("flow.skips_errors = true;");
   if (!options.source_digest.empty()) {
     out.line("flow.source_digest = {};", cpp_literal(options.source_digest));
@@ -117,8 +119,11 @@ std::string emit_cpp(const plan::Plan& plan, const EmitOptions& options) {
     out.line("HF_EXPORT_FLOW({}::definition)", options.name_space);
   } else if (options.with_main) {
     out.blank();
-    out.line("int main(int argc, char** argv) {{ return hf::run({}::definition(), argc, argv); }}",
-             options.name_space);
+    out.open("int main(int argc, char** argv)");
+    out.line("hf::Definition definition = {}::definition();", options.name_space);
+    out.line("definition.is_whole_process = true;");
+    out.line("return hf::run(definition, argc, argv);");
+    out.close();
   }
   return out.text();
 }

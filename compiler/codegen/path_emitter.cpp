@@ -41,11 +41,12 @@ PathCode PathEmitter::emit(bool out_of_line) && {
 Writer PathEmitter::emit_arrivals(PathId clock) && {
   Writer out;
   if (clock) {
-    out.open("parcel.for_each<hf::Option<{}>, hf::Timestamp>([&](const auto& row, auto latest)",
+    out.open("hf::ClockedTransit<{}>::unpack(parcel, [&](hf::Timestamp latest)",
              s_.type(path_.row));
     send(out, clock, "latest");
-    out.line("if (!row.has_value()) return;");
-    send(out, id_, "(*row)");
+    out.close(",");
+    out.open("[&]({})", row_parameters());
+    send(out, id_, row_);
   } else {
     out.open("parcel.for_each<{}{}>([&]({})", s_.type(path_.row),
              path_.weight.counted ? ", " + s_.weight(path_.weight) : "", row_parameters());

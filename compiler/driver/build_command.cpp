@@ -77,6 +77,7 @@ Command build_command() {
            watch_stream_option(),
            emit_option(),
            uncoordinated_option(),
+           for_ranks_option(),
            optimize_option()},
           run_build};
 }

@@ -66,6 +66,7 @@ struct Command {
 Parameter file_operand();     // "FILE"
 Parameter optimize_option();  // "-O"
 Parameter uncoordinated_option();
+Parameter for_ranks_option();
 bool optimizes(const Arguments& arguments);
 
 Command check_command();

@@ -40,6 +40,10 @@ Parameter uncoordinated_option() {
   return {"--uncoordinated", "", "Drop the seals between parts that no verdict needs"};
 }
 
+Parameter for_ranks_option() {
+  return {"--for-ranks", "", "Compile recursion and rules so that ranks of MPI can share them"};
+}
+
 bool optimizes(const Arguments& arguments) { return arguments.get("-O") != "0"; }
 
 }  // namespace hfc

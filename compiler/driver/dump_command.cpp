@@ -64,6 +64,7 @@ Command dump_command() {
             Parameter::Optional,
             {"text", "json", "dot", "mermaid"}},
            uncoordinated_option(),
+           for_ranks_option(),
            optimize_option()},
           run_dump};
 }

@@ -90,6 +90,7 @@ Command emit_command() {
            etcd_of_plan_option(),
            emit_option(),
            uncoordinated_option(),
+           for_ranks_option(),
            optimize_option()},
           run_emit};
 }

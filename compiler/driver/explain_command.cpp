@@ -31,6 +31,7 @@ Command explain_command() {
             {"text", "json"}},
            emit_option(),
            uncoordinated_option(),
+           for_ranks_option(),
            optimize_option()},
           run_explain};
 }

@@ -99,6 +99,7 @@ int start(Run run, const Arguments& arguments, bool interprets) {
   // Help is the same either way, and need not wait for a build.
   if (interprets || options.help) return run_interpreted(std::move(program), options, words);
 
+  program.for_ranks = arguments.has("--for-ranks") || options.ranks > 0 || options.mpi;
   // In one process the fragments would only make the build longer.
   const Plans plans = make_plans(program, split_options(arguments), options.cluster.wanted());
   const std::optional<SavedState> state = binding_state(options);
@@ -117,6 +118,7 @@ Command run_command() {
            {"--interpret", "", "Run the naive meaning at once, with no C++ compiler"},
            watch_stream_option(),
            uncoordinated_option(),
+           for_ranks_option(),
            optimize_option()},
           run_program,
           /*passes_on=*/true};

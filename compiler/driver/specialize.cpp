@@ -132,7 +132,9 @@ Program load_with(const Arguments& arguments, SemaOptions options) {
     if (!found)
       throw CommandError(fmt::format("--emit {}: there is no such view", setting), kBadUsage);
   }
-  return rebuilt(std::move(program), options);
+  program = rebuilt(std::move(program), options);
+  program.for_ranks = arguments.has("--for-ranks");
+  return program;
 }
 
 Program load_runnable_with(const Arguments& arguments, SemaOptions options) {

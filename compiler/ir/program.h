@@ -270,6 +270,7 @@ struct Program {
   Store<Node> nodes;          // In no particular order.
   bool delivered = false;     // Whether deliveries have been chosen; see Lifetime.
   bool skips_errors = false;  // See passes/skip_errors.h.
+  bool for_ranks = false;     // Whether stores that ranks can share come before compact ones.
 
   const Output& operator[](Edge edge) const { return nodes[edge.node].outputs[edge.port]; }
   Output& operator[](Edge edge) { return nodes[edge.node].outputs[edge.port]; }

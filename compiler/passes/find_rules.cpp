@@ -115,8 +115,8 @@ void drop_needless_uniques(Program& program, const RuleCandidates& candidates) {
 }  // namespace
 
 void find_rules(Program& program) {
-  // A cluster deals out rows by the key of each join.
-  if (program.parts.size() != 0) return;
+  // A cluster or ranks deal out rows by the key of each join.
+  if (program.parts.size() != 0 || program.for_ranks) return;
   const RuleCandidates candidates = rule_candidates(program);
   for (const NodeId id : program.nodes.ids()) program.nodes[id].in_rule = candidates.taken[id];
   drop_needless_uniques(program, candidates);

@@ -52,7 +52,7 @@ std::string_view why_not_split(const Node& node, const plan::Store& store) {
     case Tuples:
       break;
   }
-  return "rules keep their relations in one place, where threads search them together";
+  return "threads search the relations of rules together; --for-ranks splits them";
 }
 
 // It only holds items up, so moving them to it would cost more than sharing its work saves.

@@ -112,7 +112,7 @@ void refuse_recursive_aggregates(const Component& program) {
 void refuse_bad_pattern(const Formula& test) try {
   if (test.name == "match" && test.args[0].kind == Term::Kind::Symbol) {
     if (test.args[0].text.size() > kMostTerms) fail(test.args[0].range, "this pattern is too long");
-    const std::regex checked(test.args[0].text);
+    [[maybe_unused]] const std::regex checked(test.args[0].text);
   }
 } catch (const std::regex_error&) {
   refuse(test.args[0].range, "`match` with a pattern that is not valid");

@@ -80,7 +80,7 @@ class RuleWriter {
 
   void write_next_equality() {
     for (auto each = equalities_.begin(); each != equalities_.end(); ++each) {
-      const Formula equality = *each;
+      const Formula equality = *each;  // NOLINT: it is erased below.
       const auto settles = [&](size_t side) {
         return binds(uncast(equality.args[side]), equality.args[1 - side]);
       };

@@ -46,7 +46,8 @@ class MpiTransport final : public RankTransport {
     std::abort();
   }
 
-  void trade(size_t self, std::span<Bytes> mail) override {
+  void trade(std::span<Bytes> mail) override {
+    const size_t self = rank_;
     std::vector<Envelope> leaving(size_), coming(size_);
     for (size_t to = 0; to < mail.size(); ++to) {
       leaving[to].size = to == self ? 0 : mail[to].size();

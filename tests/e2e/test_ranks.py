@@ -26,6 +26,12 @@ step = join::<'static>() -> map(|(_, (_, to))| to) -> seen;
 seen -> reached;
 links -> aggregate_keyed::<'static>(|to| (count(), max(to))) -> changes() -> degrees;
 """
+PATHS = """
+.decl edge(a: number, b: number) .input edge
+.decl path(a: number, b: number) .output path
+path(a, b) :- edge(a, b).
+path(a, c) :- path(a, b), edge(b, c).
+"""
 EDGES = 60_000
 INPUTS = ["--in", "edges=edges.csv", "--in", "roots=roots.csv"]
 MPIRUN = ["mpirun", "--oversubscribe", "--allow-run-as-root"]
@@ -105,6 +111,16 @@ class RanksTest(RunningTest):
         query = [HFC, "query", 'from "roots.csv" select count()', "--header", "no", "--format", "csv", "--ranks", "2"]
         self.assertEqual(self.run_to_end(query).stdout.split()[-1], "3")
         self.assertIn("compiled", self.run_to_end("output o; source_iter([1]) -> o;", "--ranks", 2, status=2).stderr)
+
+    def test_rules_are_shared_if_built_for_ranks(self):
+        self.write("paths.dl", PATHS)
+        self.write("edge.facts", "".join(f"{n}\t{n + 1}\n" for n in range(40)))
+        self.run_to_end([HFC, "build", "paths.dl"])
+        for program, sharing in ((["./paths"], 1), ([HFC, "run", "paths.dl"], 2)):
+            done = self.run_to_end(program, "-F", ".", "--ranks", 2, "--out", "path_file=path{rank}.csv")
+            self.assertEqual("--for-ranks" in done.stderr, sharing == 1)
+            self.assertEqual(len(set(self.lines("path?.csv"))), 40 * 41 // 2)
+            self.assertEqual(sum(bool(self.read(f"path{rank}.csv")) for rank in range(2)), sharing)
 
     def test_random_programs(self):
         generator = Path(HFC).parents[1] / "tests/random/random_programs"

@@ -1,10 +1,12 @@
 """--threads and --ranks change no result, promised order, count or error, on files long enough to be shared out."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
 import unittest
+from pathlib import Path
 
 from running import HFC, ROOT, SLOW, RunningTest
 
@@ -24,6 +26,7 @@ flow pairs_of() [rows] -> [pairs] { rows -> map(|r| (r.key, r.value)) -> pairs; 
 left -> pairs_of() -> [0]pairs;
 lookups = right -> pairs_of();
 lookups -> [1]pairs;
+#[allow(set_join_merges_rows)]
 pairs = join::<'static>() -> map(|(k, (a, b))| (k % 1000, a * b)) -> reduce_keyed(|a, b| a + b) -> seal() -> totals;
 lookups -> reduce_keyed::<'static>(|a, b| a.max(b)) -> sort_by_key(|(_, v)| v % 2) -> seal() -> ranked;
 
@@ -48,14 +51,28 @@ class ThreadsTest(RunningTest):
 
     @unittest.skipUnless(SLOW, "builds the runtime again")
     def test_under_thread_sanitizer(self):
-        source = self.write("program.hf", PROGRAM)
-        subprocess.run([HFC, "emit", source, "-o", self.folder / "program.cpp"], check=True)
-        for folder in {path.parent for path in (ROOT / "runtime/hf").rglob("*.cpp")}:
-            self.write(f"{folder.name}.cpp", "".join(f'#include "{path}"\n' for path in sorted(folder.glob("*.cpp"))))
-        flags = ["-std=c++20", "-O1", "-w", "-fsanitize=thread", f"-I{ROOT / 'runtime'}", "-lz", "-lunistring"]
-        subprocess.run(["g++", *self.folder.glob("*.cpp"), *flags, "-o", self.folder / "program"], check=True)
+        build = Path(HFC).parents[1]
+        subprocess.run(["cmake", "--build", build, "--target", "random_programs_thread_sanitized"], check=True)
         # A report makes the exit status 66. The sanitizer cannot bear all address randomisation.
-        self.check(["setarch", "-R", str(self.folder / "program")], ["--threads=2"])
+        plain_addresses = ["setarch", "-R"]
+        random_programs = [*plain_addresses, build / "tests/random_programs_thread_sanitized", "--count", "10"]
+        halting = os.environ | {"TSAN_OPTIONS": "halt_on_error=1"}
+        subprocess.run([*random_programs, "--cxx", "g++ -O0 -fsanitize=thread"], env=halting, check=True)
+
+        subprocess.run([HFC, "emit", self.write("program.hf", PROGRAM), "-o", self.folder / "program.cpp"], check=True)
+        [runtime] = build.rglob("libhf_thread_sanitized.a")
+        flags = [
+            "-std=c++20",
+            "-O1",
+            "-w",
+            "-fsanitize=thread",
+            f"-I{ROOT / 'runtime'}",
+            "-no-pie",
+            "-lz",
+            "-lunistring",
+        ]
+        subprocess.run(["g++", "program.cpp", runtime, *flags, "-o", "program"], cwd=self.folder, check=True)
+        self.check([*plain_addresses, str(self.folder / "program")], ["--threads=2"])
 
     def check(self, program, ways):
         lines = [",".join(map(str, row(n).values())) + "\n" for n in range(ROWS)]

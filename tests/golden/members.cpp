@@ -242,4 +242,8 @@ inline hf::Definition definition() {
 }  // namespace program
 HF_END_GENERATED
 
-int main(int argc, char** argv) { return hf::run(program::definition(), argc, argv); }
+int main(int argc, char** argv) {
+  hf::Definition definition = program::definition();
+  definition.is_whole_process = true;
+  return hf::run(definition, argc, argv);
+}

@@ -21,6 +21,7 @@ target_link_libraries(random_programs PRIVATE -Wl,--whole-archive hf_runtime -Wl
 
 add_test(NAME random COMMAND random_programs --count 25)
 add_test(NAME random_naive COMMAND random_programs --count 10 --seed 50 --naive --real-sizes)
+add_test(NAME random_for_ranks COMMAND random_programs --profile rules --count 10 --seed 90 --for-ranks)
 add_test(NAME random_parts COMMAND random_programs --count 8 --seed 60 --scripts 1 --parts)
 add_test(NAME random_uncoordinated
          COMMAND random_programs --count 4 --seed 70 --scripts 1 --parts --uncoordinated)

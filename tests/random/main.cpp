@@ -22,6 +22,7 @@ struct Options {
   uint32_t scripts = 3;
   int shrinks = 1;
   bool naive = false;
+  bool for_ranks = false;
   bool real_sizes = false;
   bool print = false;
   bool parts = false;
@@ -110,6 +111,7 @@ int main(int argc, char** argv) try {
   app.add_option("--shrink", options.shrinks, "Failures to shrink, per profile");
   app.add_option("--cxx", options.compiler, "The C++ compiler and its flags; none stops before it");
   app.add_flag("--naive", options.naive, "Compile without rewrites, as hfc -O0 does");
+  app.add_flag("--for-ranks", options.for_ranks, "Compile as hfc --for-ranks does");
   app.add_flag("--real-sizes", options.real_sizes, "Keep the runtime's block and node sizes");
   CLI::Option* parts =
       app.add_flag("--parts", options.parts, "Place at random, and run over a faulty network");
@@ -125,7 +127,8 @@ int main(int argc, char** argv) try {
   const hfc::random::TrialOptions how{!options.naive, workshop ? &*workshop : nullptr,
                                       options.uncoordinated ? Parts::Uncoordinated
                                       : options.parts       ? Parts::Sealed
-                                                            : Parts::None};
+                                                            : Parts::None,
+                                      options.for_ranks};
   bool passed = true;
   for (const std::string& profile : options.profiles) passed &= run_profile(options, how, profile);
   return passed ? 0 : 1;

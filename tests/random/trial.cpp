@@ -35,6 +35,7 @@ plan::Plan as_stored(const plan::Plan& made) {
 
 std::string compile_to_cpp(Program program, const TrialOptions& options, const std::string& name) {
   verify_after("sema", program);
+  program.for_ranks = options.for_ranks;
   std::optional<Split> split;
   if (options.parts != Parts::None)
     split = split_program(placed_at_random(program),

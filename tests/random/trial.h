@@ -15,6 +15,7 @@ struct TrialOptions {
   bool optimize = true;
   Workshop* workshop = nullptr;  // With none, trials stop once C++ has been emitted.
   Parts parts = Parts::None;
+  bool for_ranks = false;
 };
 
 // Where things went wrong. Shrinking must not wander from one kind of fault to another.

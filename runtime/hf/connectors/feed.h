@@ -56,6 +56,7 @@ class Feed : public Source {
   // Whether a signal ended it with items still unread or to come.
   bool cut_short() const { return cut_short_; }
 
+  bool comes_whole() const { return pace_.whole; }
   const std::string& name() const { return name_; }
   uint64_t items() const { return items_; }
 

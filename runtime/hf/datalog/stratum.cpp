@@ -80,18 +80,26 @@ void Stratum::search_on_threads(const Route& route, Goal goal, const SetsByKey& 
 
 // Makes what was found the latest, and gives whether there is any.
 bool Stratum::take_found() {
-  bool any = false;
-  for (Derived& each : derived_) {
+  size_t tuples = 0;
+  for (const Derived& each : derived_) {
+    for (const SetsByKey& found : each.found) tuples += found.size();
+  }
+  const auto take = [&](size_t index) {
+    Derived& each = derived_[index];
     if (!each.latest.empty()) each.latest.clear();
     for (SetsByKey& found : each.found) {
       if (found.empty()) continue;
       if (found.size() > each.latest.size()) std::swap(found, each.latest);
       each.latest.add_all(found);
       found.clear();
-      any = true;
     }
+  };
+  if (derived_.size() > 1 && has_threads_for(tuples)) {
+    workshop_.threads->run(derived_.size(), take);
+  } else {
+    for (size_t index = 0; index < derived_.size(); ++index) take(index);
   }
-  return any;
+  return tuples > 0;
 }
 
 // If all of an atom's tuples are new, so are all matches, and one search finds them.

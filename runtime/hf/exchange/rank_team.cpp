@@ -20,6 +20,52 @@ void carry_out(Worker& worker, RankTransport& transport, const Order& order, Str
   }
 }
 
+class LettersAsBytes final : public Transport {
+ public:
+  explicit LettersAsBytes(RankTransport& ranks) : ranks_(ranks), bytes_(ranks.workers()) {}
+
+  size_t workers() const override { return bytes_.size(); }
+
+  void trade(size_t self, std::span<Letter> mail) override {
+    for (size_t to = 0; to < mail.size(); ++to) {
+      if (to != self) write(mail[to], bytes_[to]);
+    }
+    ranks_.trade(bytes_);
+    for (size_t from = 0; from < mail.size(); ++from) {
+      if (from != self) read(Reader(bytes_[from].view()), mail[from]);
+    }
+  }
+
+ private:
+  static void write(const Letter& letter, Bytes& out) {
+    out.clear();
+    put_sized(out, letter.news.view());
+    for (const Parcel& parcel : letter.parcels) {
+      out.put(parcel.transit);
+      out.put(parcel.rows);
+      put_sized(out, parcel.bytes.view());
+    }
+  }
+  // Into the buffers of the letter that has left.
+  static void read(Reader in, Letter& letter) {
+    letter.news.clear();
+    letter.news.append(take_sized(in));
+    size_t count = 0;
+    for (; !in.done(); ++count) {
+      Parcel& parcel =
+          count < letter.parcels.size() ? letter.parcels[count] : letter.parcels.emplace_back();
+      parcel.transit = in.get<u32>();
+      parcel.rows = in.get<size_t>();
+      parcel.bytes.clear();
+      parcel.bytes.append(take_sized(in));
+    }
+    letter.parcels.resize(count);
+  }
+
+  RankTransport& ranks_;
+  std::vector<Bytes> bytes_;
+};
+
 // A team of which this process has one worker.
 class RankTeam final : public Team {
  public:
@@ -27,8 +73,9 @@ class RankTeam final : public Team {
   RankTeam(const Definition& definition, Host& host, RankTransport& transport, Ranks* ranks)
       : Team(host),
         transport_(transport),
+        letters_(transport),
         ranks_(ranks),
-        worker_(std::make_unique<Worker>(*this, transport, transport.rank(), definition, host)) {}
+        worker_(std::make_unique<Worker>(*this, letters_, transport.rank(), definition, host)) {}
 
   Worker& worker() const { return *worker_; }
   size_t size() const override { return transport_.workers(); }
@@ -58,6 +105,7 @@ class RankTeam final : public Team {
   }
 
   RankTransport& transport_;
+  LettersAsBytes letters_;
   Ranks* ranks_;
   std::unique_ptr<Worker> worker_;
 };
@@ -71,14 +119,14 @@ void Ranks::send(const Order& order, int64_t tick, std::span<const Bytes> data) 
     mail[rank].put(tick);
     if (!data.empty()) mail[rank].append(data[rank].view());
   }
-  transport_.trade(0, mail);
+  transport_.trade(mail);
 }
 
 // An answer ends in a byte that says whether it is a failure.
 std::vector<Bytes> Ranks::ask(const Order& order, int64_t tick, std::span<const Bytes> data) {
   send(order, tick, data);
   std::vector<Bytes> answers(transport_.workers());
-  transport_.trade(0, answers);
+  transport_.trade(answers);
   for (Bytes& answer : std::span(answers).subspan(1)) {
     Reader in(answer.view());
     if (answer.view().back() != 0) std::rethrow_exception(take_failure(in));
@@ -89,7 +137,7 @@ std::vector<Bytes> Ranks::ask(const Order& order, int64_t tick, std::span<const 
 
 void Ranks::dismiss() {
   std::vector<Bytes> nothing(transport_.workers());
-  transport_.trade(0, nothing);
+  transport_.trade(nothing);
 }
 
 std::unique_ptr<Flow> make_flow_on_ranks(const Definition& definition, Host& host, Ranks& ranks) {
@@ -103,7 +151,7 @@ void follow_orders(RankTransport& transport, const std::function<Follower()>& st
   std::optional<RankTeam> team;
   for (;;) {
     std::vector<Bytes> mail(transport.workers()), answers(mail.size());
-    transport.trade(transport.rank(), mail);
+    transport.trade(mail);
     if (mail[0].empty()) return;
     Reader in(mail[0].view());
     const auto order = in.get<Order>();
@@ -130,7 +178,7 @@ void follow_orders(RankTransport& transport, const std::function<Follower()>& st
       put_failure(answers[0], std::current_exception());
       answers[0].put(true);
     }
-    transport.trade(transport.rank(), answers);
+    transport.trade(answers);
   }
 }
 

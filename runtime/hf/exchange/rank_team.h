@@ -5,9 +5,14 @@
 
 namespace hf {
 
-class RankTransport : public Transport {
+class RankTransport {
  public:
+  virtual ~RankTransport() = default;
+
+  virtual size_t workers() const = 0;
   virtual size_t rank() const = 0;
+  // As Transport::trade().
+  virtual void trade(std::span<Bytes> mail) = 0;
   // Ends all ranks, when they can no longer trade in step.
   [[noreturn]] virtual void abort() = 0;
 };

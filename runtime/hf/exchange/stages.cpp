@@ -36,6 +36,12 @@ Transit::Transit(Host& host, u32 number, bool in_order, size_t output)
 
 Transit::~Transit() = default;
 
+char* Transit::add_row(size_t worker, size_t size) {
+  count_row();
+  ++leaving_[worker].rows;
+  return leaving_[worker].bytes.extend(size);
+}
+
 void Transit::report_rows() { worker_->count_rows(*this); }
 
 void Transit::note_hand_over() { worker_->expect_hand_over(*this); }

@@ -7,12 +7,13 @@
 
 #include "hf/host/flow.h"
 #include "hf/state/stores.h"
-#include "hf/values/option.h"
 #include "hf/values/tuning.h"
 
 namespace hf {
 
 // All workers run one executable, so what is plain can travel as it lies in memory.
+template <class T>
+constexpr size_t kPlainSize = std::is_empty_v<T> ? 0 : sizeof(T);
 template <class T>
 void pack(Bytes& out, const T& value) {
   if constexpr (!std::is_trivially_copyable_v<T>) {
@@ -32,9 +33,11 @@ T unpacked(Reader& in) {
   }
 }
 
+// Rows of one transit, from one worker to another.
 struct Parcel {
   Bytes bytes;
   size_t rows = 0;
+  u32 transit = 0;
 
   template <class T, class Weight = void, class Take>
   void for_each(const Take& take) {
@@ -102,27 +105,25 @@ class Transit {
 
   bool is_used() const { return worker_ != nullptr; }
 
-  // Sends a row, unless the caller is to go on with it. By value, so that with one worker a row can
-  // stay in registers.
+  // Sends a row, unless the caller is to go on with it. To pack a plain row costs less than to
+  // guess wrongly whether it stays.
   template <class K, class T, class... Weight>
-  [[gnu::noinline]] bool keeps(K key, T row, Weight... weight) {
-    const size_t owner = owner_of_key(key);
-    const bool stays = owner == stays_at_;
-    if (!stays) put(owner, row, weight...);
-    count_row();
-    return stays;
+  bool keeps(const K& key, const T& row, Weight... weight) {
+    if constexpr (std::is_empty_v<K> || !std::is_trivially_copyable_v<T>) {
+      if (owner_of_key(key) == stays_at_) return count_row(), true;
+    }
+    send_by(key, row, weight...);
+    return false;
   }
   // Even to this worker.
   template <class K, class... Ts>
   void send_by(const K& key, const Ts&... values) {
     put(owner_of_key(key), values...);
-    count_row();
   }
   // To each worker from that one on.
   template <class... Ts>
   void send_to_all(size_t first, const Ts&... values) {
     for (size_t worker = first; worker < leaving_.size(); ++worker) put(worker, values...);
-    count_row();
   }
 
   // Says that a store has something to send before the stage ends.
@@ -137,13 +138,22 @@ class Transit {
   size_t owner_of_key(const K& key) const {
     return std::is_empty_v<K> ? 0 : owner_of(hf::hash(key), leaving_.size());
   }
+  // Plain values go from registers to their place.
   template <class... Ts>
   void put(size_t worker, const Ts&... values) {
-    (pack(leaving_[worker].bytes, values), ...);
-    ++leaving_[worker].rows;
+    if constexpr ((std::is_trivially_copyable_v<Ts> && ...)) {
+      char* at = add_row(worker, (kPlainSize<Ts> + ...));
+      ((std::memcpy(at, &values, kPlainSize<Ts>), at += kPlainSize<Ts>), ...);
+    } else {
+      add_row(worker, 0);
+      (pack(leaving_[worker].bytes, values), ...);
+    }
   }
+  // Gives room for so many of its bytes.
+  char* add_row(size_t worker, size_t size);
+  // Comes before the row, since it may lead to a trade.
   void count_row() {
-    if (--until_count_ == 0) report_rows();
+    while (--until_count_ == 0) report_rows();
   }
   void report_rows();
   void note_hand_over();
@@ -155,7 +165,7 @@ class Transit {
   size_t until_count_ = 1, rows_ = 0;  // The first row since a trade is reported at once.
   bool expects_hand_over_ = false, is_delivering_ = false;
   Array<Parcel> leaving_;  // By worker.
-  Parcel arrived_, spare_;
+  std::vector<Parcel> arrived_;
 };
 
 // For windows, whose keys share one clock. A row takes along the latest time that came before it,
@@ -166,13 +176,21 @@ class ClockedTransit : public Transit {
   using Transit::Transit;
 
   template <class K>
-  [[gnu::noinline]] void send(K key, T row) {
-    send_by(key, Option<T>(std::move(row)), latest_);
+  void send(const K& key, const T& row) {
+    send_by(key, latest_, /*has_row=*/true, row);
   }
   void advance(Timestamp time) {
     if (time.nanos > latest_.nanos) latest_ = time, expect_hand_over();
   }
-  void hand_over() { send_to_all(0, Option<T>(), latest_); }
+  void hand_over() { send_to_all(0, latest_, /*has_row=*/false); }
+
+  template <class Advance, class Take>
+  static void unpack(Parcel& parcel, const Advance& advance, const Take& take) {
+    for (Reader in(parcel.bytes.view()); !in.done();) {
+      advance(in.get<Timestamp>());
+      if (in.get<bool>()) take(unpacked<T>(in));
+    }
+  }
 
  private:
   Timestamp latest_ = {INT64_MIN};

@@ -18,11 +18,11 @@ class SharedMemory final : public Transport {
   size_t workers() const override { return threads_.size(); }
 
   // Trades use two sets of boxes in turn, so nobody refills one that is still being emptied.
-  void trade(size_t self, std::span<Bytes> mail) override {
+  void trade(size_t self, std::span<Letter> mail) override {
     const u32 number = trades_;
     const size_t count = mail.size();
     Box* const boxes = &boxes_[number % 2 * count * count];
-    for (size_t to = 0; to < count; ++to) std::swap(mail[to], boxes[to * count + self].bytes);
+    for (size_t to = 0; to < count; ++to) std::swap(mail[to], boxes[to * count + self].letter);
     if (++waiting_ == count) {
       waiting_ = 0;
       ++trades_;
@@ -34,7 +34,7 @@ class SharedMemory final : public Transport {
     }
     if (is_broken_) throw Error("error: a worker has stopped");
     for (size_t from = 0; from < count; ++from)
-      std::swap(mail[from], boxes[self * count + from].bytes);
+      std::swap(mail[from], boxes[self * count + from].letter);
   }
 
   // For a worker that cannot go on trading. Gives whether it is the first.
@@ -47,7 +47,7 @@ class SharedMemory final : public Transport {
 
  private:
   struct alignas(64) Box {
-    Bytes bytes;
+    Letter letter;
   };
 
   ThreadPool& threads_;

@@ -1,11 +1,18 @@
-// All that differs between threads and MPI: how bytes get from one worker to another.
+// All that differs between threads and MPI: how rows get from one worker to another.
 #pragma once
 
 #include <span>
+#include <vector>
 
-#include "hf/values/bytes.h"
+#include "hf/exchange/stages.h"
 
 namespace hf {
+
+// What one worker has for another in a trade.
+struct Letter {
+  Bytes news;
+  std::vector<Parcel> parcels;
+};
 
 class Transport {
  public:
@@ -14,7 +21,7 @@ class Transport {
   virtual size_t workers() const = 0;
   // Waits until every worker has called it. mail[w] goes to worker w, and is replaced by what that
   // one had for this one.
-  virtual void trade(size_t self, std::span<Bytes> mail) = 0;
+  virtual void trade(size_t self, std::span<Letter> mail) = 0;
 };
 
 }  // namespace hf

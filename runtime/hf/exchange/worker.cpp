@@ -28,11 +28,20 @@ void Worker::attach(Transit& transit) {
   transit.stays_at_ = index_;
 }
 
+void Worker::start_filling(Transit& transit) {
+  filled_.push_back(&transit);
+  for (Parcel& parcel : transit.leaving_) {
+    if (parcel.bytes.data() != nullptr || spare_buffers_.empty()) continue;
+    parcel.bytes = std::move(spare_buffers_.back());
+    spare_buffers_.pop_back();
+  }
+}
+
 // Rows that stay count too, so that a worker which sends none still meets the others' trades.
 void Worker::count_rows(Transit& transit) {
   constexpr size_t kMostBytes = 4 << 20;
   const size_t rows = transit.rows_ == 0 ? 1 : tuning_.rows_between_counts;
-  if (transit.rows_ == 0) filled_.push_back(&transit);
+  if (transit.rows_ == 0) start_filling(transit);
   transit.rows_ += rows;
   traffic_ += rows;
   transit.until_count_ = tuning_.rows_between_counts;
@@ -81,12 +90,12 @@ void Worker::begin(const Order& order, Stretches* stretches) {
 bool Worker::share_extents(Stretches* stretches) {
   const Stretches::Extent own =
       stretches == nullptr ? Stretches::Extent{} : stretches->parse(index_);
-  for (Bytes& each : mail_) each.clear(), each.put(own);
+  for (Letter& each : mail_) each.news.clear(), each.news.put(own);
   transport_.trade(index_, mail_);
   dealt_ = {.whole = true};
   size_t counted = 0;
   for (; counted < mail_.size() && dealt_.whole; ++counted) {
-    const auto more = Reader(mail_[counted].view()).get<Stretches::Extent>();
+    const auto more = Reader(mail_[counted].news.view()).get<Stretches::Extent>();
     dealt_ = {dealt_.items + more.items, dealt_.bytes + more.bytes, dealt_.lines + more.lines,
               std::max(dealt_.encoding, more.encoding), more.whole};
   }
@@ -126,12 +135,13 @@ void Worker::take_arrivals() {
 
 void Worker::deliver(Transit& transit) {
   if (std::exchange(transit.is_delivering_, true)) return;  // Or rows would overtake others.
-  while (transit.arrived_.rows > 0) {
-    std::swap(transit.arrived_, transit.spare_);
-    stages_->receive(transit.number_, transit.spare_);
-    transit.spare_.bytes.clear();
-    transit.spare_.rows = 0;
+  for (size_t i = 0; i < transit.arrived_.size(); ++i) {    // More may arrive meanwhile.
+    Parcel parcel = std::move(transit.arrived_[i]);
+    stages_->receive(transit.number_, parcel);
+    parcel.bytes.clear();
+    if (spare_buffers_.size() < 4 * mail_.size()) spare_buffers_.push_back(std::move(parcel.bytes));
   }
+  transit.arrived_.clear();
   transit.is_delivering_ = false;
 }
 
@@ -142,11 +152,11 @@ u8 Worker::trade(bool is_busy) {
 }
 
 void Worker::pack_mail(bool is_busy) {
-  for (Bytes& each : mail_) each.clear(), each.put<u8>(0);
+  for (Letter& each : mail_) each.news.clear(), each.news.put<u8>(0);
   u8 news = is_busy ? kIsBusy : 0;
   if (failure_) {
     news |= kHasFailed;
-    if (index_ != 0) put_failure(mail_[0], failure_);
+    if (index_ != 0) put_failure(mail_[0].news, failure_);
     filled_.clear();
   } else if (!reached_.empty()) {
     news |= kHasSent;
@@ -157,33 +167,32 @@ void Worker::pack_mail(bool is_busy) {
       Parcel& parcel = transit->leaving_[to];
       if (parcel.rows == 0) continue;
       news |= kHasSent;
-      mail_[to].put(transit->number_);
-      mail_[to].put(std::exchange(parcel.rows, 0));
-      put_sized(mail_[to], parcel.bytes.view());
-      parcel.bytes.clear();
+      mail_[to].parcels.push_back(
+          {std::move(parcel.bytes), std::exchange(parcel.rows, 0), transit->number_});
     }
     traffic_ += tuning_.rows_between_counts - transit->until_count_;
     transit->until_count_ = 1;
     transit->rows_ = 0;
     return true;
   });
-  for (Bytes& each : mail_) each.data()[0] = static_cast<char>(news);
+  for (Letter& each : mail_) each.news.data()[0] = static_cast<char>(news);
 }
 
 u8 Worker::unpack_mail() {
   u8 all_news = 0;
   for (size_t from = 0; from < mail_.size(); ++from) {
-    Reader in(mail_[from].view());
+    Reader in(mail_[from].news.view());
     const u8 news = in.get<u8>();
     if ((news & kHasFailed) != 0 && index_ == 0 && from != 0 && (all_news & kHasFailed) == 0)
       reported_failure_ = take_failure(in);
     all_news |= news;
-    while ((news & kHasFailed) == 0 && !failure_ && !in.done()) {
-      Transit& transit = *transits_.at(in.get<u32>());
-      if (transit.arrived_.rows == 0) reached_.push_back(&transit);
-      transit.arrived_.rows += in.get<size_t>();
-      transit.arrived_.bytes.append(take_sized(in));
+    for (Parcel& parcel : mail_[from].parcels) {
+      if (failure_) break;
+      Transit& transit = *transits_.at(parcel.transit);
+      if (transit.arrived_.empty()) reached_.push_back(&transit);
+      transit.arrived_.push_back(std::move(parcel));
     }
+    mail_[from].parcels.clear();
   }
   return all_news;
 }

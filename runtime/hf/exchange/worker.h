@@ -49,7 +49,7 @@ class alignas(128) Worker {
   bool has_work() const { return !reached_.empty() || !owing_.empty() || !filled_.empty(); }
   void take_arrivals();
   void pack_mail(bool is_busy);
-  std::vector<Bytes>& mail() { return mail_; }
+  std::vector<Letter>& mail() { return mail_; }
   u8 unpack_mail();
 
   // How many rows have gone through its transits since the last call.
@@ -64,6 +64,7 @@ class alignas(128) Worker {
 
   template <class Work>
   void attempt(const Work& work);
+  void start_filling(Transit& transit);
   u8 trade(bool is_busy);
   void deliver(Transit& transit);
   bool holds_back(const Transit& transit) const { return transit.in_order_ && holds_back_; }
@@ -78,7 +79,8 @@ class alignas(128) Worker {
   std::vector<Transit*> transits_;  // By number.
   // Those with rows to send, with rows that have arrived, and whose stores have something to send.
   std::vector<Transit*> filled_, reached_, owing_;
-  std::vector<Bytes> mail_;
+  std::vector<Letter> mail_;
+  std::vector<Bytes> spare_buffers_;  // Of parcels that have been delivered.
   size_t traffic_ = 0;
   bool is_dealing_ = false;
   bool holds_back_ = false;  // Rows that must arrive in order wait until no worker is busy.

@@ -146,6 +146,8 @@ struct Definition {
   std::vector<Stream> params;
   bool waits_for_end = false;  // Whether an end that is learned late needs one more tick.
   bool has_volatile_state = false, has_timeouts = false, skips_errors = false;
+  bool has_rules = false;         // Which only the first rank can run.
+  bool is_whole_process = false;  // So its state need not be freed row by row at the end.
   // Equal for two programs only if one can restore the other's state. Empty if it cannot be saved.
   std::string identity;
   // For a later compiler that would give the same source another identity: the digest of that

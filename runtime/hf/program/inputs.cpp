@@ -113,6 +113,12 @@ bool Inputs::all_stored() const {
          std::ranges::all_of(feeds_, [](auto& feed) { return feed->stored() && !feed->endless(); });
 }
 
+bool Inputs::all_trickle() const {
+  return !feeds_.empty() && std::ranges::none_of(feeds_, [](auto& feed) {
+    return feed->stored() || feed->endless() || feed->comes_whole();
+  });
+}
+
 bool Inputs::have_news() {
   bool news = connections_.poll();
   news |= script_ && script_->has_more();

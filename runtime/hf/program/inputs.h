@@ -32,6 +32,8 @@ class Inputs final : FeedContext {
   bool all_exhausted() const;
   // Whether they are all regular files or a script in one, so that they end, and can be read again.
   bool all_stored() const;
+  // Whether they are all pipes or commands, of which a tick takes what has come.
+  bool all_trickle() const;
   // Whether there is something for a tick. It reads, but never waits.
   bool have_news();
   // Sleeps until they may have news, or for `nanos`.

@@ -88,6 +88,11 @@ std::unique_ptr<RankTransport> join_ranks(int argc, const char* const* argv) {
 void lead_ranks(const Definition& definition, Options options, Ranks& ranks) {
   const bool has_files_of_ranks = settle_outputs_of_rank(options, 0);
   require_same_program(definition, options, ranks);
+  if (definition.has_rules && ranks.transport().workers() > 1) {
+    io::write_to_stderr(definition.path +
+                        ": warning: rank 0 alone runs the rules and recursion; to share them, "
+                        "build with `hfc build --for-ranks`\n");
+  }
   Definition shared = definition;
   shared.make = [&](Host& host) { return make_flow_on_ranks(definition, host, ranks); };
   FollowersOutputs others(ranks, has_files_of_ranks);

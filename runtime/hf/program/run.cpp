@@ -43,7 +43,9 @@ int run_as_first(const Definition& program, int argc, const char* const* argv, R
       return host::load_cluster_library().run(definition, options);
     } else {
       host::RunHooks none;
-      host::Runner(definition, options, none).run();
+      host::Runner runner(definition, options, none);
+      runner.run();
+      if (definition.is_whole_process) runner.leave_state_to_exit();
     }
     return 0;
   } catch (const host::UsageError& error) {

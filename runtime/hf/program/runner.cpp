@@ -64,8 +64,9 @@ Connector* Runner::start_serving() {
 
 // Workers would cut small ticks into pieces too small for their cache misses to overlap.
 std::unique_ptr<Flow> Runner::make_flow() {
-  const bool has_small_ticks =
-      options_.batch != 0 && options_.batch < 2 * Stages::Tuning().rows_worth_threads;
+  const bool has_small_ticks = options_.batch == 0
+                                   ? inputs_.all_trickle()
+                                   : options_.batch < 2 * Stages::Tuning().rows_worth_threads;
   if (has_small_ticks || options_.mpi) return definition_.make(host_);
   return make_flow_on_threads(definition_, host_, threads_);
 }
@@ -83,6 +84,11 @@ void Runner::run() {
     if (options_.max_memory == 0) throw;
     throw Error(memory_report(options_.max_memory, flow_->stats(), checkpointer_.has_value()));
   }
+}
+
+void Runner::leave_state_to_exit() {
+  [[gnu::used]] static const Flow* reachable = nullptr;  // For leak checkers.
+  reachable = flow_.release();
 }
 
 void Runner::say_finished() {

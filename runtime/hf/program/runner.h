@@ -17,6 +17,8 @@ class Runner {
 
   // Throws hf::Error or Interrupted, after writing out what the finished ticks made.
   void run();
+  // Spares freeing it, which can take a sixth of a run.
+  void leave_state_to_exit();
 
  private:
   std::unique_ptr<Flow> make_flow();

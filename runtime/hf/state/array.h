@@ -25,7 +25,7 @@ class Block {
 
   char* data() const { return data_; }
   size_t bytes() const { return bytes_; }
-  void swap(Block& other) {
+  void swap(Block& other) noexcept {
     std::swap(data_, other.data_);
     std::swap(bytes_, other.bytes_);
   }
@@ -114,7 +114,7 @@ class Array {
     truncate(0);
     if (oversized) block_ = Block();
   }
-  void swap(Array& other) {
+  void swap(Array& other) noexcept {
     block_.swap(other.block_);
     std::swap(size_, other.size_);
   }

@@ -43,7 +43,7 @@ class Bytes {
   }
 
  private:
-  void swap(Bytes& other) {
+  void swap(Bytes& other) noexcept {
     std::swap(begin_, other.begin_);
     std::swap(end_, other.end_);
     std::swap(limit_, other.limit_);

@@ -29,7 +29,8 @@ class RefCount {
   }
   // Whether that was the last one.
   bool release() {
-    return (single_threaded() ? --count_ : __atomic_sub_fetch(&count_, 1, __ATOMIC_ACQ_REL)) == 0;
+    if (single_threaded()) return --count_ == 0;
+    return unique() || __atomic_sub_fetch(&count_, 1, __ATOMIC_ACQ_REL) == 0;
   }
 
  private:

@@ -5,9 +5,16 @@ from collections.abc import Iterator
 
 from jobs import JOBS
 from measure import Command, Cost, JobError, best, measure, same_answer
-from workshop import Workshop
+from workshop import BENCH, Workshop
 
-LARGE_JOBS = {"lookup": 10, "reach": 10, "churn": 10, "closure": 10}  # With their scales.
+# With their scales, and the options to build them with.
+LARGE_JOBS = [
+    ("lookup", 10, ""),
+    ("reach", 10, ""),
+    ("churn", 10, ""),
+    ("closure", 10, ""),
+    ("closure", 10, "--for-ranks"),
+]
 ROUNDS = 100_000
 
 
@@ -22,12 +29,13 @@ def on_ranks(command: Command, counts: tuple[int, ...], runs: int) -> dict[int, 
 
 
 def ranks(workshop: Workshop, scale: float, runs: int) -> Iterator[str]:
-    for name, size in LARGE_JOBS.items():
+    for name, size, options in LARGE_JOBS:
         job = JOBS[name]
         inputs = [f"--in={key}={path}" for key, path in workshop.inputs(job, scale * size).items()]
-        costs = on_ranks([workshop.program(job.program), "--format=stats=csv", *inputs], (0, 1, 2, 4), runs)
+        program = workshop.build(BENCH / f"{job.program}.hf", *options.split())
+        costs = on_ranks([program, "--format=stats=csv", *inputs], (0, 1, 2, 4), runs)
         yield (
-            f"{name}-x{size} in one tick: {costs[0].wall:.2f} s and {costs[0].memory:.0f} MiB alone; "
+            f"{name}-x{size} {options} in one tick: {costs[0].wall:.2f} s and {costs[0].memory:.0f} MiB alone; "
             f"1 rank {costs[1].wall:.2f} s; 2 ranks {costs[1].wall / costs[2].wall:.2f} times as fast, "
             f"with {costs[2].cpu / costs[1].cpu:.2f} times the CPU time; "
             f"the largest of 4 has {costs[4].memory / costs[0].memory:.2f} of the memory"

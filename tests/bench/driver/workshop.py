@@ -52,11 +52,11 @@ class Workshop:
     def program(self, name: str) -> Path:
         return self.build(BENCH / f"{name}.hf")
 
-    def build(self, source: Path) -> Path:
+    def build(self, source: Path, *options: str) -> Path:
         probe = self.compile("probe.o", "-c", f"-I{self.hfc.parent.parent / 'include'}", self.probe)
         flags = f"{shlex.quote(str(probe))} -Wl,--wrap={RUN_SYMBOL} {os.environ.get('HFC_LDFLAGS', '')}"
         target = self.work / source.stem
-        call([self.hfc, "build", source, "-o", target], {"HFC_LDFLAGS": flags})
+        call([self.hfc, "build", source, *options, "-o", target], {"HFC_LDFLAGS": flags})
         return target
 
     def folder(self, scale: float) -> Path:
