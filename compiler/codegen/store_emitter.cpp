@@ -333,7 +333,8 @@ void StoreEmitter::write_checkpoint(StoreId id) {
     out.line("case {}:", id.index);
   }
   const auto add = [&](std::string_view side, std::string_view suffix, std::string_view more) {
-    out.line("stores.add{}({}, {}, {}{});", side, cpp_literal(store.name + std::string(suffix)),
+    out.line("{}stores.add{}({}, {}, {}{});", flow_.teamed && !has_shares ? "if (is_leader_) " : "",
+             side, cpp_literal(store.name + std::string(suffix)),
              cpp_literal(store.identity + std::string(suffix)), s_.member(id), more);
   };
   if (has_shares && store.kind == StoreKind::Counter) {

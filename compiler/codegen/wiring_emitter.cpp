@@ -19,8 +19,8 @@ void write_tables(const plan::Plan& plan, Writer& out) {
   out.open("constexpr hf::Wiring::Fragment kFragments[] =");
   for (size_t i = 0; i < plan.dataflows.size(); ++i) {
     const plan::Dataflow& flow = plan.dataflows[i];
-    out.line("{{{}, {}, hf::make_fragment<fragment{}::Flow>}},",
-             flow.part ? flow.part.index + 1 : 0, flow.sharded, i);
+    out.line("{{{}, {}, hf::make_fragment<fragment{}::Flow>{}}},",
+             flow.part ? flow.part.index + 1 : 0, flow.sharded, i, flow.teamed ? ", true" : "");
   }
   out.close(";");
   if (plan.channels.empty())
@@ -51,7 +51,8 @@ FlowCode emit_wiring(const plan::Plan& plan) {
     FlowCode fragment = emit_dataflow(plan, flow, values);
     code.headers.merge(fragment.headers);
     out.blank();
-    out.line("// On {} of the part {}.", flow.sharded ? "every instance" : "instance 0",
+    out.line("// On {} of the part {}.",
+             flow.sharded || flow.teamed ? "every instance" : "instance 0",
              cpp_literal(flow.part ? plan.declarations.parts[flow.part].name : "main"));
     out.line("namespace fragment{} {{", i);
     out.lines(fragment.text);

@@ -39,6 +39,8 @@ Need need_of(const plan::Store& store) {
 struct Needs {
   Need need = Need::Nothing;
   std::vector<Columns> keys = {};
+  bool has_store = false;
+  bool has_split_store = false;  // Among the workers of one process.
 
   const Columns& key(size_t port) const { return keys[std::min(port, keys.size() - 1)]; }
 };
@@ -51,6 +53,8 @@ NodeMap<Needs> needs_of(const Program& program, const plan::Dataflow& whole) {
     const Need need = need_of(store);
     Needs& needs = all[NodeId(store.origin.index)];
     needs.need = std::max(needs.need, need);
+    needs.has_store |= store.kind != plan::StoreKind::Transit;
+    needs.has_split_store |= store.split;
     if (need == Need::Nothing) continue;
     needs.keys.push_back(need == Need::EqualItems ? all_columns(program.types, store.row)
                                                   : store.key);
@@ -114,6 +118,7 @@ class Placer {
  public:
   Placer(const Program& program, const plan::Dataflow& whole, const UnsealedPorts& unsealed)
       : program_(program),
+        whole_(whole),
         unsealed_(unsealed),
         needs_(needs_of(program, whole)),
         graph_(program),
@@ -122,8 +127,10 @@ class Placer {
         waits_for_end_(waits_for_end(program)),
         ordered_(program.nodes.size()),
         keys_(program.nodes.size()),
-        result_{
-            NodeMap<Home>(program.nodes.size()), NodeMap<std::string>(program.nodes.size()), {}} {
+        result_{NodeMap<Home>(program.nodes.size()),
+                NodeMap<std::string>(program.nodes.size()),
+                {},
+                NodeMap<bool>(program.nodes.size())} {
     for (const Node& node : program.nodes)
       result_.ports.add(std::vector<Crossing>(node.inputs.size()));
   }
@@ -135,6 +142,8 @@ class Placer {
       for (const NodeId id : unit.nodes) result_.homes[id] = home;
       for (const NodeId id : unit.nodes) home.stage = std::max(home.stage, route_inputs(id));
       for (const NodeId id : unit.nodes) result_.homes[id] = home;
+      if (is_wide(home.part) && (unit.is_cycle || family(node(unit.nodes[0]).op) == Family::Window))
+        make_team(unit);
       if (home.sharded) keys_[unit.nodes[0]] = output_key(unit.nodes[0]);
     }
     return std::move(result_);
@@ -185,6 +194,19 @@ class Placer {
           (outside ? " with an impure closure runs in main" : " runs on one instance");
     }
     return home;
+  }
+
+  void make_team(const Component& unit) {
+    const auto is_split = [&](NodeId id) { return needs_[id].has_split_store; };
+    if (std::ranges::none_of(unit.nodes, is_split)) return;
+    for (const NodeId id : unit.nodes) {
+      const std::string& why_not = whole_.origins[plan::OriginId(id.index)].why_not_shared;
+      result_.teamed[id] = is_split(id) || (why_not.empty() && !needs_[id].has_store);
+      result_.reasons[id] = result_.teamed[id]
+                                ? "instance 0 takes its input, and shares out its keys"
+                            : why_not.empty() ? "it stays with its feeder"
+                                              : why_not;
+    }
   }
 
   Home home_of(NodeId id) {
@@ -292,6 +314,7 @@ class Placer {
   }
 
   const Program& program_;
+  const plan::Dataflow& whole_;
   const UnsealedPorts& unsealed_;
   const NodeMap<Needs> needs_;
   const Graph graph_;

@@ -1,8 +1,9 @@
 // Where each operator of a delivered program runs, and how items get from one place to another.
 //
 // An operator is sharded over its part's instances if no instance needs the items of another. The
-// rest run on instance 0 of their part. Whatever touches the outside runs in `main`, so every other
-// instance is a pure function of what it is sent, and can be replayed.
+// rest run on instance 0 of their part, which has the others work with it on cycles and windows.
+// Whatever touches the outside runs in `main`, so every other instance is a pure function of what
+// it is sent, and can be replayed.
 #pragma once
 
 #include <map>
@@ -38,6 +39,7 @@ struct Placement {
   NodeMap<Home> homes;
   NodeMap<std::string> reasons;  // Why a node is not on all instances of the part that it is in.
   NodeMap<std::vector<Crossing>> ports;
+  NodeMap<bool> teamed;  // Its home is instance 0, which shares its keys out among all.
 };
 
 // The ports that do not wait for a seal, and what they need instead.

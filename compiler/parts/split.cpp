@@ -47,7 +47,8 @@ class Splitter {
         for (const uint32_t column : crossing.key) route.add(column);
         routes.push_back(route.add(static_cast<uint64_t>(crossing.route)).result());
       }
-      const bool is_spread = home.part && home.sharded;
+      if (split_.placement.teamed[id]) routes = {Hasher().add("teamed").result()};
+      const bool is_spread = home.part && (home.sharded || split_.placement.teamed[id]);
       marks.add(is_spread ? Hasher()
                                 .add(program_.parts[home.part].instances)
                                 .add_in_any_order(std::move(routes))
@@ -64,6 +65,7 @@ class Splitter {
     if (!is_placed(node)) identity.add(info(node.op).name).add(node.stream);
     into.identities.add(identity.result());
     into.originals.add(original);
+    into.teamed.add(is_placed(node) && split_.placement.teamed[original]);
     return into.nodes.add(std::move(node));
   }
 

@@ -80,6 +80,7 @@ class DataflowParser {
       flow_.part = Id<Part>(in_.number());
     }
     flow_.sharded = in_.accept("sharded");
+    flow_.teamed = !flow_.sharded && in_.accept("teamed");
     declare_names();
     while (in_.accept("operator")) origin();
     while (in_.accept("endpoint")) endpoint();

@@ -346,6 +346,7 @@ struct Dataflow {
 
   Id<Part> part = {};    // On a cluster: none for `main`.
   bool sharded = false;  // Whether it runs on every instance of the part.
+  bool teamed = false;   // Or on the first, with the others as its workers.
 };
 
 // As hf::Route and hf::Metadata, in hf/host/parts.h.

@@ -228,7 +228,7 @@ std::string DataflowPrinter::stratum(const Stratum& stratum) const {
 std::string DataflowPrinter::whole() const {
   std::string text = "dataflow";
   if (flow_.part) text += fmt::format(" in part {}", flow_.part.index);
-  text += flow_.sharded ? " sharded\n" : "\n";
+  text += flow_.sharded ? " sharded\n" : flow_.teamed ? " teamed\n" : "\n";
   for (const Origin& each : flow_.origins) text += origin(each);
   text += "\n";
   for (const Endpoint& each : flow_.endpoints) text += endpoint(each);

@@ -44,8 +44,8 @@ class Exchanger {
         senders_(flow_.paths.size()),
         known_(flow_.paths.size()) {}
 
-  void run() {
-    split_stores(draft_, purity_, order_);
+  void run(const NodeMap<bool>& teamed) {
+    split_stores(draft_, purity_, order_, teamed);
     for (const PathId id : flow_.paths.ids()) {
       needs_.add(need_of(flow_.paths[id]));
       for (size_t position = 0; position < flow_.paths[id].steps.size(); ++position) {
@@ -77,7 +77,9 @@ class Exchanger {
   bool needs_leader(const Step& step) {
     if (step.function && !purity_.of(step.function).pure())
       why_not_shared(step) = "a closure is impure";
-    return step.kind == StepKind::Emit || (step.function && !purity_.of(step.function).pure()) ||
+    const bool writes =
+        step.kind == StepKind::Emit || (step.kind == StepKind::Exchange && !step.endpoints.empty());
+    return writes || (step.function && !purity_.of(step.function).pure()) ||
            (step.kind != StepKind::IfEnded && llvm::any_of(step.stores, [&](StoreId id) {
               const plan::Store& store = flow_.stores[id];
               return !store.split ||
@@ -274,8 +276,8 @@ class Exchanger {
 
 }  // namespace
 
-void place_exchanges(Draft& draft) {
-  if (!draft.program.skips_errors) return Exchanger(draft).run();
+void place_exchanges(Draft& draft, const NodeMap<bool>& teamed) {
+  if (!draft.program.skips_errors) return Exchanger(draft).run(teamed);
   for (const plan::Store& store : draft.flow.stores)
     draft.flow.origins[store.origin].why_not_shared =
         "--on-error skip rejects items in their order";

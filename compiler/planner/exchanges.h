@@ -6,7 +6,7 @@
 
 namespace hfc::planner {
 
-// Before paths are inlined.
-void place_exchanges(Draft& draft);
+// Before paths are inlined. `teamed` is as for split_stores().
+void place_exchanges(Draft& draft, const NodeMap<bool>& teamed);
 
 }  // namespace hfc::planner

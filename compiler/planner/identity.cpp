@@ -39,6 +39,7 @@ std::string PlanDigest::finish(const plan::Plan& plan) {
     if (!flow.part) continue;
     const Part& part = plan.declarations.parts[flow.part];
     hash_.add(flow.part.index).add(part.name).add(part.instances).add(uint64_t{flow.sharded});
+    if (flow.teamed) hash_.add("teamed");
   }
   for (const plan::Channel& channel : plan.channels) {
     hash_.add(channel.from).add(channel.to).add(word_for(plan::kRoutes, channel.route));

@@ -95,15 +95,19 @@ plan::Plan start_plan(const Program& program) {
 }
 
 plan::Dataflow& add_dataflow(plan::Plan& plan, const Program& program, PlanDigest& digest,
-                             NodeMap<uint64_t> identities = {}) {
-  Draft draft(program, plan, std::move(identities));
+                             const Fragment& fragment = {}) {
+  Draft draft(program, plan, fragment.identities);
+  draft.flow.part = fragment.part;
+  draft.flow.sharded = fragment.sharded;
+  draft.flow.teamed =
+      std::find(fragment.teamed.begin(), fragment.teamed.end(), true) != fragment.teamed.end();
   for (const NodeId id : planning_order(draft)) {
     OperatorPlanner planner(draft, id);
     if (!planner.node.in_rule) plan_operator(planner);
   }
   plan_rules(draft);
   draft.flow.schedule = make_schedule(draft);
-  if (!plan.for_cluster) place_exchanges(draft);
+  if (!plan.for_cluster || draft.flow.teamed) place_exchanges(draft, fragment.teamed);
   inline_paths(draft.flow);
   find_unread_columns(plan.declarations, draft.flow);
   digest.add(draft.identities, draft.flow);
@@ -130,9 +134,7 @@ plan::Plan make_cluster_plan(const Program& program, const std::vector<Fragment>
   Program piece = program;
   for (const Fragment& fragment : fragments) {
     piece.nodes = fragment.nodes;
-    plan::Dataflow& flow = planner::add_dataflow(plan, piece, digest, fragment.identities);
-    flow.part = fragment.part;
-    flow.sharded = fragment.sharded;
+    planner::add_dataflow(plan, piece, digest, fragment);
   }
   plan.digest = digest.finish(plan);
   return plan;

@@ -17,6 +17,7 @@ struct Fragment {
   // it there. Without them, identities follow from the fragment alone.
   NodeMap<NodeId> originals = {};
   NodeMap<uint64_t> identities = {};
+  NodeMap<bool> teamed = {};  // Whether its stores are split among the instances of the part.
 };
 
 // `program` gives the types and functions that the fragments use.

@@ -64,11 +64,12 @@ bool follows_its_feeder(const Node& node) {
 
 class Splitter {
  public:
-  Splitter(Draft& draft, const Purity& purity, const OrderNeeds& order)
+  Splitter(Draft& draft, const Purity& purity, const OrderNeeds& order, const NodeMap<bool>& teamed)
       : draft_(draft),
         program_(draft.program),
         purity_(purity),
         order_(order),
+        teamed_(teamed),
         is_spread_(program_.nodes.size()) {}
 
   void run() {
@@ -102,6 +103,7 @@ class Splitter {
   std::string_view why_not_shared(NodeId id) const {
     const Node& node = program_.nodes[id];
     if (draft_.choices.scans_feeder(id)) return "";
+    if (draft_.flow.teamed) return teamed_[id] ? "" : "it is placed on the first instance";
     if (!purity_.of(node).pure()) return "a closure is impure";
     if (order_.tells_after(id)) return "a later operator depends on the order of its results";
     // Its deletions are a stage before its insertions.
@@ -115,6 +117,7 @@ class Splitter {
     const Node& node = program_.nodes[id];
     if (!why(id).empty() || node.in_rule || !purity_.of(node).pure()) return false;
     if (!draft_.stores[id].empty() && !follows_its_feeder(node)) return true;
+    if (draft_.flow.teamed && teamed_[id] && !draft_.choices.scans_feeder(id)) return true;
     return llvm::any_of(
         node.inputs, [&](const Input& input) { return input.from && is_spread_[input.from.node]; });
   }
@@ -123,6 +126,7 @@ class Splitter {
   const Program& program_;
   const Purity& purity_;
   const OrderNeeds& order_;
+  const NodeMap<bool>& teamed_;
   NodeMap<bool> is_spread_;
 };
 
@@ -149,8 +153,9 @@ OrderNeeds::OrderNeeds(const Program& program, const Graph& graph, const Purity&
   }
 }
 
-void split_stores(Draft& draft, const Purity& purity, const OrderNeeds& order) {
-  Splitter(draft, purity, order).run();
+void split_stores(Draft& draft, const Purity& purity, const OrderNeeds& order,
+                  const NodeMap<bool>& teamed) {
+  Splitter(draft, purity, order, teamed).run();
 }
 
 SplitKey split_key(const Types& types, const plan::Store& store) {

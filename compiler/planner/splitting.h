@@ -21,8 +21,10 @@ class OrderNeeds {
   NodeMap<bool> tells_, tells_after_, promised_after_;
 };
 
-// Sets Store::split, and Origin::why_not_shared for operators with stores.
-void split_stores(Draft& draft, const Purity& purity, const OrderNeeds& order);
+// Sets Store::split, and Origin::why_not_shared for operators with stores. A fragment cannot see
+// what needs its order, so there `teamed` says which operators to split.
+void split_stores(Draft& draft, const Purity& purity, const OrderNeeds& order,
+                  const NodeMap<bool>& teamed);
 
 // The columns of a store's rows that choose their worker, and the type that those make up.
 struct SplitKey {

@@ -41,9 +41,10 @@ Table placement_table(const Split& split) {
     const Home& home = split.placement.homes[id];
     const std::string& reason = split.placement.reasons[id];
     if (!is_placed(node) || (!node.part && !home.part)) continue;
-    table.rows.push_back({size_t{written_at(node).line}, mention(program, node),
-                          part_name(program, home.part), instances_of(program, home),
-                          reason.empty() ? Cell() : reason});
+    table.rows.push_back(
+        {size_t{written_at(node).line}, mention(program, node), part_name(program, home.part),
+         instances_of(program, Home{home.part, home.sharded || split.placement.teamed[id]}),
+         reason.empty() ? Cell() : reason});
   }
   sort_by_line(table);
   return table;

@@ -1,6 +1,7 @@
 // Workers' mail over MPI. Any failure of MPI itself ends the whole job, which is its default.
 #include <mpi.h>
 
+#include <cstdio>
 #include <cstdlib>
 
 #include "hf/program/mpi_library.h"
@@ -41,7 +42,10 @@ class MpiTransport final : public RankTransport {
 
   size_t workers() const override { return size_; }
   size_t rank() const override { return rank_; }
-  [[noreturn]] void abort() override {
+  [[noreturn]] void abort(const std::exception& error) override {
+    const bool lacks_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+    std::fprintf(stderr, "rank %d: %s\n", rank_,
+                 lacks_memory ? "error: out of memory" : error.what());
     MPI_Abort(MPI_COMM_WORLD, 1);
     std::abort();
   }

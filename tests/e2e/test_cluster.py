@@ -20,7 +20,7 @@ from servers import LOOPBACK, NatsClient, Proxy, free_port, make_certificate, st
 SHARDED = """
 #[ordered] input xs: i64;
 param scale: i64 = 1;
-output numbered; output paired; output totals;
+output numbered; output paired; output totals; output reached; output windows;
 part spread[2] { keyed = xs -> map(|x| (x % 7, 1000 / (x + 1) * 0 + x * scale)); }
 part number { keyed -> enumerate::<'static>() -> numbered; }
 part tally[3] {
@@ -28,9 +28,17 @@ part tally[3] {
     keyed -> [1]pairs;
     pairs = join::<'static>() -> unpersist() -> paired;
     keyed -> fold_keyed::<'static>(|| 0, |sum, x| sum + x) -> seal() -> totals;
+
+    xs -> map(|x| (x / 4, x)) -> [1]step;
+    source_iter([0]) -> seen;
+    seen = union() -> unique::<'static>();
+    seen -> map(|n| (n, ())) -> [0]step;
+    step = join::<'static>() -> map(|(_, (_, to))| to) -> seen;
+    seen -> reached;
+    xs -> map(|x| (x % 5, x)) -> tumbling(50ms, 0s, |x| Timestamp::from_millis(x), |x| sum(x)) -> windows;
 }
 """
-OUTPUTS = ["numbered", "paired", "totals"]
+OUTPUTS = ["numbered", "paired", "totals", "reached", "windows"]
 
 
 def files(prefix):
@@ -245,7 +253,8 @@ class ClusterTest(RunningTest):
         self.assertRegex(done.stderr, r"\Asharded.hf:5:\d+: error: [^\n]*zero\nnote: caused by the item -1\n\Z")
 
     def test_nodes_clears_up_after_ctrl_c(self):
-        run = self.start(self.sharded, "--nodes", 3, "--out", "numbered=n.csv", "--out", "totals=totals.csv")
+        to_files = [f"--out={name}={name}.csv" for name in OUTPUTS if name != "paired"]
+        run = self.start(self.sharded, "--nodes", 3, *to_files)
         run.stdin.write(b"8\n")
         self.assertEqual(self.line(run.stdout), "[1,[1,8]]")
         tasks = Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text().split()

@@ -76,7 +76,7 @@ class Upgrades(RunningTest):
             return f"""#[deletions] table edges(a: i64, b: i64); view far;
                 part near[{instances}] {{ two = from edges as x join edges as y on x.b == y.a select distinct a = x.a, b = y.b; }}
                 relation reach(a: i64, b: i64);
-                part closing {{ rule reach(a, b) :- two(a, b); rule reach(a, c) :- reach(a, b), two(b, c); }}
+                part closing[{instances}] {{ rule reach(a, b) :- two(a, b); rule reach(a, c) :- reach(a, b), two(b, c); }}
                 far = from reach select n = count() + {more};"""
 
         def run_until(text, count, *options):
@@ -93,6 +93,9 @@ class Upgrades(RunningTest):
         with (self.folder / "edges.csv").open("a") as file:
             file.write("19,20,-1\n")
         run_until(source(3, 1000), 1000 + 45 + 45, "--upgrade")
+        with (self.folder / "edges.csv").open("a") as file:
+            file.write("19,20,1\n")
+        run_until(source(3, 2000), 2000 + 55 + 45, "--upgrade")
 
     def test_a_program_without_parts(self):
         source = (

@@ -39,14 +39,22 @@ class PartsTest(RunningTest):
             ("sort()", "p", "no key"),
             ("scan_keyed(|| 0, |n, x| { n += x; n })", "p", "order"),
             ("map(|x| (x, random()))", "main", "impure"),
-            ("tumbling(1s, 0s, |t| Timestamp::from_millis(t), |t| count())", "p", "watermark"),
-            ("all; all = union() -> unique(); all -> map(|(a, b)| (b, a)) -> all; all", "p", "cycle"),
-            ("map(|(x, t)| (x, t, 1)) -> timeline() -> unique() -> changes()", "p", "timeline"),
+            ("map(|(_, t)| ((), t)) -> tumbling(1s, 0s, |t| Timestamp::from_millis(t), |t| count())", "p", "watermark"),
         ]:
             with self.subTest(stages):
                 placed = self.explain(f"part p[3] {{ xs -> {stages} -> out; }}")["placement"]
                 found = {(row["part"], row["instances"]) for row in placed if reason in (row["reason"] or "")}
                 self.assertEqual(found, {(part, 1)})
+
+    def test_cycles_windows_and_timelines_span_the_instances(self):
+        for stages, operator in [
+            ("tumbling(1s, 0s, |t| Timestamp::from_millis(t), |t| count())", "tumbling"),
+            ("all; all = union() -> unique(); all -> map(|(a, b)| (b, a)) -> all; all", "unique"),
+            ("map(|(x, t)| ((x, t), t, 1)) -> timeline() -> reduce_keyed(|a, b| a + b) -> changes()", "_keyed"),
+        ]:
+            with self.subTest(stages):
+                placed = self.explain(f"part p[3] {{ xs -> {stages} -> out; }}")["placement"]
+                self.assertEqual({row["instances"] for row in placed if operator in row["operator"]}, {3})
 
     def test_uncoordinated_drops_only_the_seals_that_no_verdict_needs(self):
         for stages, wanted in [

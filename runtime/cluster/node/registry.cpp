@@ -42,7 +42,7 @@ void for_each_entry(const Etcd::Listing& listing, const std::string& prefix, con
 json wiring_json(const Layout& layout) {
   constexpr std::array kRoutes = {"gather", "round robin", "by key", "stay"};
   constexpr std::array kMetadata = {"none", "numbered batches", "source positions"};
-  const auto names = [&](Team team) {
+  const auto names = [&](InstanceRange team) {
     json all = json::array();
     for (size_t i = 0; i < team.size; ++i) all.push_back(layout.name(team.first + i));
     return all;

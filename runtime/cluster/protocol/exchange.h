@@ -52,6 +52,10 @@ class Exchange {
   // Until the flight has its next batch, or is complete.
   Flight& await_batch(size_t channel, size_t sender);
 
+  // Between the workers of a teamed fragment, once each and in order.
+  void post_trade(size_t fragment, size_t to, std::string_view bytes);
+  std::string await_trade(size_t fragment, size_t sender);
+
   Trickle& trickle(size_t channel) { return trickles_[channel]; }
 
   // Between steps.
@@ -59,6 +63,13 @@ class Exchange {
   void restore(io::ByteReader& in);
 
  private:
+  struct Trades {
+    std::map<uint64_t, std::string> waiting;  // By number.
+    uint64_t sent = 0, taken = 0;
+  };
+
+  template <class Use>
+  auto with_mailbox(const Use& use);
   void receive();
   bool is_addressed_here(const Frame& frame) const;
   void accept(Frame frame);
@@ -66,6 +77,7 @@ class Exchange {
   const Layout& layout_;
   const size_t self_;
   Mailbox& mailbox_;
+  bool is_stopped_ = false;
   uint64_t step_ = 0;
   std::vector<std::string> outgoing_;  // By instance.
 
@@ -73,6 +85,7 @@ class Exchange {
   std::map<std::pair<uint64_t, size_t>, Frame> control_;            // Then the sender.
   std::map<std::tuple<uint64_t, size_t, size_t>, Flight> flights_;  // Then channel and sender.
   std::set<std::tuple<uint64_t, size_t, size_t, uint64_t>> seen_;   // Then the batch's number too.
+  std::map<std::tuple<uint64_t, size_t, size_t>, Trades> trades_;   // Then fragment and partner.
   std::vector<Trickle> trickles_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cluster/protocol/teamed_fragment.h"
 #include "hf/state/stores.h"
 
 namespace hf::cluster {
@@ -38,7 +39,7 @@ class Instance::SealedInlet final : public Source {
  private:
   Instance& owner_;
   const size_t channel_;
-  const Team senders_;
+  const InstanceRange senders_;
   const bool by_position_;
   Frame batch_;
   bool ended_ = false;
@@ -67,7 +68,7 @@ class Instance::UnsealedInlet final : public Source {
  private:
   Exchange& exchange_;
   Exchange::Trickle& trickle_;
-  const Team senders_;
+  const InstanceRange senders_;
   Frame batch_;
 };
 
@@ -137,7 +138,7 @@ class Instance::ChannelOutlet final : public Outbox {
   Exchange& exchange_;
   const uint32_t channel_;
   const Wiring::Channel& wire_;
-  const Team receivers_;
+  const InstanceRange receivers_;
   const bool inherits_;  // Whether its items take the position of those that they were made from.
   std::vector<Buffer> buffers_;
   std::vector<uint64_t> sent_;  // In this step, by receiver.
@@ -147,15 +148,18 @@ class Instance::ChannelOutlet final : public Outbox {
 Instance::Instance(Exchange& exchange, Host& outside) : exchange_(exchange), outside_(outside) {
   const Layout& layout = exchange.layout();
   for (size_t i = 0; i < layout.wiring().fragments.size(); ++i) {
-    if (layout.runners(i).has(exchange.self()))
-      fragments_.emplace_back(layout.wiring().fragments[i].make(*this));
+    const Wiring::Fragment& fragment = layout.wiring().fragments[i];
+    if (!layout.workers(i).has(exchange.self())) continue;
+    is_in_team_ |= fragment.teamed;
+    fragments_.push_back(fragment.teamed ? make_teamed_fragment(i, exchange, *this)
+                                         : std::unique_ptr<Flow>(fragment.make(*this)));
   }
 }
 
 Instance::~Instance() = default;
 
 Flow* Instance::fragment(size_t index) {
-  const auto runs = [&](size_t i) { return exchange_.layout().runners(i).has(exchange_.self()); };
+  const auto runs = [&](size_t i) { return exchange_.layout().workers(i).has(exchange_.self()); };
   size_t before = 0;
   for (size_t i = 0; i < index; ++i) before += runs(i) ? 1 : 0;
   return runs(index) ? fragments_[before].get() : nullptr;

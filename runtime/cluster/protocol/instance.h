@@ -27,6 +27,8 @@ class Instance final : public Flow, PartHost {
   // The stores of the fragments, and what is on its way between them.
   void checkpoint(Stores& stores) override;
 
+  bool is_in_team() const { return is_in_team_; }
+
   // For one who runs all instances in turns. Null if this one does not run that fragment.
   Flow* fragment(size_t index);
 
@@ -57,6 +59,7 @@ class Instance final : public Flow, PartHost {
   Exchange& exchange_;
   Host& outside_;
   uint64_t position_ = 0;
+  bool is_in_team_ = false;
   bool sent_unsealed_ = false;  // In the last tick.
   std::vector<std::unique_ptr<Source>> inlets_;
   std::vector<std::unique_ptr<ChannelOutlet>> outlets_;

@@ -9,7 +9,7 @@
 namespace hf::cluster {
 
 // Consecutive instances.
-struct Team {
+struct InstanceRange {
   size_t first = 0, size = 1;
 
   bool has(size_t instance) const { return instance - first < size; }
@@ -26,10 +26,12 @@ class Layout {
   // "PART/N"
   const std::string& name(size_t instance) const { return names_[instance]; }
 
-  Team runners(size_t fragment) const { return runners_[fragment]; }
+  InstanceRange runners(size_t fragment) const { return runners_[fragment]; }
+  // Those, and the others that keep shares of its stores.
+  InstanceRange workers(size_t fragment) const { return workers_[fragment]; }
   // Those at the other end of a channel, for an instance at one end.
-  Team senders(size_t channel, size_t receiver) const;
-  Team receivers(size_t channel, size_t sender) const;
+  InstanceRange senders(size_t channel, size_t receiver) const;
+  InstanceRange receivers(size_t channel, size_t sender) const;
 
   // A buffer is sent once it holds this much.
   size_t batch_bytes = size_t{1} << 16;
@@ -37,7 +39,7 @@ class Layout {
  private:
   const Definition& definition_;
   std::vector<std::string> names_;
-  std::vector<Team> runners_;
+  std::vector<InstanceRange> runners_, workers_;
 };
 
 }  // namespace hf::cluster

@@ -121,7 +121,7 @@ class Worker final : Host {
       : settings_(settings),
         headway_(headway),
         exchange_(layout, self, mailbox),
-        instance_(exchange_, *this) {}
+        instance_(std::in_place, exchange_, static_cast<Host&>(*this)) {}
 
   void restore(std::string_view state) {
     const Layout& layout = exchange_.layout();
@@ -131,9 +131,9 @@ class Worker final : Host {
       const auto runs = [&](size_t fragment) {
         return layout.runners(fragment).has(exchange_.self());
       };
-      old->load_instance(state, layout.wiring(), runs, name, instance_);
+      old->load_instance(state, layout.wiring(), runs, name, *instance_);
     } else {
-      checkpoint::load_from_bytes(instance_, state, name);
+      checkpoint::load_from_bytes(*instance_, state, name);
     }
     headway_.saved_step = exchange_.step();
   }
@@ -160,19 +160,38 @@ class Worker final : Host {
     exchange_.begin(command.step);
     if (command.kind == FrameKind::Tick) {
       tick_ = static_cast<int64_t>(command.count);
-      instance_.run_tick();
+      instance_->run_tick();
       headway_.ticks = command.count + 1;
     } else if (command.kind == FrameKind::Save) {
-      settings_.store(command.step, checkpoint::save_to_bytes(instance_));
+      const std::string state = checkpoint::save_to_bytes(*instance_);
+      settings_.store(command.step, state);
+      if (instance_->is_in_team()) start_afresh(state);
       headway_.saved_step = command.step;
     } else {
-      instance_.finish();
-      if (settings_.stats) remarks_.stats = instance_.stats();
+      instance_->finish();
+      if (settings_.stats) remarks_.stats = stats();
     }
     exchange_.post(0, {.kind = FrameKind::Report,
-                       .flag = instance_.has_deferred(),
+                       .flag = instance_->has_deferred(),
                        .payload = std::exchange(remarks_, {}).encode()});
     exchange_.send_posted();
+  }
+
+  // Trades depend on more than a checkpoint holds, such as how far a history has been compacted. A
+  // successor must repeat them exactly, so this one goes on from the same bytes.
+  void start_afresh(std::string_view state) {
+    earlier_stats_ = stats();
+    instance_.emplace(exchange_, static_cast<Host&>(*this));
+    restore(state);
+  }
+
+  std::vector<OperatorStats> stats() const {
+    std::vector<OperatorStats> all = instance_->stats();
+    for (size_t i = 0; i < std::min(all.size(), earlier_stats_.size()); ++i) {
+      all[i].items += earlier_stats_[i].items;
+      all[i].nanos += earlier_stats_[i].nanos;
+    }
+    return all;
   }
 
   std::optional<std::string_view> param(size_t index) override {
@@ -201,7 +220,8 @@ class Worker final : Host {
   int64_t tick_ = 0;
   Remarks remarks_;
   Exchange exchange_;
-  Instance instance_;
+  std::optional<Instance> instance_;
+  std::vector<OperatorStats> earlier_stats_;  // Up to its last start afresh.
 };
 
 }  // namespace

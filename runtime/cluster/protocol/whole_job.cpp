@@ -6,6 +6,7 @@
 
 #include "hf/checkpoint/state.h"
 #include "hf/state/stores.h"
+#include "hf/threads/pool.h"
 
 namespace hf::cluster {
 
@@ -14,16 +15,25 @@ struct WholeJob::Member final : Mailbox {
       : job(job), exchange(job.layout_, self, *this), instance(exchange, host) {}
 
   void send(size_t to, std::string_view message) override {
+    const std::lock_guard lock(job.mutex_);
     job.members_[to]->inbox.emplace_back(message);
+    job.has_news_.notify_all();
   }
   void flush() override {}
   std::string receive() override {
-    if (inbox.empty()) throw std::logic_error("a fragment waits for a later one");
+    std::unique_lock lock(job.mutex_);
+    job.has_news_.wait(lock, [&] { return !inbox.empty() || !job.is_team_at_work_; });
+    if (inbox.empty()) throw Stopped();
     std::string message = std::move(inbox.front());
     inbox.pop_front();
     return message;
   }
   void reject(const std::string& cause) override { throw std::logic_error(cause); }
+
+  void run(size_t fragment) {
+    if (Flow* const flow = instance.fragment(fragment)) flow->run_tick();
+    exchange.send_posted();
+  }
 
   WholeJob& job;
   std::deque<std::string> inbox;
@@ -42,11 +52,31 @@ WholeJob::~WholeJob() = default;
 void WholeJob::run_tick() {
   for (const auto& member : members_) member->exchange.begin(member->exchange.step() + 1);
   for (size_t i = 0; i < layout_.wiring().fragments.size(); ++i) {
-    for (const auto& member : members_) {
-      if (Flow* const fragment = member->instance.fragment(i)) fragment->run_tick();
-      member->exchange.send_posted();
+    if (layout_.wiring().fragments[i].teamed) {
+      run_team(i);
+    } else {
+      for (const auto& member : members_) member->run(i);
     }
   }
+}
+
+// Its workers wait for each other, so each needs a thread. If the leader fails, the rest stop.
+void WholeJob::run_team(size_t fragment) {
+  const InstanceRange team = layout_.workers(fragment);
+  is_team_at_work_ = true;
+  ThreadPool(team.size).run(team.size, [&](size_t worker) {
+    try {
+      members_[team.first + worker]->run(fragment);
+    } catch (const Stopped&) {
+      return;
+    } catch (...) {
+      const std::lock_guard lock(mutex_);
+      is_team_at_work_ = false;
+      has_news_.notify_all();
+      throw;
+    }
+  });
+  is_team_at_work_ = false;
 }
 
 bool WholeJob::has_deferred() const {

@@ -1,8 +1,10 @@
-// All instances of a job as one flow, in one process and on one thread. That is how an upgrade sees
+// All instances of a job as one flow, in one process. That is how an upgrade sees
 // a job: a store that is spread over instances is then one store, with a section for each.
 #pragma once
 
+#include <condition_variable>
 #include <functional>
+#include <mutex>
 #include <string>
 
 #include "cluster/protocol/instance.h"
@@ -32,7 +34,12 @@ class WholeJob final : public Flow {
  private:
   struct Member;
 
+  void run_team(size_t fragment);
+
   const Layout& layout_;
+  std::mutex mutex_;  // For the members' inboxes.
+  std::condition_variable has_news_;
+  bool is_team_at_work_ = false;
   std::vector<std::unique_ptr<Member>> members_;
 };
 

@@ -32,7 +32,7 @@ std::vector<Frame> parse_frames(std::string_view message) {
   std::vector<Frame> frames;
   for (io::ByteReader in(message); !in.rest().empty();) {
     const uint64_t kind = in.bits(1), flag = in.bits(1);
-    if (kind > static_cast<uint8_t>(FrameKind::Failure) || flag > 1)
+    if (kind > static_cast<uint8_t>(FrameKind::Trade) || flag > 1)
       throw Error("a frame is of no known kind");
     Frame& frame = frames.emplace_back(Frame{static_cast<FrameKind>(kind), flag == 1});
     frame.sender = in.bits(4);

@@ -14,14 +14,15 @@
 namespace hf::cluster {
 
 // `main` leads the others through numbered steps. Each is a command, and a report in answer.
-enum class FrameKind : uint8_t { Items, Seal, Tick, Save, Finish, Report, Failure };
+// A Trade goes between the workers of a teamed fragment, whose number is its `channel`.
+enum class FrameKind : uint8_t { Items, Seal, Tick, Save, Finish, Report, Failure, Trade };
 
 struct Frame {
   FrameKind kind = FrameKind::Items;
   bool flag = false;  // Seal: upstream has ended. Report: another tick is needed.
   uint32_t sender = 0, channel = 0;
   uint64_t step = 0;
-  uint64_t number = 0;    // Items: of the batch within its step. Seal: how many batches there were.
+  uint64_t number = 0;    // Items, Trade: its number within its step. Seal: how many batches.
   uint64_t position = 0;  // Items: in their source. A command: the step of the last Save.
   uint64_t count = 0;     // Items: how many. Tick: its number.
   std::string payload = {};

@@ -1,7 +1,5 @@
 #include "hf/exchange/rank_team.h"
 
-#include <cstdio>
-
 #include "hf/values/error.h"
 
 namespace hf {
@@ -13,10 +11,7 @@ void carry_out(Worker& worker, RankTransport& transport, const Order& order, Str
     worker.begin(order, stretches);
     worker.settle();
   } catch (const std::exception& error) {
-    const bool lacks_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
-    std::fprintf(stderr, "rank %zu: %s\n", transport.rank(),
-                 lacks_memory ? "error: out of memory" : error.what());
-    transport.abort();
+    transport.abort(error);
   }
 }
 
@@ -67,7 +62,7 @@ class LettersAsBytes final : public Transport {
 };
 
 // A team of which this process has one worker.
-class RankTeam final : public Team {
+class RankTeam : public Team {
  public:
   // Only the leader has `ranks`.
   RankTeam(const Definition& definition, Host& host, RankTransport& transport, Ranks* ranks)
@@ -110,6 +105,65 @@ class RankTeam final : public Team {
   std::unique_ptr<Worker> worker_;
 };
 
+struct Instruction {
+  Order order;
+  int64_t tick;
+  std::string_view data;
+};
+
+// On a rank other than the first, until it is dismissed. `perform` gives whether the order was one
+// for all to carry out together.
+template <class Perform, class Answer>
+void follow(RankTransport& transport, const Perform& perform, const Answer& answer) {
+  for (;;) {
+    std::vector<Bytes> mail(transport.workers()), answers(mail.size());
+    transport.scatter(mail);
+    if (mail[0].empty()) return;
+    Reader in(mail[0].view());
+    const Instruction given = {in.get<Order>(), in.get<int64_t>(), in.rest()};
+    if (perform(given)) continue;
+    try {
+      answers[0] = answer(given);
+      answers[0].put(false);
+    } catch (...) {
+      put_failure(answers[0], std::current_exception());
+      answers[0].put(true);
+    }
+    transport.gather(answers);
+  }
+}
+
+struct OwnTransport {
+  std::unique_ptr<RankTransport> transport;
+  Ranks ranks{*transport};
+};
+
+class ShareOfFlow final : OwnTransport, public RankTeam {
+ public:
+  ShareOfFlow(const Definition& definition, Host& host, std::unique_ptr<RankTransport> given)
+      : OwnTransport{std::move(given)}, RankTeam(definition, host, *transport, &ranks) {}
+
+  void run_tick() override { leads() ? (Team::run_tick(), ranks.dismiss()) : follow_leader(); }
+  void finish() override { leads() ? (Team::finish(), ranks.dismiss()) : follow_leader(); }
+  bool has_deferred() const override { return leads() && Team::has_deferred(); }
+  std::vector<OperatorStats> stats() const override { return worker().flow().stats(); }
+  void checkpoint_shares(Stages& stages, u32 store, Stores& stores) override {
+    stages.checkpoint_share(store, stores);
+  }
+
+ private:
+  bool leads() const { return transport->rank() == 0; }
+
+  void follow_leader() {
+    const auto perform = [&](const Instruction& given) {
+      if (given.order.kind != Order::Kind::Run) return false;
+      return carry_out(worker(), *transport, given.order, nullptr), true;
+    };
+    follow(*transport, perform,
+           [&](const Instruction& given) { return worker().answer(given.order, given.data); });
+  }
+};
+
 }  // namespace
 
 void Ranks::send(const Order& order, int64_t tick, std::span<const Bytes> data) {
@@ -119,14 +173,14 @@ void Ranks::send(const Order& order, int64_t tick, std::span<const Bytes> data) 
     mail[rank].put(tick);
     if (!data.empty()) mail[rank].append(data[rank].view());
   }
-  transport_.trade(mail);
+  transport_.scatter(mail);
 }
 
 // An answer ends in a byte that says whether it is a failure.
 std::vector<Bytes> Ranks::ask(const Order& order, int64_t tick, std::span<const Bytes> data) {
   send(order, tick, data);
   std::vector<Bytes> answers(transport_.workers());
-  transport_.trade(answers);
+  transport_.gather(answers);
   for (Bytes& answer : std::span(answers).subspan(1)) {
     Reader in(answer.view());
     if (answer.view().back() != 0) std::rethrow_exception(take_failure(in));
@@ -137,7 +191,7 @@ std::vector<Bytes> Ranks::ask(const Order& order, int64_t tick, std::span<const 
 
 void Ranks::dismiss() {
   std::vector<Bytes> nothing(transport_.workers());
-  transport_.trade(nothing);
+  transport_.scatter(nothing);
 }
 
 std::unique_ptr<Flow> make_flow_on_ranks(const Definition& definition, Host& host, Ranks& ranks) {
@@ -149,37 +203,30 @@ std::unique_ptr<Flow> make_flow_on_ranks(const Definition& definition, Host& hos
 void follow_orders(RankTransport& transport, const std::function<Follower()>& start) {
   RankHost* host = nullptr;
   std::optional<RankTeam> team;
-  for (;;) {
-    std::vector<Bytes> mail(transport.workers()), answers(mail.size());
-    transport.trade(mail);
-    if (mail[0].empty()) return;
-    Reader in(mail[0].view());
-    const auto order = in.get<Order>();
-    const auto tick = in.get<int64_t>();
+  const auto perform = [&](const Instruction& given) {
+    const auto [order, tick, place] = given;
     if (host != nullptr) host->set_tick(tick);
-    if (team && (order.kind == Order::Kind::Run || order.kind == Order::Kind::Deal)) {
-      Stretches* const stretches = order.kind == Order::Kind::Deal
-                                       ? host->find_stretches(order.argument, in.rest())
-                                       : nullptr;
-      carry_out(team->worker(), transport, order, stretches);
-      if (stretches != nullptr) stretches->pass_over(team->worker().dealt());
-      continue;
+    if (!team || (order.kind != Order::Kind::Run && order.kind != Order::Kind::Deal)) return false;
+    Stretches* const stretches =
+        order.kind == Order::Kind::Deal ? host->find_stretches(order.argument, place) : nullptr;
+    carry_out(team->worker(), transport, order, stretches);
+    if (stretches != nullptr) stretches->pass_over(team->worker().dealt());
+    return true;
+  };
+  follow(transport, perform, [&](const Instruction& given) {
+    if (!team) {
+      const Follower follower = start();
+      host = &follower.host;
+      team.emplace(follower.definition, *host, transport, nullptr);
     }
-    try {
-      if (!team) {
-        const Follower follower = start();
-        host = &follower.host;
-        team.emplace(follower.definition, *host, transport, nullptr);
-      }
-      answers[0] = order.kind == Order::Kind::OfHost ? host->answer(order, in.rest())
-                                                     : team->worker().answer(order, in.rest());
-      answers[0].put(false);
-    } catch (...) {
-      put_failure(answers[0], std::current_exception());
-      answers[0].put(true);
-    }
-    transport.trade(answers);
-  }
+    return given.order.kind == Order::Kind::OfHost ? host->answer(given.order, given.data)
+                                                   : team->worker().answer(given.order, given.data);
+  });
+}
+
+std::unique_ptr<Flow> make_share_of_flow(const Definition& definition, Host& host,
+                                         std::unique_ptr<RankTransport> transport) {
+  return std::make_unique<ShareOfFlow>(definition, host, std::move(transport));
 }
 
 }  // namespace hf

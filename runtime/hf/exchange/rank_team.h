@@ -1,4 +1,4 @@
-// Workers that are processes, one for each rank of MPI. Rank 0 is the leader.
+// Workers that are processes: the ranks of MPI, or the instances of a part. Rank 0 is the leader.
 #pragma once
 
 #include "hf/exchange/team.h"
@@ -13,8 +13,11 @@ class RankTransport {
   virtual size_t rank() const = 0;
   // As Transport::trade().
   virtual void trade(std::span<Bytes> mail) = 0;
-  // Ends all ranks, when they can no longer trade in step.
-  [[noreturn]] virtual void abort() = 0;
+  // Trades in which only rank 0 sends, or only it receives. The rest of the mail may stay as it is.
+  virtual void scatter(std::span<Bytes> mail) { trade(mail); }
+  virtual void gather(std::span<Bytes> mail) { trade(mail); }
+  // In the handler of an error after which the ranks can no longer trade in step.
+  [[noreturn]] virtual void abort(const std::exception& error) = 0;
 };
 
 // What runs a rank other than the first.
@@ -54,5 +57,10 @@ struct Follower {
   RankHost& host;
 };
 void follow_orders(RankTransport& transport, const std::function<Follower()>& start);
+
+// On any rank, if its host keeps in step with the others', and runs each tick and the end on all of
+// them. Its checkpoints and statistics are those of this rank's share alone.
+std::unique_ptr<Flow> make_share_of_flow(const Definition& definition, Host& host,
+                                         std::unique_ptr<RankTransport> transport);
 
 }  // namespace hf

@@ -1,6 +1,5 @@
 #include "hf/exchange/stages.h"
 
-#include "hf/exchange/shares.h"
 #include "hf/exchange/team.h"
 
 namespace hf {
@@ -24,7 +23,7 @@ i64 Stages::ask_least(u32 stage) { return worker_->team().least(stage); }
 
 void Stages::checkpoint_shares(u32 store, Stores& stores) {
   worker_ == nullptr ? checkpoint_share(store, stores)
-                     : move_all_shares(worker_->team(), *this, store, stores);
+                     : worker_->team().checkpoint_shares(*this, store, stores);
 }
 
 Transit::Transit(Host& host, u32 number, bool in_order, size_t output)

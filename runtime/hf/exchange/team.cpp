@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "hf/exchange/shares.h"
+
 namespace hf {
 
 // The leader reads alone where the input cannot be cut into stretches, such as at its start and
@@ -29,6 +31,10 @@ i64 Team::least(u32 stage) {
   for (const Bytes& answer : ask({Order::Kind::Least, stage}))
     found = std::min(found, Reader(answer.view()).get<i64>());
   return found;
+}
+
+void Team::checkpoint_shares(Stages& stages, u32 store, Stores& stores) {
+  move_all_shares(*this, stages, store, stores);
 }
 
 // A warning comes with an example, and one worker's is enough.

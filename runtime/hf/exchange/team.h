@@ -16,6 +16,9 @@ class Team : public Flow {
   void deal(u32 stage, size_t input);
   virtual i64 least(u32 stage);
 
+  // Of a store that is split. A checkpoint usually has it whole.
+  virtual void checkpoint_shares(Stages& stages, u32 store, Stores& stores);
+
   // For a worker that is about to trade in the middle of a stage.
   virtual void rouse_others(Worker& /*caller*/) {}
 

@@ -1,4 +1,4 @@
-// All that differs between threads and MPI: how rows get from one worker to another.
+// All that differs between threads, MPI and a cluster: how rows get from one worker to another.
 #pragma once
 
 #include <span>

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "hf/connectors/chunk_encoder.h"
+#include "hf/host/parts.h"
 #include "hf/host/stretches.h"
 
 namespace hf {
@@ -35,7 +36,7 @@ class DealtSource final : public Source {
   host::ChunkEncoder encoder_;
 };
 
-class WorkerHost final : public Host, Sink, Timer {
+class WorkerHost final : public PartHost, Sink, Timer, Outbox {
  public:
   struct Warning {
     std::string site, message;
@@ -51,6 +52,13 @@ class WorkerHost final : public Host, Sink, Timer {
   DealtSource& input(size_t index) override { return sources_[index]; }
   Sink& output(size_t index) override {
     return leads_ || is_written_apart(index) ? real_.output(index) : *this;
+  }
+  // Only a fragment asks for these two, and its host is a PartHost.
+  Source& inlet(size_t channel) override {
+    return leads_ ? static_cast<PartHost&>(real_).inlet(channel) : no_items_;
+  }
+  Outbox& outlet(size_t channel) override {
+    return leads_ ? static_cast<PartHost&>(real_).outlet(channel) : *this;
   }
   std::optional<std::string_view> param(size_t index) override { return real_.param(index); }
   Timer& add_timer(int64_t interval, const char* site) override {
@@ -86,11 +94,14 @@ class WorkerHost final : public Host, Sink, Timer {
   void write(std::string_view /*items*/, size_t /*count*/) override {}
   std::optional<int64_t> take() override { return {}; }
   bool ended() override { return false; }
+  void send(Buffer& /*full*/) override {}
+  void seal(bool /*ended*/) override {}
 
   Host& real_;
   Worker& worker_;
   const bool leads_;
   std::deque<DealtSource> sources_;
+  DealtSource no_items_{nullptr, shape_of<Unit>()};
 };
 
 }  // namespace hf

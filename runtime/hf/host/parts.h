@@ -64,6 +64,8 @@ struct Wiring {
     uint32_t part;
     bool sharded;  // If not, it runs only on the part's instance 0.
     Flow* (*make)(PartHost&);
+    // Whether the part's other instances are workers for instance 0, with shares of its stores.
+    bool teamed = false;
   };
   struct Channel {
     uint32_t from, to;  // Fragments.

@@ -12,7 +12,7 @@ namespace hf::host {
 
 struct ClusterLibrary {
   // Changes whenever a type that crosses this boundary does.
-  static constexpr size_t kStamp = sizeof(Options) << 32 | sizeof(Definition) << 16 | 3;
+  static constexpr size_t kStamp = sizeof(Options) << 32 | sizeof(Definition) << 16 | 4;
 
   size_t stamp;
   // Gives the exit status. Throws as Runner::run() does.

@@ -8,7 +8,7 @@ namespace hf::host {
 
 struct MpiLibrary {
   // Changes whenever a type that crosses this boundary does.
-  static constexpr size_t kStamp = sizeof(Bytes) << 8 | 1;
+  static constexpr size_t kStamp = sizeof(Bytes) << 8 | 2;
 
   size_t stamp;
   // Once in a process. MPI ends with the transport.

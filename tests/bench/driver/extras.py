@@ -4,6 +4,7 @@ import os
 import subprocess
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 from durable import durable
 from measure import Command, JobError, call
@@ -113,6 +114,23 @@ def cluster(workshop: Workshop, scale: float, runs: int) -> Iterator[str]:
         for name, where in places.items():
             wall = min(seconds([program, *facts, "--batch", str(batch), *where]) for _ in range(runs))
             yield f"{rows} rows in ticks of {batch}, {name}: {wall:.2f} s, {rows / wall:,.0f} rows/s"
+    yield from cycle_on_cluster(workshop, scale, runs)
+
+
+def cycle_on_cluster(workshop: Workshop, scale: float, runs: int) -> Iterator[str]:
+    head, body = (BENCH / "programs/reach.hf").read_text().split("output stats;")
+    rounds = max(100, round(1000 * scale))
+    chain = workshop.work / "short-chain.csv"
+    chain.write_text("src,dst\n" + "".join(f"{n},{n + 1}\n" for n in range(rounds)))
+    inputs = {"nothing": Path(os.devnull), f"{rounds} rounds": chain, "reach": workshop.folder(scale) / "base.csv"}
+    for instances in (1, 3):
+        source = workshop.work / f"reach-on-{instances}.hf"
+        source.write_text(f"{head}output stats; part walk[{instances}] {{ {body} }}")
+        command: Command = [workshop.build(source), "--nodes=3", f"--in=growth={os.devnull}"]
+        walls = {
+            name: min(seconds([*command, f"--in=base={path}"]) for _ in range(runs)) for name, path in inputs.items()
+        }
+        yield f"a cycle in a part of {instances}: " + ", ".join(f"{name} {wall:.2f} s" for name, wall in walls.items())
 
 
 EXTRAS: dict[str, Callable[[Workshop, float, int], Iterator[str]]] = {
