@@ -99,7 +99,7 @@ class Query:
                 ("({} - {})", "({} - {})", kind, kind),
                 ("({} * {})", "({}::DECIMAL(30, 8) * {}::INTEGER)", kind, "int"),
                 ("({} + 0.5)", "({} + 0.5)", kind),
-                ("{}.round(1)", "round({}, 1)", kind),
+                ("{}.round(1)", "round({}, 1)::DECIMAL(30, 8)", kind),
             ],
             "date": [("{}.add_months(1)", "({} + INTERVAL 1 MONTH)::DATE", kind)],
         }[kind]

@@ -34,6 +34,8 @@ void watch_every_edge(Program& program) {
   }
 }
 
+const bool kIsSlow = std::getenv("HF_SLOW") != nullptr;
+
 class Survey {
  public:
   void add(const std::string& source, simulation::Options options) {
@@ -47,9 +49,8 @@ class Survey {
     options.runs = 120;
     options.shrinks = false;
     // One program that multiplies its items would otherwise take longer than all the rest.
-    options.limits = {.extra_ticks = 16,
-                      .rounds = 300,
-                      .items = setting("HF_ITEMS", std::getenv("HF_SLOW") ? 3000 : 500)};
+    options.limits = {
+        .extra_ticks = 16, .rounds = 300, .items = setting("HF_ITEMS", kIsSlow ? 3000 : 500)};
     const simulation::Outcome outcome = simulate(program, options);
     if (outcome.failed_runs == outcome.runs) return;
     ++programs_;
@@ -110,7 +111,7 @@ class Survey {
 TEST(Soundness, RacyPrograms) {
   Survey survey;
   const uint64_t first = setting("HF_SEED", 0);
-  for (uint64_t seed = first; seed < first + setting("HF_PROGRAMS", 300); ++seed)
+  for (uint64_t seed = first; seed < first + setting("HF_PROGRAMS", kIsSlow ? 1000 : 200); ++seed)
     survey.add(racy_program(seed), {.seed = seed});
   survey.print();
   EXPECT_GT(survey.precision(), 0.8);
@@ -120,7 +121,7 @@ TEST(Soundness, RacyPrograms) {
 TEST(Soundness, ProgramsOfEveryProfile) {
   Survey survey;
   const uint64_t first = setting("HF_SEED", 0);
-  for (uint64_t seed = first; seed < first + setting("HF_PROGRAMS", 50); ++seed) {
+  for (uint64_t seed = first; seed < first + setting("HF_PROGRAMS", kIsSlow ? 140 : 14); ++seed) {
     const auto profile = static_cast<random::Profile>(seed % random::kProfileNames.size());
     const random::Case test =
         random::generate(seed, {.profile = profile, .annotate_inputs = true, .max_steps = 4});

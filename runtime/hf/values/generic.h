@@ -13,6 +13,9 @@
 #include "hf/values/scalars.h"
 #include "hf/values/shape.h"
 
+// As a fold over commas, which would take g++ quadratic time for a record of thousands of fields.
+#define HF_FOR_EACH(step) [[maybe_unused]] const bool done[] = {true, ((void)(step), true)...}
+
 namespace hf {
 
 template <class T>
@@ -86,7 +89,7 @@ inline u64 hash_onto(u64 seed, const T& value) {
   } else if constexpr (requires { value.hash_onto(seed); }) {
     return value.hash_onto(seed);
   } else {
-    value.fields([&](const auto&... xs) { ((seed = hf::hash_onto(seed, xs)), ...); });
+    value.fields([&](const auto&... xs) { HF_FOR_EACH(seed = hf::hash_onto(seed, xs)); });
     return seed;
   }
 }
@@ -106,7 +109,7 @@ inline void encode(Bytes& out, const T& value) {
   } else if constexpr (requires { value.encode(out); }) {
     value.encode(out);
   } else {
-    value.fields([&](const auto&... xs) { (hf::encode(out, xs), ...); });
+    value.fields([&](const auto&... xs) { HF_FOR_EACH(hf::encode(out, xs)); });
   }
 }
 
@@ -125,7 +128,7 @@ inline void decode(Reader& in, T& value) {
   } else if constexpr (requires { value.decode(in); }) {
     value.decode(in);
   } else {
-    value.fields([&](auto&... xs) { (hf::decode(in, xs), ...); });
+    value.fields([&](auto&... xs) { HF_FOR_EACH(hf::decode(in, xs)); });
   }
 }
 

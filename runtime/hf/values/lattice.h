@@ -31,7 +31,7 @@ inline constexpr bool kIsOption<Option<T>> = true;
 template <class A, class B, class F>
 bool any_field(A& a, B& b, const F& f) {
   bool any = false;
-  a.fields([&](auto&... xs) { b.fields([&](auto&... ys) { ((any |= f(xs, ys)), ...); }); });
+  a.fields([&](auto&... xs) { b.fields([&](auto&... ys) { HF_FOR_EACH(any |= f(xs, ys)); }); });
   return any;
 }
 
