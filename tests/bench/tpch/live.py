@@ -82,7 +82,9 @@ def run_live(hfc: str, query: int, data: Path) -> tuple[list[float], bool]:
                     shutil.copyfileobj(rows, hf.stdin)
             nanos = []
             idle: dict[str, object] = {}
-            for tick in [idle, idle, *ticks, idle]:
+            # A tick starts once the next line has come, since the last one ends the inputs.
+            hf.stdin.write(b'{"ping": [0]}\n')
+            for tick in [idle, *ticks, idle]:
                 hf.stdin.write(json.dumps(tick | {"ping": [0]}).encode() + b"\n")
                 hf.stdin.flush()
                 hf.stdout.readline()
