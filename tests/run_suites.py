@@ -66,8 +66,9 @@ def count_unittest(output: str) -> Tally:
 
 def find_suites(build: Path, slow: bool) -> Iterator[Suite]:
     modes = [] if slow else ["--modes", "interpret,optimized"]
+    quick_builds = [] if slow else ["env", "HFC_CXXFLAGS=-O0"]
     for folder in sorted(path for path in (TESTS / "cases").iterdir() if path.is_dir()):
-        command = [sys.executable, str(TESTS / "cases/run"), str(build / "bin/hfc"), *modes, str(folder)]
+        command = [*quick_builds, sys.executable, str(TESTS / "cases/run"), str(build / "bin/hfc"), *modes, str(folder)]
         yield Suite(f"cases/{folder.name}", command, count_plain)
     for file in sorted((TESTS / "e2e").glob("test_*.py")):
         command = [sys.executable, "-m", "unittest", "discover", "-s", str(file.parent), "-p", file.name]

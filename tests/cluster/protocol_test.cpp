@@ -38,13 +38,15 @@ TEST(Wire, LongMessagesMayBeMixedAndRepeated) {
   EXPECT_TRUE(assembler.add(of_a[1]) == a);
 }
 
+struct WouldWait {};
+
 // As instance 1, to which `main` sends on a sealed channel and two unsealed ones.
 class ExchangeTest : public ::testing::Test, public Mailbox {
  public:
   void send(size_t, std::string_view) override {}
   void flush() override {}
   std::string receive() override {
-    if (log.empty()) throw Stopped();
+    if (log.empty()) throw WouldWait();
     const std::string message = message_of({log.front()});
     log.pop_front();
     return message;
@@ -73,14 +75,14 @@ class ExchangeTest : public ::testing::Test, public Mailbox {
 
 TEST_F(ExchangeTest, ASealThatOvertakesItsBatchesCompletesNothing) {
   log = {{.kind = FrameKind::Seal, .number = 2}, batch(0, 1, "b"), batch(0, 1, "b")};
-  EXPECT_THROW(exchange.await_batch(0, 0), Stopped);
+  EXPECT_THROW(exchange.await_batch(0, 0), WouldWait);
   log = {batch(0, 0, "a")};
   EXPECT_EQ(exchange.await_batch(0, 0).waiting.size(), 2U);
 }
 
 TEST_F(ExchangeTest, OnlyANumberedChannelDropsRepeats) {
   log = {batch(1, 0, "a"), batch(1, 0, "a"), batch(2, 0, "a"), batch(2, 0, "a")};
-  EXPECT_THROW(exchange.await_command(), Stopped);
+  EXPECT_THROW(exchange.await_command(), WouldWait);
   EXPECT_EQ(exchange.trickle(1).waiting.size(), 1U);
   EXPECT_EQ(exchange.trickle(2).waiting.size(), 2U);
 }
@@ -92,7 +94,7 @@ TEST_F(ExchangeTest, FramesThatDoNotFitTheWiringAreRejected) {
          {.kind = FrameKind::Report},
          {.kind = FrameKind::Tick, .sender = 2, .step = 1},
          {.count = 0}};
-  EXPECT_THROW(exchange.await_command(), Stopped);
+  EXPECT_THROW(exchange.await_command(), WouldWait);
   EXPECT_EQ(rejected, 6);
 }
 
