@@ -261,7 +261,9 @@ struct Flow {
   std::vector<Slot> params;
   std::vector<Slot> inputs;
   std::vector<Slot> outputs;
-  std::vector<Pipeline> pipelines;
+  std::vector<Pipeline> pipelines = {};
+  std::vector<Relation> relations = {};
+  std::vector<Rule> rules = {};
   bool assumed_consistent = false;
 };
 

@@ -241,10 +241,8 @@ void AstBuilder::declaration(P::ItemContext* tree, ast::File& file,
     function.is_aggregate = defined->AGGREGATE() != nullptr;
     function.body = block(defined->block());
     file.functions.push_back(std::move(function));
-  } else if (auto* relation = tree->relationItem()) {
-    P::TableFieldsContext* const listed = relation->tableFields();
-    file.relations.push_back({name(relation->name()),
-                              listed != nullptr ? named_fields(listed->field()) : ast::Fields()});
+  } else if (tree->relationItem() != nullptr) {
+    file.relations.push_back(relation(tree->relationItem()));
   } else if (tree->flowItem() != nullptr) {
     file.flows.push_back(flow(tree->flowItem()));
     file.flows.back().assumed_consistent = is_assumed_consistent(leading);
@@ -326,19 +324,33 @@ std::vector<ast::Slot> AstBuilder::slots(const std::vector<P::ParameterContext*>
   return all;
 }
 
+ast::Relation AstBuilder::relation(P::RelationItemContext* tree) {
+  P::TableFieldsContext* const listed = tree->tableFields();
+  return {name(tree->name()), listed != nullptr ? named_fields(listed->field()) : ast::Fields()};
+}
+
 ast::Flow AstBuilder::flow(P::FlowItemContext* tree) {
   const auto ports = [&](P::PortsContext* list) {
     return list == nullptr ? std::vector<ast::Slot>() : slots(list->parameter());
   };
-  ast::Flow flow{
-      name(tree->name()), generics(tree->generics()), slots(tree->parameters()->parameter()),
-      ports(tree->ins),   ports(tree->outs),          {}};
+  ast::Flow flow{name(tree->name()), generics(tree->generics()),
+                 slots(tree->parameters()->parameter()), ports(tree->ins), ports(tree->outs)};
   for (P::ItemContext* inner : tree->item()) {
-    if (inner->pipeline() == nullptr) {
-      throw SyntaxError{diag::kMisplacedItem, range(inner), "a flow's body holds only pipelines",
+    const ast::Attributes leading = attributes(inner->attribute());
+    if (inner->pipeline() != nullptr) {
+      flow.pipelines.push_back(pipeline(inner->pipeline(), leading));
+      continue;
+    }
+    if (inner->ruleItem() != nullptr) {
+      flow.rules.push_back(rule(inner->ruleItem()));
+    } else if (inner->relationItem() != nullptr) {
+      flow.relations.push_back(relation(inner->relationItem()));
+    } else {
+      throw SyntaxError{diag::kMisplacedItem, range(inner),
+                        "a flow's body holds only pipelines and rules",
                         "move this item out of the flow"};
     }
-    flow.pipelines.push_back(pipeline(inner->pipeline(), attributes(inner->attribute())));
+    refuse_attributes(leading);
   }
   return flow;
 }

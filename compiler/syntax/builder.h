@@ -64,6 +64,7 @@ class AstBuilder {
   std::vector<ast::Name> generics(P::GenericsContext* tree);
   std::vector<ast::Parameter> parameters(const std::vector<P::ParameterContext*>& trees);
   std::vector<ast::Slot> slots(const std::vector<P::ParameterContext*>& trees);
+  ast::Relation relation(P::RelationItemContext* tree);
   ast::Flow flow(P::FlowItemContext* tree);
   ast::Pipeline pipeline(P::PipelineContext* tree, ast::Attributes leading);
   // A pipeline in parentheses gives several.

@@ -11,9 +11,8 @@ using Kind = ast::Expr::Kind;
 
 class Resolver {
  public:
-  Resolver(const ast::Rule& rule, const Module& module, const StreamsByFile& streams,
-           Reporter& reporter)
-      : rule_(rule), module_(module), streams_(streams), reporter_(reporter), clause_{&rule} {}
+  Resolver(const ast::Rule& rule, const Surroundings& around, Reporter& reporter)
+      : rule_(rule), around_(around), module_(around.module), reporter_(reporter), clause_{&rule} {}
 
   std::optional<Clause> run() && {
     const size_t errors_before = reporter_.error_count();
@@ -59,9 +58,13 @@ class Resolver {
     return found;
   }
 
+  bool is_parameter(const std::string& name) const {
+    const auto is_it = [&](const ast::Slot& slot) { return slot.name.text == name; };
+    return around_.flow != nullptr && llvm::any_of(around_.flow->params, is_it);
+  }
   bool is_value(const std::string& name) const {
     const ast::TypeDecl* const type = visible(&Module::types, name);
-    return name == "None" || visible(&Module::constants, name) != nullptr ||
+    return name == "None" || is_parameter(name) || visible(&Module::constants, name) != nullptr ||
            (type != nullptr && type->kind == ast::TypeDecl::Kind::Struct &&
             type->fields.types.empty());
   }
@@ -76,11 +79,15 @@ class Resolver {
     const ast::Name& name = expr.path.last();
     std::optional<StreamShape> shape;
     const std::optional<size_t> to_stream = distance([&](const Module* module) {
-      if (streams_.at(module).contains(name.text)) shape = streams_.at(module).at(name.text);
+      const Streams& streams =
+          around_.flow != nullptr ? around_.own_streams : around_.streams_by_file.at(module);
+      if (streams.contains(name.text)) shape = streams.at(name.text);
       return shape.has_value();
     });
     const std::optional<size_t> to_function =
-        distance([&](const Module* module) { return module->functions.contains(name.text); });
+        is_parameter(name.text)
+            ? 0
+            : distance([&](const Module* module) { return module->functions.contains(name.text); });
     if (to_stream && to_stream == to_function) {
       reporter_
           .report(diag::kAmbiguousName, name.range,
@@ -88,7 +95,7 @@ class Resolver {
           .help("rename one of them");
     } else if (!to_stream && !to_function && !is_free_function(name.text)) {
       NameList known;
-      for (const auto& [stream, its_shape] : streams_.at(&module_)) known.push_back(stream);
+      for (const auto& [stream, its_shape] : around_.own_streams) known.push_back(stream);
       reporter_
           .report(diag::kUnknownName, name.range,
                   fmt::format("there is no relation or function `{}`", name.text))
@@ -218,8 +225,8 @@ class Resolver {
   }
 
   const ast::Rule& rule_;
+  const Surroundings& around_;
   const Module& module_;
-  const StreamsByFile& streams_;
   Reporter& reporter_;
   Clause clause_;
   std::vector<ast::Name> uses_;
@@ -258,9 +265,9 @@ std::string Clause::fresh_variable() {
   }
 }
 
-std::optional<Clause> resolve(const ast::Rule& rule, const Module& module,
-                              const StreamsByFile& streams, Reporter& reporter) {
-  return Resolver(rule, module, streams, reporter).run();
+std::optional<Clause> resolve(const ast::Rule& rule, const Surroundings& around,
+                              Reporter& reporter) {
+  return Resolver(rule, around, reporter).run();
 }
 
 }  // namespace hfc::sema::rules

@@ -18,6 +18,14 @@ struct StreamShape {
 using Streams = std::map<std::string, StreamShape>;
 using StreamsByFile = std::map<const Module*, Streams>;
 
+// Where a rule stands. In a flow it sees no streams but the flow's own.
+struct Surroundings {
+  const Module& module;
+  const StreamsByFile& streams_by_file;
+  const Streams& own_streams;
+  const ast::Flow* flow = nullptr;
+};
+
 // Each of its columns goes to a variable of its own, or to none.
 struct Atom {
   ast::Name stream;
@@ -50,7 +58,7 @@ struct Clause {
 };
 
 // Nothing, if it has reported an error.
-std::optional<Clause> resolve(const ast::Rule& rule, const Module& module,
-                              const StreamsByFile& streams, Reporter& reporter);
+std::optional<Clause> resolve(const ast::Rule& rule, const Surroundings& around,
+                              Reporter& reporter);
 
 }  // namespace hfc::sema::rules

@@ -13,18 +13,17 @@ using Kind = ast::Expr::Kind;
 
 constexpr size_t kMostPremises = 256;
 
-Streams streams_of(const ast::File& file, bool is_main) {
+// Of a file or a flow.
+Streams streams_of(const auto& body, const auto&... inputs) {
   Streams all;
-  for (const ast::Relation& relation : file.relations)
+  for (const ast::Relation& relation : body.relations)
     all.emplace(relation.name.text, StreamShape{&relation, relation.fields.types.size()});
-  for (const ast::Rule& rule : file.rules)
+  for (const ast::Rule& rule : body.rules)
     all.emplace(rule.name.text, StreamShape{nullptr, rule.head.size()});
-  for (const ast::Table& table : file.tables) all.emplace(table.name.text, StreamShape());
-  for (const ast::Pipeline& pipeline : file.pipelines)
+  for (const ast::Pipeline& pipeline : body.pipelines)
     all.emplace(pipeline.name.text, StreamShape());
-  for (const ast::Stream& input : file.inputs) {
-    if (is_main) all.emplace(input.name.text, StreamShape());
-  }
+  const auto add = [&](const auto& named) { all.emplace(named.name.text, StreamShape()); };
+  (llvm::for_each(inputs, add), ...);
   all.erase("");
   return all;
 }
@@ -229,21 +228,22 @@ bool aggregates_alike(const Clause& first, const Clause& other, Reporter& report
   return false;
 }
 
-void expand(Module& module, const StreamsByFile& streams, Reporter& reporter) {
+// `body` is a file or a flow.
+void expand(auto& body, const Surroundings& around, Reporter& reporter) {
   const size_t errors_before = reporter.error_count();
-  const Streams& own = streams.at(&module);
+  const Streams& own = around.own_streams;
   Definitions relations;
   std::vector<ast::Name> names;
-  for (const ast::Relation& declared : module.file.relations) {
+  for (const ast::Relation& declared : body.relations) {
     names.push_back(declared.name);
     relations[declared.name.text];
   }
   require_distinct(reporter, names);
-  for (const ast::Rule& rule : module.file.rules) {
+  for (const ast::Rule& rule : body.rules) {
     if (!relations.contains(rule.name.text)) names.push_back(rule.name);
     std::vector<Clause>& all = relations[rule.name.text];
     if (!fits_relation(rule, own.at(rule.name.text), reporter)) continue;
-    std::optional<Clause> clause = resolve(rule, module, streams, reporter);
+    std::optional<Clause> clause = resolve(rule, around, reporter);
     if (clause && (all.empty() || aggregates_alike(all[0], *clause, reporter)))
       all.push_back(std::move(*clause));
   }
@@ -264,7 +264,7 @@ void expand(Module& module, const StreamsByFile& streams, Reporter& reporter) {
   }
   for (const ast::Name& name : names) {
     RelationWriter(name, own.at(name.text), relations.at(name.text), cycles.contains(name.text),
-                   module.file.pipelines)
+                   body.pipelines)
         .run();
   }
 }
@@ -274,9 +274,17 @@ void expand(Module& module, const StreamsByFile& streams, Reporter& reporter) {
 
 void expand_rules(std::deque<Module>& modules, Reporter& reporter) {
   rules::StreamsByFile streams;
-  for (const Module& module : modules)
-    streams[&module] = rules::streams_of(module.file, &module == &modules.front());
-  for (Module& module : modules) rules::expand(module, streams, reporter);
+  for (const Module& module : modules) {
+    const ast::File& file = module.file;
+    streams[&module] = &module == &modules.front()
+                           ? rules::streams_of(file, file.tables, file.inputs)
+                           : rules::streams_of(file, file.tables);
+  }
+  for (Module& module : modules) {
+    rules::expand(module.file, {module, streams, streams.at(&module)}, reporter);
+    for (ast::Flow& flow : module.file.flows)
+      rules::expand(flow, {module, streams, rules::streams_of(flow, flow.inputs), &flow}, reporter);
+  }
 }
 
 }  // namespace hfc::sema

@@ -7,7 +7,7 @@
 
 namespace hfc::sema {
 
-// Adds to each file's pipelines those that its rules stand for.
+// Adds to the pipelines of each file and flow those that its rules stand for.
 void expand_rules(std::deque<Module>& modules, Reporter& reporter);
 
 }  // namespace hfc::sema
