@@ -28,12 +28,13 @@ set_target_properties(hfc_ir hfc_analysis PROPERTIES UNITY_BUILD ${HF_UNITY} UNI
 # This is the largest, and the most often edited. With four files in a unit, an edit builds in seconds.
 set_target_properties(hfc_sema PROPERTIES UNITY_BUILD ${HF_UNITY} UNITY_BUILD_BATCH_SIZE 4)
 hfc_component(passes hfc_analysis)
-hfc_component(plan hfc_ir)
+hfc_component(plan hfc_analysis)
 hfc_component(planner hfc_plan hfc_passes)
 set_target_properties(hfc_planner PROPERTIES UNITY_BUILD ${HF_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 hfc_component(parts hfc_passes hfc_planner)
-hfc_component(codegen hfc_plan hfc_analysis)
+hfc_component(codegen hfc_plan)
 hfc_component(interp hfc_analysis hf_runtime)
+hfc_component(plan_interp hfc_plan hfc_interp)
 hfc_component(report hfc_parts hf_runtime nlohmann_json::nlohmann_json)
 hfc_component(simulate hfc_interp hfc_passes nlohmann_json::nlohmann_json)
 hfc_component(lsp hfc_sema hfc_passes nlohmann_json::nlohmann_json)
@@ -45,7 +46,7 @@ find_package(Threads REQUIRED)
 find_library(HF_EDIT_LIBRARY edit REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp)
 add_executable(hfc ${sources})
-target_link_libraries(hfc PRIVATE hfc_lsp hfc_sema hfc_passes hfc_codegen hfc_interp hfc_report hfc_simulate
+target_link_libraries(hfc PRIVATE hfc_lsp hfc_sema hfc_passes hfc_codegen hfc_plan_interp hfc_report hfc_simulate
                                   hfc_infer hfc_souffle CLI11::CLI11 Threads::Threads ${HF_EDIT_LIBRARY})
 target_compile_definitions(hfc PRIVATE HFC_VERSION="${PROJECT_VERSION}"
                                        HFC_PROGRAM_FLAGS="${HF_PROGRAM_FLAGS}"

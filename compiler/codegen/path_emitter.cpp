@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "compiler/analysis/columns.h"
+#include "compiler/plan/shown_item.h"
+
 namespace hfc::codegen {
 
 PathEmitter::PathEmitter(const plan::Plan& plan, Spelling& spelling, const StoreEmitter& stores,
@@ -220,6 +223,20 @@ void PathEmitter::evaluate(Writer& out, const Current& at) {
       out, at,
       fmt::format("if (const auto {0} = {1}.attempt({2}, [&] {{ return {3}; }}); {0}.has_value())",
                   result, member(at), weight_, call));
+}
+
+std::string PathEmitter::blaming(const Current& at, const std::string& call) const {
+  const Program& program = s_.program;
+  if (at.signature.takes.size() != 1 || !can_fail(program, at.step.function)) return call;
+  if (follows_from_input_row(s_.flow, path_, at.position))
+    return fmt::format("HF_BLAMING((), {})", call);
+  const plan::ShownItem shown = shown_item(program, path_, at.position, at.signature.takes[0]);
+  const std::vector<TypeId> types = column_types(program.types, at.signature.takes[0]);
+  std::string arguments = cpp_literal(shown.pattern);
+  for (const uint32_t column : shown.columns)
+    arguments += fmt::format(", hf::copy_of<{}>({})", s_.type(types[column]),
+                             bindings_.value(types[column], {&at.step.in[column], 1}));
+  return fmt::format("HF_BLAMING(({}), {})", arguments, call);
 }
 
 std::string PathEmitter::failure(const Current& at, std::string_view statement) const {

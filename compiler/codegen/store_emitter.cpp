@@ -201,14 +201,8 @@ StoreEmitter::Structure StoreEmitter::intersection(StoreId id) {
     relations.push_back(
         fmt::format("hf::Relation<{}, {}>", bits(relation.variables), side(relation)));
   }
-  for (const plan::Test& test : first.tests) {
-    Columns variables;
-    for (uint32_t v = 0; v < s_.program.types[first.result].parts.size(); ++v) {
-      const Columns its = field_columns(s_.program.types, first.result, v);
-      if (std::ranges::find_first_of(its, test.columns) != its.end()) variables.push_back(v);
-    }
-    tests.push_back(bits(variables));
-  }
+  for (const plan::Test& test : first.tests)
+    tests.push_back(bits(variables_of(s_.program.types, first, test)));
   return {
       fmt::format("hf::MultiJoin<{},\n  {}>", s_.type(first.result), fmt::join(relations, ",\n  ")),
       fmt::format("{}, {{{}}}", s_.site(first.origin), fmt::join(tests, ", "))};

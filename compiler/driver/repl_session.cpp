@@ -207,7 +207,7 @@ bool ReplSession::run(const std::string& entry, bool is_table) const {
     replace_standard_input("");
     const std::string text = with_its_items(entry);
     if (is_table) return run_command_line({"query", text, "--format", "table"});
-    return start(load_for_run(query_source(text), {}), {}, /*interprets=*/true);
+    return start(load_for_run(query_source(text), {}), {}, Engine::Plan);
   };
   return run_in_child(body, is_table);
 }

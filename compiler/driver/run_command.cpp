@@ -12,14 +12,20 @@
 #include "compiler/driver/compile.h"
 #include "compiler/driver/format1.h"
 #include "compiler/driver/runnable.h"
+#include "compiler/driver/soonest.h"
 #include "compiler/driver/source.h"
 #include "compiler/driver/stored_plans.h"
 #include "compiler/driver/toolchain.h"
 #include "compiler/interp/interp.h"
+#include "compiler/plan_interp/plan_interp.h"
 #include "compiler/report/outline.h"
 
 namespace hfc {
 namespace {
+
+// Up to these sizes of input, an interpreter is likely to be done before a C++ compiler would be.
+constexpr uint64_t kMostBytesForPlan = uint64_t{8} << 20;
+constexpr uint64_t kMostBytesForNaive = uint64_t{16} << 10;
 
 // A program's command line, as main() takes it.
 class ProgramWords {
@@ -56,9 +62,13 @@ std::optional<SavedState> binding_state(const hf::host::Options& options) {
   return options.help || options.upgrade ? std::nullopt : state_for_run(options);
 }
 
+// Whether its state must be saved or shown, which takes a name for each store.
+bool is_kept(const hf::host::Options& options) {
+  return !options.state.empty() || options.cluster.wanted() || !options.serve.empty();
+}
+
 int run_interpreted(Program program, const hf::host::Options& options, const ProgramWords& words) {
-  if (options.state.empty() && !options.cluster.wanted() && options.serve.empty())
-    return hf::run(interpret(program), words.argc(), words.argv());
+  if (!is_kept(options)) return hf::run(interpret(program), words.argc(), words.argv());
 
   const std::string path = program.sources[FileId(0)].path, digest = program_digest(program, {});
   InterpretedPlan plan = {.identities = identify(program)};
@@ -86,22 +96,35 @@ int run_interpreted(Program program, const hf::host::Options& options, const Pro
 int run_program(const Arguments& arguments) {
   return start(
       load_for_run(read_source(arguments), arguments.passed_on, arguments.all("--watch-stream")),
-      arguments, arguments.has("--interpret"));
+      arguments, arguments.has("--interpret") ? Engine::Naive : Engine::Built);
 }
 
 }  // namespace
 
-int start(Run run, const Arguments& arguments, bool interprets) {
+int start(Run run, const Arguments& arguments, Engine engine) {
   Program& program = run.program;
   const ProgramWords words(run);
   const hf::host::Options options = options_of(program, words);
 
   // Help is the same either way, and need not wait for a build.
-  if (interprets || options.help) return run_interpreted(std::move(program), options, words);
+  if (engine == Engine::Naive || options.help || (engine == Engine::Plan && is_kept(options)))
+    return run_interpreted(std::move(program), options, words);
 
   program.for_ranks = arguments.has("--for-ranks") || options.ranks > 0 || options.mpi;
   // In one process the fragments would only make the build longer.
   const Plans plans = make_plans(program, split_options(arguments), options.cluster.wanted());
+  const auto is_within = [&](uint64_t bytes) {
+    return engine == Engine::Soonest && !program.for_ranks && run.input_bytes &&
+           *run.input_bytes <= bytes;
+  };
+  if (can_interpret(plans.process)) {
+    if (engine == Engine::Plan)
+      return hf::run(interpret(plans.process), words.argc(), words.argv());
+    if (is_within(kMostBytesForPlan))
+      return hf::run(interpret_or_build(plans, optimizes(arguments)), words.argc(), words.argv());
+  } else if (engine == Engine::Plan || (is_within(kMostBytesForNaive) && !calls_cpp(program))) {
+    return run_interpreted(std::move(program), options, words);
+  }
   const std::optional<SavedState> state = binding_state(options);
   const Executable executable =
       state && !fits(*state, plans) && has_plan_for(*state, plans)

@@ -111,12 +111,9 @@ NodesOutcome simulate_nodes(const Program& program, const Arguments& arguments, 
   // The interpreter gets through about so many operators in the time of a build. Work decides, and
   // not the clock, so that a seed always gives the same runs.
   constexpr size_t kTrialRuns = 5, kWorthBuilding = 8'000'000;
-  const auto is_foreign = [](const Function& function) { return !function.header.empty(); };
   const simulation::SplitChecks split = simulation::split_checks(program);
-  simulation::StoryHeading how = {
-      peers, arguments.get("--faults"), arguments.all("--param"),
-      arguments.has("--compiled") ||
-          std::any_of(program.functions.begin(), program.functions.end(), is_foreign)};
+  simulation::StoryHeading how = {peers, arguments.get("--faults"), arguments.all("--param"),
+                                  arguments.has("--compiled") || calls_cpp(program)};
   Setting setting = setting_for(split, how);
   simulation::Dice dice(options.seed);
   Workloads workloads(program, options, dice);

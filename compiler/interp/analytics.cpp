@@ -12,16 +12,17 @@ namespace hfc::interp {
 namespace {
 
 // What a row gives to each of the aggregate calls: for each, an Option, since None is skipped.
-Value measure(const Application& step, const Value& row) {
+Value measure(Evaluator& evaluator, const Aggregation& aggregation, const Value& row) {
   Items arguments;
-  for (const AggregateCall& call : step.node.aggregation->calls) {
+  for (const AggregateCall& call : aggregation.calls) {
     if (!call.argument) {
       arguments.push_back(Value::some({}));
       continue;
     }
-    const TypeId type = step.evaluator.program().functions[call.argument].result;
-    const Value value = step.evaluator.call_on(call.argument, row);
-    arguments.push_back(step.types().kind(type) == TypeKind::Option ? value : Value::some(value));
+    const TypeId type = evaluator.program().functions[call.argument].result;
+    const Value value = evaluator.call_on(call.argument, row);
+    arguments.push_back(
+        evaluator.program().types.kind(type) == TypeKind::Option ? value : Value::some(value));
   }
   return Value::list(std::move(arguments));
 }
@@ -47,10 +48,10 @@ double median_of(const Items& ascending) {
   return low == high ? low : low / 2 + high / 2;
 }
 
-Value best_of(const Application& step, const AggregateCall& call, Items column) {
+Value best_of(Evaluator& evaluator, const AggregateCall& call, Items column) {
   std::sort(column.begin(), column.end());
   if (call.kind == AggregateKind::Top) std::reverse(column.begin(), column.end());
-  const Wide limit = step.evaluator.call(call.limit).integer();
+  const Wide limit = evaluator.call(call.limit).integer();
   column.resize(static_cast<size_t>(std::clamp<Wide>(limit, 0, column.size())));
   return Value::list(std::move(column));
 }
@@ -81,14 +82,14 @@ Value summary_of_some(const AggregateCall& call, const Items& column) {
   }
 }
 
-Value summary(const Application& step, const AggregateCall& call, const Items& column) {
+Value summary(Evaluator& evaluator, const AggregateCall& call, const Items& column) {
   const auto is_true = [](const Value& x) { return x.truth(); };
   switch (call.kind) {
     case AggregateKind::Count:
       return Value::integer(column.size());
     case AggregateKind::Sum:
       if (call.precision == Precision::Exact) return Value::real(exact_sum(column));
-      return sum({step.evaluator, call.range, call.result}, column);
+      return sum({evaluator, call.range, call.result}, column);
     case AggregateKind::CountDistinct:
       return Value::integer(Value::set(column).size());
     case AggregateKind::Any:
@@ -99,26 +100,27 @@ Value summary(const Application& step, const AggregateCall& call, const Items& c
       return Value::list(column);
     case AggregateKind::Top:
     case AggregateKind::Bottom:
-      return best_of(step, call, column);
+      return best_of(evaluator, call, column);
     default:
       if (column.empty()) return {};
       const Value value = summary_of_some(call, column);
-      const TypeId argument = step.evaluator.program().functions[call.argument].result;
-      return step.types().kind(argument) == TypeKind::Option ? Value::some(value) : value;
+      const TypeId argument = evaluator.program().functions[call.argument].result;
+      return evaluator.program().types.kind(argument) == TypeKind::Option ? Value::some(value)
+                                                                          : value;
   }
 }
 
-Value aggregate_measured(const Application& step, const Items& measured) {
-  const Aggregation& aggregation = *step.node.aggregation;
+Value aggregate_measured(Evaluator& evaluator, const Aggregation& aggregation,
+                         const Items& measured) {
   Items results;
   for (size_t i = 0; i < aggregation.calls.size(); ++i) {
     Items column;
     for (const Value& row : measured) {
       if (!row[i].empty()) column.push_back(row[i][0]);
     }
-    results.push_back(summary(step, aggregation.calls[i], column));
+    results.push_back(summary(evaluator, aggregation.calls[i], column));
   }
-  return step.evaluator.call(aggregation.finish, std::move(results));
+  return evaluator.call(aggregation.finish, std::move(results));
 }
 
 // One tick of a window operator. Memory::table maps each open window's (end, key, start) to its
@@ -165,7 +167,7 @@ class Windows {
   Value entry(const Value& row) const {
     Items& arrivals = step_.memory.ports[0];
     arrivals = {Value::integer(arrivals.empty() ? 0 : arrivals[0].integer() + 1)};
-    return Value::pair(arrivals[0], measure(step_, row[1]));
+    return Value::pair(arrivals[0], measure(step_.evaluator, *step_.node.aggregation, row[1]));
   }
 
   bool join_windows(const Value& row, Wide time) {
@@ -206,7 +208,8 @@ class Windows {
     const auto& [id, rows] = *open_.begin();
     Items measured;
     for (const Value& row : rows.items()) measured.push_back(row[1]);
-    closed_.push_back(Value::list({id[1], id[2], aggregate_measured(step_, measured)}));
+    closed_.push_back(Value::list(
+        {id[1], id[2], aggregate_measured(step_.evaluator, *step_.node.aggregation, measured)}));
     open_.erase(open_.begin());
   }
 
@@ -219,11 +222,15 @@ class Windows {
 
 }  // namespace
 
+Value aggregate_rows(Evaluator& evaluator, const Aggregation& aggregation, const Items& rows) {
+  Items measured;
+  for (const Value& row : rows) measured.push_back(measure(evaluator, aggregation, row));
+  return aggregate_measured(evaluator, aggregation, measured);
+}
+
 std::optional<Value> aggregate(const Application& step, const Items& rows) {
   if (rows.empty() && !step.node.aggregation->emits_on_empty) return std::nullopt;
-  Items measured;
-  for (const Value& row : rows) measured.push_back(measure(step, row));
-  return aggregate_measured(step, measured);
+  return aggregate_rows(step.evaluator, *step.node.aggregation, rows);
 }
 
 // table: each key's last rows, measured.
@@ -234,8 +241,10 @@ Items rolling(const Application& step) {
   for (const Value& row : step.inputs[0]) {
     Items& recent = step.memory.table[row[0]].edit();
     if (std::ssize(recent) == length) recent.erase(recent.begin());
-    recent.push_back(measure(step, row[1]));
-    out.push_back(Value::pair(row[0], Value::pair(row[1], aggregate_measured(step, recent))));
+    recent.push_back(measure(step.evaluator, *step.node.aggregation, row[1]));
+    out.push_back(Value::pair(
+        row[0],
+        Value::pair(row[1], aggregate_measured(step.evaluator, *step.node.aggregation, recent))));
   }
   return out;
 }

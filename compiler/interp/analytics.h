@@ -5,6 +5,7 @@
 
 namespace hfc::interp {
 
+Value aggregate_rows(Evaluator& evaluator, const Aggregation& aggregation, const Items& rows);
 // The value of the node's aggregate expression over `rows`, if it has one.
 std::optional<Value> aggregate(const Application& step, const Items& rows);
 

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <limits>
 
+#include "hf/values/generic.h"
+
 namespace hfc::interp {
 
 Value Value::integer(Wide number) {
@@ -73,7 +75,15 @@ Items& Value::edit() {
   return *static_cast<Items*>(shared_.get());
 }
 
-int Value::compare(const Value& a, const Value& b) {
+uint64_t Value::hash_onto(uint64_t seed) const {
+  if (kind_ == Kind::Text) return hf::mix(seed, std::hash<std::string>()(text()));
+  if (kind_ != Kind::List) return hf::mix(hf::mix(seed, bits_), 0);
+  for (const Value& item : items()) seed = item.hash_onto(seed);
+  return hf::mix(seed, size());
+}
+
+int Value::compare(const Value& b) const {
+  const Value& a = *this;
   if (std::max(a.kind_, b.kind_) == Kind::HugeInteger)
     return a.integer() < b.integer() ? -1 : int{a.integer() != b.integer()};
   if (a.kind_ != b.kind_) return a.kind_ < b.kind_ ? -1 : 1;
@@ -83,12 +93,12 @@ int Value::compare(const Value& a, const Value& b) {
     if (a.kind_ != Kind::Real) return a.bits_ < b.bits_ ? -1 : 1;
     return a.real() < b.real() || std::isnan(b.real()) ? -1 : 1;
   }
-  if (a.bits_ != 0 && b.bits_ != 0) return compare(b[0], a[0]);
+  if (a.bits_ != 0 && b.bits_ != 0) return b[0].compare(a[0]);
   const Items& left = a.items();
   const Items& right = b.items();
   const size_t common = std::min(left.size(), right.size());
   for (size_t i = 0; i < common; ++i) {
-    if (const int order = compare(left[i], right[i]); order != 0) return order;
+    if (const int order = left[i].compare(right[i]); order != 0) return order;
   }
   return int{left.size() > common} - int{right.size() > common};
 }

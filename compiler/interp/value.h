@@ -29,10 +29,11 @@ using Items = std::vector<Value>;
 //   Reverse                       a list of one, marked to compare the other way
 //   lattices                      what they reveal
 //
-// Copies are cheap: texts and lists are shared until one is edited.
+// Copies are cheap: texts and lists are shared until one is edited. It is also a value as the
+// runtime's stores need one (hf/values/generic.h), though it cannot be encoded without its type.
 class Value {
  public:
-  enum class Kind : uint8_t { Integer, LargeInteger, HugeInteger, Real, Text, List };
+  enum class Kind : uint8_t { List, Integer, LargeInteger, HugeInteger, Real, Text };
 
   Value() = default;  // The empty list, and so also () and None.
   static Value integer(Wide number);
@@ -62,13 +63,15 @@ class Value {
   Items& edit();
 
   friend std::strong_ordering operator<=>(const Value& a, const Value& b) {
-    return compare(a, b) <=> 0;
+    return a.compare(b) <=> 0;
   }
-  friend bool operator==(const Value& a, const Value& b) { return compare(a, b) == 0; }
+  friend bool operator==(const Value& a, const Value& b) { return a.compare(b) == 0; }
+
+  bool equals(const Value& other) const { return compare(other) == 0; }
+  int compare(const Value& other) const;
+  uint64_t hash_onto(uint64_t seed) const;
 
  private:
-  static int compare(const Value& a, const Value& b);
-
   Kind kind_ = Kind::List;
   int64_t bits_ = 0;
   std::shared_ptr<void> shared_;

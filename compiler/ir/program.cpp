@@ -40,6 +40,11 @@ std::vector<FunctionId> functions_of(const Node& node) {
   return all;
 }
 
+bool calls_cpp(const Program& program) {
+  return std::any_of(program.functions.begin(), program.functions.end(),
+                     [](const Function& function) { return !function.header.empty(); });
+}
+
 bool uses_builtin(const Program& program, Builtin builtin) {
   bool found = false;
   for (const Function& function : program.functions)

@@ -278,6 +278,8 @@ struct Program {
 
 // Whether any of its functions has that builtin.
 bool uses_builtin(const Program& program, Builtin builtin);
+// Whether it has an `extern` function, which only a built program can call.
+bool calls_cpp(const Program& program);
 
 // The types of the columns of a join's input, with those that are computed.
 std::vector<TypeId> join_column_types(const Program& program, const Node& join, size_t input);

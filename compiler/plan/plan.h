@@ -411,6 +411,16 @@ inline bool runs_on_all_workers(const Dataflow& flow, const Path& path) {
   return path.queue ? is_shared(flow.stores[path.queue]) : path.on_all_workers;
 }
 
+// Those that one of the first Relation's tests reads.
+inline Columns variables_of(const Types& types, const Store& first, const Test& test) {
+  Columns variables;
+  for (uint32_t v = 0; v < types[first.result].parts.size(); ++v) {
+    const Columns its = field_columns(types, first.result, v);
+    if (std::ranges::find_first_of(its, test.columns) != its.end()) variables.push_back(v);
+  }
+  return variables;
+}
+
 // The values whose columns a call may give.
 inline std::vector<TypeId> values_given(const Program& program, const Call& call) {
   const TypeId result = program.functions[call.function].result;

@@ -39,6 +39,19 @@ class Command(QueryTest):
         text = 'const LEAST = 2; from "2024 sales.csv" where amount >= LEAST select w = wavg(amount, 2) // mean'
         self.assertEqual(self.csv(text), ["6"])
 
+    def test_a_join_is_planned_and_not_run_as_written(self):
+        self.write("n.csv", "n\n" + "".join(f"{n}\n" for n in range(20_000)))
+        text = 'from "n.csv" as a join "n.csv" as b join "n.csv" as c where a.n == b.n && b.n + 1 == c.n select count()'
+        self.assertEqual(self.csv(text), ["19999"])
+
+    def test_too_much_work_for_the_interpreter_is_built_and_nothing_is_said_twice(self):
+        self.write("n.csv", "n\n" + "".join(f"{n}\n" for n in range(3000)))
+        text = """source_iter([1]) -> for_each(|_| println!("once"));
+            from "n.csv" as a join "n.csv" as b where (a.n ^ b.n) % 2 == 0 select count()"""
+        self.assertIn("cannot compile", self.query(text, status=1).stderr)
+        done = self.run_to_end([HFC, "query", text, "--format=csv"])
+        self.assertEqual(sorted(done.stdout.split()), ["4500000", "count", "once"])
+
     def test_text_without_a_query_is_refused(self):
         self.assertIn("must end with a query", self.query("const A = 1;", status=2).stderr)
 
@@ -198,7 +211,13 @@ class BesideDuckDb(RunningTest):
         with_rows = 0
         for query in tpch.SQL:
             with self.subTest(query):
-                ours = tpch.measure(tpch.hf_command(HFC, query, self.folder, *([] if SLOW else ["--interpret"]))).rows
+                command = tpch.hf_command(HFC, query, self.folder)
+                if not SLOW:  # Its plan is then interpreted.
+                    command[1:3] = (
+                        "query",
+                        Path(command[2]).read_text().replace("schema.hf", str(tpch.EXAMPLES / "schema.hf")),
+                    )
+                ours = tpch.measure(command).rows
                 theirs = tpch.measure(tpch.duckdb_command(query, self.folder)).rows
                 self.assertTrue(tpch.same_rows(ours, theirs), f"{ours[:3]}\n{theirs[:3]}")
                 with_rows += bool(theirs)

@@ -16,7 +16,7 @@ set_target_properties(random_programs PROPERTIES ENABLE_EXPORTS ON)
 target_compile_definitions(random_programs PRIVATE HF_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                    HF_RANDOM_CXX="${HF_RANDOM_CXX} ${flags}")
 target_link_libraries(random_programs PRIVATE -Wl,--whole-archive hf_runtime -Wl,--no-whole-archive
-                      hf_cluster_protocol hf_generator hfc_sema hfc_parts hfc_codegen
+                      hf_cluster_protocol hf_generator hfc_sema hfc_parts hfc_codegen hfc_plan_interp
                       ${CMAKE_DL_LIBS})
 
 add_test(NAME random COMMAND random_programs --count 16)

@@ -58,6 +58,13 @@ std::string compare_traces(const Subject& subject, const Trace& got) {
                      fmt::join(want.warnings, " "));
 }
 
+// It stops before a tick in which the interpreter fails.
+interp::Script script_of(const Subject& subject) {
+  interp::Script script = subject.test.script;
+  if (subject.expected.error) script.max_ticks = subject.expected.ticks.size();
+  return script;
+}
+
 }  // namespace
 
 Subject interpret_case(Case test, const std::string& path) {
@@ -105,11 +112,14 @@ Case tighten_guards(Case test) {
   return test;
 }
 
+std::string compare_run(const Subject& subject, const hf::Definition& compiled) {
+  return compare_traces(subject, run_script(subject.program, compiled, script_of(subject)));
+}
+
 std::string compare_runs(const Subject& subject, const hf::Definition& compiled) {
-  interp::Script script = subject.test.script;
-  if (subject.expected.error) script.max_ticks = subject.expected.ticks.size();
-  std::string difference = compare_traces(subject, run_script(subject.program, compiled, script));
+  std::string difference = compare_run(subject, compiled);
   if (!difference.empty()) return difference;
+  interp::Script script = script_of(subject);
   const auto differs = [&](std::string_view how) {
     difference = compare_traces(subject, run_script(subject.program, compiled, script));
     if (!difference.empty()) difference = fmt::format("{}: {}", how, difference);

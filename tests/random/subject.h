@@ -24,6 +24,8 @@ Case tighten_guards(Case test);
 
 // How a compiled program's run differs from the interpreter's; empty if it does not. It may
 // succeed where the interpreter fails, but not the reverse.
+std::string compare_run(const Subject& subject, const hf::Definition& compiled);
+// The same, and also with restarts and on several workers.
 std::string compare_runs(const Subject& subject, const hf::Definition& compiled);
 
 // As a file for tests/cases.

@@ -10,6 +10,7 @@
 #include "compiler/passes/pipeline.h"
 #include "compiler/plan/text.h"
 #include "compiler/plan/verifier.h"
+#include "compiler/plan_interp/plan_interp.h"
 #include "tests/random/isolate.h"
 
 namespace hfc::random {
@@ -33,28 +34,32 @@ plan::Plan as_stored(const plan::Plan& made) {
   return read;
 }
 
-std::string compile_to_cpp(Program program, const TrialOptions& options, const std::string& name) {
+plan::Plan planned(Program program, const TrialOptions& options) {
   verify_after("sema", program);
-  program.for_ranks = options.for_ranks;
-  std::optional<Split> split;
-  if (options.parts != Parts::None)
-    split = split_program(placed_at_random(program),
-                          {options.optimize, options.parts == Parts::Uncoordinated});
   for (const Pass& pass : pipeline(options.optimize)) {
     pass.run(program);
     verify_after(pass.name, program);
   }
+  return as_stored(make_plan(program));
+}
+
+std::string compile_to_cpp(Program program, const TrialOptions& options, const std::string& name) {
+  program.for_ranks = options.for_ranks;
+  const plan::Plan plan = planned(program, options);
+  std::optional<Split> split;
+  if (options.parts != Parts::None)
+    split = split_program(placed_at_random(program),
+                          {options.optimize, options.parts == Parts::Uncoordinated});
   const std::optional<plan::Plan> cluster =
       split ? std::optional(as_stored(plan_for_cluster(*split))) : std::nullopt;
   return emit_cpp(
-      as_stored(make_plan(program)),
-      {.name_space = name, .with_main = false, .cluster = cluster ? &*cluster : nullptr});
+      plan, {.name_space = name, .with_main = false, .cluster = cluster ? &*cluster : nullptr});
 }
 
 }  // namespace
 
 Trial::Trial(std::vector<Case> cases, const TrialOptions& options)
-    : parts_(options.parts), early_(cases.size()) {
+    : options_(options), early_(cases.size()) {
   std::map<std::string, std::string> programs;
   for (size_t i = 0; i < cases.size(); ++i) {
     const std::string name = name_of(i);
@@ -80,11 +85,16 @@ Trial::Trial(std::vector<Case> cases, const TrialOptions& options)
 }
 
 Finding Trial::judge(size_t index, const Subject& subject) const {
-  if (early_[index].fault != Fault::None || !library_) return early_[index];
+  if (early_[index].fault != Fault::None) return early_[index];
   const Outcome run = isolated([&] {
+    if (const plan::Plan plan = planned(subject.program, options_); can_interpret(plan)) {
+      const std::string difference = compare_run(subject, interpret(plan));
+      if (!difference.empty()) return "with its plan interpreted: " + difference;
+    }
+    if (!library_) return std::string();
     const hf::Definition compiled = library_->definition(name_of(index));
-    return parts_ == Parts::None ? compare_runs(subject, compiled)
-                                 : compare_on_network(subject, compiled, parts_);
+    return options_.parts == Parts::None ? compare_runs(subject, compiled)
+                                         : compare_on_network(subject, compiled, options_.parts);
   });
   return {run.returned && run.text.empty() ? Fault::None : Fault::Run, run.text};
 }

@@ -13,7 +13,7 @@ namespace hfc::random {
 
 struct TrialOptions {
   bool optimize = true;
-  Workshop* workshop = nullptr;  // With none, trials stop once C++ has been emitted.
+  Workshop* workshop = nullptr;  // With none, C++ is emitted and only the plan is run.
   Parts parts = Parts::None;
   bool for_ranks = false;
 };
@@ -38,7 +38,7 @@ class Trial {
   Finding judge(size_t index, const Subject& subject) const;
 
  private:
-  Parts parts_;
+  TrialOptions options_;
   std::vector<Subject> subjects_;
   std::vector<Finding> early_;  // What went wrong before any run.
   std::shared_ptr<const Library> library_;

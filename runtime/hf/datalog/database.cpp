@@ -9,9 +9,14 @@ namespace hf::datalog {
 namespace {
 
 // A relation without columns has one that is always 0.
-const u32* numbers_of(std::initializer_list<u32> tuple) {
+template <class T>
+std::vector<T> listed(Listed<T> items) {
+  return {items.begin(), items.end()};
+}
+
+const u32* numbers_of(Listed<u32> tuple) {
   static constexpr u32 kOnlyZero = 0;
-  return tuple.size() == 0 ? &kOnlyZero : tuple.begin();
+  return tuple.size == 0 ? &kOnlyZero : tuple.begin();
 }
 
 }  // namespace
@@ -31,8 +36,7 @@ struct Database::State {
 
   Atom atom(const AtomText& text) {
     return {&relations[text.relation].relation,
-            text.variables.size() == 0 ? std::vector{kZero} : std::vector(text.variables),
-            text.negated};
+            text.variables.size == 0 ? std::vector{kZero} : listed(text.variables), text.negated};
   }
   void new_rank();
   void sweep(Values& of);
@@ -87,9 +91,8 @@ Database::Database(Host& host, u64* items, Tuning tuning)
 
 Database::~Database() { delete state_; }
 
-void Database::add_relation(std::initializer_list<Numbering*> columns, u32 traits, u32 origin,
-                            Site site) {
-  const Columns all = columns.size() == 0 ? Columns(1) : Columns(columns);
+void Database::add_relation(Listed<Numbering*> columns, u32 traits, u32 origin, Site site) {
+  const Columns all = columns.size == 0 ? Columns(1) : listed(columns);
   Relation relation(static_cast<u32>(all.size()), (traits & kRanked) != 0,
                     state_->relations.size());
   state_->relations.push_back({std::move(relation), all, traits, origin, site});
@@ -99,7 +102,7 @@ void Database::add_values(Numbering& numbering, u32 origin) {
   state_->values.push_back({&numbering, origin});
 }
 
-void Database::add_stratum(std::initializer_list<u32> relations) {
+void Database::add_stratum(Listed<u32> relations) {
   Stratum& added =
       state_->strata.emplace_back(state_->workshop, state_->relations[*relations.begin()].site);
   for (const u32 index : relations) {
@@ -107,21 +110,21 @@ void Database::add_stratum(std::initializer_list<u32> relations) {
   }
 }
 
-void Database::add_rule(u32 origin, AtomText head, std::initializer_list<AtomText> body,
-                        std::initializer_list<CallText> calls) {
+void Database::add_rule(u32 origin, AtomText head, Listed<AtomText> body, Listed<CallText> calls) {
   Rule rule = {state_->atom(head), {}, {}, origin};
   for (const AtomText& atom : body) rule.body.push_back(state_->atom(atom));
   for (const CallText& call : calls) {
-    rule.calls.push_back({call.function, call.arguments, call.results, call.is_harmless_test});
+    rule.calls.push_back(
+        {call.function, listed(call.arguments), listed(call.results), call.is_harmless_test});
   }
   state_->strata.back().add_rule(std::move(rule));
 }
 
-void Database::insert(u32 relation, std::initializer_list<u32> tuple) {
+void Database::insert(u32 relation, Listed<u32> tuple) {
   state_->relations[relation].relation.insert(numbers_of(tuple));
 }
 
-void Database::change(u32 relation, std::initializer_list<u32> tuple, i64 difference) {
+void Database::change(u32 relation, Listed<u32> tuple, i64 difference) {
   State::Stored& stored = state_->relations[relation];
   stored.relation.change_count(numbers_of(tuple), difference, stored.site);
 }
@@ -157,7 +160,7 @@ void Database::for_each_count(u32 relation, TupleVisitor visit) const {
   state_->relations[relation].relation.counts_but_one().for_each(visit);
 }
 
-void Database::load(u32 relation, std::initializer_list<u32> tuple, i64 rank_or_count) {
+void Database::load(u32 relation, Listed<u32> tuple, i64 rank_or_count) {
   State::Stored& stored = state_->relations[relation];
   const bool ranked = stored.relation.ranked();
   if (ranked && static_cast<u64>(rank_or_count) >= Relation::kRankLimit) {

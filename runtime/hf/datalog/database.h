@@ -5,8 +5,6 @@
 // turns rows into numbers and back.
 #pragma once
 
-#include <initializer_list>
-
 #include "hf/datalog/calls.h"
 #include "hf/datalog/numbers.h"
 #include "hf/host/flow.h"
@@ -48,10 +46,10 @@ class Database : public Calls {
   enum Traits : u32 { kPlain = 0, kForgets = 1, kCounted = 2, kRanked = 4 };
   void add_values(Numbering& numbering, u32 origin);
   // A column that is its own number has no Numbering.
-  void add_relation(std::initializer_list<Numbering*> columns, u32 traits, u32 origin, Site site);
-  void add_stratum(std::initializer_list<u32> relations);
+  void add_relation(Listed<Numbering*> columns, u32 traits, u32 origin, Site site);
+  void add_stratum(Listed<u32> relations);
 
-  using Variables = std::initializer_list<u8>;
+  using Variables = Listed<u8>;
   struct AtomText {
     u32 relation;
     Variables variables;
@@ -63,13 +61,12 @@ class Database : public Calls {
     bool is_harmless_test;
   };
   // To the last stratum.
-  void add_rule(u32 origin, AtomText head, std::initializer_list<AtomText> body,
-                std::initializer_list<CallText> calls = {});
+  void add_rule(u32 origin, AtomText head, Listed<AtomText> body, Listed<CallText> calls = {});
 
   // A tick.
 
-  void insert(u32 relation, std::initializer_list<u32> tuple);
-  void change(u32 relation, std::initializer_list<u32> tuple, i64 difference);
+  void insert(u32 relation, Listed<u32> tuple);
+  void change(u32 relation, Listed<u32> tuple, i64 difference);
   void derive(u32 stratum);
   // Visits the tuples that have gone, with -1, and then those that have come, with 1. Their order
   // depends only on their values, so a resumed run keeps it.
@@ -80,7 +77,7 @@ class Database : public Calls {
   void for_each(u32 relation, TupleVisitor visit) const;
   // Only those whose count is not 1.
   void for_each_count(u32 relation, TupleVisitor visit) const;
-  void load(u32 relation, std::initializer_list<u32> tuple, i64 rank_or_count);
+  void load(u32 relation, Listed<u32> tuple, i64 rank_or_count);
   // Adds to `bytes`, by origin.
   void measure(u64* bytes) const;
 

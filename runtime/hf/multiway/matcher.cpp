@@ -53,8 +53,7 @@ u32 Matcher::Relation::insert(const Values& of) {
   return tuple;
 }
 
-Matcher::Matcher(std::initializer_list<Variables> relations,
-                 std::initializer_list<Variables> tests) {
+Matcher::Matcher(Listed<Variables> relations, Listed<Variables> tests) {
   for (const Variables variables : relations) {
     Relation& relation = relations_[relations_.extend(1)];
     relation.variables = variables;

@@ -7,8 +7,6 @@
 // join.
 #pragma once
 
-#include <initializer_list>
-
 #include "hf/state/lists.h"
 
 namespace hf {
@@ -33,7 +31,7 @@ class Matcher {
   };
 
   // Every relation must be connected to the others through variables.
-  Matcher(std::initializer_list<Variables> relations, std::initializer_list<Variables> tests);
+  Matcher(Listed<Variables> relations, Listed<Variables> tests);
 
   // Finds or adds each tuple. One keeps its number until it is removed.
   void add_all(u32 relation, Span<Values> tuples, Found* found);

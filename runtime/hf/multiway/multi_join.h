@@ -60,7 +60,7 @@ class MultiJoin;
 template <class... Variables, class... Relations>
 class MultiJoin<Tuple<Variables...>, Relations...> {
  public:
-  MultiJoin(Site site, std::initializer_list<Matcher::Variables> tests)
+  MultiJoin(Site site, Listed<Matcher::Variables> tests)
       : site_(site),
         matcher_({Relations::kVariables...}, tests),
         ports_{Port<Relations>(site)...} {}

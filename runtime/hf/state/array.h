@@ -2,6 +2,7 @@
 // on huge pages, since page walks are much of what a random access costs.
 #pragma once
 
+#include <initializer_list>
 #include <new>
 
 #include "hf/values/generic.h"
@@ -43,6 +44,15 @@ struct Span {
   T& operator[](size_t i) const { return first[i]; }
   T* begin() const { return first; }
   T* end() const { return first + size; }
+};
+
+// An argument: a list in braces, or any container whose items lie together.
+template <class T>
+struct Listed : Span<const T> {
+  Listed(std::initializer_list<T> items = {}) : Span<const T>{std::data(items), items.size()} {}
+  template <class Items>
+  requires std::is_same_v<typename Items::value_type, T> Listed(const Items& items)
+      : Span<const T>{items.data(), items.size()} {}
 };
 
 // Puts an item back to its default, which is all zeros.
