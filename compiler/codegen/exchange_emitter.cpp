@@ -38,6 +38,19 @@ void declare_own_transit(const Spelling& s, StoreId id, Upkeep& upkeep) {
           store.report == plan::Report::Nothing ? "" : ", " + s.helper("before", id) + "()"));
 }
 
+// They travel under the number of the join's probes.
+void declare_hot_keys(Spelling& s, StoreId transit, StoreId probes, Upkeep& upkeep) {
+  const uint32_t built = 1 - side_of(s.flow, probes);
+  const std::string member = s.helper("hot_keys", transit);
+  s.headers.insert("hf/exchange/hot_keys.h");
+  upkeep.members.line("hf::HotKeys<{}, {}> {}{{host, {}, {}}};",
+                      s.type(s.flow.stores[probes].key_type), built, member, probes.index,
+                      s.member(transit));
+  write_case(upkeep.receive, probes,
+             fmt::format("{}.receive(parcel, {});", member, s.member(probes)));
+  upkeep.shared_end.line("{}.clear();", member);
+}
+
 }  // namespace
 
 void declare_transits(const plan::Plan& plan, Spelling& s, const StoreEmitter& stores,
@@ -57,6 +70,7 @@ void declare_transits(const plan::Plan& plan, Spelling& s, const StoreEmitter& s
         transit.time ? fmt::format("hf::ClockedTransit<{}>", s.type(transit.row)) : "hf::Transit",
         s.member(id), id.index, transit.in_order,
         output ? fmt::format(", {}", s.flow.endpoints[output].index) : "");
+    if (transit.evens_out) declare_hot_keys(s, id, s.flow.paths[to[0]].queue, upkeep);
     if (output) upkeep.shared_end.line("if (!is_leader_) {}.flush();", s.member(output));
     if (transit.time) write_case(upkeep.hand_over, id, s.member(id) + ".hand_over();");
     write_case(upkeep.receive, id, PathEmitter(plan, s, stores, to[0]).emit_arrivals(to[1]).text());

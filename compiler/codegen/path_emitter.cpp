@@ -317,10 +317,19 @@ void PathEmitter::exchange(Writer& out, const Current& at) {
     return out.close();
   }
   if (!at.step.stores.empty()) {
-    out.open("if (!{0}.is_used() || {0}.keeps<{1}, {2}>({3}, {4}{5}))", member(at),
-             s_.type(store(at).key_type), s_.type(store(at).row),
-             bindings_.key_of(store(at), at.step.in), arguments(at)[0],
-             weight_.empty() ? "" : fmt::format(", {}{{{}}}", s_.weight(at.step.weight), weight_));
+    const std::string transit = member(at), key = bindings_.key_of(store(at), at.step.in);
+    const std::string row =
+        arguments(at)[0] +
+        (weight_.empty() ? "" : fmt::format(", {}{{{}}}", s_.weight(at.step.weight), weight_));
+    std::string stays = fmt::format("{}.keeps<{}, {}>({}, {})", transit,
+                                    s_.type(store(at).key_type), s_.type(store(at).row), key, row);
+    if (store(at).copied) stays = fmt::format("({}.send_to_all(0, {}), false)", transit, row);
+    if (store(at).evens_out) {
+      stays = fmt::format("({}.has_copy_for({}, {}) ? {}.keeps_anyway() : {})",
+                          s_.helper("hot_keys", at.step.stores[0]), key,
+                          s_.open_flag(at.step.paths[0]), transit, stays);
+    }
+    out.open("if (!{}.is_used() || {})", transit, stays);
     send(out, at.step.paths[0], at.step.in);
     return out.close();
   }

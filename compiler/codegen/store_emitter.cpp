@@ -278,7 +278,7 @@ void StoreEmitter::write_end(StoreId id, bool is_plain_value) {
   if (store.region && (store.kind == StoreKind::Sums || store.kind == StoreKind::Groups)) {
     out.line("{}.end_tick({});", member, s_.member(store.region));
   }
-  if (store.region && store.kind == StoreKind::Rows && flow_.stores[store.region].frontiers != 0) {
+  if (store.region && is_side(store) && flow_.stores[store.region].frontiers != 0) {
     out.line("if ({0}.compacts()) {1}.compact({0});", s_.member(store.region), member);
   }
   if (!is_side(store)) {

@@ -143,6 +143,7 @@ void PathEmitter::append(Writer& out, const Current& at) {
 
 void PathEmitter::intersect(Writer& out, const Current& at) {
   const StoreId own = at.step.stores[0];
+  if (path_.phased) return out.line("{}.release(phase);", member(at));
   if (!at.signature.ends) write_rules(at);
   out.line("{}.{}({}());", member(at),
            path_.queue ? fmt::format("probe<{}>", side_of(s_.flow, own)) : "apply",
@@ -206,10 +207,10 @@ void PathEmitter::write_rules(const Current& at) {
     declared.push_back(parameter(row, rows.emplace_back(fresh('v'))));
   give(at, rows);
   weight_ = fresh('w');
-  enclose(
-      body, at,
-      fmt::format("const auto emit = [this](hf::i64 {}, {})", weight_, fmt::join(declared, ", ")),
-      ";");
+  enclose(body, at,
+          fmt::format("const auto emit = [this]({} {}, {})", s_.weight(at.step.weight), weight_,
+                      fmt::join(declared, ", ")),
+          ";");
   body.line("return hf::MatchRules{{variables, passes, emit}};");
   s_.define_helper("rules", sides[0], body.text());
 }

@@ -185,13 +185,12 @@ class TickEmitter {
   void write_opening(PathId id) {
     const StoreId queue = flow_.paths[id].queue;
     std::string opening = s_.open_flag(id) + " = true;";
-    if (is_on_all(id)) return tick_.lines(on_all(opening));
     if (flow_.stores[queue].kind == StoreKind::Waiting) {
-      const std::string waiting =
-          fmt::format("for (const auto& row : {}) {}(row);", s_.member(queue), s_.method(id));
-      tick_.lines(may_send(id) ? on_all(waiting) : waiting);
+      opening = fmt::format("{{ for (const auto& row : {}) {}(row); {} }}", s_.member(queue),
+                            s_.method(id), opening);
+      if (may_send(id)) return tick_.lines(on_all(opening));
     }
-    tick_.lines(opening);
+    tick_.lines(is_on_all(id) ? on_all(opening) : opening);
   }
 
   void write_stratum(const plan::Stratum& stratum) {

@@ -8,8 +8,8 @@
 
 #include "compiler/interp/encoding.h"
 #include "hf/checkpoint/state.h"
-#include "hf/exchange/team.h"
 #include "hf/values/error.h"
+#include "hf/workers/team.h"
 
 namespace hfc::interp {
 namespace {
@@ -33,7 +33,9 @@ class ScriptedSource final : public hf::Source, hf::Stretches {
     return {chunk_.bytes, chunk_.count};
   }
   bool ended() override { return ended_; }
-  Stretches* stretches() override { return deals_next_ && taken_ < items_.size() ? this : nullptr; }
+  Stretches* stretches(bool /*in_order*/) override {
+    return deals_next_ && taken_ < items_.size() ? this : nullptr;
+  }
 
  private:
   static constexpr size_t kStretch = 2;

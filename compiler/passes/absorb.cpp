@@ -23,11 +23,13 @@ void for_each_sole_reader(Program& program, Rule rule) {
   tidy(program);
 }
 
+bool has_ranks_or_times(const Output& edge) { return edge.ranked || edge.time; }
+
 // Whether a join keeps this port's rows as they are: not just probing with them, nor ranking them.
 bool stores_plain_rows(const Program& program, const Node& node, size_t port) {
   if (!is_lookup_join(node)) return false;
   const Input& input = node.inputs[port];
-  if (program[input.from].ranked || program[input.from].time) return false;
+  if (has_ranks_or_times(program[input.from])) return false;
   if (input.negated) return true;
   return input.lifetime != Lifetime::Tick ||
          (!negates(node) && node.inputs[1 - port].lifetime == Lifetime::Tick);
@@ -35,6 +37,7 @@ bool stores_plain_rows(const Program& program, const Node& node, size_t port) {
 
 bool keeps_rows_as_set(const Program& program, const Node& node, size_t port) {
   if (!node.join || is_lookup_join(node)) return stores_plain_rows(program, node, port);
+  if (has_ranks_or_times(program[node.inputs[port].from])) return false;
   // Of an intersection's 'tick ports, the first may only look up the others.
   return std::ranges::find(node.inputs, Lifetime::Tick, &Input::lifetime) !=
          node.inputs.begin() + static_cast<ptrdiff_t>(port);

@@ -122,7 +122,8 @@ class Fuser {
     node.inputs = std::move(inputs);
     node.join = std::move(shape);
     node.written = last.written;
-    node.outputs = {{terms_[tuple(query_.rows)].type, last.outputs[0].delivery}};
+    node.outputs = last.outputs;
+    node.outputs[0].type = terms_[tuple(query_.rows)].type;
     last.inputs = {{{id, 0}}};
     bypass(last);
   }
@@ -163,7 +164,7 @@ class Fuser {
 
 void fuse_joins(Program& program) {
   program.types.get(TypeKind::Bool);  // For the types of conditions.
-  const JoinChains chains(program);
+  const JoinChains chains(program, JoinChains::Weights::Any);
   Terms terms(program);
   std::vector<std::pair<NodeId, JoinQuery>> queries;
   NodeMap<bool> covered(program.nodes.size());

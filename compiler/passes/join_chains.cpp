@@ -11,8 +11,9 @@ bool is_forgetful_unique(const Node& node) {
          (node.outputs[0].delivery != Delivery::Items || node.inputs[0].lifetime == Lifetime::Tick);
 }
 
-JoinChains::JoinChains(const Program& program)
+JoinChains::JoinChains(const Program& program, Weights weights)
     : program_(program),
+      weights_(weights),
       graph_(program),
       purity_(program),
       exclusive_(exclusive_edges(program, graph_)) {}
@@ -23,8 +24,8 @@ bool JoinChains::is_plain_join(NodeId id) const {
   if (node.part && program_.parts[node.part].instances > 1) return false;
   return std::ranges::none_of(node.inputs, [&](const Input& input) {
     const Output& edge = program_[input.from];
-    return edge.time || edge.delivery == Delivery::Growth ||
-           (edge.delivery == Delivery::Signed && graph_.in_cycle(id));
+    const bool is_plain = !edge.time && (edge.delivery != Delivery::Signed || !graph_.in_cycle(id));
+    return edge.delivery == Delivery::Growth || (!is_plain && weights_ == Weights::Plain);
   });
 }
 

@@ -22,12 +22,14 @@ struct Link {
 // Describes the program, whose deliveries are chosen, as it was when this was made.
 class JoinChains {
  public:
-  explicit JoinChains(const Program& program);
+  // Whether joins may be rewritten on a timeline, and in a cycle with deletions.
+  enum class Weights : uint8_t { Plain, Any };
+
+  JoinChains(const Program& program, Weights weights);
 
   bool in_cycle(NodeId id) const { return graph_.in_cycle(id); }
   bool holds_set(Edge edge) const { return exclusive_[edge] != Exclusive::No; }
-  // Whether this is a join that may be rewritten: it has no ranks, times or growth, and one
-  // instance.
+  // Whether this is a join that may be rewritten: it has no growth, and one instance.
   bool is_plain_join(NodeId id) const;
   std::optional<Link> link_into(Port port) const;
   // The item-by-item operators that alone read a node's results, one after another.
@@ -37,6 +39,7 @@ class JoinChains {
   bool is_step(NodeId id) const;
 
   const Program& program_;
+  const Weights weights_;
   const Graph graph_;
   const Purity purity_;
   const EdgeMap<Exclusive> exclusive_;

@@ -22,7 +22,11 @@ struct KeyOrigin {
 class Siever {
  public:
   explicit Siever(Program& program)
-      : program_(program), chains_(program), graph_(program), purity_(program), terms_(program) {}
+      : program_(program),
+        chains_(program, JoinChains::Weights::Plain),
+        graph_(program),
+        purity_(program),
+        terms_(program) {}
 
   void sieve_chains() {
     for (const Planned& side : sides_of_joins()) {

@@ -214,11 +214,13 @@ struct Store {
   OriginId warns = {};     // What the end of a run may warn of: negative sums, or late rows.
   uint32_t frontiers = 0;  // Of a Region.
 
-  bool distinct = false;    // It shows each row at most once.
-  bool split = false;       // Each worker has its share of the keys. Otherwise the first has all.
-  bool combines = false;    // Each worker reduces the rows that it has, and sends the results on.
-  bool in_order = false;    // What it gets from a dealt input comes in that input's order.
-  bool seeded = false;      // It has a result even with no rows.
+  bool distinct = false;   // It shows each row at most once.
+  bool split = false;      // Each worker has its share of the keys. Otherwise the first has all.
+  bool copied = false;     // Of a Relation that is split, or a Transit: all workers get each row.
+  bool evens_out = false;  // Of a Transit to Probes: a hot key's partners come to its rows instead.
+  bool combines = false;   // Each worker reduces the rows that it has, and sends the results on.
+  bool in_order = false;   // What it gets from a dealt input comes in that input's order.
+  bool seeded = false;     // It has a result even with no rows.
   bool keeps_rows = false;  // Its reducer cannot undo a value, and goes over the group again.
   bool stays = false;       // Its rows are Δ+: it holds rows once any has come.
   bool wakes = false;       // While it holds rows, another tick runs.
@@ -409,6 +411,14 @@ inline bool merges_partial_results(const Store& store) {
 inline bool is_shared(const Store& store) { return store.split || store.combines; }
 inline bool runs_on_all_workers(const Dataflow& flow, const Path& path) {
   return path.queue ? is_shared(flow.stores[path.queue]) : path.on_all_workers;
+}
+
+// Whether its rows only look up others, which are complete by then and can be copied for the tick.
+inline bool may_even_out(const Dataflow& flow, const Path& path) {
+  if (!path.queue || path.pace != Pace::Opened || flow.stores[path.queue].kind != StoreKind::Probes)
+    return false;
+  const Store& built = flow.stores[sides_of(flow, path.queue)[1 - side_of(flow, path.queue)]];
+  return built.split && built.lifetime == Lifetime::Tick;
 }
 
 // Those that one of the first Relation's tests reads.

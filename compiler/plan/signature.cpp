@@ -280,10 +280,14 @@ class Signer {
     }
     for (const StoreId side : sides_of(flow_, step_.stores[0])) {
       result.gives.push_back(flow_.stores[side].row);
+      result.weight.ranked |= flow_.stores[side].weight.ranked;
+      result.weight.time = flow_.stores[side].weight.time;
       // If one side only looks up, no match arises while the others are built.
       result.ends |= !path_.row && flow_.stores[side].lifetime == Lifetime::Passing;
     }
-    return result.ends ? Signature{.ends = true} : result;
+    // A phased one only says which rows the next takes from outside a cycle with deletions.
+    need(!path_.phased || (result.weight.ranked && !result.weight.time));
+    return result.ends || path_.phased ? Signature{.ends = true} : result;
   }
 
   Signature accumulate() const {

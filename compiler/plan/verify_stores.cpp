@@ -34,6 +34,10 @@ class StoreVerifier {
     require(store_.kind == Tuples || store_.rules.empty(), "only tuples can have rules");
     require(store_.split == first().split, "it must be split as the store that it is beside");
     require(!store_.combines || merges_partial_results(store_), "its results cannot be merged");
+    require(!store_.copied || store_.kind == Relation || store_.kind == Transit,
+            "it cannot be copied");
+    require(!store_.evens_out || (store_.kind == Transit && !store_.copied && !store_.time),
+            "it cannot even out");
     switch (store_.kind) {
       case Rows:
         return join_side(true);
@@ -186,7 +190,9 @@ class StoreVerifier {
 
   void relation() const {
     require(store_.row && store_.result && store_.result == first().result &&
-                types_.kind(store_.result) == TypeKind::Tuple && is_plain(store_.weight) &&
+                types_.kind(store_.result) == TypeKind::Tuple &&
+                store_.weight.time == first().weight.time &&
+                (!store_.weight.time || store_.weight == first().weight) &&
                 first().kind == StoreKind::Relation && sides_.size() > 1 &&
                 std::max({sides_.size(), types_[store_.result].parts.size(),
                           store_.tests.size()}) <= kMostRelations,
@@ -202,6 +208,10 @@ class StoreVerifier {
                 lists(store_.key, row.size()) &&
                 pick(row, store_.key) == column_types(types_, pick(variables, store_.variables)),
             "its columns do not make up its variables");
+    require(!store_.distinct || is_plain(store_.weight),
+            "rows with ranks or times cannot be distinct");
+    require(store_.copied == (store_.split && store_.variables[0] != 0),
+            "it is copied just if it is split and lacks the first variable");
     for (const Test& test : store_.tests) {
       std::vector<TypeId> params;
       for (const Pattern& param : program_.functions[test.function].params) {

@@ -21,7 +21,7 @@ using plan::StoreKind;
 
 // Where the rows of a path must be.
 struct Need {
-  enum class Kind : uint8_t { Anywhere, AtOwner, AtLeader, OnAll };
+  enum class Kind : uint8_t { Anywhere, AtOwner, AtLeader, Copied, OnAll };
   Kind kind = Kind::Anywhere;
   SplitKey key = {};
 };
@@ -31,6 +31,7 @@ struct Whereabouts {
   bool spread = false;               // If not, all are with the leader.
   bool dealt = false;                // Some may come straight from a stretch of an input.
   std::optional<SplitKey> key = {};  // If each is with the owner of these columns or variables.
+  std::set<PathId> owed_to = {};     // The paths whose exchanges make that so.
 };
 
 class Exchanger {
@@ -63,6 +64,11 @@ class Exchanger {
         bring_rows_to(id);
       }
     }
+    for (const auto& [id, transit] : transits_) {
+      flow_.stores[transit].evens_out = may_even_out(flow_, flow_.paths[id]) &&
+                                        !relied_on_.contains(id) &&
+                                        !flow_.stores[transit].in_order && !flow_.teamed;
+    }
   }
 
  private:
@@ -87,17 +93,22 @@ class Exchanger {
             }));
   }
 
+  Need need_of(const plan::Store& store) const {
+    return {store.copied ? Need::Kind::Copied : Need::Kind::AtOwner,
+            split_key(program_.types, store)};
+  }
+
   Need need_of(const Path& path) {
     if (!path.row) return {};
     if (path.queue && !flow_.stores[path.queue].split) return {Need::Kind::AtLeader};
-    if (path.queue)
-      return {Need::Kind::AtOwner, split_key(program_.types, flow_.stores[path.queue])};
+    if (path.queue && flow_.stores[path.queue].kind != StoreKind::Waiting)
+      return need_of(flow_.stores[path.queue]);
     for (const Step& step : path.steps) {
       if (needs_leader(step)) return {Need::Kind::AtLeader};
       if (step.kind == StepKind::Advance) return {Need::Kind::OnAll};
       // The store's row is the path's, or its first columns.
       if (!step.stores.empty() && flow_.stores[step.stores[0]].row)
-        return {Need::Kind::AtOwner, split_key(program_.types, flow_.stores[step.stores[0]])};
+        return need_of(flow_.stores[step.stores[0]]);
     }
     return {};
   }
@@ -159,14 +170,15 @@ class Exchanger {
     if (!path.row) {
       found = {path.on_all_workers, path.on_all_workers && path.steps[0].kind == StepKind::Read};
     } else if (needs_[id].kind == Need::Kind::AtOwner) {
-      found = {true, false, needs_[id].key};
-    } else if (needs_[id].kind == Need::Kind::OnAll) {
+      found = {true, false, needs_[id].key, {id}};
+    } else if (needs_[id].kind == Need::Kind::OnAll || needs_[id].kind == Need::Kind::Copied) {
       found = {true};
     } else if (needs_[id].kind == Need::Kind::Anywhere) {
       for (size_t i = 0; i < senders_[id].size(); ++i) {
-        const Whereabouts more = as_sent(senders_[id][i]);
+        Whereabouts more = as_sent(senders_[id][i]);
+        more.owed_to.merge(found.owed_to);
         found = {found.spread || more.spread, found.dealt || more.dealt,
-                 i == 0 || found.key == more.key ? more.key : std::nullopt};
+                 i == 0 || found.key == more.key ? more.key : std::nullopt, more.owed_to};
       }
     }
     return known_[id].emplace(std::move(found));
@@ -214,7 +226,11 @@ class Exchanger {
     bool dealt = false;
     for (const Sender& sender : senders_[id]) {
       const Whereabouts rows = as_sent(sender);
-      if (need.kind == Need::Kind::AtLeader ? !rows.spread : rows.key == need.key) continue;
+      if (need.kind == Need::Kind::AtLeader && !rows.spread) continue;
+      if (need.kind == Need::Kind::AtOwner && rows.key == need.key) {
+        relied_on_.insert(rows.owed_to.begin(), rows.owed_to.end());
+        continue;
+      }
       away.push_back(sender);
       dealt |= rows.dealt;
     }
@@ -227,6 +243,7 @@ class Exchanger {
     }
     const StoreId transit =
         add_transit(path, need, dealt && (tells || need.kind == Need::Kind::AtLeader));
+    transits_[id] = transit;
     for (const Sender& sender : away) make_exchange(sender, transit);
   }
 
@@ -261,6 +278,7 @@ class Exchanger {
          .key = key,
          .key_type = need.key.type ? need.key.type : types.unit(),
          .value_type = type_of_columns(types, to.row, other_columns(types, to.row, key)),
+         .copied = need.kind == Need::Kind::Copied,
          .in_order = in_order});
   }
 
@@ -272,6 +290,9 @@ class Exchanger {
   plan::List<Need, Path> needs_;
   plan::List<std::vector<Sender>, Path> senders_;
   plan::List<std::optional<Whereabouts>, Path> known_;
+  std::map<PathId, StoreId> transits_;
+  std::set<PathId>
+      relied_on_;  // Those whose rows spare a later exchange by being with their owner.
 };
 
 }  // namespace

@@ -25,22 +25,23 @@ bool serves_the_leader(const Node& node, const plan::Store& store) {
 }
 
 // Empty if nothing in the store itself speaks against it.
-std::string_view why_not_split(const Node& node, const plan::Store& store) {
+std::string_view why_not_split(const Types& types, const Node& node, const plan::Store& store) {
   using enum plan::StoreKind;
   constexpr std::string_view kNoKey = "it has no key";
   switch (store.kind) {
     // clang-format off
     case Rows: case Probes: case Absent: case Facts: case Unmatched: case Keys: case Groups:
-    case Versions: case Rolling: case Hopping: case Sessions:
+    case Versions: case Rolling: case Hopping: case Sessions: case ByTime: case Matched:
       return store.key.empty() ? kNoKey : "";
     case Set: case Counts: case Sums: case Log: case Queue: case Flag: case Region: case Transit:
       return "";
     case Counter:
-      if (family(node.op) == Family::Window) return "";
+    case Waiting:
+      if (node.op == Op::AsofJoin || family(node.op) == Family::Window) return "";
       [[fallthrough]];
-    case Accumulator: case Buffer: case Sorter: case Align: case Waiting:
+    case Accumulator: case Buffer: case Sorter: case Align:
       return "it goes by the order of all its items";
-    case Expiring: case ByTime: case Matched: case History:
+    case Expiring: case History:
       return "all of its keys share one clock";
       // clang-format on
     case Changes:
@@ -48,7 +49,10 @@ std::string_view why_not_split(const Node& node, const plan::Store& store) {
     case Deferred:
       return node.op == Op::Diff ? "" : "whether it holds items decides what the next tick does";
     case Relation:
-      return "its inputs share no one key";
+      return llvm::all_of(split_key(types, store).columns,
+                          [&](uint32_t column) { return column < column_count(types, store.row); })
+                 ? ""
+                 : "each of its keys is computed";
     case Tuples:
       break;
   }
@@ -76,7 +80,7 @@ class Splitter {
     for (const plan::Store& store : draft_.flow.stores) {
       std::string& why = draft_.flow.origins[store.origin].why_not_shared;
       if (why.empty() && !serves_the_leader(node_of(store), store))
-        why = why_not_split(node_of(store), store);
+        why = why_not_split(draft_.plan.declarations.types, node_of(store), store);
     }
     for (const NodeId id : program_.nodes.ids()) {
       if (why(id).empty() && !draft_.stores[id].empty()) why(id) = why_not_shared(id);
@@ -89,6 +93,8 @@ class Splitter {
     for (plan::Store& store : draft_.flow.stores) {
       store.split =
           is_spread_[NodeId(store.origin.index)] && !serves_the_leader(node_of(store), store);
+      store.copied =
+          store.split && store.kind == plan::StoreKind::Relation && store.variables[0] != 0;
       // A region comes before the stores on its timeline. Each of their workers has a copy of it.
       if (store.split && store.region) draft_.flow.stores[store.region].split = true;
     }
@@ -159,6 +165,11 @@ void split_stores(Draft& draft, const Purity& purity, const OrderNeeds& order,
 }
 
 SplitKey split_key(const Types& types, const plan::Store& store) {
+  if (store.kind == plan::StoreKind::Relation) {
+    if (store.variables[0] != 0) return {};
+    const TypeId first = types.part(store.result, 0);
+    return {pick(store.key, all_columns(types, first)), first};
+  }
   if (store.key_type) return {store.key, store.key_type};
   return {all_columns(types, store.row), store.row};
 }

@@ -26,7 +26,8 @@ class OrderNeeds {
 void split_stores(Draft& draft, const Purity& purity, const OrderNeeds& order,
                   const NodeMap<bool>& teamed);
 
-// The columns of a store's rows that choose their worker, and the type that those make up.
+// The columns of a store's rows that choose their worker, and the type that those make up. A
+// store that is copied has none.
 struct SplitKey {
   Columns columns;
   TypeId type;

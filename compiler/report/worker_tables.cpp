@@ -16,6 +16,7 @@ bool goes_by_key(const plan::Store& store) {
 
 std::string route_of(const plan::Store& store) {
   if (store.kind == plan::StoreKind::Region) return "the frontier, to all";
+  if (store.copied) return "rows, to all";
   return fmt::format("{}, {}{}",
                      store.combines ? "partial results"
                      : store.time   ? "rows and the watermark"
@@ -24,11 +25,14 @@ std::string route_of(const plan::Store& store) {
                      : store.key.size() == 1
                          ? fmt::format("by column {}", store.key[0])
                          : fmt::format("by columns {}", fmt::join(store.key, ", ")),
-                     store.in_order ? ", in order" : "");
+                     store.in_order    ? ", in order"
+                     : store.evens_out ? ", unless hot"
+                                       : "");
 }
 
 std::string reason_for(const Node& node, const plan::Origin& origin, const plan::Store& store) {
   if (store.kind == plan::StoreKind::Region) return "each worker compacts its own histories";
+  if (store.copied) return "they lack the key by which the other inputs are shared";
   if (goes_by_key(store)) return "equal keys must meet";
   if (node.op == Op::DestSink) return "one worker writes it, unless its path has {rank}";
   return origin.why_not_shared.empty() ? "its store is not split" : origin.why_not_shared;

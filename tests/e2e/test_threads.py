@@ -1,5 +1,6 @@
 """--threads and --ranks change no result, promised order, count or error, on files long enough to be shared out."""
 
+import gzip
 import json
 import os
 import re
@@ -39,6 +40,15 @@ listed -> flat_map(|(_, xs)| xs) -> aggregate::<'static>(|x| (count(), max(x))) 
 """
 OUTPUTS = ("totals", "ranked", "summaries", "words", "lengths")
 ROWS = 200_000
+SKEWED = """
+struct Sale { shop: i64, amount: i64 }
+input sales: Sale;
+input staff: (i64, i64);
+output pairs;
+source_batch(sales) -> map(|sale| (sale.shop, sale.amount)) -> [0]joined;
+source_batch(staff) -> [1]joined;
+joined = join_multiset() -> map(|(_, (amount, clerk))| amount + clerk) -> pairs;
+"""
 
 
 def row(n):
@@ -48,6 +58,34 @@ def row(n):
 class ThreadsTest(RunningTest):
     def test_threads_change_nothing(self):
         self.check(self.built(PROGRAM), ["--threads=2", *["--ranks=3"] * bool(shutil.which("mpirun"))])
+
+    def test_a_hot_key_and_the_files_of_a_glob_are_shared(self):
+        def write_sales(part, text):
+            (self.folder / f"sales{part}.csv.gz").write_bytes(gzip.compress(f"shop,amount\n{text}".encode(), 1))
+
+        for part in range(12):
+            write_sales(part, "".join(f"{7 if n % 10 else n % 100},{part * 60_000 + n}\n" for n in range(60_000)))
+        self.write("staff.csv", "".join(f"{shop},{shop % 3}\n" for shop in range(100)))
+        program = [*self.built(SKEWED), "--in=sales=sales*.csv.gz", "--in=staff=staff.csv"]
+
+        def results(*options):
+            done = self.run_to_end(program, "--stats", *options)
+            return sorted(done.stdout.split()), re.findall(r"input sales: (\d+)", done.stderr)
+
+        alone = results()
+        self.assertEqual((len(alone[0]), alone[1]), (720_000, ["720000"]))
+        self.assertTrue(results("--threads=2") == alone)
+        if shutil.which("mpirun"):
+            self.assertEqual(results("--ranks=3", "--out=pairs={rank}.jsonl")[1], alone[1])
+            shares = [self.read(f"{rank}.jsonl").split() for rank in range(3)]
+            self.assertTrue(sorted(line for share in shares for line in share) == alone[0])
+            self.assertLess(max(map(len, shares)), 0.6 * len(alone[0]))
+
+        for part in (5, 8):
+            write_sales(part, "1,2\n3,x\n")
+        error = self.run_to_end(program, status=1).stderr
+        self.assertIn("sales5.csv.gz:3:2", error)
+        self.assertEqual(self.run_to_end(program, "--threads=2", status=1).stderr, error)
 
     @unittest.skipUnless(SLOW, "builds the runtime again")
     def test_under_thread_sanitizer(self):

@@ -14,9 +14,9 @@
 #include <vector>
 
 #include "hf/checkpoint/state.h"
-#include "hf/exchange/team.h"
 #include "hf/values/error.h"
 #include "hf/values/tuple.h"
+#include "hf/workers/team.h"
 
 namespace hf::testing {
 

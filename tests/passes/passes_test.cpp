@@ -204,6 +204,19 @@ TEST(FuseJoins, StaysIncremental) {
       "added multi_join's's's persist persist persist project");
 }
 
+TEST(FuseJoins, WorksOnATimelineAndLeavesItsSetsToUniques) {
+  const auto on_timeline = [](const std::string& between) {
+    return optimized(
+        "t = ps -> map(|p| (p, p.0, 1)) -> timeline() -> map(|(a, b)| (a / 2, b)); t -> [0]a; t -> "
+        "[1]a; "
+        "a = join() -> " +
+        between + " -> [0]b; t -> map(|p| (p, ())) -> [1]b; b = join() -> changes() -> out;");
+  };
+  EXPECT_TRUE(has(on_timeline(kByBothEnds), "multi_join"));
+  EXPECT_TRUE(has(on_timeline(kByBothEnds), "unique"));
+  EXPECT_FALSE(has(on_timeline("map(|(b, (a, c))| ((c, b), a))"), "multi_join"));
+}
+
 TEST(SieveJoins, NeedsAKeyFromOneRelationThatCannotFail) {
   EXPECT_EQ(chain(kByOneEnd, "ps"), "join join sieve");
   EXPECT_TRUE(has(chain("map(|(_, (a, c))| (c, a))", "ps"), "sieve"));

@@ -145,6 +145,24 @@ TEST(Join, ReusesTheMemoryOfDeletedRows) {
   EXPECT_LT(join.bytes(), warm + warm / 10);
 }
 
+TEST(Join, KeepsSmallIntegersInHalfTheRoomAndLargeOnesWhole) {
+  const auto bytes_with = [](i64 every_ninth) {
+    Join<i64, Rows<Pair<i64, i64>, kSet>, Probes<Unit>> join("test");
+    std::multiset<std::pair<i64, i64>> given, found;
+    for (i64 n = 0; n < 6400; ++n) {
+      const Pair<i64, i64> row = {-n, n % 9 == 8 ? every_ninth : INT32_MIN};
+      given.emplace(row._0, row._1);
+      for (int copy = 0; copy < 2; ++copy) join.push<0>(n < 3200 ? n / 16 : n / 800, row);
+    }
+    join.run<0>([](auto&&...) {});
+    for (i64 key = 0; key < 200; ++key) join.push<1>(key, {});
+    join.run<1>([&](i64, const auto& row, Unit, One) { found.emplace(row._0, row._1); });
+    EXPECT_EQ(found, given);
+    return join.side<0>().bytes();
+  };
+  EXPECT_LT(bytes_with(INT32_MAX), 0.7 * bytes_with(i64{INT32_MAX} + 1));
+}
+
 TEST(Counts, OverflowIsAnError) {
   Counts<i64> counts("here");
   counts.push(1, INT64_MAX);

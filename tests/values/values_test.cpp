@@ -2,6 +2,7 @@
 #include "hf/values/values.h"
 
 #include <gtest/gtest.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <cmath>
@@ -245,6 +246,34 @@ void check_atoms(const L& value) {
     for_each_atom(atom, [&](const L& part) { EXPECT_TRUE(part == atom); });
   });
   ASSERT_TRUE((all.has_value() ? *all : L{}) == value);
+}
+
+String as_read(const std::string& text) {
+  Bytes bytes;
+  encode(bytes, String(text));
+  Reader in(bytes.view());
+  return decoded<String>(in);
+}
+
+TEST(String, ThoseThatAreReadOftenShareABlock) {
+  for (const size_t different : {3, 50'000}) {
+    std::vector<String> kept;
+    for (size_t n = 0; n < 6 * different; ++n)
+      kept.push_back(
+          as_read("a name that does not lie inline " + std::to_string(1'000'000 + n % different)));
+    std::set<const char*> blocks;
+    for (size_t n = 4 * different; n < kept.size(); ++n) blocks.insert(kept[n].data());
+    EXPECT_EQ(blocks.size(), different);
+    kept.back().append("!");
+    EXPECT_FALSE(kept[kept.size() - 1 - different].view().ends_with("!"));
+  }
+}
+
+TEST(String, ABlockThatNothingHoldsIsFreed) {
+  const auto in_use = [] { return mallinfo2().uordblks; };
+  const size_t before = in_use();
+  for (size_t n = 0; n < 400'000; ++n) as_read(std::string(100, 'x') + std::to_string(n / 4));
+  EXPECT_LT(in_use(), before + 1'000'000);
 }
 
 TYPED_TEST(LatticeLaws, Hold) {

@@ -27,6 +27,8 @@ class IntersectionPlanner {
     }
     PathBuilder apply = p_.scheduled("apply");
     const Variables match = apply.on(StepKind::Intersect, relations_[0]);
+    if (p_.out().ranked && !p_.out().time)
+      p_.released("outside").on(StepKind::Intersect, relations_[0]);
     if (!streaming_) return finish(apply, match);
 
     p_.turn.builds = std::exchange(p_.turn.runs, {});
@@ -47,6 +49,9 @@ class IntersectionPlanner {
       });
       (same == variables_.end() ? variables_.emplace_back() : *same).push_back(&equal);
     }
+    const auto best = std::ranges::max_element(
+        variables_, {}, [&](const Variable& each) { return fitness_to_split_by(each); });
+    std::rotate(variables_.begin(), best, best + 1);
     std::vector<TypeId> types;
     for (const Variable& variable : variables_) {
       std::vector<TypeId> columns;
@@ -58,6 +63,18 @@ class IntersectionPlanner {
       types.push_back(type_of_columns(p_.types, columns));
     }
     variables_type_ = p_.types.tuple(std::move(types));
+  }
+
+  // Workers share the join by its first variable, and get copies of the inputs that lack it.
+  std::tuple<bool, bool, size_t> fitness_to_split_by(const Variable& variable) const {
+    const auto is_stored = [&](JoinColumn column) {
+      return column.index < column_count(p_.types, p_.in(column.input).type);
+    };
+    return {
+        llvm::all_of(variable,
+                     [&](const JoinColumns* equal) { return llvm::all_of(*equal, is_stored); }),
+        llvm::any_of(*variable[0], [&](JoinColumn column) { return column.input == streaming_; }),
+        variable[0]->size()};
   }
 
   plan::Store relation(uint32_t port) const {

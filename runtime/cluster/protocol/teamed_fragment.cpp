@@ -1,6 +1,6 @@
 #include "cluster/protocol/teamed_fragment.h"
 
-#include "hf/exchange/rank_team.h"
+#include "hf/workers/rank_team.h"
 
 namespace hf::cluster {
 namespace {

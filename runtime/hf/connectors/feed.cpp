@@ -69,11 +69,14 @@ bool Feed::await_item() {
 }
 
 // Only a tick that takes all there is can leave it to workers.
-Stretches* Feed::stretches() {
-  if ((!pace_.whole && pace_.batch != 0) || endless()) return nullptr;
-  const bool is_next = quota_ > 0 && held() == 0 && to_skip_ == 0 && !error_ && !exhausted_;
-  Stretches* const found = is_next ? find_stretches() : nullptr;
-  return found != nullptr && !context_.pulse() ? found : nullptr;
+Stretches* Feed::stretches(bool in_order) {
+  if ((!pace_.whole && pace_.batch != 0) || endless() || !stored()) return nullptr;
+  if (quota_ == 0 || to_skip_ != 0 || error_ || exhausted_) return nullptr;
+  if (Stretches* const next = held() == 0 ? find_stretches() : nullptr)
+    return context_.pulse() ? nullptr : next;
+  Stretches* const found = ready() && !error_ ? find_stretches_from_held(in_order) : nullptr;
+  if (found != nullptr) taken_ = block_.count;
+  return found;
 }
 
 Source::Chunk Feed::next_in_any_form() {

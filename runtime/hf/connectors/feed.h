@@ -42,7 +42,7 @@ class Feed : public Source {
   Chunk next() override;
   Chunk next_in_any_form() override;
   bool ended() override;
-  Stretches* stretches() override;
+  Stretches* stretches(bool in_order) override;
   void count_dealt(uint64_t items) override { items_ += items; }
 
   // Whether a tick would get an item, or an error. It never waits.
@@ -87,6 +87,8 @@ class Feed : public Source {
   virtual Status fetch(io::Block& block, bool may_read) = 0;
   // What fetch() would give next, if workers can share it out.
   virtual Stretches* find_stretches() { return nullptr; }
+  // The same for all that is held, and what follows it. The feed then drops what is held.
+  virtual Stretches* find_stretches_from_held(bool /*in_order*/) { return nullptr; }
 
   // Items of the latest block that no tick has taken.
   size_t held() const { return block_.count - taken_; }

@@ -21,6 +21,7 @@ struct InputOptions {
   std::string path;  // Empty if the input is scripted or unused.
   io::ReadSettings read;
   bool follow = false;
+  bool notes_bad_rows = false;  // Whether one does more than end the run.
   bool skip_lost = false;  // Whether to go on when its server has dropped rows that were not read.
 };
 

@@ -104,6 +104,10 @@ class Transit {
   ~Transit();
 
   bool is_used() const { return worker_ != nullptr; }
+  // These three need it to be.
+  size_t workers() const { return leaving_.size(); }
+  size_t self() const { return self_; }
+  bool is_own(const auto& key) const { return owner_of_key(key) == self_; }
 
   // Sends a row, unless the caller is to go on with it. To pack a plain row costs less than to
   // guess wrongly whether it stays.
@@ -120,12 +124,20 @@ class Transit {
   void send_by(const K& key, const Ts&... values) {
     put(owner_of_key(key), values...);
   }
+  template <class... Ts>
+  void send_to(size_t worker, const Ts&... values) {
+    put(worker, values...);
+  }
+  // For a row that stays although another worker owns its key.
+  bool keeps_anyway() { return count_row(), true; }
   // To each worker from that one on.
   template <class... Ts>
   void send_to_all(size_t first, const Ts&... values) {
     for (size_t worker = first; worker < leaving_.size(); ++worker) put(worker, values...);
   }
 
+  // In the middle of a stage too, what the other has brought is then delivered before this one's.
+  void deliver_after(Transit& other) { goes_first_ = &other; }
   // Says that a store has something to send before the stage ends.
   void expect_hand_over() {
     if (!expects_hand_over_) note_hand_over();
@@ -161,7 +173,8 @@ class Transit {
   Worker* const worker_;
   const u32 number_;
   const bool in_order_;
-  size_t stays_at_ = 0;
+  Transit* goes_first_ = nullptr;
+  size_t self_ = 0, stays_at_ = 0;
   size_t until_count_ = 1, rows_ = 0;  // The first row since a trade is reported at once.
   bool expects_hand_over_ = false, is_delivering_ = false;
   Array<Parcel> leaving_;  // By worker.

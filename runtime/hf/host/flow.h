@@ -34,8 +34,9 @@ class Source {
   // Whether no later tick will bring items. Asked only once this tick's items have been taken.
   virtual bool ended() = 0;
 
-  // Between chunks: the items that come next, if workers can share them out (stretches.h).
-  virtual Stretches* stretches() { return nullptr; }
+  // Between chunks: the items that come next, if workers can share them out (stretches.h). If they
+  // must stay `in_order`, those of a later stretch may have to wait in memory.
+  virtual Stretches* stretches(bool /*in_order*/) { return nullptr; }
   // Says how many those have taken.
   virtual void count_dealt(uint64_t /*items*/) {}
 };

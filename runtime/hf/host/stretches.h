@@ -13,8 +13,9 @@ class Stretches {
   // Of the rows at the start of a stretch, or of several stretches.
   struct Extent {
     uint64_t items = 0, bytes = 0, lines = 0;
-    uint32_t encoding = 0;  // Unless 0, the rows have settled it.
-    bool whole = false;     // Whether the next stretch starts where they end.
+    uint32_t encoding = 0;      // Unless 0, the rows have settled it.
+    bool whole = false;         // Whether the next stretch starts where they end.
+    bool is_uncounted = false;  // Whether `items` is known only once they have been taken.
   };
 
   // Makes so many. Gives what another process needs to find them.

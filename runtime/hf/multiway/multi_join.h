@@ -3,6 +3,8 @@
 // Each variable numbers its values, the Matcher keeps each relation's tuples of those numbers, and
 // the rows hang from their tuples. A row meets the rows that the others hold when it is applied, so
 // each match arises once. If one port only probes, all others are applied first, and in silence.
+//
+// Workers share it by the first variable. A relation that lacks that one is copied to them all.
 #pragma once
 
 #include "hf/multiway/matcher.h"
@@ -70,29 +72,40 @@ class MultiJoin<Tuple<Variables...>, Relations...> {
   bool push(const auto& row, auto... weight) {
     auto& port = detail::field_of<P>(ports_);
     ++port.pushed;
-    if constexpr (sizeof...(weight) == 0) {
-      return port.inbox.push(row);
-    } else {
+    if constexpr (PortAt<P>::kCounts) {
       if (port.changes.push(row, weight...)) port.changes.absorb();
       return false;
+    } else {
+      return port.inbox.push(row, Unit{}, weight...);
     }
   }
   bool pending() const {
-    return ports_.fields([](const auto&... ports) { return (... || (ports.pushed != 0)); });
+    return ports_.fields(
+        [](const auto&... ports) { return (... || (ports.kTakesTurns && ports.pushed != 0)); });
   }
+
+  // In a cycle with deletions: the next apply() also takes the rows of that sign from outside it.
+  void release(Phase phase) { released_ = some(phase); }
 
   // Applies the rows of every port that keeps them: deletions first, so that each match is in the
   // old result or the new; then the largest port first, since in a first load only the last
   // searches.
   void apply(const auto& rules) {
+    const Option<Phase> phase = kRanked ? std::exchange(released_, {}) : some(Phase::Delete);
     detail::each_field(ports_, [&](auto p, auto& port) {
-      if constexpr (port_counts<p>()) take_changes<p>(Phase::Delete, rules);
+      if constexpr (port_counts<p>()) {
+        if (phase.has_value()) take_changes<p>(*phase, rules);
+      } else if (port.kStores && !port.kTakesTurns && phase.has_value() &&
+                 *phase == Phase::Insert) {
+        take_insertions<p>(rules);
+      }
     });
     for (u32 done = 0;;) {
       u32 next = 0;
       size_t most = 0;
       detail::each_field(ports_, [&](u32 p, auto& port) {
-        if (!port.kStores || (done >> p & 1) != 0 || port.pushed <= most) return;
+        if (!port.kStores || !port.kTakesTurns || (done >> p & 1) != 0 || port.pushed <= most)
+          return;
         most = port.pushed;
         next = p;
       });
@@ -109,7 +122,7 @@ class MultiJoin<Tuple<Variables...>, Relations...> {
     auto& port = detail::field_of<P>(ports_);
     port.inbox.drain([&](auto rows) {
       number<P>(rows, rules);
-      for (size_t i = 0; i < rows.size; ++i) search<P>(tuples_[i], rows[i].key, 1, rules);
+      for (size_t i = 0; i < rows.size; ++i) search<P>(tuples_[i], rows[i].key, i64{1}, rules);
     });
   }
 
@@ -129,6 +142,21 @@ class MultiJoin<Tuple<Variables...>, Relations...> {
     }
     port.heads.clear();
     matcher_.renumber(P);
+  }
+
+  // On a timeline: merges the rows that the frontier cannot tell apart.
+  template <class Frontier>
+  void compact(const Frontier& frontier) {
+    const auto is_due = [](auto& first, auto&... rest) {
+      return first.side.needs_compacting(rest.side...);
+    };
+    if (!ports_.fields(is_due)) return;
+    detail::each_field(ports_, [&](auto p, auto& port) {
+      for (u32 tuple = 0; tuple < port.heads.size(); ++tuple) {
+        port.side.compact(port.heads[tuple], frontier, site_);
+        if (port.heads[tuple].size == 0) remove<p>(tuple);
+      }
+    });
   }
 
   void clear() {
@@ -156,18 +184,27 @@ class MultiJoin<Tuple<Variables...>, Relations...> {
         for (const List head : port.heads) port.side.for_each_stored(head, put);
       };
       loading_ = true;
-      stores.rows("", Schema<typename Side::Value, typename Side::Weight>{"item, weight"}, list,
-                  [&](const auto& row, auto weight) {
-                    if (port.inbox.push(row, Unit{}, weight)) take_inbox<P>(rules);
-                  });
+      const auto take = [&](const auto& row, auto weight) {
+        if (port.inbox.push(row, Unit{}, weight)) take_inbox<P>(rules);
+      };
+      const Schema<typename Side::Value, typename Side::Weight> schema = {"item, weight"};
+      if constexpr (PortAt<P>::kVariables % 2 == 0) {
+        stores.rows("", schema, list, take, OnAllWorkers());
+      } else {
+        stores.rows("", schema, list, take, [&](const auto& row) {
+          return detail::field_of<P>(rules.variables_of)(row._0)._0;
+        });
+      }
       take_inbox<P>(rules);
       loading_ = false;
-      if constexpr (PortAt<P>::kCounts) matcher_.checkpoint_order(stores, P);
+      if constexpr (PortAt<P>::kLosesRows) matcher_.checkpoint_order(stores, P);
+      port.side.checkpoint(stores);
     }
   }
 
  private:
   static constexpr bool kProbed = (... || !Relations::Side::kStores);
+  static constexpr bool kRanked = (... || std::is_same_v<typename Relations::Side::Weight, Ranked>);
 
   template <class K>
   struct Domain {
@@ -182,6 +219,9 @@ class MultiJoin<Tuple<Variables...>, Relations...> {
     static constexpr Matcher::Variables kVariables = R::kVariables;
     static constexpr bool kStores = Side::kStores;
     static constexpr bool kCounts = std::is_same_v<typename Side::Weight, i64>;
+    static constexpr bool kLosesRows = !std::is_same_v<typename Side::Weight, One>;
+    // Otherwise its rows wait for release().
+    static constexpr bool kTakesTurns = !kRanked || std::is_same_v<typename Side::Weight, Ranked>;
 
     explicit Port(Site site) : changes(site) {}
 
@@ -241,11 +281,11 @@ class MultiJoin<Tuple<Variables...>, Relations...> {
                         [&](auto change) {
                           if constexpr (!kProbed) {
                             if (!loading_)
-                              search<P>(tuples_[i], rows[i].key, times(1, change, site_), rules);
+                              search<P>(tuples_[i], rows[i].key, as_difference(change), rules);
                           }
                         });
       }
-      for (size_t i = 0; i < rows.size && PortAt<P>::kCounts; ++i) {
+      for (size_t i = 0; i < rows.size && PortAt<P>::kLosesRows; ++i) {
         if (port.heads[found[i].id].size == 0) remove<P>(found[i].id);
       }
     });
@@ -277,17 +317,20 @@ class MultiJoin<Tuple<Variables...>, Relations...> {
     });
   }
 
-  template <u32 P, class Item, class Rules>
-  void search(const Matcher::Values& values, const Item& row, i64 weight, const Rules& rules) {
+  static i64 as_difference(One) { return 1; }
+  static auto as_difference(auto weight) { return weight; }
+
+  template <u32 P, class Item, class Weight, class Rules>
+  void search(const Matcher::Values& values, const Item& row, Weight weight, const Rules& rules) {
     struct Visitor final : Matcher::Visitor {
-      Visitor(MultiJoin& join, const Item& row, i64 weight, const Rules& rules)
+      Visitor(MultiJoin& join, const Item& row, Weight weight, const Rules& rules)
           : join(join), row(row), weight(weight), rules(rules) {}
       bool passes(u32 test) override { return rules.passes(test); }
       void matched() override { join.template combine<P>(row, weight, rules); }
 
       MultiJoin& join;
       const Item& row;
-      i64 weight;
+      Weight weight;
       const Rules& rules;
     } visitor(*this, row, weight, rules);
     bool known = true;
@@ -297,7 +340,7 @@ class MultiJoin<Tuple<Variables...>, Relations...> {
 
   // Emits `row`, of port P, with each choice of rows from the other ports' matched tuples.
   template <u32 P, class... Chosen>
-  void combine(const auto& row, i64 weight, const auto& rules, const Chosen&... chosen) {
+  void combine(const auto& row, auto weight, const auto& rules, const Chosen&... chosen) {
     constexpr u32 kNext = sizeof...(Chosen);
     if constexpr (kNext == sizeof...(Relations)) {
       rules.emit(weight, chosen...);
@@ -315,6 +358,7 @@ class MultiJoin<Tuple<Variables...>, Relations...> {
   Matcher matcher_;
   Tuple<Domain<Variables>...> domains_;
   Ports ports_;
+  Option<Phase> released_;
   bool loading_ = false;            // Rows from a checkpoint have made their matches already.
   Matcher::Values tuples_[kBlock];  // Of the block of rows under way.
 };

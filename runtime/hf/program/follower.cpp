@@ -4,12 +4,14 @@
 #include <filesystem>
 
 #include "hf/connectors/file/files.h"
+#include "hf/connectors/file/whole_files.h"
 #include "hf/connectors/registry.h"
 #include "hf/formats/bulk_reader.h"
 #include "hf/io/bytes.h"
 #include "hf/program/memory_limit.h"
 #include "hf/program/outputs.h"
 #include "hf/program/views.h"
+#include "hf/system/system.h"
 
 namespace hf::host {
 namespace {
@@ -18,6 +20,11 @@ namespace {
 class FollowedFile {
  public:
   Stretches* find(const Shape& shape, io::ReadSettings settings, std::string_view where) try {
+    if (WholeFiles::is_place(where)) {
+      settings.on_warning = [](const std::string& warning) { io::write_to_stderr(warning + "\n"); };
+      whole_files_.emplace(shape, std::move(settings)).adopt(where);
+      return &*whole_files_;
+    }
     const auto [place, path] = io::FileStretches::read_place(where);
     if (path != path_ || place.offset < last_offset_) {
       path_ = path;
@@ -42,6 +49,7 @@ class FollowedFile {
   std::string path_;
   uint64_t last_offset_ = 0;
   std::optional<io::Reader> reader_;
+  std::optional<WholeFiles> whole_files_;
 };
 
 class FollowerHost final : public RankHost {

@@ -2,8 +2,8 @@
 // writes the outputs whose paths have {rank}.
 #pragma once
 
-#include "hf/exchange/rank_team.h"
 #include "hf/program/options.h"
+#include "hf/workers/rank_team.h"
 
 namespace hf::host {
 

@@ -94,6 +94,7 @@ std::unique_ptr<Feed> Inputs::open_feed(size_t index, std::vector<std::string> f
   input.read.on_bad_row = [this, &stream](const io::BadRow& row) {
     console_.say(bad_rows_.report(stream.name, row));
   };
+  input.notes_bad_rows = bad_rows_.are_noted();
   const Feed::Pace pace{stream.batch, options_.batch, options_.keep_open && !stream.batch};
   FeedContext& context = *this;
   if (Connector* connector = connections_.connector_for(input.path))

@@ -1,8 +1,8 @@
 // MPI lives in libhf_mpi.so, whose source is runtime/mpi.
 #pragma once
 
-#include "hf/exchange/rank_team.h"
 #include "hf/system/library.h"
+#include "hf/workers/rank_team.h"
 
 namespace hf::host {
 

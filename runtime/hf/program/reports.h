@@ -42,6 +42,7 @@ class BadRows {
   // `rejects` may be null.
   BadRows(bool skip, io::Destination* rejects) : skip_(skip), rejects_(rejects) {}
 
+  bool are_noted() const { return skip_ || rejects_ != nullptr; }
   // Throws unless bad rows are skipped. Gives a warning for the first few, and then nothing.
   std::string report(const std::string& input, const io::BadRow& row);
   // The same for an item that --on-error skip has dropped, as JSON.

@@ -1,8 +1,8 @@
 #include "hf/program/runner.h"
 
-#include "hf/exchange/team.h"
 #include "hf/program/memory_limit.h"
 #include "hf/program/web_library.h"
+#include "hf/workers/team.h"
 
 namespace hf::host {
 

@@ -98,6 +98,13 @@ class Join {
     }
   }
 
+  // Calls visit(value, weight) such that pushing those gives another join this one's rows of a key.
+  template <int P, class Visit>
+  void for_each_stored(const K& key, const Visit& visit) const {
+    if (const u32 id = keys_.find(key); id != kMissing)
+      half<P>(ports_).side.for_each_stored(half<P>(keys_[id]), visit);
+  }
+
   // For sides that keep times: merges the rows that the frontier cannot tell apart.
   template <class Frontier>
   void compact(const Frontier& frontier) {

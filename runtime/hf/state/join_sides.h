@@ -7,12 +7,12 @@
 //   prefetch(head[, value])          For a coming for_each or apply.
 //   shows_rows(head)                 False only if for_each would call nothing.
 //   vacant(head)                     Whether nothing is stored under the key.
-//   blank()                          Whether no row is visible under any key.
+//   blank()                          Whether it has no row that can be deleted.
 //   for_each_stored(head, f)         Calls f(value, weight) such that applying those restores it.
 //   checkpoint(stores)               Saves or loads whatever else it has, after its rows.
 #pragma once
 
-#include "hf/state/lists.h"
+#include "hf/state/narrow_lists.h"
 #include "hf/state/weights.h"
 
 namespace hf {
@@ -90,6 +90,42 @@ class Rows : public ListedRows<V, Unit> {
   }
   void for_each_stored(List list, const auto& visit) const { for_each(list, visit); }
   void prefetch(List list, const V& value) const { this->lists_.prefetch(list, value); }
+};
+
+// The same, where they are only integers.
+template <MadeOfWords V, bool Distinct>
+class Rows<V, Distinct> {
+  using Lists = NarrowLists<sizeof(V) / sizeof(i64), Distinct>;
+
+ public:
+  using Value = V;
+  using Weight = One;
+  using Head = List;
+  static constexpr bool kStores = true;
+
+  void apply(List& list, const V& value, One, Site, const auto& changed) {
+    if (lists_.add(list, words_of(value))) changed(One{});
+  }
+  void for_each(List list, const auto& visit) const {
+    const typename Lists::View rows = lists_[list];
+    for (size_t i = 0; i < rows.size; ++i) visit(__builtin_bit_cast(V, rows[i]), One{});
+  }
+  void for_each_stored(List list, const auto& visit) const { for_each(list, visit); }
+  void prefetch(List list) const { lists_.prefetch(list); }
+  void prefetch(List list, const V& value) const { lists_.prefetch(list, words_of(value)); }
+  static bool shows_rows(List list) { return list.size != 0; }
+  static bool vacant(List list) { return list.size == 0; }
+  size_t size(List list) const { return lists_[list].size; }
+  static bool blank() { return true; }
+  void release(List& list) { lists_.release(list); }
+  void clear() { lists_.clear(); }
+  size_t bytes() const { return lists_.bytes(); }
+  static void checkpoint(Stores&) {}
+
+ private:
+  static auto words_of(const V& value) { return __builtin_bit_cast(typename Lists::Row, value); }
+
+  Lists lists_;
 };
 
 // Rows that come and go. A count may be negative, so this can stand in for an integrate().

@@ -24,6 +24,9 @@ struct FirstColumn {
   const auto& operator()(const auto& row) const { return row._0; }
 };
 
+// In its place: every worker has all the rows.
+struct OnAllWorkers {};
+
 class Stores;
 
 // The other workers' shares of a store that is split by key. A checkpoint has one store, so they
@@ -81,11 +84,17 @@ class Stores {
   void rows(const char* part, Schema<Ts...> schema, const List& list, const Take& take,
             const KeyOf& key_of = {}) {
     open_columns(part, schema.names, {&shape_of<Ts>...});
-    if (!loading_) list(Put<Ts...>{*this});
+    constexpr bool kIsCopied = std::is_same_v<KeyOf, OnAllWorkers>;
+    if (!loading_ && (!kIsCopied || share.worker == 0)) list(Put<Ts...>{*this});
     while (loading_ && next_row()) {
       const char* const start = in_.rest().data();
       Tuple<Ts...> row{decoded<Ts>(in_)...};
-      if (share.others == nullptr || keeps_row(hf::hash(key_of(row)), start)) row.fields(take);
+      if constexpr (kIsCopied) {
+        copy_to_others(start);
+      } else if (share.others != nullptr && !keeps_row(hf::hash(key_of(row)), start)) {
+        continue;
+      }
+      row.fields(take);
     }
     end_rows();
   }

@@ -44,6 +44,7 @@ inline i64 times(i64 a, i64 b, Site site) {
   if (__builtin_mul_overflow(a, b, &product)) fail(site, "overflow in the count of a pair");
   return product;
 }
+inline Ranked times(Ranked a, One, Site) { return a; }
 inline Ranked times(Ranked a, i64 b, Site site) { return {times(a.diff, b, site), a.rank}; }
 inline Ranked times(i64 a, Ranked b, Site site) { return times(b, a, site); }
 inline Ranked times(Ranked a, Ranked b, Site site) {

@@ -47,12 +47,12 @@ class TimedRows : public ListedRows<Pair<V, Point<N>>, i64> {
     return added;
   }
 
-  // Whether it is time to compact this and its partner: they have been read or written as much as
+  // Whether it is time to compact this and its partners: they have been read or written as much as
   // compacting them would cost. That keeps both memory and the work per tick level.
-  template <class Partner>
-  bool needs_compacting(Partner& partner) {
-    if (wear_ + partner.wear_ < (this->count_ + partner.count_) / 2 + kBlock) return false;
-    wear_ = partner.wear_ = 0;
+  bool needs_compacting(auto&... partners) {
+    if ((wear_ + ... + partners.wear_) < (this->count_ + ... + partners.count_) / 2 + kBlock)
+      return false;
+    wear_ = 0, ((partners.wear_ = 0), ...);
     return true;
   }
 

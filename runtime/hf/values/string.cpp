@@ -7,8 +7,6 @@
 
 namespace hf {
 
-String String::from_bytes(std::string_view text) { return text; }
-
 u64 String::new_block(std::string_view text, size_t capacity) {
   if (capacity > kMaxLength) fail_too_long();
   void* memory = reallocate(nullptr, sizeof(Block) + capacity);

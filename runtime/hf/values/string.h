@@ -45,9 +45,10 @@ class String {
     if (is_long()) release(block());
   }
 
-  // The same as String({text, size}), but quicker: 16 bytes at `text` must be readable.
+  // For text that has been read, which may share its block with an equal one (string_pool.cpp).
+  // 16 bytes at `text` must be readable.
   static String from_padded(const char* text, size_t size) {
-    if (size > kMaxShort) return std::string_view(text, size);
+    if (size > kMaxShort) return from_bytes({text, size});
     const u64 mask = (u64{1} << 8 * (size & 7)) - 1;
     String result;
     result.words_[0] = load<u64>(text) & (size < 8 ? mask : ~u64{0});
@@ -97,6 +98,8 @@ class String {
 
  private:
   static constexpr u64 kLong = u64{1} << 63;
+
+  class Pool;
 
   struct Block {
     RefCount refs;

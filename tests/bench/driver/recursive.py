@@ -69,9 +69,13 @@ def contenders(workshop: Workshop, job: str, data: Path) -> dict[str, Command]:
         commands[variant] = [workshop.build(source), *(f"--in={name}={data / name}.facts" for name in inputs)]
     commands["two threads"] = [*commands["hf"], "--threads", "2"]
     commands["integrate"] += edit_options(data, inputs)
+    shutil.copy(FOLDER / f"{job}.dl", workshop.work / f"{job}-dl.dl")
+    commands["the .dl"] = [workshop.build(workshop.work / f"{job}-dl.dl"), "-F", data]
     if shutil.which("souffle"):
-        call(["souffle", "-o", workshop.work / f"{job}-souffle", FOLDER / f"{job}.dl"])
-        commands["Soufflé"] = [workshop.work / f"{job}-souffle", "-F", data]
+        built, source = workshop.work / f"{job}-souffle", FOLDER / f"{job}.dl"
+        if not built.exists() or built.stat().st_mtime < source.stat().st_mtime:
+            call(["souffle", "-o", built, source])
+        commands["Soufflé"] = [built, "-F", data]
     return commands
 
 

@@ -70,8 +70,8 @@ std::vector<Builder::Weighted> Builder::rules() const {
     case Profile::Timeline:
       return {{5, &B::stateless}, {5, &B::guard}, {2, &B::route}, {5, &B::unite}, {6, &B::unique},
               {12, &B::join}, {10, &B::negate}, {8, &B::fold}, {7, &B::aggregate}, {3, &B::merge},
-              {12, &B::cycle}, {2, &B::counting_cycle}, {4, &B::lattice_cycle}, {2, &B::query},
-              {3, &B::mixed_cycle}, {2, &B::retime}};
+              {12, &B::cycle}, {2, &B::counting_cycle}, {4, &B::lattice_cycle}, {4, &B::query},
+              {3, &B::mixed_cycle}, {2, &B::retime}, {6, &B::join_chain}};
     case Profile::Relational:
       return {{12, &B::wide_join}, {12, &B::band_join}, {10, &B::threshold}, {5, &B::recent},
               {6, &B::first_places}, {10, &B::restricted_cycle}, {6, &B::twice}, {5, &B::asof_join},

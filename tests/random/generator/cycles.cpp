@@ -24,6 +24,7 @@ Stream Builder::follow_edges(const Stream& from, const Ty& type) {
 
 Stream Builder::cycle_step(const Stream& in, const std::vector<Stream>& members) {
   const int roll = dice_.below(100);
+  if (roll < 10) return roll < 7 ? query(in) : join_chain(in);
   if (roll < 30) return follow_edges(in, dice_.percent(50) ? integer() : integer_pair());
   if (roll < 50) {
     const Stream left = mapped(in, integer_pair());

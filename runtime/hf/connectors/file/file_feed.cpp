@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <mutex>
 #include <utility>
 
 #include "hf/connectors/file/columnar_files.h"
@@ -11,6 +12,23 @@
 #include "hf/formats/bulk_reader.h"
 
 namespace hf::host {
+namespace {
+
+using Warn = std::function<void(const std::string&)>;
+
+// The result may be called on any thread.
+Warn warn_once(Warn warn) {
+  struct Said {
+    std::mutex mutex;
+    std::set<std::string> warnings;
+  };
+  return [warn = std::move(warn), said = std::make_shared<Said>()](const std::string& warning) {
+    const std::lock_guard lock(said->mutex);
+    if (warn && said->warnings.insert(warning).second) warn(warning);
+  };
+}
+
+}  // namespace
 
 FileFeed::FileFeed(FeedContext& context, const Definition::Stream& stream, Pace pace,
                    InputOptions options, std::vector<std::string> paths, bool resumable)
@@ -25,6 +43,11 @@ FileFeed::FileFeed(FeedContext& context, const Definition::Stream& stream, Pace 
       if (bad_rows_ >= known_bad_rows_) report(row);
       ++bad_rows_;
     };
+  }
+  if (paths_.size() > 1 && !options_.notes_bad_rows && !pace.stays_open) {
+    // A worker reads the first rows of a file again.
+    options_.read.on_warning = warn_once(options_.read.on_warning);
+    whole_files_.emplace(shape_, options_.read);
   }
   for (size_t i = 0; i < paths_.size(); ++i) {
     struct stat status {};
@@ -74,6 +97,7 @@ void FileFeed::start_reader(io::Stream stream, const std::string& name) {
 }
 
 Feed::Status FileFeed::fetch(io::Block& block, bool may_read) {
+  if (is_dealt_out_) return block.clear(), Status::End;
   for (;;) {
     const Status status = reader_->next(block, may_read);
     fetched_ += block.count;
@@ -99,8 +123,25 @@ Feed::Status FileFeed::fetch(io::Block& block, bool may_read) {
 }
 
 Stretches* FileFeed::find_stretches() {
-  io::BulkReader* const bulk = reader_->bulk();
+  io::BulkReader* const bulk = is_dealt_out_ ? nullptr : reader_->bulk();
   return bulk == nullptr ? nullptr : bulk->stretches();
+}
+
+// A checkpoint says how far a file has been read, so then the last is left to this process.
+Stretches* FileFeed::find_stretches_from_held(bool in_order) {
+  if (!whole_files_ || fetched_ != held()) return nullptr;
+  const auto rest = std::span(paths_).first(paths_.size() - (progress_.empty() ? 0 : 1));
+  return whole_files_->choose(rest.subspan(index_), in_order) ? &*whole_files_ : nullptr;
+}
+
+void FileFeed::count_dealt(uint64_t items) {
+  Feed::count_dealt(items);
+  fetched_ += items;
+  const auto files = whole_files_ ? whole_files_->take_extent() : std::nullopt;
+  if (!files) return;
+  bytes_before_ += files->bytes - reader_->stream().position();
+  is_dealt_out_ = index_ + files->lines == paths_.size();
+  if (!is_dealt_out_) open(index_ + files->lines);
 }
 
 void FileFeed::save(std::string& out) {

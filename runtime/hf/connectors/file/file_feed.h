@@ -10,6 +10,7 @@
 
 #include "hf/connectors/feed.h"
 #include "hf/connectors/file/log_file.h"
+#include "hf/connectors/file/whole_files.h"
 #include "hf/connectors/stream_options.h"
 #include "hf/formats/csv/csv_layout.h"
 
@@ -26,10 +27,7 @@ class FileFeed : public Feed {
   bool endless() const override { return options_.follow; }
   uint64_t bytes_read() const override { return bytes_before_ + reader_->stream().position(); }
   uint64_t bytes_in_all() const override { return bytes_in_all_; }
-  void count_dealt(uint64_t items) override {
-    Feed::count_dealt(items);
-    fetched_ += items;
-  }
+  void count_dealt(uint64_t items) override;
 
   void save(std::string& out) override;
   void save_addendum(std::string& out) override;
@@ -67,6 +65,7 @@ class FileFeed : public Feed {
 
   Status fetch(io::Block& block, bool may_read) override;
   Stretches* find_stretches() override;
+  Stretches* find_stretches_from_held(bool in_order) override;
   void open(size_t index);
   void start_reader(io::Stream stream, const std::string& name);
   bool is_followed(size_t index) const { return options_.follow && index + 1 == paths_.size(); }
@@ -101,6 +100,9 @@ class FileFeed : public Feed {
   std::optional<io::Reader> reader_;
   uint64_t fetched_ = 0, bad_rows_ = 0;
   uint64_t known_bad_rows_ = 0;  // Reported by an earlier run.
+
+  std::optional<WholeFiles> whole_files_;
+  bool is_dealt_out_ = false;  // Workers have read the last file.
 
   io::LogFile* log_ = nullptr;  // What the reader reads, if that is followed.
   bool follows_glob_;

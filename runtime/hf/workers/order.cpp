@@ -1,4 +1,4 @@
-#include "hf/exchange/order.h"
+#include "hf/workers/order.h"
 
 #include <new>
 

@@ -1,9 +1,9 @@
-#include "hf/exchange/team.h"
+#include "hf/workers/team.h"
 
 #include <algorithm>
 #include <set>
 
-#include "hf/exchange/shares.h"
+#include "hf/workers/shares.h"
 
 namespace hf {
 
@@ -12,18 +12,27 @@ namespace hf {
 void Team::deal(u32 stage, size_t input) {
   DealtSource& source = leader().host().input(input);
   source.awaits_stretches = true;
+  source.in_order = leader().keeps_order();
   for (;;) {
     source.stretches = nullptr;
     perform({Order::Kind::Run, stage});
     Stretches* stretches = source.stretches;
     if (stretches == nullptr) return;
-    for (; stretches != nullptr; stretches = host_.input(input).stretches()) {
+    for (; stretches != nullptr; stretches = host_.input(input).stretches(source.in_order)) {
       const std::string place = stretches->cut(size());
       perform_on({Order::Kind::Deal, stage, static_cast<i64>(input)}, *stretches, place);
       stretches->pass_over(leader().dealt());
-      source.count_dealt(leader().dealt().items);
+      source.count_dealt(leader().dealt().is_uncounted ? ask_dealt_items(input)
+                                                       : leader().dealt().items);
     }
   }
+}
+
+uint64_t Team::ask_dealt_items(size_t input) {
+  uint64_t items = 0;
+  for (const Bytes& answer : ask({Order::Kind::Dealt, 0, static_cast<i64>(input)}))
+    items += Reader(answer.view()).get<uint64_t>();
+  return items;
 }
 
 i64 Team::least(u32 stage) {

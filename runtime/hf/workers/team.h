@@ -1,7 +1,7 @@
 // All workers of a run. To the tick loop they are one flow.
 #pragma once
 
-#include "hf/exchange/worker.h"
+#include "hf/workers/worker.h"
 
 namespace hf {
 
@@ -36,6 +36,9 @@ class Team : public Flow {
   virtual void perform_on(const Order& order, Stretches& stretches, std::string_view place) = 0;
 
   Host& host_;
+
+ private:
+  uint64_t ask_dealt_items(size_t input);
 };
 
 // A flow with a worker for each of the threads. The references are kept.

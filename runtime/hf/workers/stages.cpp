@@ -1,6 +1,6 @@
 #include "hf/exchange/stages.h"
 
-#include "hf/exchange/team.h"
+#include "hf/workers/team.h"
 
 namespace hf {
 

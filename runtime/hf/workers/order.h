@@ -15,7 +15,8 @@ struct Order {
     Deal,  // The same over stretches of the input that the argument names.
     // Each answers these on its own.
     Least,
-    Save,  // Its share of a store.
+    Dealt,  // How many items its latest stretch of an input had.
+    Save,   // Its share of a store.
     Load,
     Stats,
     Finish,  // Gives its last warnings.

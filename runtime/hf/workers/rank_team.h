@@ -1,7 +1,7 @@
 // Workers that are processes: the ranks of MPI, or the instances of a part. Rank 0 is the leader.
 #pragma once
 
-#include "hf/exchange/team.h"
+#include "hf/workers/team.h"
 
 namespace hf {
 

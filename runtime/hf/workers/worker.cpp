@@ -1,9 +1,9 @@
-#include "hf/exchange/worker.h"
+#include "hf/workers/worker.h"
 
 #include <algorithm>
 
-#include "hf/exchange/shares.h"
-#include "hf/exchange/team.h"
+#include "hf/workers/shares.h"
+#include "hf/workers/team.h"
 
 namespace hf {
 
@@ -25,7 +25,8 @@ void Worker::attach(Transit& transit) {
   if (transits_.size() <= transit.number_) transits_.resize(transit.number_ + 1);
   transits_[transit.number_] = &transit;
   transit.leaving_.extend(mail_.size());
-  transit.stays_at_ = index_;
+  transit.self_ = transit.stays_at_ = index_;
+  keeps_order_ |= transit.in_order_;
 }
 
 void Worker::start_filling(Transit& transit) {
@@ -81,6 +82,7 @@ void Worker::begin(const Order& order, Stretches* stretches) {
   source.stretches = share_extents(stretches) ? stretches : nullptr;
   source.stretch = index_;
   source.takes_stretch = true;
+  source.items_of_stretch = 0;
   set_holding_back(true);
   attempt([&] { stages_->run_stage(order.number, 0); });
   source.takes_stretch = false;
@@ -96,8 +98,12 @@ bool Worker::share_extents(Stretches* stretches) {
   size_t counted = 0;
   for (; counted < mail_.size() && dealt_.whole; ++counted) {
     const auto more = Reader(mail_[counted].news.view()).get<Stretches::Extent>();
-    dealt_ = {dealt_.items + more.items, dealt_.bytes + more.bytes, dealt_.lines + more.lines,
-              std::max(dealt_.encoding, more.encoding), more.whole};
+    dealt_ = {dealt_.items + more.items,
+              dealt_.bytes + more.bytes,
+              dealt_.lines + more.lines,
+              std::max(dealt_.encoding, more.encoding),
+              more.whole,
+              more.is_uncounted};
   }
   return index_ < counted;
 }
@@ -135,7 +141,8 @@ void Worker::take_arrivals() {
 
 void Worker::deliver(Transit& transit) {
   if (std::exchange(transit.is_delivering_, true)) return;  // Or rows would overtake others.
-  for (size_t i = 0; i < transit.arrived_.size(); ++i) {    // More may arrive meanwhile.
+  if (transit.goes_first_ != nullptr) deliver(*transit.goes_first_);
+  for (size_t i = 0; i < transit.arrived_.size(); ++i) {  // More may arrive meanwhile.
     Parcel parcel = std::move(transit.arrived_[i]);
     stages_->receive(transit.number_, parcel);
     parcel.bytes.clear();
@@ -202,6 +209,9 @@ Bytes Worker::answer(const Order& order, std::string_view data) {
   switch (order.kind) {
     case Order::Kind::Least:
       out.put(stages_->run_stage(order.number, 0));
+      break;
+    case Order::Kind::Dealt:
+      out.put(host_.input(order.argument).items_of_stretch);
       break;
     case Order::Kind::Save:
       if (index_ != 0) out = save_share(*stages_, order.number, {index_, mail_.size()});

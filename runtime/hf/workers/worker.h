@@ -7,10 +7,10 @@
 
 #include <vector>
 
-#include "hf/exchange/order.h"
 #include "hf/exchange/stages.h"
-#include "hf/exchange/transport.h"
-#include "hf/exchange/worker_host.h"
+#include "hf/workers/order.h"
+#include "hf/workers/transport.h"
+#include "hf/workers/worker_host.h"
 
 namespace hf {
 
@@ -27,6 +27,7 @@ class alignas(128) Worker {
   WorkerHost& host() { return host_; }
   Flow& flow() const { return *flow_; }
   bool has_stages() const { return stages_ != nullptr; }
+  bool keeps_order() const { return keeps_order_; }  // Whether any transit does.
   const Stages::Tuning& tuning() const { return tuning_; }
 
   // For the flow and its transits.
@@ -82,7 +83,7 @@ class alignas(128) Worker {
   std::vector<Letter> mail_;
   std::vector<Bytes> spare_buffers_;  // Of parcels that have been delivered.
   size_t traffic_ = 0;
-  bool is_dealing_ = false;
+  bool is_dealing_ = false, keeps_order_ = false;
   bool holds_back_ = false;  // Rows that must arrive in order wait until no worker is busy.
   Stretches::Extent dealt_;
   std::exception_ptr failure_, reported_failure_;

@@ -1,4 +1,4 @@
-#include "hf/exchange/rank_team.h"
+#include "hf/workers/rank_team.h"
 
 #include "hf/values/error.h"
 

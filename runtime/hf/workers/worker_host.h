@@ -17,8 +17,12 @@ class DealtSource final : public Source {
   DealtSource(Source* own, const Shape& item) : own_(own), encoder_(item) {}
 
   Chunk next_in_any_form() override {
-    if (takes_stretch) return stretches == nullptr ? Chunk{} : stretches->next(stretch);
-    if (own_ == nullptr || (awaits_stretches && (stretches = own_->stretches()) != nullptr))
+    if (takes_stretch) {
+      const Chunk chunk = stretches == nullptr ? Chunk{} : stretches->next(stretch);
+      items_of_stretch += chunk.count;
+      return chunk;
+    }
+    if (own_ == nullptr || (awaits_stretches && (stretches = own_->stretches(in_order)) != nullptr))
       return {};
     return own_->next_in_any_form();
   }
@@ -27,9 +31,10 @@ class DealtSource final : public Source {
   void count_dealt(uint64_t items) override { own_->count_dealt(items); }
 
   // If it awaits them, its own items seem to end where the rest can be dealt out.
-  bool awaits_stretches = false, takes_stretch = false;
+  bool awaits_stretches = false, takes_stretch = false, in_order = false;
   Stretches* stretches = nullptr;
   size_t stretch = 0;
+  uint64_t items_of_stretch = 0;
 
  private:
   Source* own_;

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <atomic>
 
-#include "hf/exchange/team.h"
 #include "hf/threads/patience.h"
 #include "hf/values/error.h"
+#include "hf/workers/team.h"
 
 namespace hf {
 namespace {

@@ -1,10 +1,10 @@
 // A share travels as the sections and hints of its store, in the order in which the store names
 // them. A section is its rows, each after its size and a byte 1, and then a byte 0.
-#include "hf/exchange/shares.h"
+#include "hf/workers/shares.h"
 
 #include <deque>
 
-#include "hf/exchange/team.h"
+#include "hf/workers/team.h"
 
 namespace hf {
 namespace {
