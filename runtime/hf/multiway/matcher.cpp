@@ -70,12 +70,12 @@ void Matcher::add_all(u32 index, Span<Values> tuples, Found* found) {
   Relation& relation = relations_[index];
   relation.slots.reserve(relation.size() + tuples.size);
   const auto fetch = [&](size_t i) {
-    __builtin_prefetch(relation.slots.view().home(relation.hash(tuples[i])));
+    fetch_ahead(relation.slots.view().home(relation.hash(tuples[i])));
     for (const Column& column : relation.columns) {
       const u32 value = tuples[i][column.variable];
       if (value >= column.lists.size()) continue;
       const List list = column.lists[value];
-      __builtin_prefetch(column.entries[list].end());
+      fetch_ahead(column.entries[list].end());
     }
   };
   for (size_t i = 0; i < tuples.size && i < kAhead; ++i) fetch(i);
@@ -217,7 +217,7 @@ void Matcher::scan(u32 index, size_t column, Variables bound) {
       const Relation& checked = relations_[std::countr_zero(checks.relations)];
       for (size_t i = from; i < to; ++i) {
         if (!bind(relation, column, candidates[i], bound)) continue;
-        __builtin_prefetch(checked.slots.view().home(checked.hash(values_)));
+        fetch_ahead(checked.slots.view().home(checked.hash(values_)));
       }
     }
     for (size_t i = from; i < to; ++i) {

@@ -55,6 +55,12 @@ struct Listed : Span<const T> {
       : Span<const T>{items.data(), items.size()} {}
 };
 
+// Without the asm, g++ takes a function that only prefetches for one that does nothing.
+[[gnu::always_inline]] inline void fetch_ahead(const void* address) {
+  __builtin_prefetch(address);
+  asm volatile("");
+}
+
 // Puts an item back to its default, which is all zeros.
 template <class T>
 void reset(T& item) {

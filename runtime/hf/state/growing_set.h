@@ -24,21 +24,19 @@ class GrowingSet {
     reserve(entries_.size() + 1);
     return add(key, hf::hash(key));
   }
-  void prefetch(const K& key) const { __builtin_prefetch(home(hf::hash(key))); }
+  void prefetch(const K& key) const { fetch_ahead(home(hf::hash(key))); }
 
   // Each key passes three stages, as in Table.
   [[gnu::noinline]] void add_all(Keys<K> keys, Found* found) {
     reserve(entries_.size() + keys.size());
     u64 hashes[kBlock];
-    const auto fetch_slot = [&](size_t i) {
-      __builtin_prefetch(home(hashes[i] = hf::hash(keys[i])));
-    };
+    const auto fetch_slot = [&](size_t i) { fetch_ahead(home(hashes[i] = hf::hash(keys[i]))); };
     for (size_t i = 0; i < keys.size() && i < kAhead; ++i) fetch_slot(i);
     for (size_t i = 0; i < keys.size(); ++i) {
       if (i + kAhead < keys.size()) fetch_slot(i + kAhead);
       u32* const slot = probe(home(hashes[i]), hashes[i]);
       found[i] = *slot == 0 ? fill(slot, keys[i], hashes[i]) : Found{id_in(*slot), false};
-      __builtin_prefetch(&entries_[found[i].id]);
+      fetch_ahead(&entries_[found[i].id]);
     }
     // A key that met another's slot is added late, so the first of equal keys is still the fresh.
     for (size_t i = 0; i < keys.size(); ++i) {

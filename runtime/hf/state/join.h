@@ -295,7 +295,7 @@ class Join {
     } else {
       keys_.find_all(Keys<K>(rows), found);
     }
-    const auto fetch_rows = [&](size_t i) {
+    const auto fetch_rows = [&](size_t i) __attribute__((always_inline)) {
       heads[i] = Side<P>::kStores || found[i].id != kMissing ? &keys_[found[i].id] : &no_rows_;
       own.prefetch(half<P>(*heads[i]), rows[i].value);
     };

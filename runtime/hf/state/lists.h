@@ -28,7 +28,7 @@ class Lists {
       return long_[list.at].entries();
     return {rows_.begin() + list.at, list.size};
   }
-  void prefetch(List list) const { __builtin_prefetch(rows_.begin() + list.at); }
+  void prefetch(List list) const { fetch_ahead(rows_.begin() + list.at); }
   void prefetch(List list, const V& value) const {
     list.size == kLong ? long_[list.at].prefetch(value) : prefetch(list);
   }

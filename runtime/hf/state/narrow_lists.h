@@ -53,14 +53,10 @@ class NarrowLists {
   }
 
   // Gives false if the list is distinct, and has the row already.
-  bool add(List& list, const Row& row) {
+  [[gnu::always_inline]] bool add(List& list, const Row& row) {
     const Words<i32> narrowed = row.template as<i32>();
-    if (!is_wide(list) && narrowed.template as<i64>().equals(row))
-      return add(narrow_, list, narrowed);
-    List wide = is_wide(list) ? unmarked(list) : list.size == 0 ? List{} : widened(list);
-    const bool is_new = add(wide_, wide, row);
-    list = {wide.at | kWide, wide.size};
-    return is_new;
+    const bool fits = !is_wide(list) && narrowed.template as<i64>().equals(row);
+    return fits ? add(narrow_, list, narrowed) : add_wide(list, row);
   }
 
   void prefetch(List list) const {
@@ -92,11 +88,15 @@ class NarrowLists {
     return true;
   }
 
-  [[gnu::noinline]] List widened(List list) {
-    List wide = {};
-    for (const auto& row : narrow_[list]) add(wide_, wide, row._0.template as<i64>());
-    narrow_.release(list);
-    return wide;
+  [[gnu::noinline]] bool add_wide(List& list, const Row& row) {
+    List wide = is_wide(list) ? unmarked(list) : List{};
+    if (!is_wide(list) && list.size != 0) {
+      for (const auto& old : narrow_[list]) add(wide_, wide, old._0.template as<i64>());
+      narrow_.release(list);
+    }
+    const bool is_new = add(wide_, wide, row);
+    list = {wide.at | kWide, wide.size};
+    return is_new;
   }
 
   Lists<Words<i32>, Unit> narrow_;

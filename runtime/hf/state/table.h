@@ -70,7 +70,7 @@ class Table {
     return add(key, hf::hash(key));
   }
   void prefetch(const K& key) const {
-    if (!empty()) __builtin_prefetch(slots_.view().home(hf::hash(key)));
+    if (!empty()) fetch_ahead(slots_.view().home(hf::hash(key)));
   }
 
   // As add() for each key. Of equal keys, the first is the fresh one.
@@ -169,7 +169,7 @@ class Table {
     const Slots::View slots = slots_.view();
     const auto fetch_slot = [&](size_t i) {
       hashes[i] = hf::hash(keys[i]);
-      __builtin_prefetch(slots.home(hashes[i]));
+      fetch_ahead(slots.home(hashes[i]));
     };
     for (size_t i = 0; i < count && i < kAhead; ++i) fetch_slot(i);
     for (size_t i = 0; i < count; ++i) {
@@ -179,7 +179,7 @@ class Table {
         found[i] = absent(slot, keys[i], hashes[i]);
       } else {
         found[i] = {Slots::id_in(*slot), false};
-        __builtin_prefetch(&entries_[found[i].id]);
+        fetch_ahead(&entries_[found[i].id]);
       }
     }
     for (size_t i = 0; i < count; ++i) {

@@ -128,8 +128,8 @@ class TimedReduce {
     if (agenda_.next() != round) return;
     const Array<u32> due = agenda_.take();
     for (size_t i = 0; i < due.size(); ++i) {
-      if (i + 3 * kStage < due.size()) __builtin_prefetch(&visits_[due[i + 3 * kStage]]);
-      if (i + 2 * kStage < due.size()) __builtin_prefetch(&keys_[visits_[due[i + 2 * kStage]].id]);
+      if (i + 3 * kStage < due.size()) fetch_ahead(&visits_[due[i + 3 * kStage]]);
+      if (i + 2 * kStage < due.size()) fetch_ahead(&keys_[visits_[due[i + 2 * kStage]].id]);
       if (i + kStage < due.size()) inputs_.prefetch(keys_[visits_[due[i + kStage]].id].inputs);
       if (stamp(visits_[due[i]].swept, round)) sweep(due[i], round, logic, emit);
     }
