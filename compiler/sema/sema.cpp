@@ -84,10 +84,10 @@ std::string check_program(SourceFile main, const SemaOptions& options, Program& 
 
   Solver solver(reporter);
   TypeNames types(solver, reporter);
-  TermBuilder terms(solver, reporter);
-  Names names(terms, types);
-  Checker checker(terms, names);
-  Context context{program, reporter, solver,          types,   terms,
+  ExprBuilder exprs(solver, reporter);
+  Names names(exprs, types);
+  Checker checker(exprs, names);
+  Context context{program, reporter, solver,          types,   exprs,
                   names,   checker,  modules.front(), options, is_trial};
   declare_streams(context);
   declare_parts(context);

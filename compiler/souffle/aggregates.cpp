@@ -18,20 +18,20 @@ Variables common(Variables a, const Variables& b) {
 
 // Those that it could take from outside. What it adds up is its own, if its body gives that a
 // value.
-Variables open_variables(const Term& term);
+Variables open_variables(const DatalogTerm& term);
 
 Variables open_variables(const Formula& formula) {
   Variables found;
-  for (const Term& arg : formula.args) found.merge(open_variables(arg));
+  for (const DatalogTerm& arg : formula.args) found.merge(open_variables(arg));
   for (const Formula& part : formula.parts) found.merge(open_variables(part));
   return found;
 }
 
-Variables open_variables(const Term& term) {
-  if (term.kind == Term::Kind::Variable) return {term.text};
+Variables open_variables(const DatalogTerm& term) {
+  if (term.kind == DatalogTerm::Kind::Variable) return {term.text};
   Variables found;
-  for (const Term& arg : term.args) found.merge(open_variables(arg));
-  if (term.kind != Term::Kind::Aggregate) return found;
+  for (const DatalogTerm& arg : term.args) found.merge(open_variables(arg));
+  if (term.kind != DatalogTerm::Kind::Aggregate) return found;
   const std::vector<Literals> bodies = alternatives(term.body[0]);
   const Variables own = bodies.empty() ? found : common(found, grounded(bodies[0]));
   found.merge(open_variables(term.body[0]));
@@ -70,20 +70,20 @@ class AggregateMover {
 
  private:
   struct Pending {
-    Term result, aggregate;
+    DatalogTerm result, aggregate;
     Variables keys = {};  // The rule's variables that it reads.
   };
 
   void take_from(Formula& formula) {
-    for (Term& arg : formula.args) take_from(arg);
+    for (DatalogTerm& arg : formula.args) take_from(arg);
     for (Formula& part : formula.parts) take_from(part);
   }
-  void take_from(Term& term) {
-    if (term.kind != Term::Kind::Aggregate) {
-      for (Term& arg : term.args) take_from(arg);
+  void take_from(DatalogTerm& term) {
+    if (term.kind != DatalogTerm::Kind::Aggregate) {
+      for (DatalogTerm& arg : term.args) take_from(arg);
       return;
     }
-    const Term result = names_.variable(term.text, term.range);
+    const DatalogTerm result = names_.variable(term.text, term.range);
     pending_.push_back({result, std::exchange(term, result)});
   }
 
@@ -103,8 +103,8 @@ class AggregateMover {
     return grounded(body_, std::move(known));
   }
 
-  static std::vector<Term> terms_for(const Variables& names, SourceRange at) {
-    std::vector<Term> terms;
+  static std::vector<DatalogTerm> terms_for(const Variables& names, SourceRange at) {
+    std::vector<DatalogTerm> terms;
     for (const std::string& name : names) terms.push_back(variable(name, at));
     return terms;
   }
@@ -128,8 +128,9 @@ class AggregateMover {
       return each.kind != Atom && !std::ranges::includes(known, variables_of(each));
     });
     for (Formula& atom : needed) {
-      for (Term& arg : atom.args) {
-        if (!std::ranges::includes(known, variables_of(arg))) arg = {Term::Kind::Blank, arg.range};
+      for (DatalogTerm& arg : atom.args) {
+        if (!std::ranges::includes(known, variables_of(arg)))
+          arg = {DatalogTerm::Kind::Blank, arg.range};
       }
     }
     if (needs_results) llvm::append_range(needed, lookups_);
@@ -140,7 +141,7 @@ class AggregateMover {
   }
 
   void move_out(const Pending& pending) {
-    const Term& aggregate = pending.aggregate;
+    const DatalogTerm& aggregate = pending.aggregate;
     const SourceRange at = aggregate.range;
     const bool is_extreme = aggregate.text == "min" || aggregate.text == "max";
     const std::vector<Literals> bodies = alternatives(aggregate.body[0]);
@@ -152,8 +153,8 @@ class AggregateMover {
         }))
       body.parts.push_back(context_of(pending));
 
-    std::vector<Term> columns = terms_for(pending.keys, at);
-    columns.push_back({Term::Kind::Summary, at, aggregate.text, aggregate.args});
+    std::vector<DatalogTerm> columns = terms_for(pending.keys, at);
+    columns.push_back({DatalogTerm::Kind::Summary, at, aggregate.text, aggregate.args});
     Formula atom = names_.relation(head_.name + " " + aggregate.text, std::move(columns), at);
     clauses_.push_back({atom, std::move(body)});
 
@@ -162,15 +163,15 @@ class AggregateMover {
     Formula found = {And, at, "", {}, {atom}};
     if (!is_extreme)
       found.parts.push_back(
-          equality(pending.result, {Term::Kind::Functor, at, "narrow", {atom.args.back()}}));
+          equality(pending.result, {DatalogTerm::Kind::Functor, at, "narrow", {atom.args.back()}}));
     if (!pending.keys.empty() && (aggregate.text == "count" || aggregate.text == "sum")) {
-      atom.args.back() = {Term::Kind::Blank, at};
+      atom.args.back() = {DatalogTerm::Kind::Blank, at};
       const Formula none = {
           And,
           at,
           "",
           {},
-          {negation(atom), equality(pending.result, {Term::Kind::Integer, at, "0"})}};
+          {negation(atom), equality(pending.result, {DatalogTerm::Kind::Integer, at, "0"})}};
       found = {Or, at, "", {}, {found, none}};
     }
     lookups_.push_back(std::move(found));
@@ -187,9 +188,9 @@ class AggregateMover {
       refuse(pending.aggregate.range,
              fmt::format("a witness, `{}`, of `{}`", *shown.begin(), pending.aggregate.text));
     }
-    Term copy = pending.aggregate;
-    walk_term(copy, kIgnore, [&](Term& term) {
-      if (term.kind == Term::Kind::Variable && !shown.contains(term.text) &&
+    DatalogTerm copy = pending.aggregate;
+    walk_term(copy, kIgnore, [&](DatalogTerm& term) {
+      if (term.kind == DatalogTerm::Kind::Variable && !shown.contains(term.text) &&
           !pending.keys.contains(term.text))
         term.text += " of " + pending.result.text;
     });
@@ -211,11 +212,11 @@ class AggregateMover {
 
 }  // namespace
 
-Term MadeUp::variable(const std::string& role, SourceRange at) {
+DatalogTerm MadeUp::variable(const std::string& role, SourceRange at) {
   return souffle::variable(fmt::format("{} {}", role, ++count_), at);
 }
 
-Formula MadeUp::relation(const std::string& role, std::vector<Term> args, SourceRange at) {
+Formula MadeUp::relation(const std::string& role, std::vector<DatalogTerm> args, SourceRange at) {
   const std::string name = fmt::format("{} #{}", role, ++count_);
   program_.relations.push_back(
       {.name = name, .range = at, .fields = std::vector<Field>(args.size()), .is_made_up = true});

@@ -13,9 +13,9 @@ class MadeUp {
  public:
   explicit MadeUp(Component& program) : program_(program) {}
 
-  Term variable(const std::string& role, SourceRange at);
+  DatalogTerm variable(const std::string& role, SourceRange at);
   // Declares a relation, and gives an atom of it.
-  Formula relation(const std::string& role, std::vector<Term> args, SourceRange at);
+  Formula relation(const std::string& role, std::vector<DatalogTerm> args, SourceRange at);
 
  private:
   Component& program_;

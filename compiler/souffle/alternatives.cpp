@@ -17,7 +17,7 @@ std::vector<Literals> of_constraint(Formula constraint, bool negated) {
       {"=", "!="}, {"!=", "="}, {"<", ">="}, {">=", "<"}, {">", "<="}, {"<=", ">"}};
   if (negated && !kOpposites.contains(constraint.name)) return {{negation(constraint)}};
   if (negated) constraint.name = kOpposites.at(constraint.name);
-  const Term &left = constraint.args[0], &right = constraint.args[1];
+  const DatalogTerm &left = constraint.args[0], &right = constraint.args[1];
   if (!is_equality(constraint) || !is_constructor(left) || left.kind != right.kind)
     return {{constraint}};
   if (left.text != right.text) return {};
@@ -86,7 +86,7 @@ class Expander {
 
  private:
   void expand(Formula& formula, bool negated, size_t depth) {
-    for (Term& arg : formula.args) expand(arg, depth);
+    for (DatalogTerm& arg : formula.args) expand(arg, depth);
     for (Formula& part : formula.parts) expand(part, negated != (formula.kind == Not), depth);
     if (formula.kind != Atom || !open_.contains(formula.name)) return;
     if (depth > kDeepestExpansion || ++expansions_ > kMostExpansions)
@@ -99,19 +99,19 @@ class Expander {
     expand(formula, negated, depth + 1);
   }
 
-  void expand(Term& term, size_t depth) {
-    for (Term& arg : term.args) expand(arg, depth);
+  void expand(DatalogTerm& term, size_t depth) {
+    for (DatalogTerm& arg : term.args) expand(arg, depth);
     for (Formula& body : term.body) expand(body, false, depth);
   }
 
   Formula applied(Clause clause, const Formula& atom, bool negated) {
-    std::map<std::string, Term> values;
+    std::map<std::string, DatalogTerm> values;
     Formula all = {And, atom.range};
     std::vector<size_t> tested;
     for (size_t i = 0; i < atom.args.size(); ++i) {
-      const Term& parameter = clause.head.args[i];
-      if (atom.args[i].kind == Term::Kind::Blank) continue;
-      if (parameter.kind != Term::Kind::Variable ||
+      const DatalogTerm& parameter = clause.head.args[i];
+      if (atom.args[i].kind == DatalogTerm::Kind::Blank) continue;
+      if (parameter.kind != DatalogTerm::Kind::Variable ||
           !values.emplace(parameter.text, atom.args[i]).second)
         tested.push_back(i);
     }

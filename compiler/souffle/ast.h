@@ -22,7 +22,7 @@ inline constexpr DiagnosticKind kUnsupported{"unsupported", Severity::Error};
 
 struct Formula {
   // It stands here since each of the two holds the other.
-  struct Term {
+  struct DatalogTerm {
     enum class Kind : uint8_t {
       Variable,
       Blank,
@@ -40,7 +40,7 @@ struct Formula {
     Kind kind;
     SourceRange range;
     std::string text = {};
-    std::vector<Term> args = {};
+    std::vector<DatalogTerm> args = {};
     std::vector<Formula> body = {};
     uint32_t type = 0;  // Once types are inferred.
   };
@@ -49,10 +49,10 @@ struct Formula {
   Kind kind;
   SourceRange range;
   std::string name = {};  // Of a relation; or a comparison, "match" or "contains".
-  std::vector<Term> args = {};
+  std::vector<DatalogTerm> args = {};
   std::vector<Formula> parts = {};
 };
-using Term = Formula::Term;
+using DatalogTerm = Formula::DatalogTerm;
 
 struct Clause {
   Formula head;

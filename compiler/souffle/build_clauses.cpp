@@ -38,23 +38,24 @@ class ClauseBuilder {
             terms(tree->term())};
   }
 
-  std::vector<Term> terms(const std::vector<Grammar::TermContext*>& trees) {
+  std::vector<DatalogTerm> terms(const std::vector<Grammar::TermContext*>& trees) {
     if (++depth_ > kDeepestTerm && !trees.empty())
       fail(places_.of(trees[0]), fmt::format("this is nested more than {} deep", kDeepestTerm));
-    std::vector<Term> all;
+    std::vector<DatalogTerm> all;
     all.reserve(trees.size());
     for (Grammar::TermContext* each : trees) all.push_back(term(each));
     --depth_;
     return all;
   }
 
-  Term term(Grammar::TermContext* tree) {
+  DatalogTerm term(Grammar::TermContext* tree) {
     if (tree->primary() != nullptr) return primary(tree->primary());
-    Term made = {Term::Kind::Functor, places_.of(tree->op), tree->op->getText(),
-                 terms(tree->term())};
+    DatalogTerm made = {DatalogTerm::Kind::Functor, places_.of(tree->op), tree->op->getText(),
+                        terms(tree->term())};
     if (made.text != "-" || made.args.size() == 2) return made;
-    Term& operand = made.args[0];
-    const bool is_number = operand.kind == Term::Kind::Integer || operand.kind == Term::Kind::Float;
+    DatalogTerm& operand = made.args[0];
+    const bool is_number =
+        operand.kind == DatalogTerm::Kind::Integer || operand.kind == DatalogTerm::Kind::Float;
     if (is_number && !operand.text.starts_with('-') && !operand.text.ends_with('u'))
       return {operand.kind, made.range, "-" + operand.text};
     made.text = "neg";
@@ -79,13 +80,13 @@ class ClauseBuilder {
     return std::to_string(static_cast<int32_t>(value));
   }
 
-  Term primary(Grammar::PrimaryContext* tree) {
-    using enum Term::Kind;
+  DatalogTerm primary(Grammar::PrimaryContext* tree) {
+    using enum DatalogTerm::Kind;
     if (tree->aggregate() != nullptr) return aggregate(tree->aggregate());
     const SourceRange at = places_.of(tree);
     const std::string first = tree->start->getText();
     const auto arguments = [&] {
-      return tree->terms() != nullptr ? terms(tree->terms()->term()) : std::vector<Term>();
+      return tree->terms() != nullptr ? terms(tree->terms()->term()) : std::vector<DatalogTerm>();
     };
     switch (tree->start->getType()) {
       case Grammar::IDENTIFIER:
@@ -116,8 +117,8 @@ class ClauseBuilder {
     }
   }
 
-  Term aggregate(Grammar::AggregateContext* tree) {
-    Term made = {Term::Kind::Aggregate, places_.of(tree), tree->start->getText()};
+  DatalogTerm aggregate(Grammar::AggregateContext* tree) {
+    DatalogTerm made = {DatalogTerm::Kind::Aggregate, places_.of(tree), tree->start->getText()};
     if (tree->term() != nullptr) made.args = terms({tree->term()});
     made.body = {tree->atom() != nullptr ? atom(tree->atom()) : disjunction(tree->disjunction())};
     return made;

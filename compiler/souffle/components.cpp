@@ -41,9 +41,9 @@ void rename_in(Component& content, const Renamings& names) {
   const auto in_formula = [&](Formula& formula) {
     if (formula.kind == Formula::Kind::Atom) formula.name = renamed(names.relations, formula.name);
   };
-  const auto in_term = [&](Term& term) {
-    if (term.kind == Term::Kind::Cast) term.text = renamed(names.types, term.text);
-    if (term.kind == Term::Kind::Branch) term.text = renamed(names.branches, term.text);
+  const auto in_term = [&](DatalogTerm& term) {
+    if (term.kind == DatalogTerm::Kind::Cast) term.text = renamed(names.types, term.text);
+    if (term.kind == DatalogTerm::Kind::Branch) term.text = renamed(names.branches, term.text);
   };
   for (Clause& clause : content.clauses) {
     walk_formula(clause.head, in_formula, in_term);

@@ -5,32 +5,33 @@
 namespace hfc::souffle {
 namespace {
 
-void match(const Term& pattern, Variables& known) {
-  if (pattern.kind == Term::Kind::Variable) known.insert(pattern.text);
-  if (!is_constructor(pattern) && pattern.kind != Term::Kind::Cast) return;
-  for (const Term& part : pattern.args) match(part, known);
+void match(const DatalogTerm& pattern, Variables& known) {
+  if (pattern.kind == DatalogTerm::Kind::Variable) known.insert(pattern.text);
+  if (!is_constructor(pattern) && pattern.kind != DatalogTerm::Kind::Cast) return;
+  for (const DatalogTerm& part : pattern.args) match(part, known);
 }
 
 auto collector(Variables& found) {
-  return [&found](const Term& term) {
-    if (term.kind == Term::Kind::Variable) found.insert(term.text);
+  return [&found](const DatalogTerm& term) {
+    if (term.kind == DatalogTerm::Kind::Variable) found.insert(term.text);
   };
 }
 
-void substitute(Term& term, const std::map<std::string, Term>& values) {
-  for (Term& arg : term.args) substitute(arg, values);
+void substitute(DatalogTerm& term, const std::map<std::string, DatalogTerm>& values) {
+  for (DatalogTerm& arg : term.args) substitute(arg, values);
   for (Formula& body : term.body) substitute(body, values);
-  if (term.kind == Term::Kind::Variable && values.contains(term.text)) term = values.at(term.text);
+  if (term.kind == DatalogTerm::Kind::Variable && values.contains(term.text))
+    term = values.at(term.text);
 }
 
 }  // namespace
 
-void substitute(Formula& formula, const std::map<std::string, Term>& values) {
-  for (Term& arg : formula.args) substitute(arg, values);
+void substitute(Formula& formula, const std::map<std::string, DatalogTerm>& values) {
+  for (DatalogTerm& arg : formula.args) substitute(arg, values);
   for (Formula& part : formula.parts) substitute(part, values);
 }
 
-Variables variables_of(const Term& term) {
+Variables variables_of(const DatalogTerm& term) {
   Variables found;
   walk_term(term, kIgnore, collector(found));
   return found;
@@ -42,15 +43,15 @@ Variables variables_of(const Formula& formula) {
   return found;
 }
 
-bool has_blank(const Term& term) {
-  return term.kind == Term::Kind::Blank || llvm::any_of(term.args, has_blank);
+bool has_blank(const DatalogTerm& term) {
+  return term.kind == DatalogTerm::Kind::Blank || llvm::any_of(term.args, has_blank);
 }
 
-bool is_known(const Term& term, const Variables& known) {
-  if (term.kind == Term::Kind::Aggregate) return true;
-  if (term.kind == Term::Kind::Variable) return known.contains(term.text);
-  return term.kind != Term::Kind::Blank &&
-         llvm::all_of(term.args, [&](const Term& arg) { return is_known(arg, known); });
+bool is_known(const DatalogTerm& term, const Variables& known) {
+  if (term.kind == DatalogTerm::Kind::Aggregate) return true;
+  if (term.kind == DatalogTerm::Kind::Variable) return known.contains(term.text);
+  return term.kind != DatalogTerm::Kind::Blank &&
+         llvm::all_of(term.args, [&](const DatalogTerm& arg) { return is_known(arg, known); });
 }
 
 Variables grounded(const Literals& literals, Variables known) {

@@ -62,8 +62,8 @@ std::vector<Clause> without_alias(const Formula& head, const Literals& body) {
   }
   for (auto literal = body.begin(); literal != body.end(); ++literal) {
     for (size_t side = 0; side < 2 && is_equality(*literal); ++side) {
-      const Term &name = literal->args[side], &record = literal->args[1 - side];
-      if (name.kind != Term::Kind::Variable || record.kind != Term::Kind::Record ||
+      const DatalogTerm &name = literal->args[side], &record = literal->args[1 - side];
+      if (name.kind != DatalogTerm::Kind::Variable || record.kind != DatalogTerm::Kind::Record ||
           has_blank(record) || in_atoms.contains(name.text) ||
           variables_of(record).contains(name.text)) {
         continue;
@@ -72,7 +72,7 @@ std::vector<Clause> without_alias(const Formula& head, const Literals& body) {
       shorter.body.parts.erase(shorter.body.parts.begin() + (literal - body.begin()));
       substitute(shorter.body, {{name.text, record}});
       size_t terms = 0;
-      walk_formula(shorter.body, kIgnore, [&](const Term&) { ++terms; });
+      walk_formula(shorter.body, kIgnore, [&](const DatalogTerm&) { ++terms; });
       if (terms > kMostTerms)
         fail(head.range, fmt::format("this rule has more than {} terms", kMostTerms));
       return {shorter};
@@ -92,7 +92,8 @@ void refuse_recursive_aggregates(const Component& program) {
     walk_formula(clause.body, note, kIgnore);
   }
   for (const Clause& clause : program.clauses) {
-    if (clause.head.args.empty() || clause.head.args.back().kind != Term::Kind::Summary) continue;
+    if (clause.head.args.empty() || clause.head.args.back().kind != DatalogTerm::Kind::Summary)
+      continue;
     std::set<std::string> reached;
     for (std::vector work = {clause.head.name}; !work.empty();) {
       const std::string name = std::move(work.back());
@@ -110,7 +111,7 @@ void refuse_recursive_aggregates(const Component& program) {
 
 // Soufflé warns of a pattern that this library rejects, and then takes even its negation for false.
 void refuse_bad_pattern(const Formula& test) try {
-  if (test.name == "match" && test.args[0].kind == Term::Kind::Symbol) {
+  if (test.name == "match" && test.args[0].kind == DatalogTerm::Kind::Symbol) {
     if (test.args[0].text.size() > kMostTerms) fail(test.args[0].range, "this pattern is too long");
     [[maybe_unused]] const std::regex checked(test.args[0].text);
   }
@@ -144,10 +145,10 @@ class Simplifier {
  private:
   void finish(Formula head, Literals body) {
     Literals added;
-    for (Term& arg : head.args) name_ranges(arg, added);
+    for (DatalogTerm& arg : head.args) name_ranges(arg, added);
     for (Formula& literal : body) {
       Formula& inner = literal.kind == Not ? literal.parts[0] : literal;
-      for (Term& arg : inner.args) name_ranges(arg, added);
+      for (DatalogTerm& arg : inner.args) name_ranges(arg, added);
       refuse_bad_pattern(inner);
       if (inner.kind != Atom) continue;
       literal.kind == Not ? project_blanks_away(inner) : name_patterns(inner, added);
@@ -158,54 +159,57 @@ class Simplifier {
     require_values(made);
   }
 
-  void name_ranges(Term& term, Literals& added) {
-    for (Term& arg : term.args) name_ranges(arg, added);
-    if (term.kind != Term::Kind::Functor || term.text != "range") return;
-    const Term each = names_.variable("each", term.range);
+  void name_ranges(DatalogTerm& term, Literals& added) {
+    for (DatalogTerm& arg : term.args) name_ranges(arg, added);
+    if (term.kind != DatalogTerm::Kind::Functor || term.text != "range") return;
+    const DatalogTerm each = names_.variable("each", term.range);
     added.push_back(equality(each, std::exchange(term, each)));
   }
 
   void name_patterns(Formula& atom, Literals& added) {
-    for (Term& arg : atom.args) {
-      if ((!is_constructor(arg) && arg.kind != Term::Kind::Cast) || is_known(arg, {})) continue;
-      const Term whole = names_.variable("whole", arg.range);
+    for (DatalogTerm& arg : atom.args) {
+      if ((!is_constructor(arg) && arg.kind != DatalogTerm::Kind::Cast) || is_known(arg, {}))
+        continue;
+      const DatalogTerm whole = names_.variable("whole", arg.range);
       added.push_back(equality(whole, std::exchange(arg, whole)));
     }
   }
 
   // `!a([x, _])` negates a relation of the x's.
   void project_blanks_away(Formula& atom) {
-    if (llvm::none_of(atom.args, [](const Term& arg) { return llvm::any_of(arg.args, has_blank); }))
+    if (llvm::none_of(atom.args,
+                      [](const DatalogTerm& arg) { return llvm::any_of(arg.args, has_blank); }))
       return;
-    std::vector<Term> values, columns;
-    for (Term& arg : atom.args) name_values(arg, values, columns);
+    std::vector<DatalogTerm> values, columns;
+    for (DatalogTerm& arg : atom.args) name_values(arg, values, columns);
     Formula head = names_.relation(atom.name + " parts", std::move(columns), atom.range);
     work_.push_back({head, atom});
     head.args = std::move(values);
     atom = std::move(head);
   }
 
-  void name_values(Term& term, std::vector<Term>& values, std::vector<Term>& names) {
+  void name_values(DatalogTerm& term, std::vector<DatalogTerm>& values,
+                   std::vector<DatalogTerm>& names) {
     if (!has_blank(term)) {
       values.push_back(
           std::exchange(term, names.emplace_back(names_.variable("part", term.range))));
     }
-    for (Term& arg : term.args) name_values(arg, values, names);
+    for (DatalogTerm& arg : term.args) name_values(arg, values, names);
   }
 
   static void require_values(const Clause& clause) {
     const Variables known = grounded(clause.body.parts);
-    const auto check = [&](const Term& term) {
-      if (term.kind == Term::Kind::Variable && !known.contains(term.text)) {
+    const auto check = [&](const DatalogTerm& term) {
+      if (term.kind == DatalogTerm::Kind::Variable && !known.contains(term.text)) {
         fail(term.range, fmt::format("nothing gives the variable `{}` a value",
                                      term.text.substr(0, term.text.find(' '))));
       }
-      if (term.kind == Term::Kind::Functor && has_blank(term))
+      if (term.kind == DatalogTerm::Kind::Functor && has_blank(term))
         fail(term.range, "nothing can be computed from `_`");
     };
     walk_formula(clause.body, kIgnore, check);
     walk_formula(clause.head, kIgnore, check);
-    for (const Term& arg : clause.head.args) {
+    for (const DatalogTerm& arg : clause.head.args) {
       if (has_blank(arg)) fail(arg.range, "a head cannot have `_`");
     }
     for (const Formula& literal : clause.body.parts) {

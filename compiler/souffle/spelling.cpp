@@ -70,41 +70,41 @@ std::string Spelling::helper(std::string_view name, const std::vector<std::strin
   return fmt::format("souffle::{}({})", name, fmt::join(args, ", "));
 }
 
-std::string Spelling::term(const Term& term, bool is_typed) {
+std::string Spelling::term(const DatalogTerm& term, bool is_typed) {
   std::vector<std::string> parts;
-  if (term.kind == Term::Kind::Record || term.kind == Term::Kind::Branch) {
-    for (const Term& arg : term.args)
-      parts.push_back(this->term(arg, term.kind == Term::Kind::Branch || is_typed));
+  if (term.kind == DatalogTerm::Kind::Record || term.kind == DatalogTerm::Kind::Branch) {
+    for (const DatalogTerm& arg : term.args)
+      parts.push_back(this->term(arg, term.kind == DatalogTerm::Kind::Branch || is_typed));
   }
   switch (term.kind) {
-    case Term::Kind::Variable:
+    case DatalogTerm::Kind::Variable:
       return variables.at(term.text);
-    case Term::Kind::Blank:
+    case DatalogTerm::Kind::Blank:
       return "_";
-    case Term::Kind::Integer:
-    case Term::Kind::Float:
+    case DatalogTerm::Kind::Integer:
+    case DatalogTerm::Kind::Float:
       return number(term, is_typed);
-    case Term::Kind::Symbol:
+    case DatalogTerm::Kind::Symbol:
       return string_literal(term.text);
-    case Term::Kind::Nil:
+    case DatalogTerm::Kind::Nil:
       return "None";
-    case Term::Kind::Record:
+    case DatalogTerm::Kind::Record:
       return "Some(" + tuple_of(parts) + ")";
-    case Term::Kind::Branch:
+    case DatalogTerm::Kind::Branch:
       return fmt::format("{}::{}{}", type(types.of(term)), branch(types.of(term), term.text),
                          parts.empty() ? "" : fmt::format("({})", fmt::join(parts, ", ")));
-    case Term::Kind::Cast:
+    case DatalogTerm::Kind::Cast:
       return this->term(term.args[0], is_typed);
-    case Term::Kind::Functor:
+    case DatalogTerm::Kind::Functor:
       return functor(term);
-    case Term::Kind::Aggregate:  // None is left.
-    case Term::Kind::Summary:
+    case DatalogTerm::Kind::Aggregate:  // None is left.
+    case DatalogTerm::Kind::Summary:
       break;
   }
   return summary(term);
 }
 
-std::string Spelling::number(const Term& term, bool is_typed) {
+std::string Spelling::number(const DatalogTerm& term, bool is_typed) {
   const Type its_type = types.of(term);
   llvm::StringRef digits = term.text;
   digits.consume_back("u");
@@ -115,7 +115,7 @@ std::string Spelling::number(const Term& term, bool is_typed) {
   if (its_type.kind == Sort::Float) {
     double value = 0;
     digits.getAsDouble(value);
-    const std::string text = digits.str() + (term.kind == Term::Kind::Integer ? ".0" : "");
+    const std::string text = digits.str() + (term.kind == DatalogTerm::Kind::Integer ? ".0" : "");
     if (wide_words || static_cast<float>(value) == value) return with_sign(text);
     return rounded(negative ? "(-" + text + ")" : text);
   }
@@ -130,7 +130,7 @@ std::string Spelling::number(const Term& term, bool is_typed) {
   return with_sign(digits.str() + (is_typed ? "" : type(its_type)));
 }
 
-std::string Spelling::summary(const Term& term) {
+std::string Spelling::summary(const DatalogTerm& term) {
   if (term.args.empty()) return "count()";
   std::string value = this->term(term.args[0]);
   const Sort sort = types.of(term.args[0]).kind;
@@ -138,11 +138,11 @@ std::string Spelling::summary(const Term& term) {
   return fmt::format("{}({})", term.text, value);
 }
 
-std::string Spelling::functor(const Term& term) {
+std::string Spelling::functor(const DatalogTerm& term) {
   const std::string& name = term.text;
   if (name.starts_with("to_") || name == "ord" || name == "narrow") return conversion(term);
   std::vector<std::string> args;
-  for (const Term& arg : term.args)
+  for (const DatalogTerm& arg : term.args)
     args.push_back(this->term(arg, !args.empty() && !arg.text.starts_with('-')));
   const std::string result = type(types.of(term));
   if (name == "cat" || (name == "+" && types.of(term).kind == Sort::Symbol))
@@ -169,7 +169,7 @@ std::string Spelling::functor(const Term& term) {
   return all;
 }
 
-std::string Spelling::arithmetic(const Term& term, const std::vector<std::string>& args) {
+std::string Spelling::arithmetic(const DatalogTerm& term, const std::vector<std::string>& args) {
   // {0} and {1} are the operands, {2} is their type, and {3} its bits.
   static const std::map<std::string, std::string_view> kOfIntegers = {
       {"+", "{0}.wrapping_add({1})"},
@@ -201,7 +201,7 @@ std::string Spelling::arithmetic(const Term& term, const std::vector<std::string
                      args.back(), type(result), bits());
 }
 
-std::string Spelling::conversion(const Term& term) {
+std::string Spelling::conversion(const DatalogTerm& term) {
   const Type to = types.of(term), from = types.of(term.args[0]);
   std::string value = this->term(term.args[0]);
   const std::string wrap = fmt::format("{}signed{}", to.kind == Sort::Unsigned ? "un" : "", bits());

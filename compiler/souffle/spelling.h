@@ -28,7 +28,7 @@ class Spelling {
   std::string type(Type type);
   std::string branch(Type type, const std::string& name);
   // With `variables`. A number gets a suffix, unless what is around it has decided its type.
-  std::string term(const Term& term, bool is_typed = false);
+  std::string term(const DatalogTerm& term, bool is_typed = false);
   // Of a value as a file has it, from the text of one.
   std::string read(Type type, const std::string& text);
   // The other way round, as an argument of format!.
@@ -41,11 +41,11 @@ class Spelling {
   std::set<Type> read_types, shown_types;        // Records and choices that need a function for it.
 
  private:
-  std::string number(const Term& term, bool is_typed);
-  std::string functor(const Term& term);
-  std::string arithmetic(const Term& term, const std::vector<std::string>& args);
-  std::string conversion(const Term& term);
-  std::string summary(const Term& term);
+  std::string number(const DatalogTerm& term, bool is_typed);
+  std::string functor(const DatalogTerm& term);
+  std::string arithmetic(const DatalogTerm& term, const std::vector<std::string>& args);
+  std::string conversion(const DatalogTerm& term);
+  std::string summary(const DatalogTerm& term);
   std::string rounded(const std::string& value) const {
     return wide_words ? value : value + ".to_f32()";
   }

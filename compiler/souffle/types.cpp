@@ -53,7 +53,7 @@ Types::Types(Component& program) {
         if (is_one_of(each.name, {"<", "<=", ">", ">="}) && of(each.args[0]).declared != nullptr)
           fail(each.range, "records have no order");
       };
-      walk_formula(*part, check_order, [&](const Term& term) { check(term); });
+      walk_formula(*part, check_order, [&](const DatalogTerm& term) { check(term); });
     }
   }
 }
@@ -112,7 +112,7 @@ void Types::unify(uint32_t a, uint32_t b, SourceRange at) {
   first.same_as = second.same_as;
 }
 
-void Types::require_fields(const Term& term, const std::vector<Field>& fields) {
+void Types::require_fields(const DatalogTerm& term, const std::vector<Field>& fields) {
   if (fields.size() != term.args.size())
     fail(term.range, fmt::format("this needs {} fields, not {}", fields.size(), term.args.size()));
   for (const auto [arg, field] : llvm::zip(term.args, fields))
@@ -122,7 +122,7 @@ void Types::require_fields(const Term& term, const std::vector<Field>& fields) {
 void Types::infer(Formula& formula) {
   for (Formula& part : formula.parts) infer(part);
   for (size_t i = 0; i < formula.args.size(); ++i) {
-    Term& arg = formula.args[i];
+    DatalogTerm& arg = formula.args[i];
     infer(arg);
     if (formula.kind == Formula::Kind::Atom) {
       unify(arg.type, columns_.at(formula.name)[i], arg.range);
@@ -134,9 +134,9 @@ void Types::infer(Formula& formula) {
   }
 }
 
-void Types::infer(Term& term) {
-  using enum Term::Kind;
-  for (Term& arg : term.args) infer(arg);
+void Types::infer(DatalogTerm& term) {
+  using enum DatalogTerm::Kind;
+  for (DatalogTerm& arg : term.args) infer(arg);
   term.type =
       term.kind == Variable ? variables_.emplace(term.text, fresh()).first->second : fresh();
   if (term.kind == Integer && term.text.ends_with('u')) require(term, Sort::Unsigned);
@@ -161,7 +161,7 @@ void Types::infer(Term& term) {
   }
 }
 
-void Types::infer_functor(const Term& term) {
+void Types::infer_functor(const DatalogTerm& term) {
   struct Signature {
     std::vector<std::optional<Sort>> takes;
     Sort gives;
@@ -195,7 +195,7 @@ void Types::infer_functor(const Term& term) {
 
 void Types::settle_records() {
   for (size_t before = SIZE_MAX; std::exchange(before, records_.size()) != records_.size();) {
-    std::erase_if(records_, [&](const Term* record) {
+    std::erase_if(records_, [&](const DatalogTerm* record) {
       const Type type = of(*record);
       if (type.kind == Sort::Record) require_fields(*record, type.declared->branches[0].fields);
       return type.kind == Sort::Record;
@@ -203,8 +203,8 @@ void Types::settle_records() {
   }
 }
 
-void Types::check(const Term& term) const {
-  using enum Term::Kind;
+void Types::check(const DatalogTerm& term) const {
+  using enum DatalogTerm::Kind;
   const Type type = of(term);
   const bool is_numeric = type.kind <= Sort::Float;
   const auto need = [&](bool fits, std::string_view what) {

@@ -18,10 +18,11 @@ struct Type {
 
 class Types {
  public:
-  // Infers them for a program of plain rules, which must outlive it, and sets each Term::type.
+  // Infers them for a program of plain rules, which must outlive it, and sets each
+  // DatalogTerm::type.
   explicit Types(Component& program);
 
-  Type of(const Term& term) const { return solution(term.type); }
+  Type of(const DatalogTerm& term) const { return solution(term.type); }
   Type of(const Field& field) const { return named(field.type, field.range, 0); }
 
  private:
@@ -37,16 +38,16 @@ class Types {
   uint32_t root(uint32_t unknown) const;
   Type solution(uint32_t unknown) const;
   void unify(uint32_t a, uint32_t b, SourceRange at);
-  void require(const Term& term, Type::Kind kind) {
+  void require(const DatalogTerm& term, Type::Kind kind) {
     unify(term.type, fresh(Type{kind}), term.range);
   }
-  void require_fields(const Term& term, const std::vector<Field>& fields);
+  void require_fields(const DatalogTerm& term, const std::vector<Field>& fields);
 
   void infer(Formula& formula);
-  void infer(Term& term);
-  void infer_functor(const Term& term);
+  void infer(DatalogTerm& term);
+  void infer_functor(const DatalogTerm& term);
   void settle_records();
-  void check(const Term& term) const;
+  void check(const DatalogTerm& term) const;
 
   std::map<std::string, const TypeDeclaration*> declared_;
   std::set<const TypeDeclaration*> finite_;
@@ -54,7 +55,7 @@ class Types {
       branches_;
   std::map<std::string, std::vector<uint32_t>> columns_;
   std::map<std::string, uint32_t> variables_;  // Of the current clause.
-  std::vector<const Term*> records_;           // Whose type is not known yet.
+  std::vector<const DatalogTerm*> records_;    // Whose type is not known yet.
   mutable std::vector<Unknown> unknowns_;
 };
 

@@ -14,8 +14,8 @@ class RuleWriter {
  public:
   RuleWriter(const Clause& clause, Spelling& spelling) : clause_(clause), s_(spelling) {
     std::map<std::string, size_t> uses;
-    const auto count = [&](const Term& term) {
-      if (term.kind == Term::Kind::Variable) ++uses[term.text];
+    const auto count = [&](const DatalogTerm& term) {
+      if (term.kind == DatalogTerm::Kind::Variable) ++uses[term.text];
     };
     walk_formula(clause.head, kIgnore, count);
     walk_formula(clause.body, kIgnore, count);
@@ -27,8 +27,8 @@ class RuleWriter {
     for (const Formula& literal : clause_.body.parts) {
       if (literal.kind != Atom) continue;
       premises_.emplace_back(literal.range, atom(literal));
-      for (const Term& arg : literal.args) {
-        if (arg.kind == Term::Kind::Variable) known_.insert(arg.text);
+      for (const DatalogTerm& arg : literal.args) {
+        if (arg.kind == DatalogTerm::Kind::Variable) known_.insert(arg.text);
       }
     }
     llvm::copy_if(clause_.body.parts, std::back_inserter(equalities_), is_equality);
@@ -51,7 +51,7 @@ class RuleWriter {
     // Only the columns of a declared relation have types of their own.
     const bool is_typed = atom.name.find(" #") == std::string::npos;
     std::vector<std::string> args;
-    for (const Term& arg : atom.args) args.push_back(s_.term(arg, is_typed));
+    for (const DatalogTerm& arg : atom.args) args.push_back(s_.term(arg, is_typed));
     return fmt::format("{}({})", s_.relations(atom.name), fmt::join(args, ", "));
   }
 
@@ -64,18 +64,18 @@ class RuleWriter {
     return fmt::format("{} {} {}", left, literal.name == "=" ? "==" : literal.name, right);
   }
 
-  static const Term& uncast(const Term& term) {
-    return term.kind == Term::Kind::Cast ? uncast(term.args[0]) : term;
+  static const DatalogTerm& uncast(const DatalogTerm& term) {
+    return term.kind == DatalogTerm::Kind::Cast ? uncast(term.args[0]) : term;
   }
 
   // Whether a `let` is wanted, to give the one side the value of the other.
-  bool binds(const Term& pattern, const Term& value) const {
+  bool binds(const DatalogTerm& pattern, const DatalogTerm& value) const {
     if (!is_known(value, known_)) return false;
-    if (value.kind == Term::Kind::Functor && value.text == "range") return true;
+    if (value.kind == DatalogTerm::Kind::Functor && value.text == "range") return true;
     // Taking a record apart gives keys for a join, where comparing it would not.
     if (is_constructor(pattern)) return !is_known(pattern, {});
-    return !is_known(pattern, known_) &&
-           (pattern.kind == Term::Kind::Variable || pattern.kind == Term::Kind::Blank);
+    return !is_known(pattern, known_) && (pattern.kind == DatalogTerm::Kind::Variable ||
+                                          pattern.kind == DatalogTerm::Kind::Blank);
   }
 
   void write_next_equality() {
@@ -95,21 +95,22 @@ class RuleWriter {
     fail(equalities_[0].range, "neither side of this equality has a value");
   }
 
-  void write_let(Term pattern, const Term& value) {
+  void write_let(DatalogTerm pattern, const DatalogTerm& value) {
     take_out_values(pattern);
-    const bool takes_each = value.kind == Term::Kind::Functor && value.text == "range";
+    const bool takes_each = value.kind == DatalogTerm::Kind::Functor && value.text == "range";
     premises_.emplace_back(value.range, fmt::format("let {} {} {}", s_.term(pattern),
                                                     takes_each ? "in" : "=", s_.term(value)));
     known_.merge(variables_of(pattern));
   }
 
   // What is neither a variable nor a constructor is compared afterwards.
-  void take_out_values(Term& pattern) {
-    pattern = Term(uncast(pattern));
+  void take_out_values(DatalogTerm& pattern) {
+    pattern = DatalogTerm(uncast(pattern));
     if (is_constructor(pattern)) {
-      for (Term& part : pattern.args) take_out_values(part);
-    } else if (pattern.kind != Term::Kind::Variable && pattern.kind != Term::Kind::Blank) {
-      Term part = variable(fmt::format("part of {}", s_.variables.size()), pattern.range);
+      for (DatalogTerm& part : pattern.args) take_out_values(part);
+    } else if (pattern.kind != DatalogTerm::Kind::Variable &&
+               pattern.kind != DatalogTerm::Kind::Blank) {
+      DatalogTerm part = variable(fmt::format("part of {}", s_.variables.size()), pattern.range);
       part.type = pattern.type;
       name_variable(part.text, "");
       equalities_.push_back(equality(part, std::exchange(pattern, part)));

@@ -4,85 +4,85 @@
 
 namespace hfc::sema {
 
-Term* BuiltIns::call_built_in(const ast::Path& path, const Arguments& args, SourceRange at,
-                              const Scope& scope) {
+TypedExpr* BuiltIns::call_built_in(const ast::Path& path, const Arguments& args, SourceRange at,
+                                   const Scope& scope) {
   const ast::Name& name = path.last();
   if (const std::optional<AggregateKind> kind = find_aggregate(path, args.size())) {
     if (scope.aggregates == Scope::Aggregates::NotAllowed)
-      return report_misplaced_aggregate(terms_, name);
+      return report_misplaced_aggregate(exprs_, name);
     return check_aggregate(*kind, name, args, at);
   }
   if (const std::string_view source = written_aggregate(path); !source.empty()) {
     if (scope.aggregates == Scope::Aggregates::NotAllowed)
-      return report_misplaced_aggregate(terms_, name);
+      return report_misplaced_aggregate(exprs_, name);
     return functions_.expand(source, args, at, scope);
   }
   const std::string qualifier = path.names.size() > 1 ? path.names.end()[-2].text : "";
   if ((qualifier.empty() || qualifier == "cmp") && (name.text == "min" || name.text == "max")) {
-    return terms_.require_count(2, args.size(), name) ? methods_.call_method(path, args, at, scope)
-                                                      : terms_.placeholder(at);
+    return exprs_.require_count(2, args.size(), name) ? methods_.call_method(path, args, at, scope)
+                                                      : exprs_.placeholder(at);
   }
   if (qualifier == "Default") return call_associated(solver_.unknown(), path, args, at, scope);
   if (qualifier == "Clone" || qualifier == "ToString" || qualifier == "Ord") {
     return call_associated(solver_.unknown(), path, args, at, scope);
   }
   if (name.text == "wake_at" && args.size() == 1 && scope.module->is_implicit)
-    return terms_.make(Builtin::WakeAt, terms_.unit(at)->type, at, {inner_.value_of(args[0])});
+    return exprs_.make(Builtin::WakeAt, exprs_.unit(at)->type, at, {inner_.value_of(args[0])});
   if (!qualifier.empty() || !is_free_function(name.text)) return nullptr;
   if (name.text == "timestamp" || name.text == "date") return timestamp_literal(args, name);
   if (name.text == "bar" && args.size() == 3) return local_bar(args, at, scope);
-  if (!terms_.require_count(name.text == "bar" ? 2 : 0, args.size(), name))
-    return terms_.placeholder(at);
-  if (name.text == "now") return terms_.make(Builtin::Now, solver_.make(TypeKind::Timestamp), at);
-  if (name.text == "random") return terms_.make(Builtin::Random, solver_.make(TypeKind::F64), at);
+  if (!exprs_.require_count(name.text == "bar" ? 2 : 0, args.size(), name))
+    return exprs_.placeholder(at);
+  if (name.text == "now") return exprs_.make(Builtin::Now, solver_.make(TypeKind::Timestamp), at);
+  if (name.text == "random") return exprs_.make(Builtin::Random, solver_.make(TypeKind::F64), at);
   if (name.text == "current_tick")
-    return terms_.make(Builtin::CurrentTick, solver_.make(TypeKind::I64), at);
+    return exprs_.make(Builtin::CurrentTick, solver_.make(TypeKind::I64), at);
 
-  Term* time = inner_.value_of(args[0]);
-  Term* width = inner_.value_of(args[1]);
+  TypedExpr* time = inner_.value_of(args[0]);
+  TypedExpr* width = inner_.value_of(args[1]);
   solver_.when_known(time->type, time->range, [this, time, width] {
     const bool timed = Solver::is(time->type, TypeKind::Timestamp);
     if (timed || is_integer(Solver::kind(time->type))) {
       solver_.expect(timed ? solver_.make(TypeKind::Duration) : time->type, width->type,
                      width->range);
     } else {
-      terms_.error(diag::kNotATime, time->range,
+      exprs_.error(diag::kNotATime, time->range,
                    fmt::format("`bar` rounds a Timestamp or an integer, not `{}`",
                                Solver::spell(time->type)));
     }
   });
-  return terms_.make(Builtin::Bar, time->type, at, {time, width});
+  return exprs_.make(Builtin::Bar, time->type, at, {time, width});
 }
 
-Term* BuiltIns::local_bar(const Arguments& args, SourceRange at, const Scope& scope) {
-  Term* term = terms_.make(Builtin::LocalBar, solver_.make(TypeKind::Timestamp), at);
+TypedExpr* BuiltIns::local_bar(const Arguments& args, SourceRange at, const Scope& scope) {
+  TypedExpr* typed = exprs_.make(Builtin::LocalBar, solver_.make(TypeKind::Timestamp), at);
   for (const TypeKind kind : {TypeKind::Timestamp, TypeKind::Duration, TypeKind::String}) {
-    term->args.push_back(Conversions(terms_).fit(inner_.value_of(args[term->args.size()]),
-                                                 solver_.make(kind), scope.dialect));
+    typed->args.push_back(Conversions(exprs_).fit(inner_.value_of(args[typed->args.size()]),
+                                                  solver_.make(kind), scope.dialect));
   }
-  check_constant_arguments(terms_, *term);
-  return term;
+  check_constant_arguments(exprs_, *typed);
+  return typed;
 }
 
 // `timestamp("...")` or `date("...")`.
-Term* BuiltIns::timestamp_literal(const Arguments& args, const ast::Name& name) {
-  if (!terms_.require_count(1, args.size(), name)) return terms_.placeholder(name.range);
+TypedExpr* BuiltIns::timestamp_literal(const Arguments& args, const ast::Name& name) {
+  if (!exprs_.require_count(1, args.size(), name)) return exprs_.placeholder(name.range);
   const TypeKind kind = name.text == "date" ? TypeKind::Date : TypeKind::Timestamp;
-  const Term* const text = inner_.value_of(args[0]);
+  const TypedExpr* const text = inner_.value_of(args[0]);
   const auto* const written = std::get_if<std::string>(&text->literal);
   if (text->kind != ExprKind::Literal || written == nullptr) {
-    return terms_.error(diag::kBadArgument, text->range,
+    return exprs_.error(diag::kBadArgument, text->range,
                         fmt::format("`{}` takes a string literal", name.text),
                         Solver::is(text->type, TypeKind::Timestamp)
                             ? "a Timestamp's day is `.date()`, or `.date(zone)`"
                             : fmt::format("for other text, `.parse::<{}>()` gives an Option",
                                           type_kind_name(kind)));
   }
-  return time_literal(terms_, *text, kind);
+  return time_literal(exprs_, *text, kind);
 }
 
-Term* BuiltIns::call_associated(Ty owner, const ast::Path& path, const Arguments& args,
-                                SourceRange at, const Scope& scope) {
+TypedExpr* BuiltIns::call_associated(Ty owner, const ast::Path& path, const Arguments& args,
+                                     SourceRange at, const Scope& scope) {
   const ast::Name& name = path.last();
   if (name.text == "default" && args.empty()) return constants_.default_value(owner, at);
   const TypeKind kind = Solver::kind(owner);
@@ -96,36 +96,37 @@ Term* BuiltIns::call_associated(Ty owner, const ast::Path& path, const Arguments
       return methods_.apply(*method, owner, args, at, scope);
     }
     if (const Method* other = find_method(kind, text, true, std::nullopt)) {
-      terms_.require_count(other->params.size(), args.size(), name);
-      return terms_.placeholder(at);
+      exprs_.require_count(other->params.size(), args.size(), name);
+      return exprs_.placeholder(at);
     }
     if (find_method(kind, text, false, std::nullopt) == nullptr && text != "clone") {
       return names_.report_unknown(path, scope, "function");
     }
   }
   // A method, with its receiver as the first argument.
-  if (args.empty()) return terms_.error(diag::kArgumentCount, at, "this method needs a receiver");
-  Term* receiver = inner_.value_of(args[0]);
+  if (args.empty()) return exprs_.error(diag::kArgumentCount, at, "this method needs a receiver");
+  TypedExpr* receiver = inner_.value_of(args[0]);
   solver_.expect(owner, receiver->type, receiver->range);
   return methods_.call_method({{name}}, args, at, scope);
 }
 
-Term* BuiltIns::check_aggregate(AggregateKind kind, const ast::Name& name, const Arguments& args,
-                                SourceRange at) {
+TypedExpr* BuiltIns::check_aggregate(AggregateKind kind, const ast::Name& name,
+                                     const Arguments& args, SourceRange at) {
   using enum AggregateKind;
   const bool ranks = kind == Top || kind == Bottom;
-  if (!(kind == Count && args.empty()) && !terms_.require_count(ranks ? 2 : 1, args.size(), name)) {
-    return terms_.placeholder(at);
+  if (!(kind == Count && args.empty()) && !exprs_.require_count(ranks ? 2 : 1, args.size(), name)) {
+    return exprs_.placeholder(at);
   }
   const bool counts = kind == Count || kind == CountDistinct;
-  Term* term =
-      terms_.make(ExprKind::Call, counts ? solver_.make(TypeKind::I64) : solver_.unknown(), at);
-  term->aggregate = kind;
-  for (const Argument& argument : args) term->args.push_back(inner_.value_of(argument));
-  if (ranks) solver_.expect(solver_.make(TypeKind::I64), term->args[0]->type, term->args[0]->range);
-  if (counts) return term;
+  TypedExpr* typed =
+      exprs_.make(ExprKind::Call, counts ? solver_.make(TypeKind::I64) : solver_.unknown(), at);
+  typed->aggregate = kind;
+  for (const Argument& argument : args) typed->args.push_back(inner_.value_of(argument));
+  if (ranks)
+    solver_.expect(solver_.make(TypeKind::I64), typed->args[0]->type, typed->args[0]->range);
+  if (counts) return typed;
 
-  const Term* const value = term->args.back();
+  const TypedExpr* const value = typed->args.back();
   solver_.when_known(value->type, value->range, [=, this] {
     const bool optional = Solver::is(value->type, TypeKind::Option);
     Ty item = optional ? Solver::arg(value->type, 0) : value->type;
@@ -133,7 +134,7 @@ Term* BuiltIns::check_aggregate(AggregateKind kind, const ast::Name& name, const
     const bool averages =
         of_pairs || kind == Mean || kind == Median || kind == Variance || kind == Stddev;
     if (Decimals::is(item) && !of_pairs && (averages || kind == Sum))
-      return aggregate_decimals(term, kind);
+      return aggregate_decimals(typed, kind);
     Ty result = averages ? solver_.make(TypeKind::F64) : item;
     if (kind == Any || kind == All) {
       solver_.expect(solver_.make(TypeKind::Bool), item, value->range);
@@ -142,7 +143,7 @@ Term* BuiltIns::check_aggregate(AggregateKind kind, const ast::Name& name, const
     } else if (kind != Sum && optional) {
       result = solver_.option(result);
     }
-    solver_.expect(term->type, result, at);
+    solver_.expect(typed->type, result, at);
     if (!averages && kind != Sum) return;
     std::vector<Ty> columns = {item};
     if (of_pairs) {
@@ -151,38 +152,39 @@ Term* BuiltIns::check_aggregate(AggregateKind kind, const ast::Name& name, const
     }
     for (Ty column : columns) require_summable(column, kind, name, value->range);
   });
-  return term;
+  return typed;
 }
 
 // A sum has all the digits that there can be, and a mean is that divided once. The other statistics
 // are of floats.
-void BuiltIns::aggregate_decimals(Term* call, AggregateKind kind) {
+void BuiltIns::aggregate_decimals(TypedExpr* call, AggregateKind kind) {
   const SourceRange at = call->range;
-  Term* const value = call->args[0];
+  TypedExpr* const value = call->args[0];
   const bool optional = Solver::is(value->type, TypeKind::Option);
   Ty real = solver_.make(TypeKind::F64);
   const auto aggregate = [&](AggregateKind which, Ty result, Ty of_each) {
-    Term* made = terms_.make(ExprKind::Call, result, at);
+    TypedExpr* made = exprs_.make(ExprKind::Call, result, at);
     made->aggregate = which;
     Ty wanted = optional ? solver_.option(of_each) : of_each;
     if (which != AggregateKind::Count || optional)
-      made->args = {Conversions(terms_).fit(value, wanted, Dialect::Widening)};
+      made->args = {Conversions(exprs_).fit(value, wanted, Dialect::Widening)};
     return made;
   };
   Ty item = Solver::inside_option(value->type);
   Ty wide = solver_.decimal({Digits::kMost, Decimals::digits_of(item).scale});
-  Term* result = kind == AggregateKind::Sum || kind == AggregateKind::Mean
-                     ? aggregate(AggregateKind::Sum, wide, wide)
-                     : aggregate(kind, optional ? solver_.option(real) : real, real);
+  TypedExpr* result = kind == AggregateKind::Sum || kind == AggregateKind::Mean
+                          ? aggregate(AggregateKind::Sum, wide, wide)
+                          : aggregate(kind, optional ? solver_.option(real) : real, real);
   if (kind == AggregateKind::Mean) {
-    Term* count = aggregate(AggregateKind::Count, solver_.make(TypeKind::I64), item);
+    TypedExpr* count = aggregate(AggregateKind::Count, solver_.make(TypeKind::I64), item);
     result = operators_.binary("/", operators_.cast(result, real, at),
                                operators_.cast(count, real, at), at);
     if (optional) {
-      Term* any = operators_.binary("!=", count, terms_.literal(TypeKind::I64, int64_t{0}, at), at);
-      Term* some = terms_.some(result);
-      result = terms_.make(ExprKind::If, some->type, at,
-                           {any, some, terms_.variant(some->type, 0, nullptr, at)});
+      TypedExpr* any =
+          operators_.binary("!=", count, exprs_.literal(TypeKind::I64, int64_t{0}, at), at);
+      TypedExpr* some = exprs_.some(result);
+      result = exprs_.make(ExprKind::If, some->type, at,
+                           {any, some, exprs_.variant(some->type, 0, nullptr, at)});
     }
   }
   solver_.expect(call->type, result->type, at);
@@ -194,7 +196,7 @@ void BuiltIns::require_summable(Ty column, AggregateKind kind, const ast::Name& 
   solver_.when_known(column, at, [=, this] {
     const bool timed = Solver::is(column, TypeKind::Duration);
     if (is_number(Solver::kind(column)) || (timed && kind == AggregateKind::Sum)) return;
-    terms_.error(diag::kTypeMismatch, at,
+    exprs_.error(diag::kTypeMismatch, at,
                  fmt::format("`{}` is for numbers, not `{}`", name.text, Solver::spell(column)),
                  timed                                ? "write `.to_millis()`"
                  : Solver::is(column, TypeKind::Bool) ? "write `as i64`"

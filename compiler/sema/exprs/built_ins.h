@@ -8,10 +8,10 @@ namespace hfc::sema {
 
 class BuiltIns {
  public:
-  BuiltIns(TermBuilder& terms, Names& names, Operators& operators, Subexpressions& inner,
+  BuiltIns(ExprBuilder& exprs, Names& names, Operators& operators, Subexpressions& inner,
            Constants& constants, Methods& methods, Functions& functions)
-      : solver_(terms.solver()),
-        terms_(terms),
+      : solver_(exprs.solver()),
+        exprs_(exprs),
         names_(names),
         operators_(operators),
         inner_(inner),
@@ -20,22 +20,22 @@ class BuiltIns {
         functions_(functions) {}
 
   // Null if `path` names none.
-  Term* call_built_in(const ast::Path& path, const Arguments& args, SourceRange at,
-                      const Scope& scope);
+  TypedExpr* call_built_in(const ast::Path& path, const Arguments& args, SourceRange at,
+                           const Scope& scope);
   // `Owner::name(args)`.
-  Term* call_associated(Ty owner, const ast::Path& path, const Arguments& args, SourceRange at,
-                        const Scope& scope);
+  TypedExpr* call_associated(Ty owner, const ast::Path& path, const Arguments& args, SourceRange at,
+                             const Scope& scope);
 
  private:
-  Term* local_bar(const Arguments& args, SourceRange at, const Scope& scope);
-  void aggregate_decimals(Term* call, AggregateKind kind);
-  Term* timestamp_literal(const Arguments& args, const ast::Name& name);
-  Term* check_aggregate(AggregateKind kind, const ast::Name& name, const Arguments& args,
-                        SourceRange at);
+  TypedExpr* local_bar(const Arguments& args, SourceRange at, const Scope& scope);
+  void aggregate_decimals(TypedExpr* call, AggregateKind kind);
+  TypedExpr* timestamp_literal(const Arguments& args, const ast::Name& name);
+  TypedExpr* check_aggregate(AggregateKind kind, const ast::Name& name, const Arguments& args,
+                             SourceRange at);
   void require_summable(Ty column, AggregateKind kind, const ast::Name& name, SourceRange at);
 
   Solver& solver_;
-  TermBuilder& terms_;
+  ExprBuilder& exprs_;
   Names& names_;
   Operators& operators_;
   Subexpressions& inner_;

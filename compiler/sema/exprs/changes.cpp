@@ -6,34 +6,35 @@ namespace hfc::sema {
 namespace {
 
 // What a place is a part of. Where that is not a Local, the place is part of a temporary.
-const Term* place_root(const Term* term) {
+const TypedExpr* place_root(const TypedExpr* typed) {
   while (true) {
-    if (term->kind == ExprKind::Block && term->prepares_place) {
-      term = term->args.back();
-    } else if (term->kind == ExprKind::Field ||
-               (term->kind == ExprKind::Builtin && term->builtin == Builtin::Index)) {
-      term = term->args.front();
+    if (typed->kind == ExprKind::Block && typed->prepares_place) {
+      typed = typed->args.back();
+    } else if (typed->kind == ExprKind::Field ||
+               (typed->kind == ExprKind::Builtin && typed->builtin == Builtin::Index)) {
+      typed = typed->args.front();
     } else {
-      return term;
+      return typed;
     }
   }
 }
 
 // The variable that, in Rust, a value could be a reference into.
-const Variable* borrowed_from(const Term* term) {
+const Variable* borrowed_from(const TypedExpr* typed) {
   using enum Builtin;
-  for (term = place_root(term); term->kind == ExprKind::Builtin; term = place_root(term->args[0])) {
-    const Builtin builtin = term->builtin;
+  for (typed = place_root(typed); typed->kind == ExprKind::Builtin;
+       typed = place_root(typed->args[0])) {
+    const Builtin builtin = typed->builtin;
     if (builtin != Get && builtin != Unwrap && builtin != First && builtin != Last &&
         builtin != Values && builtin != Convert) {
       return nullptr;
     }
   }
-  return term->variable;
+  return typed->variable;
 }
 
-void check_temporary(const Term* place, const Term* call, Reporter& reporter) {
-  const Term* const root = place_root(place);
+void check_temporary(const TypedExpr* place, const TypedExpr* call, Reporter& reporter) {
+  const TypedExpr* const root = place_root(place);
   if (call == nullptr || root->kind == ExprKind::Global) {
     reporter
         .report(diag::kNotAssignable, place->range,
@@ -49,7 +50,7 @@ void check_temporary(const Term* place, const Term* call, Reporter& reporter) {
 }
 
 // Whether the program takes `changed`, a copy from `owner`, for a reference.
-bool looks_shared(const Term* place, const Variable& changed, const Variable* owner) {
+bool looks_shared(const TypedExpr* place, const Variable& changed, const Variable* owner) {
   if (changed.borrowed) return true;
   if (changed.declared_mut) return false;
   if (place->dereferenced || place_root(place)->dereferenced) return true;
@@ -58,7 +59,7 @@ bool looks_shared(const Term* place, const Variable& changed, const Variable* ow
   return owner != nullptr && owner->is_accumulator && (changed.destructured || gives_nothing);
 }
 
-void check_copy(const Term* place, const Variable& changed, Reporter& reporter) {
+void check_copy(const TypedExpr* place, const Variable& changed, Reporter& reporter) {
   const Variable* const owner = changed.origin != nullptr ? borrowed_from(changed.origin) : nullptr;
   if ((owner == nullptr && !changed.is_fn_parameter) || !looks_shared(place, changed, owner))
     return;
@@ -78,7 +79,8 @@ void check_copy(const Term* place, const Variable& changed, Reporter& reporter) 
 
 }  // namespace
 
-void note_change(Solver& solver, Reporter& reporter, const Term* place, const Term* call) {
+void note_change(Solver& solver, Reporter& reporter, const TypedExpr* place,
+                 const TypedExpr* call) {
   solver.finally([&reporter, place, call] {
     Variable* const changed = place_root(place)->variable;
     if (changed == nullptr) return check_temporary(place, call, reporter);

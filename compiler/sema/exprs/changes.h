@@ -2,12 +2,13 @@
 // reaches only a copy here, and is refused.
 #pragma once
 
-#include "compiler/sema/exprs/term.h"
+#include "compiler/sema/exprs/typed_expr.h"
 
 namespace hfc::sema {
 
-// `place` is assigned to, or else changed by a method whose term is `call`.
-void note_change(Solver& solver, Reporter& reporter, const Term* place, const Term* call = nullptr);
+// `place` is assigned to, or else changed by a method whose expression is `call`.
+void note_change(Solver& solver, Reporter& reporter, const TypedExpr* place,
+                 const TypedExpr* call = nullptr);
 
 // Makes a fold's or scan's step change its first parameter in place.
 void set_in_place(Routine& step);

@@ -4,22 +4,22 @@
 
 namespace hfc::sema {
 
-Checker::Checker(TermBuilder& terms, Names& names)
-    : Subexpressions(terms, names),
-      operators_(terms, names),
-      constants_(terms, names, *this),
-      patterns_(terms, names, constants_),
-      statements_(terms, names, *this, patterns_),
-      functions_(terms, names, *this, patterns_),
-      macros_(terms, names, *this, functions_),
-      methods_(terms, names, *this, functions_),
-      built_ins_(terms, names, operators_, *this, constants_, methods_, functions_),
-      query_dialect_(terms, names, operators_, *this, methods_) {}
+Checker::Checker(ExprBuilder& exprs, Names& names)
+    : Subexpressions(exprs, names),
+      operators_(exprs, names),
+      constants_(exprs, names, *this),
+      patterns_(exprs, names, constants_),
+      statements_(exprs, names, *this, patterns_),
+      functions_(exprs, names, *this, patterns_),
+      macros_(exprs, names, *this, functions_),
+      methods_(exprs, names, *this, functions_),
+      built_ins_(exprs, names, operators_, *this, constants_, methods_, functions_),
+      query_dialect_(exprs, names, operators_, *this, methods_) {}
 
-Term* Checker::check_by_kind(const ast::Expr& expr, const Scope& scope) {
+TypedExpr* Checker::check_by_kind(const ast::Expr& expr, const Scope& scope) {
   using enum ast::Expr::Kind;
   if (scope.dialect != Dialect::Plain) {
-    if (Term* term = query_dialect_.check(expr, scope)) return term;
+    if (TypedExpr* typed = query_dialect_.check(expr, scope)) return typed;
   }
   switch (expr.kind) {
     case Literal:
@@ -35,7 +35,7 @@ Term* Checker::check_by_kind(const ast::Expr& expr, const Scope& scope) {
     case Field:
       return operators_.field(check(expr.args[0], scope), expr.op, expr.range);
     case Index: {
-      Term* all = check(expr.args[0], scope);
+      TypedExpr* all = check(expr.args[0], scope);
       return operators_.index(all, check(expr.args[1], scope), expr.range);
     }
     case Slice:
@@ -79,43 +79,43 @@ Term* Checker::check_by_kind(const ast::Expr& expr, const Scope& scope) {
   return value_of({.text = &expr, .callable = true});
 }
 
-Term* Checker::check_unary(const ast::Expr& expr, const Scope& scope) {
-  Term* operand = check(expr.args[0], scope);
+TypedExpr* Checker::check_unary(const ast::Expr& expr, const Scope& scope) {
+  TypedExpr* operand = check(expr.args[0], scope);
   if (expr.op.text == "?") return statements_.check_try(operand, expr.range, scope);
   return operators_.unary(expr.op.text, operand, expr.range);
 }
 
-Term* Checker::check_binary(const ast::Expr& expr, const Scope& scope) {
+TypedExpr* Checker::check_binary(const ast::Expr& expr, const Scope& scope) {
   if (expr.op.text == "=" && expr.args[0].kind == ast::Expr::Kind::Tuple)
     return statements_.check_tuple_assignment(expr, scope);
-  Term* left = check(expr.args[0], scope);
+  TypedExpr* left = check(expr.args[0], scope);
   return operators_.binary(expr.op.text, left, check(expr.args[1], scope), expr.range);
 }
 
-Term* Checker::check_path(const ast::Path& path, SourceRange at, const Scope& scope) {
+TypedExpr* Checker::check_path(const ast::Path& path, SourceRange at, const Scope& scope) {
   if (const Binding* binding = names_.find_binding(path, scope, false)) {
     if (binding->variable != nullptr) return names_.read(*binding, at);
     if (!binding->argument.callable) return value_of(binding->argument);
   } else if (const auto constant = names_.find_item(&Module::constants, path, scope)) {
     const GlobalValue* const value = constants_.global(constant);
-    Term* term = terms_.make(ExprKind::Global, value->value->result, at);
-    term->global = value;
-    return term;
+    TypedExpr* typed = exprs_.make(ExprKind::Global, value->value->result, at);
+    typed->global = value;
+    return typed;
   } else if (const auto constructor = names_.find_constructor(path, scope)) {
     return construct(*constructor, path.last(), {}, at);
   } else if (!names_.find_item(&Module::functions, path, scope)) {
     Ty owner = names_.owner_of(path, scope);
-    Term* known =
+    TypedExpr* known =
         owner != nullptr ? constants_.associated_constant(owner, path.last(), at) : nullptr;
     return known != nullptr ? known : names_.report_unknown(path, scope, "value");
   }
-  return terms_.error(
+  return exprs_.error(
       diag::kMisplacedClosure, at,
       fmt::format("`{}` is a function, but a value is needed here", path.last().text),
       fmt::format("call it: `{}(...)`", path.last().text));
 }
 
-Term* Checker::check_slice(const ast::Expr& expr, const Scope& scope) {
+TypedExpr* Checker::check_slice(const ast::Expr& expr, const Scope& scope) {
   Arguments args = check_arguments(expr.args, scope);
   args[0] = {value_of(args[0])};
   if (scope.dialect != Dialect::Query) return slice(args, expr, scope);
@@ -124,70 +124,70 @@ Term* Checker::check_slice(const ast::Expr& expr, const Scope& scope) {
       [=, this, &expr](const Arguments& inner) { return slice(inner, expr, scope); });
 }
 
-Term* Checker::slice(const Arguments& args, const ast::Expr& expr, const Scope& scope) {
-  const Term* const whole = args[0].value;
-  Term* term = terms_.placeholder(expr.range);
+TypedExpr* Checker::slice(const Arguments& args, const ast::Expr& expr, const Scope& scope) {
+  const TypedExpr* const whole = args[0].value;
+  TypedExpr* typed = exprs_.placeholder(expr.range);
   solver_.when_known(whole->type, whole->range, [=, this, &expr] {
     const bool of_text = Solver::is(whole->type, TypeKind::String);
     if (!of_text && !Solver::is(whole->type, TypeKind::Vec)) {
-      terms_.error(
+      exprs_.error(
           diag::kInvalidOperand, expr.range,
           fmt::format("only a Vec or String can be sliced, not `{}`", Solver::spell(whole->type)));
       return;
     }
     const std::string_view source = slice_source(args.size() == 3, expr.op.text == "..=", of_text);
-    terms_.fill(term, functions_.expand(source, args, expr.range, scope));
+    exprs_.fill(typed, functions_.expand(source, args, expr.range, scope));
   });
-  return term;
+  return typed;
 }
 
-Term* Checker::check_items(const ast::Expr& expr, const Scope& scope) {
+TypedExpr* Checker::check_items(const ast::Expr& expr, const Scope& scope) {
   const bool list = expr.kind == ast::Expr::Kind::List;
   std::vector<Ty> parts;
   if (list) parts.push_back(solver_.unknown());
-  std::vector<Term*> items;
+  std::vector<TypedExpr*> items;
   for (const ast::Expr& item : expr.args) {
     const bool fits = list && scope.dialect == Dialect::Plain;
     items.push_back(fits ? check(item, scope, parts.front()) : check(item, scope));
     if (!list) parts.push_back(items.back()->type);
   }
   if (list && scope.dialect != Dialect::Plain)
-    parts = {Conversions(terms_).fit_branches(items, scope.dialect)};
-  return terms_.make(list ? ExprKind::List : ExprKind::Record,
+    parts = {Conversions(exprs_).fit_branches(items, scope.dialect)};
+  return exprs_.make(list ? ExprKind::List : ExprKind::Record,
                      solver_.make(list ? TypeKind::Vec : TypeKind::Tuple, std::move(parts)),
                      expr.range, std::move(items));
 }
 
-Term* Checker::check_row(const ast::Expr& expr, const Scope& scope) {
-  require_distinct(terms_.reporter(), expr.labels);
-  std::vector<Term*> fields;
+TypedExpr* Checker::check_row(const ast::Expr& expr, const Scope& scope) {
+  require_distinct(exprs_.reporter(), expr.labels);
+  std::vector<TypedExpr*> fields;
   std::vector<Ty> types;
   for (const ast::Expr& field : expr.args)
     types.push_back(fields.emplace_back(check(field, scope))->type);
-  return terms_.make(ExprKind::Record, names_.types().row(expr.labels, std::move(types)),
+  return exprs_.make(ExprKind::Record, names_.types().row(expr.labels, std::move(types)),
                      expr.range, std::move(fields));
 }
 
-Term* Checker::check_struct(const ast::Expr& expr, const Scope& scope) {
+TypedExpr* Checker::check_struct(const ast::Expr& expr, const Scope& scope) {
   const std::optional<Constructor> constructor = names_.find_constructor(expr.path, scope);
   if (!constructor) return names_.report_unknown(expr.path, scope, "struct");
   if (constructor->arity != Nominal::kBraced) {
-    return terms_.error(diag::kUnknownField, expr.range,
+    return exprs_.error(diag::kUnknownField, expr.range,
                         fmt::format("`{}` has no named fields", expr.path.last().text));
   }
-  require_distinct(terms_.reporter(), expr.labels);
+  require_distinct(exprs_.reporter(), expr.labels);
   Ty record = constructor->payload;
   const Nominal& nominal = *Solver::resolve(record)->nominal;
-  std::vector<Term*> fields(nominal.members.size());
+  std::vector<TypedExpr*> fields(nominal.members.size());
   std::vector<uint32_t> written;
   for (size_t i = 0; i < expr.labels.size(); ++i) {
     const std::optional<uint32_t> index = names_.find_field(record, expr.labels[i]);
-    if (!index) return terms_.placeholder(expr.range);
+    if (!index) return exprs_.placeholder(expr.range);
     fields[*index] = check(expr.args[i], scope, solver_.member(record, *index));
     written.push_back(*index);
   }
   // Fields are evaluated as they are written, which matters only if one of them does something.
-  std::vector<Term*> steps;
+  std::vector<TypedExpr*> steps;
   const auto acts = [](const ast::Expr& value) {
     using enum ast::Expr::Kind;
     return value.kind != Path && value.kind != Literal && value.kind != Field;
@@ -195,30 +195,30 @@ Term* Checker::check_struct(const ast::Expr& expr, const Scope& scope) {
   if (!std::ranges::is_sorted(written) && std::ranges::any_of(expr.args, acts)) {
     for (const uint32_t index : written) {
       fields[index] =
-          terms_.local(terms_.name_value(nominal.labels[index], fields[index], steps), expr.range);
+          exprs_.local(exprs_.name_value(nominal.labels[index], fields[index], steps), expr.range);
     }
   }
   Variable* base = expr.args.size() > expr.labels.size()
-                       ? terms_.name_value("base", check(expr.args.back(), scope, record), steps)
+                       ? exprs_.name_value("base", check(expr.args.back(), scope, record), steps)
                        : nullptr;
   std::vector<std::string> missing;
   for (size_t i = 0; i < fields.size(); ++i) {
     if (fields[i] == nullptr && base != nullptr)
-      fields[i] = terms_.field(terms_.local(base, expr.range), i, expr.range);
+      fields[i] = exprs_.field(exprs_.local(base, expr.range), i, expr.range);
     if (fields[i] == nullptr) missing.push_back(nominal.labels[i]);
   }
   if (!missing.empty()) {
-    return terms_.error(diag::kMissingField, expr.path.last().range,
+    return exprs_.error(diag::kMissingField, expr.path.last().range,
                         fmt::format("this `{}` lacks {}", expr.path.last().text, list_of(missing)));
   }
-  Term* value = terms_.make(ExprKind::Record, record, expr.range, std::move(fields));
+  TypedExpr* value = exprs_.make(ExprKind::Record, record, expr.range, std::move(fields));
   steps.push_back(constructor->variant
-                      ? terms_.variant(constructor->type, *constructor->variant, value, expr.range)
+                      ? exprs_.variant(constructor->type, *constructor->variant, value, expr.range)
                       : value);
-  return terms_.sequence(std::move(steps), expr.range);
+  return exprs_.sequence(std::move(steps), expr.range);
 }
 
-Term* Checker::check_call(const ast::Expr& expr, const Scope& scope) {
+TypedExpr* Checker::check_call(const ast::Expr& expr, const Scope& scope) {
   Scope inner = scope;
   if (scope.aggregates == Scope::Aggregates::Allowed &&
       find_aggregate(expr.path, expr.args.size()) &&
@@ -231,8 +231,8 @@ Term* Checker::check_call(const ast::Expr& expr, const Scope& scope) {
                                          : call(expr.path, args, expr.range, scope);
 }
 
-Term* Checker::call(const ast::Path& path, const Arguments& args, SourceRange at,
-                    const Scope& scope) {
+TypedExpr* Checker::call(const ast::Path& path, const Arguments& args, SourceRange at,
+                         const Scope& scope) {
   if (const Binding* binding = names_.find_binding(path, scope, true)) {
     return functions_.call_argument(binding->argument, args, at, scope);
   }
@@ -244,33 +244,33 @@ Term* Checker::call(const ast::Path& path, const Arguments& args, SourceRange at
   }
   if (Ty owner = names_.owner_of(path, scope))
     return built_ins_.call_associated(owner, path, args, at, scope);
-  if (Term* term = built_ins_.call_built_in(path, args, at, scope)) return term;
+  if (TypedExpr* typed = built_ins_.call_built_in(path, args, at, scope)) return typed;
   if (const Binding* binding = names_.find_binding(path, scope, false)) {
     const Argument& given = binding->argument;
     const bool passed = given.text != nullptr || given.value != nullptr;
-    return terms_.error(diag::kMisplacedClosure, passed ? given.range() : path.last().range,
+    return exprs_.error(diag::kMisplacedClosure, passed ? given.range() : path.last().range,
                         fmt::format("`{}` is called, but it is not a closure", path.last().text));
   }
   return names_.report_unknown(path, scope, "function");
 }
 
-Term* Checker::construct(const Constructor& constructor, const ast::Name& name,
-                         const Arguments& args, SourceRange at) {
+TypedExpr* Checker::construct(const Constructor& constructor, const ast::Name& name,
+                              const Arguments& args, SourceRange at) {
   if (constructor.arity == Nominal::kBraced) {
-    return terms_.error(diag::kMissingField, at, fmt::format("`{}` has named fields", name.text),
+    return exprs_.error(diag::kMissingField, at, fmt::format("`{}` has named fields", name.text),
                         fmt::format("write `{} {{ field: value }}`", name.text));
   }
-  if (!terms_.require_count(constructor.arity, args.size(), name)) return terms_.placeholder(at);
-  if (constructor.payload == nullptr) return terms_.variant(constructor.type, 0, nullptr, at);
+  if (!exprs_.require_count(constructor.arity, args.size(), name)) return exprs_.placeholder(at);
+  if (constructor.payload == nullptr) return exprs_.variant(constructor.type, 0, nullptr, at);
   const bool bare = constructor.variant && args.size() == 1;
-  Term* payload = terms_.make(ExprKind::Record, constructor.payload, at);
+  TypedExpr* payload = exprs_.make(ExprKind::Record, constructor.payload, at);
   for (size_t i = 0; i < args.size(); ++i) {
-    Term* value = payload->args.emplace_back(value_of(args[i]));
+    TypedExpr* value = payload->args.emplace_back(value_of(args[i]));
     solver_.expect(bare ? payload->type : solver_.member(payload->type, i), value->type,
                    value->range);
   }
   if (!constructor.variant) return payload;
-  return terms_.variant(constructor.type, *constructor.variant, bare ? payload->args[0] : payload,
+  return exprs_.variant(constructor.type, *constructor.variant, bare ? payload->args[0] : payload,
                         at);
 }
 

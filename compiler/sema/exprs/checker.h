@@ -1,10 +1,10 @@
-// Checks expressions: resolves names, gives the solver its constraints, and makes Terms in which
-// every convenience is spelled with the IR's builtins.
+// Checks expressions: resolves names, gives the solver its constraints, and makes TypedExprs in
+// which every convenience is spelled with the IR's builtins.
 //
 // The work is done by parts. Each uses only those above it in this list, and reaches the
 // expressions inside its own through Subexpressions.
 //
-//   TermBuilder  makes and owns terms
+//   ExprBuilder  makes and owns expressions
 //   Names        finds what a name refers to
 //   Conversions  rows to structs, and in queries numbers to wider ones
 //   Operators    `a + b`, `a as T`, `a.b`, `a[b]`
@@ -29,30 +29,30 @@ namespace hfc::sema {
 
 class Checker final : public Subexpressions {
  public:
-  Checker(TermBuilder& terms, Names& names);
+  Checker(ExprBuilder& exprs, Names& names);
 
-  TermBuilder& terms() { return terms_; }
+  ExprBuilder& exprs() { return exprs_; }
   Names& names() { return names_; }
   QueryDialect& query_dialect() { return query_dialect_; }
   Constants& constants() { return constants_; }
   Functions& functions() { return functions_; }
 
-  Term* call(const ast::Path& path, const Arguments& args, SourceRange at,
-             const Scope& scope) override;
+  TypedExpr* call(const ast::Path& path, const Arguments& args, SourceRange at,
+                  const Scope& scope) override;
 
  private:
-  Term* check_by_kind(const ast::Expr& expr, const Scope& scope) override;
-  Term* check_unary(const ast::Expr& expr, const Scope& scope);
-  Term* check_binary(const ast::Expr& expr, const Scope& scope);
-  Term* check_path(const ast::Path& path, SourceRange at, const Scope& scope);
-  Term* check_slice(const ast::Expr& expr, const Scope& scope);
-  Term* slice(const Arguments& args, const ast::Expr& expr, const Scope& scope);
-  Term* check_items(const ast::Expr& expr, const Scope& scope);
-  Term* check_row(const ast::Expr& expr, const Scope& scope);
-  Term* check_struct(const ast::Expr& expr, const Scope& scope);
-  Term* check_call(const ast::Expr& expr, const Scope& scope);
-  Term* construct(const Constructor& constructor, const ast::Name& name, const Arguments& args,
-                  SourceRange at);
+  TypedExpr* check_by_kind(const ast::Expr& expr, const Scope& scope) override;
+  TypedExpr* check_unary(const ast::Expr& expr, const Scope& scope);
+  TypedExpr* check_binary(const ast::Expr& expr, const Scope& scope);
+  TypedExpr* check_path(const ast::Path& path, SourceRange at, const Scope& scope);
+  TypedExpr* check_slice(const ast::Expr& expr, const Scope& scope);
+  TypedExpr* slice(const Arguments& args, const ast::Expr& expr, const Scope& scope);
+  TypedExpr* check_items(const ast::Expr& expr, const Scope& scope);
+  TypedExpr* check_row(const ast::Expr& expr, const Scope& scope);
+  TypedExpr* check_struct(const ast::Expr& expr, const Scope& scope);
+  TypedExpr* check_call(const ast::Expr& expr, const Scope& scope);
+  TypedExpr* construct(const Constructor& constructor, const ast::Name& name, const Arguments& args,
+                       SourceRange at);
 
   Operators operators_;
   Constants constants_;

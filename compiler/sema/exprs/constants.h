@@ -10,24 +10,24 @@ namespace hfc::sema {
 
 class Constants {
  public:
-  Constants(TermBuilder& terms, Names& names, Subexpressions& inner)
-      : solver_(terms.solver()),
-        reporter_(terms.reporter()),
-        terms_(terms),
+  Constants(ExprBuilder& exprs, Names& names, Subexpressions& inner)
+      : solver_(exprs.solver()),
+        reporter_(exprs.reporter()),
+        exprs_(exprs),
         names_(names),
         inner_(inner) {}
 
-  Term* check_literal(const ast::Literal& written, SourceRange at);
+  TypedExpr* check_literal(const ast::Literal& written, SourceRange at);
   // Checks an item when it is first asked for.
   const GlobalValue* global(Declared<ast::Constant> constant);
   // Such as `i64::MAX`. Null if there is none.
-  Term* associated_constant(Ty owner, const ast::Name& name, SourceRange at);
-  Term* default_value(Ty type, SourceRange at);
+  TypedExpr* associated_constant(Ty owner, const ast::Name& name, SourceRange at);
+  TypedExpr* default_value(Ty type, SourceRange at);
 
  private:
   Solver& solver_;
   Reporter& reporter_;
-  TermBuilder& terms_;
+  ExprBuilder& exprs_;
   Names& names_;
   Subexpressions& inner_;
   std::map<const ast::Constant*, GlobalValue> globals_;

@@ -28,17 +28,17 @@ bool is_conversion_target(Ty type) {
 
 }  // namespace
 
-Term* time_literal(TermBuilder& terms, const Term& text, TypeKind kind) {
+TypedExpr* time_literal(ExprBuilder& exprs, const TypedExpr& text, TypeKind kind) {
   if (kind == TypeKind::Date) {
     const hf::Option<hf::Date> date = hf::parse_date(std::get<std::string>(text.literal));
-    if (date.has_value()) return terms.literal(kind, int64_t{(*date).days}, text.range);
-    return terms.error(diag::kLiteralOutOfRange, text.range, "this is not a date",
+    if (date.has_value()) return exprs.literal(kind, int64_t{(*date).days}, text.range);
+    return exprs.error(diag::kLiteralOutOfRange, text.range, "this is not a date",
                        "write it like \"2019-05-01\"");
   }
   const std::optional<int64_t> nanoseconds =
       hf::text::parse_timestamp(std::get<std::string>(text.literal));
-  if (nanoseconds) return terms.literal(kind, *nanoseconds, text.range);
-  return terms.error(diag::kLiteralOutOfRange, text.range,
+  if (nanoseconds) return exprs.literal(kind, *nanoseconds, text.range);
+  return exprs.error(diag::kLiteralOutOfRange, text.range,
                      "this is not a time between 1678 and 2262",
                      "write it like \"2019-05-01 09:30:00\"");
 }
@@ -50,10 +50,10 @@ bool Conversions::reshapes(Ty from, Ty to) {
   return &a != &b && (a.is_row || b.is_row) && std::ranges::is_permutation(a.labels, b.labels);
 }
 
-Term* Conversions::fit(Term* value, Ty wanted, Dialect dialect) {
+TypedExpr* Conversions::fit(TypedExpr* value, Ty wanted, Dialect dialect) {
   if (reshapes(value->type, wanted)) return reshape(value, wanted, dialect);
   if (Decimals::is(wanted)) {
-    Decimals decimals(terms_);
+    Decimals decimals(exprs_);
     value = decimals.exactly(value);
     const Digits digits = Decimals::digits_of(wanted);
     if (Decimals::is(value->type) && Decimals::digits_of(value->type).scale <= digits.scale)
@@ -64,50 +64,50 @@ Term* Conversions::fit(Term* value, Ty wanted, Dialect dialect) {
     return value;
   }
   solver_.guess(Solver::Guess::Step, value->type, wanted, value->range);
-  Term* fitted =
-      terms_.once_known({value}, value->range, [=, this] { return widen(value, wanted); });
+  TypedExpr* fitted =
+      exprs_.once_known({value}, value->range, [=, this] { return widen(value, wanted); });
   solver_.expect(wanted, fitted->type, value->range);
   return fitted;
 }
 
-Term* Conversions::widen(Term* value, Ty wanted) {
+TypedExpr* Conversions::widen(TypedExpr* value, Ty wanted) {
   const SourceRange at = value->range;
   if (Solver::is(wanted, TypeKind::Option)) {
     Ty inner = Solver::arg(wanted, 0);
     if (!Solver::is(value->type, TypeKind::Option))
-      return terms_.some(fit(value, inner, Dialect::Widening));
+      return exprs_.some(fit(value, inner, Dialect::Widening));
     Ty held = Solver::arg(value->type, 0);
     const bool widens = number_rank(held) != 0 && number_rank(inner) > 1 &&
                         Solver::fingerprint(held) != Solver::fingerprint(inner);
     if (!widens) return value;
-    return terms_.map_option(
-        value, [&](Term* part) { return terms_.some(fit(part, inner, Dialect::Widening)); });
+    return exprs_.map_option(
+        value, [&](TypedExpr* part) { return exprs_.some(fit(part, inner, Dialect::Widening)); });
   }
-  const Term* tail = value;
+  const TypedExpr* tail = value;
   while (tail->kind == ExprKind::Block && tail->args.size() == 1) tail = tail->args[0];
   if (tail->kind == ExprKind::Literal && Solver::is(value->type, TypeKind::String) &&
       is_written_as_text(wanted))
-    return time_literal(terms_, *tail, Solver::kind(wanted));
+    return time_literal(exprs_, *tail, Solver::kind(wanted));
   const int rank = number_rank(value->type);
   if (rank == 0 || rank >= number_rank(wanted)) return value;
-  if (Decimals::is(wanted)) return Decimals(terms_).convert(value, Decimals::digits_of(wanted));
-  Term* cast = terms_.make(Builtin::Cast, wanted, at, {value});
+  if (Decimals::is(wanted)) return Decimals(exprs_).convert(value, Decimals::digits_of(wanted));
+  TypedExpr* cast = exprs_.make(Builtin::Cast, wanted, at, {value});
   cast->is_implicit = true;
   return cast;
 }
 
-Term* Conversions::reshape(Term* row, Ty wanted, Dialect dialect) {
+TypedExpr* Conversions::reshape(TypedExpr* row, Ty wanted, Dialect dialect) {
   const SourceRange at = row->range;
   const Nominal& from = *Solver::resolve(row->type)->nominal;
   const Nominal& to = *Solver::resolve(wanted)->nominal;
-  std::vector<Term*> steps;
-  Variable* whole = terms_.name_value("row", row, steps);
-  std::vector<Term*> fields;
+  std::vector<TypedExpr*> steps;
+  Variable* whole = exprs_.name_value("row", row, steps);
+  std::vector<TypedExpr*> fields;
   for (size_t i = 0; i < to.labels.size(); ++i) {
-    Term* field = terms_.field(terms_.local(whole, at), from.index.at(to.labels[i]), at);
+    TypedExpr* field = exprs_.field(exprs_.local(whole, at), from.index.at(to.labels[i]), at);
     Ty member = solver_.member(wanted, i);
     if (dialect == Dialect::Plain && !solver_.unify(member, field->type, at)) {
-      return terms_.error(
+      return exprs_.error(
           diag::kTypeMismatch, at,
           fmt::format("`{}` is `{}` in these rows, but `{}` in `{}`", to.labels[i],
                       Solver::spell(field->type), Solver::spell(member), Solver::spell(wanted)),
@@ -115,8 +115,8 @@ Term* Conversions::reshape(Term* row, Ty wanted, Dialect dialect) {
     }
     fields.push_back(fit(field, member, dialect));
   }
-  steps.push_back(terms_.make(ExprKind::Record, wanted, at, std::move(fields)));
-  return terms_.sequence(std::move(steps), at);
+  steps.push_back(exprs_.make(ExprKind::Record, wanted, at, std::move(fields)));
+  return exprs_.sequence(std::move(steps), at);
 }
 
 Ty Conversions::common(Ty a, Ty b) {
@@ -129,28 +129,29 @@ Ty Conversions::common(Ty a, Ty b) {
   return number_rank(a) != 0 && number_rank(b) > number_rank(a) ? b : a;
 }
 
-Ty Conversions::fit_branches(std::span<Term*> values, Dialect dialect) {
+Ty Conversions::fit_branches(std::span<TypedExpr*> values, Dialect dialect) {
   Ty all = solver_.unknown();
-  const bool has_decimal = std::ranges::any_of(
-      values, [](const Term* value) { return Decimals::is(Solver::inside_option(value->type)); });
-  for (Term*& value : values) {
-    if (has_decimal) value = Decimals(terms_).exactly(value);
+  const bool has_decimal = std::ranges::any_of(values, [](const TypedExpr* value) {
+    return Decimals::is(Solver::inside_option(value->type));
+  });
+  for (TypedExpr*& value : values) {
+    if (has_decimal) value = Decimals(exprs_).exactly(value);
     const bool counts = dialect != Dialect::Plain || Decimals::is(value->type);
     if (counts && !value->diverges) all = common(all, value->type);
   }
-  for (Term*& value : values) value = fit(value, all, dialect);
+  for (TypedExpr*& value : values) value = fit(value, all, dialect);
   return all;
 }
 
-Term* Conversions::truth(Term* condition, Dialect dialect) {
+TypedExpr* Conversions::truth(TypedExpr* condition, Dialect dialect) {
   const SourceRange at = condition->range;
   Ty boolean = solver_.make(TypeKind::Bool);
   if (dialect != Dialect::Query) return fit(condition, boolean, dialect);
   solver_.guess(Solver::Guess::Step, condition->type, boolean, at);
-  return terms_.once_known({condition}, at, [=, this] {
+  return exprs_.once_known({condition}, at, [=, this] {
     solver_.expect(boolean, Solver::inside_option(condition->type), at);
     if (!Solver::is(condition->type, TypeKind::Option)) return condition;
-    return terms_.make(Builtin::UnwrapOr, boolean, at, {condition, terms_.boolean(false, at)});
+    return exprs_.make(Builtin::UnwrapOr, boolean, at, {condition, exprs_.boolean(false, at)});
   });
 }
 

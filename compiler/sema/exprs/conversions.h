@@ -7,36 +7,36 @@
 
 #include <span>
 
+#include "compiler/sema/exprs/expr_builder.h"
 #include "compiler/sema/exprs/scope.h"
-#include "compiler/sema/exprs/terms.h"
 
 namespace hfc::sema {
 
 class Conversions {
  public:
-  explicit Conversions(TermBuilder& terms) : solver_(terms.solver()), terms_(terms) {}
+  explicit Conversions(ExprBuilder& exprs) : solver_(exprs.solver()), exprs_(exprs) {}
 
   // Gives `value` as a `wanted`, or reports that it is none.
-  Term* fit(Term* value, Ty wanted, Dialect dialect);
+  TypedExpr* fit(TypedExpr* value, Ty wanted, Dialect dialect);
   // What both types convert to in a query. If there is nothing of the kind, `a`.
   Ty common(Ty a, Ty b);
   // Makes the values of branches be of one type, which it gives.
-  Ty fit_branches(std::span<Term*> values, Dialect dialect);
+  Ty fit_branches(std::span<TypedExpr*> values, Dialect dialect);
   // A condition, as a bool. In a query, None counts as false.
-  Term* truth(Term* condition, Dialect dialect);
+  TypedExpr* truth(TypedExpr* condition, Dialect dialect);
 
   // Whether they are different structs with the same fields, and one is a query's row.
   static bool reshapes(Ty from, Ty to);
 
  private:
-  Term* widen(Term* value, Ty wanted);
-  Term* reshape(Term* row, Ty wanted, Dialect dialect);
+  TypedExpr* widen(TypedExpr* value, Ty wanted);
+  TypedExpr* reshape(TypedExpr* row, Ty wanted, Dialect dialect);
 
   Solver& solver_;
-  TermBuilder& terms_;
+  ExprBuilder& exprs_;
 };
 
 // The time that a string literal spells. Reports one that spells none.
-Term* time_literal(TermBuilder& terms, const Term& text, TypeKind kind);
+TypedExpr* time_literal(ExprBuilder& exprs, const TypedExpr& text, TypeKind kind);
 
 }  // namespace hfc::sema

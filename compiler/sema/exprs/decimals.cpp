@@ -7,8 +7,8 @@
 namespace hfc::sema {
 namespace {
 
-bool only_wraps(const Term& term) {
-  return (term.kind == ExprKind::Block && term.args.size() == 1) || term.is_implicit;
+bool only_wraps(const TypedExpr& typed) {
+  return (typed.kind == ExprKind::Block && typed.args.size() == 1) || typed.is_implicit;
 }
 
 // How many places a float literal has, such as 2 for 1.50 and for 1.5e-1.
@@ -37,20 +37,20 @@ Digits Decimals::covering(Digits a, Digits b) {
   return {std::min(std::max(a.before_point(), b.before_point()) + scale, Digits::kMost), scale};
 }
 
-bool Decimals::is_spelled_out(const Term& term) {
+bool Decimals::is_spelled_out(const TypedExpr& typed) {
   using enum Builtin;
-  if (term.kind == ExprKind::Literal) {
-    return !term.digits.empty() ||
-           Solver::resolve(term.type)->state == TypeNode::State::SomeInteger;
+  if (typed.kind == ExprKind::Literal) {
+    return !typed.digits.empty() ||
+           Solver::resolve(typed.type)->state == TypeNode::State::SomeInteger;
   }
-  const Builtin op = term.builtin;
+  const Builtin op = typed.builtin;
   const bool computes =
-      term.kind == ExprKind::Builtin && (op == Add || op == Sub || op == Mul || op == Neg);
-  return (computes || only_wraps(term)) &&
-         std::ranges::all_of(term.args, [](const Term* arg) { return is_spelled_out(*arg); });
+      typed.kind == ExprKind::Builtin && (op == Add || op == Sub || op == Mul || op == Neg);
+  return (computes || only_wraps(typed)) &&
+         std::ranges::all_of(typed.args, [](const TypedExpr* arg) { return is_spelled_out(*arg); });
 }
 
-Term* Decimals::exactly(Term* value) {
+TypedExpr* Decimals::exactly(TypedExpr* value) {
   if (!is_spelled_out(*value)) return value;
   const SourceRange at = value->range;
   if (const auto* real = std::get_if<double>(&value->literal))
@@ -59,65 +59,65 @@ Term* Decimals::exactly(Term* value) {
     const int64_t bits = std::get<int64_t>(value->literal);
     return number(value->negative ? std::to_string(bits) : std::to_string(uint64_t(bits)), at);
   }
-  Term* first = exactly(value->args[0]);
+  TypedExpr* first = exactly(value->args[0]);
   if (only_wraps(*value)) return first;
-  if (value->builtin == Builtin::Neg) return terms_.make(Builtin::Neg, first->type, at, {first});
+  if (value->builtin == Builtin::Neg) return exprs_.make(Builtin::Neg, first->type, at, {first});
   return binary(value->builtin, first, exactly(value->args[1]), at);
 }
 
-Term* Decimals::number(const std::string& text, SourceRange at) {
+TypedExpr* Decimals::number(const std::string& text, SourceRange at) {
   Digits digits{1, places_in(text)};
   hf::decimal::Parsed parsed = hf::decimal::parse(text, digits.scale);
   if (!parsed.is_exact || !hf::decimal::fits(parsed.units, Digits::kMost)) {
-    terms_.error(diag::kLiteralOutOfRange, at, "this number has more digits than a Decimal holds");
+    exprs_.error(diag::kLiteralOutOfRange, at, "this number has more digits than a Decimal holds");
     parsed.units = 0;
   }
   while (!digits.valid() || !hf::decimal::fits(parsed.units, digits.precision)) ++digits.precision;
   Ty type = solver_.decimal(digits);
   if (digits.precision > hf::decimal::kDigitsInWord) {
-    Term* spelled = terms_.literal(TypeKind::String, text, at);
-    return terms_.unwrap(terms_.make(Builtin::Parse, solver_.option(type), at, {spelled}));
+    TypedExpr* spelled = exprs_.literal(TypeKind::String, text, at);
+    return exprs_.unwrap(exprs_.make(Builtin::Parse, solver_.option(type), at, {spelled}));
   }
-  Term* literal = terms_.make(ExprKind::Literal, type, at);
+  TypedExpr* literal = exprs_.make(ExprKind::Literal, type, at);
   literal->literal = static_cast<int64_t>(parsed.units);
   return literal;
 }
 
-Term* Decimals::convert(Term* number, Digits digits) {
+TypedExpr* Decimals::convert(TypedExpr* number, Digits digits) {
   const Digits from = digits_of(number->type);
   if (is(number->type) && from == digits) return number;
   const bool has_room = from.valid() && digits.holds(from);
   const bool stays_literal = number->kind == ExprKind::Literal && is(number->type) && has_room &&
                              from.before_point() + digits.scale <= hf::decimal::kDigitsInWord;
   if (!stays_literal) {
-    return terms_.make(has_room ? Builtin::Widen : Builtin::Cast, solver_.decimal(digits),
+    return exprs_.make(has_room ? Builtin::Widen : Builtin::Cast, solver_.decimal(digits),
                        number->range, {number});
   }
-  Term* literal = terms_.make(ExprKind::Literal, solver_.decimal(digits), number->range);
+  TypedExpr* literal = exprs_.make(ExprKind::Literal, solver_.decimal(digits), number->range);
   literal->literal = static_cast<int64_t>(
       hf::decimal::rescale(std::get<int64_t>(number->literal), from.scale, digits.scale));
   return literal;
 }
 
-Term* Decimals::widest(Term* decimal) {
+TypedExpr* Decimals::widest(TypedExpr* decimal) {
   return convert(decimal, {Digits::kMost, digits_of(decimal->type).scale});
 }
 
-Term* Decimals::real(Term* decimal) {
-  return terms_.make(Builtin::Cast, solver_.make(TypeKind::F64), decimal->range, {decimal});
+TypedExpr* Decimals::real(TypedExpr* decimal) {
+  return exprs_.make(Builtin::Cast, solver_.make(TypeKind::F64), decimal->range, {decimal});
 }
 
-Term* Decimals::binary(Builtin builtin, Term* left, Term* right, SourceRange at) {
+TypedExpr* Decimals::binary(Builtin builtin, TypedExpr* left, TypedExpr* right, SourceRange at) {
   const Digits a = digits_of(left->type);
   const Digits b = digits_of(right->type);
   if (builtin == Builtin::Div)
-    return terms_.make(builtin, solver_.make(TypeKind::F64), at, {real(left), real(right)});
+    return exprs_.make(builtin, solver_.make(TypeKind::F64), at, {real(left), real(right)});
   if (builtin == Builtin::Mul) {
     if (a.scale + b.scale > Digits::kMost) {
-      terms_.error(diag::kInvalidOperand, at, "this product would have more than 38 places",
+      exprs_.error(diag::kInvalidOperand, at, "this product would have more than 38 places",
                    "round an operand first: `.round(n)`");
     }
-    return terms_.make(builtin,
+    return exprs_.make(builtin,
                        solver_.decimal({Digits::kMost, std::min(a.scale + b.scale, Digits::kMost)}),
                        at, {left, right});
   }
@@ -126,24 +126,24 @@ Term* Decimals::binary(Builtin builtin, Term* left, Term* right, SourceRange at)
   if (!compares) both.precision = Digits::kMost;
   Ty result = compares ? solver_.make(TypeKind::Bool) : solver_.decimal(both);
   if (!compares || (both.holds(a) && both.holds(b)))
-    return terms_.make(builtin, result, at, {convert(left, both), convert(right, both)});
-  Term* order =
-      terms_.make(Builtin::CompareDecimals, solver_.make(TypeKind::I64), at, {left, right});
-  return terms_.make(builtin, result, at, {order, terms_.literal(TypeKind::I64, int64_t{0}, at)});
+    return exprs_.make(builtin, result, at, {convert(left, both), convert(right, both)});
+  TypedExpr* order =
+      exprs_.make(Builtin::CompareDecimals, solver_.make(TypeKind::I64), at, {left, right});
+  return exprs_.make(builtin, result, at, {order, exprs_.literal(TypeKind::I64, int64_t{0}, at)});
 }
 
-Term* Decimals::update(Builtin builtin, Ty place, Term* value) {
+TypedExpr* Decimals::update(Builtin builtin, Ty place, TypedExpr* value) {
   const int scale = digits_of(value->type).scale;
   if (builtin == Builtin::Mul) return scale == 0 ? value : nullptr;
   const Digits digits = digits_of(place);
   return builtin != Builtin::Div && scale <= digits.scale ? convert(value, digits) : nullptr;
 }
 
-Term* Decimals::round(Term* decimal, const Term& places) {
+TypedExpr* Decimals::round(TypedExpr* decimal, const TypedExpr& places) {
   const auto* const scale = std::get_if<int64_t>(&places.literal);
   if (places.kind != ExprKind::Literal || !is_integer(Solver::kind(places.type)) ||
       scale == nullptr || *scale < 0 || *scale > Digits::kMost) {
-    return terms_.error(diag::kBadArgument, places.range,
+    return exprs_.error(diag::kBadArgument, places.range,
                         "the places of a Decimal are a literal from 0 to 38");
   }
   return convert(decimal, {Digits::kMost, static_cast<int>(*scale)});

@@ -21,33 +21,33 @@ bool has_mutable_reference(const ast::Type& type) {
 }
 
 // What is not resolved yet may turn out to be a place.
-bool is_place(const Term* term) {
-  if (term->kind == ExprKind::Block) {
-    return term->args.empty() || (term->prepares_place && is_place(term->args.back()));
+bool is_place(const TypedExpr* typed) {
+  if (typed->kind == ExprKind::Block) {
+    return typed->args.empty() || (typed->prepares_place && is_place(typed->args.back()));
   }
-  const bool part = term->kind == ExprKind::Field ||
-                    (term->kind == ExprKind::Builtin && term->builtin == Builtin::Index);
-  return part ? is_place(term->args[0]) : term->kind == ExprKind::Local;
+  const bool part = typed->kind == ExprKind::Field ||
+                    (typed->kind == ExprKind::Builtin && typed->builtin == Builtin::Index);
+  return part ? is_place(typed->args[0]) : typed->kind == ExprKind::Local;
 }
 
 }  // namespace
 
-Term* report_misplaced_aggregate(TermBuilder& terms, const ast::Name& name) {
-  return terms.error(
+TypedExpr* report_misplaced_aggregate(ExprBuilder& exprs, const ast::Name& name) {
+  return exprs.error(
       diag::kMisplacedAggregate, name.range,
       fmt::format("`{}` is an aggregate, and there are no rows here", name.text),
       "use it in `aggregate`, `aggregate_keyed`, `rolling`, a window or an `aggregate fn`");
 }
 
-Term* Functions::call_argument(const Argument& callee, const Arguments& args, SourceRange at,
-                               const Scope& scope) {
-  const auto deeper = terms_.nest(at);
+TypedExpr* Functions::call_argument(const Argument& callee, const Arguments& args, SourceRange at,
+                                    const Scope& scope) {
+  const auto deeper = exprs_.nest(at);
   Scope inner = callee.scope;
   if (scope.aggregates != Scope::Aggregates::NotAllowed) inner.aggregates = scope.aggregates;
   const ast::Expr& text = *callee.text;
   if (text.kind == ast::Expr::Kind::Path) return inner_.call(text.path, args, text.range, inner);
   if (text.params.size() != args.size()) {
-    return terms_.error(diag::kArgumentCount, text.range,
+    return exprs_.error(diag::kArgumentCount, text.range,
                         fmt::format("this closure has {}, but is given {}",
                                     count_of(text.params.size(), "parameter"), args.size()));
   }
@@ -55,7 +55,7 @@ Term* Functions::call_argument(const Argument& callee, const Arguments& args, So
 }
 
 // Moves to `steps` whatever it takes to reach a place, so that the rest can be used many times.
-Term* Functions::pin_place(Term* place, std::vector<Term*>& steps) {
+TypedExpr* Functions::pin_place(TypedExpr* place, std::vector<TypedExpr*>& steps) {
   if (place->args.empty()) return place;
   if (place->kind == ExprKind::Block) {
     steps.insert(steps.end(), place->args.begin(), place->args.end() - 1);
@@ -63,16 +63,16 @@ Term* Functions::pin_place(Term* place, std::vector<Term*>& steps) {
   }
   place->args[0] = pin_place(place->args[0], steps);
   if (place->kind == ExprKind::Builtin && place->args[1]->kind != ExprKind::Local) {
-    place->args[1] = terms_.local(terms_.name_value("index", place->args[1], steps), place->range);
+    place->args[1] = exprs_.local(exprs_.name_value("index", place->args[1], steps), place->range);
   }
   return place;
 }
 
-Term* Functions::inline_body(std::span<const ast::Parameter> params, const ast::Type& result,
-                             const ast::Expr& body, const Arguments& args, SourceRange at,
-                             Scope scope) {
-  Routine& inlined = terms_.routine(Routine{.range = at, .result = names_.type(result, scope)});
-  std::vector<Term*> steps;
+TypedExpr* Functions::inline_body(std::span<const ast::Parameter> params, const ast::Type& result,
+                                  const ast::Expr& body, const Arguments& args, SourceRange at,
+                                  Scope scope) {
+  Routine& inlined = exprs_.routine(Routine{.range = at, .result = names_.type(result, scope)});
+  std::vector<TypedExpr*> steps;
   for (size_t i = 0; i < params.size(); ++i) {
     const ast::Pattern& written = params[i].pattern;
     const bool named = written.kind == ast::Pattern::Kind::Name;
@@ -80,8 +80,8 @@ Term* Functions::inline_body(std::span<const ast::Parameter> params, const ast::
       scope.names = names_.bind(written.path.last(), args[i], scope.names);
       continue;
     }
-    Term* value = inner_.value_of(args[i]);
-    value = Conversions(terms_).fit(value, names_.type(params[i].type, scope), scope.dialect);
+    TypedExpr* value = inner_.value_of(args[i]);
+    value = Conversions(exprs_).fit(value, names_.type(params[i].type, scope), scope.dialect);
     // In the compiler's own functions, a `ref` parameter is the caller's place and not a copy.
     if (written.is_ref && scope.module == &no_module_ && is_place(value)) {
       scope.names = names_.bind(written.path.last(), {pin_place(value, steps)}, scope.names);
@@ -89,27 +89,27 @@ Term* Functions::inline_body(std::span<const ast::Parameter> params, const ast::
     }
     Pat* bound = patterns_.check_pattern(written, value->type, value, scope);
     if (bound->variable != nullptr) bound->variable->passed_to = &inlined;
-    steps.push_back(terms_.let(bound, value));
+    steps.push_back(exprs_.let(bound, value));
     steps.back()->is_argument = true;
   }
   scope.returns_from = &inlined;
   scope.loop = nullptr;
-  Term* value = inner_.check(body, scope, inlined.result);
+  TypedExpr* value = inner_.check(body, scope, inlined.result);
   if (inlined.returns) {
     // A `return` leaves the innermost Lambda, so the body runs as Some(()).map(|_| body).unwrap().
-    Term* lambda = terms_.make(ExprKind::Lambda, inlined.result, at, {value});
-    lambda->patterns = {terms_.make(PatternKind::Wildcard, solver_.unit(), at)};
-    Term* once = terms_.variant(solver_.option(solver_.unit()), 1, terms_.unit(at), at);
-    value = terms_.make(
+    TypedExpr* lambda = exprs_.make(ExprKind::Lambda, inlined.result, at, {value});
+    lambda->patterns = {exprs_.make(PatternKind::Wildcard, solver_.unit(), at)};
+    TypedExpr* once = exprs_.variant(solver_.option(solver_.unit()), 1, exprs_.unit(at), at);
+    value = exprs_.make(
         Builtin::Unwrap, inlined.result, at,
-        {terms_.make(Builtin::Map, solver_.option(inlined.result), at, {once, lambda})});
+        {exprs_.make(Builtin::Map, solver_.option(inlined.result), at, {once, lambda})});
   }
   steps.push_back(value);
-  return terms_.sequence(std::move(steps), at);
+  return exprs_.sequence(std::move(steps), at);
 }
 
-Term* Functions::expand(std::string_view source, const Arguments& args, SourceRange at,
-                        const Scope& scope) {
+TypedExpr* Functions::expand(std::string_view source, const Arguments& args, SourceRange at,
+                             const Scope& scope) {
   const auto [entry, added] = expansions_.try_emplace({source, at});
   if (added) entry->second = std::move(parse_generated(source, at).functions.at(0));
   const ast::Function& function = entry->second;
@@ -119,24 +119,24 @@ Term* Functions::expand(std::string_view source, const Arguments& args, SourceRa
       function.is_aggregate ? scope.dialect : std::min(scope.dialect, Dialect::Widening);
   inner.rows = scope.rows;
   if (function.is_aggregate &&
-      !terms_.require_count(function.params.size(), args.size(), function.name))
-    return terms_.placeholder(at);
+      !exprs_.require_count(function.params.size(), args.size(), function.name))
+    return exprs_.placeholder(at);
   for (size_t i = 0; i < args.size(); ++i) {
     const std::string& name = function.params[i].pattern.path.last().text;
     const bool wants_closure = name == "f" || name == "g";
     if (args[i].callable && !wants_closure) return inner_.value_of(args[i]);
     if (!args[i].callable && wants_closure) {
-      return terms_.error(diag::kMisplacedClosure, args[i].range(), "expected a closure");
+      return exprs_.error(diag::kMisplacedClosure, args[i].range(), "expected a closure");
     }
   }
-  Term* term = inline_body(function.params, function.result, function.body, args, at, inner);
-  if (!function.result.mutable_reference) return term;
+  TypedExpr* typed = inline_body(function.params, function.result, function.body, args, at, inner);
+  if (!function.result.mutable_reference) return typed;
   // A result of type `&mut T` is a place.
-  for (Term* block = term; block->kind == ExprKind::Block && !block->args.empty();
+  for (TypedExpr* block = typed; block->kind == ExprKind::Block && !block->args.empty();
        block = block->args.back()) {
     block->prepares_place = true;
   }
-  return term;
+  return typed;
 }
 
 Scope Functions::enter(Declared<ast::Function> function, Routine* instance, const ast::Path& path,
@@ -146,7 +146,7 @@ Scope Functions::enter(Declared<ast::Function> function, Routine* instance, cons
   for (const ast::Parameter& parameter : function->params) {
     if (!has_mutable_reference(parameter.type)) continue;
     const auto site = reporter_.within(nullptr);
-    terms_.error(
+    exprs_.error(
         diag::kLostChange, parameter.type.range,
         "a function cannot take `&mut`: it gets a copy, and the caller would see no change",
         "take the value, and return the new one");
@@ -177,14 +177,14 @@ void Functions::check_signature(const ast::Function& function, Routine& routine,
   if (!function.result.range.file) routine.result = solver_.unit();
   if (!has_typed_parameters(function) ||
       (function.result.range.file && !is_written_out(function.result))) {
-    terms_.error(diag::kInvalidType, function.name.range,
+    exprs_.error(diag::kInvalidType, function.name.range,
                  "an extern function's types are written in full");
   }
   for (const ast::Attribute& attribute : function.attributes) {
     routine.assumed_pure = attribute.name.text == "assume" && attribute.args.size() == 1 &&
                            attribute.args[0].text == "pure";
     if (!routine.assumed_pure) {
-      terms_.error(diag::kBadAttribute, attribute.name.range,
+      exprs_.error(diag::kBadAttribute, attribute.name.range,
                    "an extern function takes only #[assume(pure)]");
     }
   }
@@ -203,7 +203,7 @@ Routine* Functions::instance(Declared<ast::Function> function, const ast::Path& 
   const auto known = instances_.find({function.decl, key});
   if (reusable && known != instances_.end()) return known->second;
 
-  Routine* routine = &terms_.routine(Routine{.range = function->name.range, .decl = function.decl});
+  Routine* routine = &exprs_.routine(Routine{.range = function->name.range, .decl = function.decl});
   Scope inner = enter(function, routine, path, scope);
   const auto site = reporter_.within(
       fixed ? nullptr : reporter_.new_site(function->name.text, path.last().range));
@@ -222,11 +222,11 @@ Routine* Functions::instance(Declared<ast::Function> function, const ast::Path& 
   return routine;
 }
 
-Term* Functions::call_function(Declared<ast::Function> function, const ast::Path& path,
-                               const Arguments& args, SourceRange at, const Scope& scope) {
+TypedExpr* Functions::call_function(Declared<ast::Function> function, const ast::Path& path,
+                                    const Arguments& args, SourceRange at, const Scope& scope) {
   const std::string& name = function->name.text;
-  if (!terms_.require_count(function->params.size(), args.size(), path.last()))
-    return terms_.placeholder(at);
+  if (!exprs_.require_count(function->params.size(), args.size(), path.last()))
+    return exprs_.placeholder(at);
   const Frame* active = scope.frame;
   while (active != nullptr && active->decl != function.decl) active = active->caller;
 
@@ -235,13 +235,13 @@ Term* Functions::call_function(Declared<ast::Function> function, const ast::Path
       return inner_.value_of(*std::ranges::find_if(args, &Argument::callable));
     }
     if (active != nullptr) {
-      return terms_.error(
+      return exprs_.error(
           diag::kRecursiveDefinition, at,
           fmt::format("`{}` {}, so it cannot call itself", name,
                       function->is_aggregate ? "is an aggregate fn" : "takes a closure"));
     }
     if (function->is_aggregate && scope.aggregates == Scope::Aggregates::NotAllowed) {
-      return report_misplaced_aggregate(terms_, path.last());
+      return report_misplaced_aggregate(exprs_, path.last());
     }
     Scope inner = enter(function, nullptr, path, scope);
     inner.aggregates = function->is_aggregate ? scope.aggregates : Scope::Aggregates::NotAllowed;
@@ -254,13 +254,13 @@ Term* Functions::call_function(Declared<ast::Function> function, const ast::Path
   const Routine* const routine = active != nullptr && active->instance != nullptr
                                      ? active->instance
                                      : instance(function, path, args, scope);
-  Term* term = terms_.make(ExprKind::Call, routine->result, at);
-  term->callee = routine;
+  TypedExpr* typed = exprs_.make(ExprKind::Call, routine->result, at);
+  typed->callee = routine;
   for (size_t i = 0; i < args.size(); ++i) {
-    term->args.push_back(
-        Conversions(terms_).fit(args[i].value, routine->params[i]->type, scope.dialect));
+    typed->args.push_back(
+        Conversions(exprs_).fit(args[i].value, routine->params[i]->type, scope.dialect));
   }
-  return term;
+  return typed;
 }
 
 const Routine* Functions::standalone(Declared<ast::Function> function) {
@@ -275,14 +275,14 @@ const Routine* Functions::standalone(Declared<ast::Function> function) {
 }
 
 Routine* Functions::constant(const Argument& argument) {
-  Term* body = inner_.value_of(argument);
-  return &terms_.routine(Routine{.range = argument.range(), .result = body->type, .body = body});
+  TypedExpr* body = inner_.value_of(argument);
+  return &exprs_.routine(Routine{.range = argument.range(), .result = body->type, .body = body});
 }
 
 Routine* Functions::closure(const Argument& callee, std::span<const Ty> params,
                             const Scope& caller) {
   const SourceRange at = callee.range();
-  Routine& routine = terms_.routine(Routine{.range = at, .result = solver_.unknown()});
+  Routine& routine = exprs_.routine(Routine{.range = at, .result = solver_.unknown()});
   const ast::Expr* const text = callee.callable ? callee.text : nullptr;
   const bool written_out = text != nullptr && text->kind == ast::Expr::Kind::Closure;
   if (written_out && text->params.size() == params.size()) {
@@ -290,16 +290,16 @@ Routine* Functions::closure(const Argument& callee, std::span<const Ty> params,
     if (caller.aggregates != Scope::Aggregates::NotAllowed) scope.aggregates = caller.aggregates;
     scope.returns_from = &routine;
     scope.loop = nullptr;
-    std::vector<Term*> steps;
+    std::vector<TypedExpr*> steps;
     for (size_t i = 0; i < params.size(); ++i) {
       const ast::Parameter& parameter = text->params[i];
       Ty declared = names_.type(parameter.type, scope);
       if (Conversions::reshapes(params[i], declared)) {
-        Variable* row = terms_.variable("row", params[i], parameter.type.range);
-        routine.params.push_back(terms_.binder(row));
-        Term* value =
-            Conversions(terms_).fit(terms_.local(row, row->range), declared, Dialect::Plain);
-        steps.push_back(terms_.let(
+        Variable* row = exprs_.variable("row", params[i], parameter.type.range);
+        routine.params.push_back(exprs_.binder(row));
+        TypedExpr* value =
+            Conversions(exprs_).fit(exprs_.local(row, row->range), declared, Dialect::Plain);
+        steps.push_back(exprs_.let(
             patterns_.check_pattern(parameter.pattern, declared, nullptr, scope), value));
         continue;
       }
@@ -309,17 +309,17 @@ Routine* Functions::closure(const Argument& callee, std::span<const Ty> params,
     }
     routine.result = names_.type(text->type, scope);
     steps.push_back(inner_.check(text->args[0], scope, routine.result));
-    routine.body = terms_.sequence(std::move(steps), at);
+    routine.body = exprs_.sequence(std::move(steps), at);
     return &routine;
   }
   Arguments args;
   for (Ty param : params) {
-    routine.params.push_back(terms_.binder(
-        terms_.variable(params.size() == 2 && args.empty() ? "acc" : "x", param, at)));
-    args.push_back({terms_.local(routine.params.back()->variable, at)});
+    routine.params.push_back(exprs_.binder(
+        exprs_.variable(params.size() == 2 && args.empty() ? "acc" : "x", param, at)));
+    args.push_back({exprs_.local(routine.params.back()->variable, at)});
   }
   if (written_out) {
-    routine.body = terms_.error(
+    routine.body = exprs_.error(
         diag::kArgumentCount, at,
         fmt::format("this closure should have {}, not {}", count_of(params.size(), "parameter"),
                     text->params.size()),
@@ -330,10 +330,10 @@ Routine* Functions::closure(const Argument& callee, std::span<const Ty> params,
     const size_t errors = reporter_.error_count();
     routine.body = inner_.value_of(callee);
     if (!params.empty() && reporter_.error_count() == errors) {
-      terms_.error(diag::kMisplacedClosure, at,
+      exprs_.error(diag::kMisplacedClosure, at,
                    "expected a closure, as in `|x| ...`, or a function's name");
     }
-    if (!params.empty()) routine.body = terms_.placeholder(at);
+    if (!params.empty()) routine.body = exprs_.placeholder(at);
   }
   routine.result = routine.body->type;
   return &routine;

@@ -15,25 +15,26 @@
 namespace hfc::sema {
 
 // For an aggregate where no rows are.
-Term* report_misplaced_aggregate(TermBuilder& terms, const ast::Name& name);
+TypedExpr* report_misplaced_aggregate(ExprBuilder& exprs, const ast::Name& name);
 
 class Functions {
  public:
-  Functions(TermBuilder& terms, Names& names, Subexpressions& inner, Patterns& patterns)
-      : solver_(terms.solver()),
-        reporter_(terms.reporter()),
-        terms_(terms),
+  Functions(ExprBuilder& exprs, Names& names, Subexpressions& inner, Patterns& patterns)
+      : solver_(exprs.solver()),
+        reporter_(exprs.reporter()),
+        exprs_(exprs),
         names_(names),
         inner_(inner),
         patterns_(patterns) {}
 
-  Term* call_function(Declared<ast::Function> function, const ast::Path& path,
-                      const Arguments& args, SourceRange at, const Scope& scope);
+  TypedExpr* call_function(Declared<ast::Function> function, const ast::Path& path,
+                           const Arguments& args, SourceRange at, const Scope& scope);
   // Calls a closure, or the function that an argument names.
-  Term* call_argument(const Argument& callee, const Arguments& args, SourceRange at,
-                      const Scope& scope);
+  TypedExpr* call_argument(const Argument& callee, const Arguments& args, SourceRange at,
+                           const Scope& scope);
   // Inlines a function that is part of the compiler.
-  Term* expand(std::string_view source, const Arguments& args, SourceRange at, const Scope& scope);
+  TypedExpr* expand(std::string_view source, const Arguments& args, SourceRange at,
+                    const Scope& scope);
   // Where the compiler's own functions stand: they see nothing of the program.
   Scope built_in_scope() const { return {.module = &no_module_}; }
 
@@ -49,13 +50,13 @@ class Functions {
   Scope enter(Declared<ast::Function> function, Routine* instance, const ast::Path& path,
               const Scope& caller);
   void check_signature(const ast::Function& function, Routine& routine, Scope& scope);
-  Term* pin_place(Term* place, std::vector<Term*>& steps);
-  Term* inline_body(std::span<const ast::Parameter> params, const ast::Type& result,
-                    const ast::Expr& body, const Arguments& args, SourceRange at, Scope scope);
+  TypedExpr* pin_place(TypedExpr* place, std::vector<TypedExpr*>& steps);
+  TypedExpr* inline_body(std::span<const ast::Parameter> params, const ast::Type& result,
+                         const ast::Expr& body, const Arguments& args, SourceRange at, Scope scope);
 
   Solver& solver_;
   Reporter& reporter_;
-  TermBuilder& terms_;
+  ExprBuilder& exprs_;
   Names& names_;
   Subexpressions& inner_;
   Patterns& patterns_;

@@ -7,7 +7,7 @@
 
 #include <span>
 
-#include "compiler/sema/exprs/term.h"
+#include "compiler/sema/exprs/typed_expr.h"
 
 namespace hfc::sema {
 

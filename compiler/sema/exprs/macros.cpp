@@ -72,16 +72,17 @@ struct Macros::FormatField {
   }
 };
 
-Term* Macros::format_field(Term* value, const FormatField& field, SourceRange at) {
+TypedExpr* Macros::format_field(TypedExpr* value, const FormatField& field, SourceRange at) {
   Ty string = solver_.make(TypeKind::String);
-  Term* text = terms_.make(field.debug ? Builtin::Debug : Builtin::ToString, string, at, {value});
+  TypedExpr* text =
+      exprs_.make(field.debug ? Builtin::Debug : Builtin::ToString, string, at, {value});
   if (field.precision && Decimals::is(value->type)) {
     text->args = {
-        Decimals(terms_).round(value, *terms_.literal(TypeKind::I64, *field.precision, at))};
+        Decimals(exprs_).round(value, *exprs_.literal(TypeKind::I64, *field.precision, at))};
   } else if (field.precision) {
     solver_.expect(solver_.make(TypeKind::F64), value->type, value->range);
-    text = terms_.make(Builtin::Fixed, string, at,
-                       {value, terms_.literal(TypeKind::I64, *field.precision, at)});
+    text = exprs_.make(Builtin::Fixed, string, at,
+                       {value, exprs_.literal(TypeKind::I64, *field.precision, at)});
   }
   if (field.signs) {
     text = functions_.expand(
@@ -89,29 +90,30 @@ Term* Macros::format_field(Term* value, const FormatField& field, SourceRange at
         at, {});
   }
   if (field.width == 0) return text;
-  Term* align = terms_.literal(TypeKind::Char, int64_t{field.align}, at);
+  TypedExpr* align = exprs_.literal(TypeKind::Char, int64_t{field.align}, at);
   if (field.align == 0) {
     solver_.finally([align, type = value->type] {
       align->literal = int64_t{is_number(Solver::kind(type)) || Decimals::is(type) ? '>' : '<'};
     });
   }
-  return terms_.make(
+  return exprs_.make(
       Builtin::Pad, string, at,
-      {text, terms_.literal(TypeKind::I64, field.width, at),
-       terms_.literal(TypeKind::Char, int64_t{field.align == '0' ? U'0' : field.fill}, at), align});
+      {text, exprs_.literal(TypeKind::I64, field.width, at),
+       exprs_.literal(TypeKind::Char, int64_t{field.align == '0' ? U'0' : field.fill}, at), align});
 }
 
-Term* Macros::check_format(std::span<const ast::Expr> args, SourceRange at, const Scope& scope) {
-  if (args.empty()) return terms_.literal(TypeKind::String, std::string(), at);
+TypedExpr* Macros::check_format(std::span<const ast::Expr> args, SourceRange at,
+                                const Scope& scope) {
+  if (args.empty()) return exprs_.literal(TypeKind::String, std::string(), at);
   const ast::Expr& format = args.front();
   if (format.kind != ast::Expr::Kind::Literal ||
       format.literal.kind != ast::Literal::Kind::String) {
-    return terms_.error(diag::kBadFormat, format.range, "a format is a string literal",
+    return exprs_.error(diag::kBadFormat, format.range, "a format is a string literal",
                         "put \"{}\" before this argument");
   }
   const auto fields = FormatField::parse_all(format.literal.text);
   if (!fields) {
-    return terms_.error(
+    return exprs_.error(
         diag::kBadFormat, format.range, "this format is not understood",
         "fields are like {}, {name}, {0}, {:?}, {:.2}, {:>8} and {:03}; `{{` is a brace");
   }
@@ -119,93 +121,93 @@ Term* Macros::check_format(std::span<const ast::Expr> args, SourceRange at, cons
   const bool in_order = std::ranges::all_of(*fields, [](const FormatField& field) {
     return field.name.empty() || !llvm::isDigit(field.name.front());
   });
-  std::vector<Term*> steps;
-  std::vector<Term*> values;
+  std::vector<TypedExpr*> steps;
+  std::vector<TypedExpr*> values;
   Scope named = scope;
   for (const ast::Expr& arg : args.subspan(1)) {
     if (arg.op.text == "=" && arg.args[0].kind == ast::Expr::Kind::Path) {
       const ast::Name& name = arg.args[0].path.last();
-      Term* value = terms_.local(
-          terms_.name_value(name.text, inner_.check(arg.args[1], scope), steps), arg.range);
+      TypedExpr* value = exprs_.local(
+          exprs_.name_value(name.text, inner_.check(arg.args[1], scope), steps), arg.range);
       named.names = names_.bind(name, {value}, named.names);
     } else {
-      Term* value = inner_.check(arg, scope);
+      TypedExpr* value = inner_.check(arg, scope);
       values.push_back(
-          in_order ? value : terms_.local(terms_.name_value("shown", value, steps), arg.range));
+          in_order ? value : exprs_.local(exprs_.name_value("shown", value, steps), arg.range));
     }
   }
   std::vector<bool> shown(values.size());
-  std::vector<Term*> pieces;
+  std::vector<TypedExpr*> pieces;
   size_t next = 0;
   for (const FormatField& field : *fields) {
-    if (!field.before.empty()) pieces.push_back(terms_.literal(TypeKind::String, field.before, at));
+    if (!field.before.empty()) pieces.push_back(exprs_.literal(TypeKind::String, field.before, at));
     if (&field == &fields->back()) break;
     size_t index = field.name.empty() ? next++ : 0;
     if (!field.name.empty() && !llvm::to_integer(field.name, index, 10)) {
       const ast::Expr name{.kind = ast::Expr::Kind::Path,
                            .range = format.range,
                            .path = {{{field.name, format.range}}}};
-      Term* value = inner_.check(name, named);
+      TypedExpr* value = inner_.check(name, named);
       pieces.push_back(format_field(value, field, at));
     } else if (index < values.size()) {
       shown[index] = true;
       pieces.push_back(format_field(values[index], field, at));
     } else {
-      return terms_.error(
+      return exprs_.error(
           diag::kBadFormat, format.range,
           fmt::format("this format needs more than {}", count_of(values.size(), "argument")));
     }
   }
   if (const auto unused = std::find(shown.begin(), shown.end(), false); unused != shown.end()) {
-    return terms_.error(diag::kBadFormat,
+    return exprs_.error(diag::kBadFormat,
                         values[static_cast<size_t>(unused - shown.begin())]->range,
                         "the format has no field for this argument", "add a `{}`");
   }
-  if (pieces.empty()) pieces.push_back(terms_.literal(TypeKind::String, std::string(), at));
+  if (pieces.empty()) pieces.push_back(exprs_.literal(TypeKind::String, std::string(), at));
   steps.push_back(pieces.size() == 1
                       ? pieces.front()
-                      : terms_.make(Builtin::Concat, solver_.make(TypeKind::String), at, pieces));
-  return terms_.sequence(std::move(steps), at);
+                      : exprs_.make(Builtin::Concat, solver_.make(TypeKind::String), at, pieces));
+  return exprs_.sequence(std::move(steps), at);
 }
 
-Term* Macros::check_macro(const ast::Expr& expr, const Scope& scope) {
+TypedExpr* Macros::check_macro(const ast::Expr& expr, const Scope& scope) {
   const ast::Name& name = expr.path.last();
   const SourceRange at = expr.range;
   const std::span<const ast::Expr> args = expr.args;
   if (name.text == "format") return check_format(args, at, scope);
   if (name.text == "println" || name.text == "eprintln") {
-    return terms_.make(name.text == "println" ? Builtin::Print : Builtin::PrintError,
+    return exprs_.make(name.text == "println" ? Builtin::Print : Builtin::PrintError,
                        solver_.unit(), at, {check_format(args, at, scope)});
   }
 
   const auto failure = [&](const char* message, std::span<const ast::Expr> format) {
-    Term* term = terms_.panic(message, at);
-    if (!format.empty()) term->args = {check_format(format, at, scope)};
-    return term;
+    TypedExpr* typed = exprs_.panic(message, at);
+    if (!format.empty()) typed->args = {check_format(format, at, scope)};
+    return typed;
   };
   if (name.text == "panic") return failure("explicit panic", args);
   if (name.text == "unreachable") return failure("unreachable code was reached", args);
   if (name.text == "unimplemented" || name.text == "todo") return failure("not implemented", args);
   const bool compares = name.text == "assert_eq" || name.text == "assert_ne";
   if (!compares && name.text != "assert") {
-    return terms_.error(
+    return exprs_.error(
         diag::kUnknownName, name.range, fmt::format("there is no macro `{}!`", name.text),
         suggest(name.text, {"format", "println", "eprintln", "vec", "panic", "assert", "matches"},
                 "there are format!, println!, eprintln!, vec!, matches!, panic! and assert!"));
   }
   const size_t needed = compares ? 2 : 1;
-  if (args.size() < needed && !terms_.require_count(needed, args.size(), name))
-    return terms_.placeholder(at);
-  Term* holds =
+  if (args.size() < needed && !exprs_.require_count(needed, args.size(), name))
+    return exprs_.placeholder(at);
+  TypedExpr* holds =
       inner_.check(args[0], scope, compares ? solver_.unknown() : solver_.make(TypeKind::Bool));
   if (compares) {
-    holds = terms_.make(name.text == "assert_eq" ? Builtin::Eq : Builtin::Ne,
+    holds = exprs_.make(name.text == "assert_eq" ? Builtin::Eq : Builtin::Ne,
                         solver_.make(TypeKind::Bool), at,
                         {holds, inner_.check(args[1], scope, holds->type)});
   }
-  Term* fails = failure("assertion failed", args.subspan(needed));
+  TypedExpr* fails = failure("assertion failed", args.subspan(needed));
   fails->type = solver_.unit();
-  return terms_.make(ExprKind::If, solver_.unit(), at, {holds, terms_.unit(at), fails});
+  return exprs_.make(ExprKind::If, solver_.unit(), at, {holds, exprs_.unit(at), fails});
 }
 
 }  // namespace hfc::sema

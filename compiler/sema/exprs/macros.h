@@ -9,23 +9,23 @@ namespace hfc::sema {
 
 class Macros {
  public:
-  Macros(TermBuilder& terms, Names& names, Subexpressions& inner, Functions& functions)
-      : solver_(terms.solver()),
-        terms_(terms),
+  Macros(ExprBuilder& exprs, Names& names, Subexpressions& inner, Functions& functions)
+      : solver_(exprs.solver()),
+        exprs_(exprs),
         names_(names),
         inner_(inner),
         functions_(functions) {}
 
-  Term* check_macro(const ast::Expr& expr, const Scope& scope);
+  TypedExpr* check_macro(const ast::Expr& expr, const Scope& scope);
 
  private:
   struct FormatField;
 
-  Term* check_format(std::span<const ast::Expr> args, SourceRange at, const Scope& scope);
-  Term* format_field(Term* value, const FormatField& field, SourceRange at);
+  TypedExpr* check_format(std::span<const ast::Expr> args, SourceRange at, const Scope& scope);
+  TypedExpr* format_field(TypedExpr* value, const FormatField& field, SourceRange at);
 
   Solver& solver_;
-  TermBuilder& terms_;
+  ExprBuilder& exprs_;
   Names& names_;
   Subexpressions& inner_;
   Functions& functions_;

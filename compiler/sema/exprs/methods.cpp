@@ -23,16 +23,16 @@ bool changes_receiver(const Method& method) {
                                : method.source.find("(ref self") != std::string_view::npos;
 }
 
-bool advances(const Term& receiver, std::string_view method) {
+bool advances(const TypedExpr& receiver, std::string_view method) {
   if (receiver.kind != ExprKind::Local || !Solver::is(receiver.type, TypeKind::Vec)) return false;
   return receiver.variable->advanced >= (method == "nth" ? Advanced::ByNth : Advanced::AsInRust);
 }
 
 }  // namespace
 
-void check_constant_arguments(TermBuilder& terms, const Term& call) try {
+void check_constant_arguments(ExprBuilder& exprs, const TypedExpr& call) try {
   const auto constant = [&](size_t index) {
-    const Term* argument = call.args[index];
+    const TypedExpr* argument = call.args[index];
     if (argument->global != nullptr && !argument->global->decl->is_param)
       argument = argument->global->value->body;
     const bool is_literal = argument != nullptr && argument->kind == ExprKind::Literal;
@@ -41,20 +41,20 @@ void check_constant_arguments(TermBuilder& terms, const Term& call) try {
   if (call.builtin >= Builtin::LocalDate && call.builtin <= Builtin::FormatTime) {
     const std::string* const zone = constant(call.args.size() - 1);
     if (zone != nullptr && hf::find_zone(*zone) == nullptr)
-      terms.error(diag::kBadArgument, call.args.back()->range, hf::no_such_zone(*zone));
+      exprs.error(diag::kBadArgument, call.args.back()->range, hf::no_such_zone(*zone));
   } else if (call.builtin >= Builtin::IsMatch && call.builtin <= Builtin::ReplaceAll) {
     const std::string* const pattern = constant(1);
     const std::string* const with = call.args.size() == 3 ? constant(2) : nullptr;
     if (pattern == nullptr) return;
     const std::string fault = hf::fault_in_pattern(*pattern, with != nullptr ? *with : "");
-    if (!fault.empty()) terms.error(diag::kBadArgument, call.args[1]->range, fault);
+    if (!fault.empty()) exprs.error(diag::kBadArgument, call.args[1]->range, fault);
   }
 } catch (const hf::Error& missing_library) {
   const std::string_view message = missing_library.what();
-  terms.error(diag::kBadArgument, call.range, std::string(message.substr(message.find(' ') + 1)));
+  exprs.error(diag::kBadArgument, call.range, std::string(message.substr(message.find(' ') + 1)));
 }
 
-Term* Methods::check_method(const ast::Expr& expr, const Scope& scope) {
+TypedExpr* Methods::check_method(const ast::Expr& expr, const Scope& scope) {
   const ast::Expr& receiver = expr.args[0];
   const ast::Name& name = expr.path.last();
   const bool on_entry = receiver.kind == ast::Expr::Kind::Method &&
@@ -65,39 +65,39 @@ Term* Methods::check_method(const ast::Expr& expr, const Scope& scope) {
   Arguments args = inner_.check_arguments(receiver.args, scope);
   for (const Argument& more : inner_.check_arguments(std::span(expr.args).subspan(1), scope))
     args.push_back(more);
-  Term* term = call_method({{{"entry_" + name.text, name.range}}}, args, expr.range, scope);
-  term->borrowed = true;
-  return term;
+  TypedExpr* typed = call_method({{{"entry_" + name.text, name.range}}}, args, expr.range, scope);
+  typed->borrowed = true;
+  return typed;
 }
 
-Term* Methods::call_method(const ast::Path& name, const Arguments& args, SourceRange at,
-                           const Scope& scope) {
-  Term* receiver = inner_.value_of(args.front());
+TypedExpr* Methods::call_method(const ast::Path& name, const Arguments& args, SourceRange at,
+                                const Scope& scope) {
+  TypedExpr* receiver = inner_.value_of(args.front());
   if (args.front().callable) return receiver;
   // In a chain of several lines, a run-time error should name the line of the method.
   if (name.last().range.line != at.line) at = name.last().range;
   if (does_nothing(name.last().text) && args.size() == 1) {
     // The Block keeps a change to the copy from reaching the original.
-    return terms_.make(ExprKind::Block, receiver->type, at, {receiver});
+    return exprs_.make(ExprKind::Block, receiver->type, at, {receiver});
   }
-  Term* term = terms_.placeholder(at);
+  TypedExpr* typed = exprs_.placeholder(at);
   if (name.types.size() > 1) names_.instantiate({name.last()}, name, scope);
   if (!name.types.empty()) {
     Ty given = names_.type(name.types.front(), scope);
-    term->type = name.last().text == "parse" ? solver_.option(given) : given;
+    typed->type = name.last().text == "parse" ? solver_.option(given) : given;
   }
   solver_.when_known(receiver->type, receiver->range, [=, this] {
-    terms_.fill(term, name.last().text == "collect" && args.size() == 1
-                          ? terms_.collect(receiver, term->type, at)
-                          : resolve_method(name, args, at, scope));
+    exprs_.fill(typed, name.last().text == "collect" && args.size() == 1
+                           ? exprs_.collect(receiver, typed->type, at)
+                           : resolve_method(name, args, at, scope));
   });
-  return term;
+  return typed;
 }
 
-Term* Methods::resolve_method(const ast::Path& name, Arguments args, SourceRange at,
-                              const Scope& scope) {
+TypedExpr* Methods::resolve_method(const ast::Path& name, Arguments args, SourceRange at,
+                                   const Scope& scope) {
   const std::string& text = name.last().text;
-  Term* receiver = args.front().value;
+  TypedExpr* receiver = args.front().value;
   const TypeKind kind = Solver::kind(receiver->type);
   const size_t given = args.size() - 1;
   if (text == "reveal" && given == 0 && (is_record(kind) || kind == TypeKind::Option)) {
@@ -110,9 +110,9 @@ Term* Methods::resolve_method(const ast::Path& name, Arguments args, SourceRange
   }
   if (text == "saturating_sub" || text == "checked_sub") warn_if_unsigned(*receiver, name.last());
   if (kind == TypeKind::Decimal && text == "round" && given <= 1) {
-    return Decimals(terms_).round(receiver, given == 1
+    return Decimals(exprs_).round(receiver, given == 1
                                                 ? *inner_.value_of(args[1])
-                                                : *terms_.literal(TypeKind::I64, int64_t{0}, at));
+                                                : *exprs_.literal(TypeKind::I64, int64_t{0}, at));
   }
   if (const Method* method = find_method(kind, text, false, given)) {
     if (text == "parse" && !name.types.empty() && name.types[0].name.text == "usize")
@@ -123,7 +123,7 @@ Term* Methods::resolve_method(const ast::Path& name, Arguments args, SourceRange
   if (scope.dialect == Dialect::Query && of_floats != nullptr &&
       (is_integer(kind) || kind == TypeKind::Decimal)) {
     args.front().value =
-        Conversions(terms_).fit(receiver, solver_.make(TypeKind::F64), scope.dialect);
+        Conversions(exprs_).fit(receiver, solver_.make(TypeKind::F64), scope.dialect);
     return apply(*of_floats, args.front().value->type, args, at, scope);
   }
   // Any collection can be read as a Vec.
@@ -133,16 +133,16 @@ Term* Methods::resolve_method(const ast::Path& name, Arguments args, SourceRange
       (kind == TypeKind::Map && text == "contains")) {
     return report_no_method(receiver->type, name.last(), given);
   }
-  Ty items = solver_.make(TypeKind::Vec, {terms_.element(receiver->type, receiver->range)});
-  args.front().value = terms_.convert(receiver, items);
-  Term* term = apply(*method, items, args, at, scope);
+  Ty items = solver_.make(TypeKind::Vec, {exprs_.element(receiver->type, receiver->range)});
+  args.front().value = exprs_.convert(receiver, items);
+  TypedExpr* typed = apply(*method, items, args, at, scope);
   // What is left of a Set or Map may be taken as one again.
   const bool selects = text == "filter" || text == "take" || text == "skip" ||
                        (text == "map" && kind == TypeKind::Set);
-  return selects ? terms_.collect(term, solver_.unknown(), at) : term;
+  return selects ? exprs_.collect(typed, solver_.unknown(), at) : typed;
 }
 
-void Methods::warn_if_unsigned(const Term& receiver, const ast::Name& method) {
+void Methods::warn_if_unsigned(const TypedExpr& receiver, const ast::Name& method) {
   solver_.finally([this, type = receiver.type, method] {
     if (!Solver::resolve(type)->unsigned_in_rust) return;
     reporter_
@@ -155,32 +155,32 @@ void Methods::warn_if_unsigned(const Term& receiver, const ast::Name& method) {
   });
 }
 
-Term* Methods::apply(const Method& method, Ty owner, const Arguments& args, SourceRange at,
-                     const Scope& scope) {
+TypedExpr* Methods::apply(const Method& method, Ty owner, const Arguments& args, SourceRange at,
+                          const Scope& scope) {
   if (!method.source.empty()) {
-    Term* term = functions_.expand(method.source, args, at, scope);
-    if (method.associated) solver_.expect(owner, term->type, at);
-    return term;
+    TypedExpr* typed = functions_.expand(method.source, args, at, scope);
+    if (method.associated) solver_.expect(owner, typed->type, at);
+    return typed;
   }
   Letters letters = {{'S', owner}};
   if (method.owner.ends_with('>')) {
     solver_.expect(solver_.from_table(method.owner, letters), owner, at);
   }
-  std::vector<Term*> terms;
-  if (!method.associated) terms.push_back(args.front().value);
+  std::vector<TypedExpr*> exprs;
+  if (!method.associated) exprs.push_back(args.front().value);
   for (const std::string_view wanted : method.params) {
-    terms.push_back(table_argument(wanted, args[terms.size()], letters, scope));
+    exprs.push_back(table_argument(wanted, args[exprs.size()], letters, scope));
   }
-  Term* term =
-      terms_.make(method.builtin, solver_.from_table(method.result, letters), at, std::move(terms));
-  if (method.builtin == Builtin::Sum && Decimals::is(term->type)) return sum_of_decimals(term);
-  check_builtin_types(term);
-  check_constant_arguments(terms_, *term);
-  return term;
+  TypedExpr* typed =
+      exprs_.make(method.builtin, solver_.from_table(method.result, letters), at, std::move(exprs));
+  if (method.builtin == Builtin::Sum && Decimals::is(typed->type)) return sum_of_decimals(typed);
+  check_builtin_types(typed);
+  check_constant_arguments(exprs_, *typed);
+  return typed;
 }
 
-Term* Methods::table_argument(std::string_view wanted, const Argument& argument, Letters& letters,
-                              const Scope& scope) {
+TypedExpr* Methods::table_argument(std::string_view wanted, const Argument& argument,
+                                   Letters& letters, const Scope& scope) {
   const SourceRange at = argument.range();
   if (wanted.starts_with('|')) {
     const size_t end = wanted.rfind('|');
@@ -188,13 +188,13 @@ Term* Methods::table_argument(std::string_view wanted, const Argument& argument,
     Routine* routine = functions_.closure(argument, params, scope);
     solver_.expect(solver_.from_table(wanted.substr(end + 1), letters), routine->result,
                    routine->body->range);
-    Term* lambda = terms_.make(ExprKind::Lambda, routine->result, at, {routine->body});
+    TypedExpr* lambda = exprs_.make(ExprKind::Lambda, routine->result, at, {routine->body});
     lambda->patterns = routine->params;
     return lambda;
   }
-  Term* value = inner_.value_of(argument);
+  TypedExpr* value = inner_.value_of(argument);
   if (wanted.starts_with('[')) {
-    return terms_.collect(value, solver_.from_table(wanted.substr(1, wanted.size() - 2), letters),
+    return exprs_.collect(value, solver_.from_table(wanted.substr(1, wanted.size() - 2), letters),
                           at);
   }
   if (wanted == "text") {
@@ -203,59 +203,60 @@ Term* Methods::table_argument(std::string_view wanted, const Argument& argument,
       if (!Solver::is(value->type, TypeKind::Char))
         solver_.expect(solver_.make(TypeKind::String), value->type, at);
     });
-    return terms_.make(Builtin::ToString, solver_.make(TypeKind::String), at, {value});
+    return exprs_.make(Builtin::ToString, solver_.make(TypeKind::String), at, {value});
   }
   Ty type = wanted == "integer" ? solver_.some_integer() : solver_.from_table(wanted, letters);
-  return Conversions(terms_).fit(value, type, scope.dialect);
+  return Conversions(exprs_).fit(value, type, scope.dialect);
 }
 
 // The total has all the digits that there can be.
-Term* Methods::sum_of_decimals(const Term* sum) {
+TypedExpr* Methods::sum_of_decimals(const TypedExpr* sum) {
   const SourceRange at = sum->range;
-  Variable* item = terms_.variable("item", sum->type, at);
-  Term* wide = Decimals(terms_).widest(terms_.local(item, at));
-  Term* lambda = terms_.make(ExprKind::Lambda, wide->type, at, {wide});
-  lambda->patterns = {terms_.binder(item)};
-  Term* all = terms_.make(Builtin::Map, solver_.make(TypeKind::Vec, {wide->type}), at,
-                          {sum->args[0], lambda});
-  return terms_.make(Builtin::Sum, wide->type, at, {all});
+  Variable* item = exprs_.variable("item", sum->type, at);
+  TypedExpr* wide = Decimals(exprs_).widest(exprs_.local(item, at));
+  TypedExpr* lambda = exprs_.make(ExprKind::Lambda, wide->type, at, {wide});
+  lambda->patterns = {exprs_.binder(item)};
+  TypedExpr* all = exprs_.make(Builtin::Map, solver_.make(TypeKind::Vec, {wide->type}), at,
+                               {sum->args[0], lambda});
+  return exprs_.make(Builtin::Sum, wide->type, at, {all});
 }
 
 // What a table's letters cannot say.
-void Methods::check_builtin_types(const Term* term) {
+void Methods::check_builtin_types(const TypedExpr* typed) {
   const auto require = [&](Ty type, bool (*fits)(TypeKind), const char* what) {
-    solver_.when_known(type, term->range, [=, this] {
+    solver_.when_known(type, typed->range, [=, this] {
       if (fits(Solver::kind(type))) return;
-      terms_.error(diag::kTypeMismatch, term->range,
-                   fmt::format("`{}` is for {}, not `{}`", builtin_name(term->builtin), what,
+      exprs_.error(diag::kTypeMismatch, typed->range,
+                   fmt::format("`{}` is for {}, not `{}`", builtin_name(typed->builtin), what,
                                Solver::spell(type)));
     });
   };
-  if (term->builtin == Builtin::Merge) {
-    require_lattice(solver_, reporter_, term->type, term->range);
-  } else if (term->builtin == Builtin::AbsDiff) {
-    Ty operand = term->args[0]->type;
+  if (typed->builtin == Builtin::Merge) {
+    require_lattice(solver_, reporter_, typed->type, typed->range);
+  } else if (typed->builtin == Builtin::AbsDiff) {
+    Ty operand = typed->args[0]->type;
     const TypeKind kind = Solver::kind(operand);
     const bool keeps_type = !is_signed(kind) || Solver::resolve(operand)->unsigned_in_rust;
-    solver_.expect(term->type, keeps_type ? operand : solver_.distance_between(kind), term->range);
-  } else if (term->builtin == Builtin::Pow) {
-    require(term->args[1]->type, is_number, "numbers");
-  } else if (term->builtin == Builtin::Sum) {
-    solver_.guess(Solver::Guess::Step, term->type, solver_.some_integer(), term->range);
+    solver_.expect(typed->type, keeps_type ? operand : solver_.distance_between(kind),
+                   typed->range);
+  } else if (typed->builtin == Builtin::Pow) {
+    require(typed->args[1]->type, is_number, "numbers");
+  } else if (typed->builtin == Builtin::Sum) {
+    solver_.guess(Solver::Guess::Step, typed->type, solver_.some_integer(), typed->range);
     require(
-        term->type,
+        typed->type,
         [](TypeKind kind) {
           return is_number(kind) || kind == TypeKind::Duration || kind == TypeKind::Decimal;
         },
         "numbers and durations");
-  } else if (term->builtin == Builtin::Parse) {
-    require(Solver::arg(term->type, 0), is_primitive, "numbers, times, bool and char");
+  } else if (typed->builtin == Builtin::Parse) {
+    require(Solver::arg(typed->type, 0), is_primitive, "numbers, times, bool and char");
   }
 }
 
-Term* Methods::reveal(Term* lattice, SourceRange at) {
+TypedExpr* Methods::reveal(TypedExpr* lattice, SourceRange at) {
   require_lattice(solver_, reporter_, lattice->type, at);
-  const auto revealed = [&](Term* part) {
+  const auto revealed = [&](TypedExpr* part) {
     if (Solver::known(part->type) && is_primitive(Solver::kind(part->type))) return part;
     return call_method({{{"reveal", at}}}, {{part}}, at, functions_.built_in_scope());
   };
@@ -263,27 +264,27 @@ Term* Methods::reveal(Term* lattice, SourceRange at) {
     return functions_.expand("fn reveal(self) { self.map(|inner| inner.reveal()) }", {{lattice}},
                              at, {});
   }
-  const auto deeper = terms_.nest(at, 4);
-  std::vector<Term*> steps;
-  Variable* whole = terms_.name_value("lattice", lattice, steps);
-  std::vector<Term*> parts;
+  const auto deeper = exprs_.nest(at, 4);
+  std::vector<TypedExpr*> steps;
+  Variable* whole = exprs_.name_value("lattice", lattice, steps);
+  std::vector<TypedExpr*> parts;
   std::vector<Ty> types;
   for (size_t i = 0; i < Solver::member_count(whole->type); ++i) {
-    parts.push_back(revealed(terms_.field(terms_.local(whole, at), i, at)));
+    parts.push_back(revealed(exprs_.field(exprs_.local(whole, at), i, at)));
     types.push_back(parts.back()->type);
   }
   const Nominal* const record = Solver::resolve(whole->type)->nominal;
   Ty type = solver_.make(Solver::kind(whole->type), std::move(types),
                          record != nullptr ? names_.types().reshaped(record) : nullptr);
-  steps.push_back(terms_.make(ExprKind::Record, type, at, std::move(parts)));
-  return terms_.sequence(std::move(steps), at);
+  steps.push_back(exprs_.make(ExprKind::Record, type, at, std::move(parts)));
+  return exprs_.sequence(std::move(steps), at);
 }
 
-Term* Methods::report_no_method(Ty receiver, const ast::Name& name, size_t given) {
+TypedExpr* Methods::report_no_method(Ty receiver, const ast::Name& name, size_t given) {
   const TypeKind kind = Solver::kind(receiver);
   if (const Method* other = find_method(kind, name.text, false, std::nullopt)) {
-    terms_.require_count(other->params.size(), given, name);
-    return terms_.placeholder(name.range);
+    exprs_.require_count(other->params.size(), given, name);
+    return exprs_.placeholder(name.range);
   }
   const auto has = [&](TypeKind owner) {
     return find_method(owner, name.text, false, given) != nullptr;
@@ -307,7 +308,7 @@ Term* Methods::report_no_method(Ty receiver, const ast::Name& name, size_t given
              Solver::resolve(receiver)->nominal->index.contains(name.text)) {
     fix = "it is a field: leave out the `()`";
   }
-  return terms_.error(diag::kUnknownMethod, name.range,
+  return exprs_.error(diag::kUnknownMethod, name.range,
                       fmt::format("`{}` has no method `{}`", Solver::spell(receiver), name.text),
                       fix);
 }

@@ -22,7 +22,7 @@ const Binding* Names::bind(const ast::Name& name, const Argument& argument, cons
 const Generics* Names::instantiate(const std::vector<ast::Name>& names, const ast::Path& use,
                                    const Scope& scope) {
   if (use.types.size() > names.size()) {
-    terms_.error(diag::kArgumentCount, use.last().range,
+    exprs_.error(diag::kArgumentCount, use.last().range,
                  fmt::format("`{}` takes {}, not {}", use.last().text,
                              count_of(names.size(), "type argument"), use.types.size()));
   }
@@ -50,9 +50,9 @@ const Binding* Names::find_binding(const ast::Path& path, const Scope& scope, bo
   return nullptr;
 }
 
-Term* Names::read(const Binding& binding, SourceRange at) {
+TypedExpr* Names::read(const Binding& binding, SourceRange at) {
   if (!binding.clash.empty()) {
-    return terms_.error(diag::kAmbiguousName, at,
+    return exprs_.error(diag::kAmbiguousName, at,
                         fmt::format("`{}` is a column of several sources", binding.name.text),
                         "say which: there are " + list_of(binding.clash));
   }
@@ -61,10 +61,10 @@ Term* Names::read(const Binding& binding, SourceRange at) {
       index->columns.push_back({at, binding.name.text, Solver::spell(binding.variable->type)});
     });
   }
-  return terms_.local(binding.variable, at);
+  return exprs_.local(binding.variable, at);
 }
 
-Term* Names::qualified_column(const ast::Expr& field, const Scope& scope) {
+TypedExpr* Names::qualified_column(const ast::Expr& field, const Scope& scope) {
   const ast::Expr& source = field.args[0];
   if (source.kind != ast::Expr::Kind::Path) return nullptr;
   const Binding* const first = find_binding(source.path, scope, false);
@@ -119,21 +119,21 @@ std::optional<Constructor> Names::find_constructor(const ast::Path& path, const 
       record, record, {}, nominal.positional ? nominal.members.size() : Nominal::kBraced};
 }
 
-Term* Names::report_unknown(const ast::Path& path, const Scope& scope, std::string_view what) {
+TypedExpr* Names::report_unknown(const ast::Path& path, const Scope& scope, std::string_view what) {
   const ast::Name& name = path.last();
   if (path.names.size() > 1) {
     Ty owner = owner_of(path, scope);
     const ast::Name& qualifier = path.names.end()[-2];
     if (owner == nullptr && find_module(*scope.module, qualifier.text) == nullptr) {
       types_.report_unknown(qualifier, *scope.module);
-      return terms_.placeholder(name.range);
+      return exprs_.placeholder(name.range);
     }
     std::vector<std::string> members;
     if (owner != nullptr && Solver::known(owner)) {
       members = Solver::is(owner, TypeKind::Enum) ? Solver::resolve(owner)->nominal->labels
                                                   : method_names(Solver::kind(owner), true);
     }
-    return terms_.error(
+    return exprs_.error(
         diag::kUnknownName, name.range, fmt::format("`{}` has no `{}`", qualifier.text, name.text),
         suggest(name.text, members, members.empty() ? "" : "it has " + list_of(members)));
   }
@@ -164,11 +164,12 @@ Term* Names::report_unknown(const ast::Path& path, const Scope& scope, std::stri
   }
   if (scope.dialect == Dialect::Query && what == "value")
     return report_unknown_column(name, scope, fix);
-  return terms_.error(diag::kUnknownName, name.range,
+  return exprs_.error(diag::kUnknownName, name.range,
                       fmt::format("there is no {} `{}`", what, name.text), fix);
 }
 
-Term* Names::report_unknown_column(const ast::Name& name, const Scope& scope, std::string fix) {
+TypedExpr* Names::report_unknown_column(const ast::Name& name, const Scope& scope,
+                                        std::string fix) {
   std::vector<std::string> columns;
   for (const Binding* each = scope.names; each != nullptr; each = each->outer) {
     if (!each->is_of_query || each->name.text.find('.') != std::string::npos) continue;
@@ -182,7 +183,7 @@ Term* Names::report_unknown_column(const ast::Name& name, const Scope& scope, st
   if (llvm::StringRef(name.text).equals_insensitive("null"))
     fix = "write `None`, or test with `.is_none()`";
   if (fix.empty() && !columns.empty()) fix = "the columns here are " + list_of(columns);
-  return terms_.error(diag::kUnknownName, name.range,
+  return exprs_.error(diag::kUnknownName, name.range,
                       fmt::format("there is no column `{}`", name.text),
                       suggest(name.text, columns, fix));
 }
@@ -211,7 +212,7 @@ std::optional<uint32_t> Names::find_field(Ty record, const ast::Name& label) {
   } else if (Solver::is(record, TypeKind::Option)) {
     fix = "take the value out with `match`, `map` or `unwrap`";
   }
-  terms_.error(diag::kUnknownField, label.range,
+  exprs_.error(diag::kUnknownField, label.range,
                fmt::format("`{}` has no field `{}`", Solver::spell(record), label.text), fix);
   return std::nullopt;
 }

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/sema/exprs/expr_builder.h"
 #include "compiler/sema/exprs/scope.h"
-#include "compiler/sema/exprs/terms.h"
 
 namespace hfc::sema {
 
@@ -21,8 +21,8 @@ struct Constructor {
 
 class Names {
  public:
-  Names(TermBuilder& terms, TypeNames& types)
-      : solver_(terms.solver()), reporter_(terms.reporter()), terms_(terms), types_(types) {}
+  Names(ExprBuilder& exprs, TypeNames& types)
+      : solver_(exprs.solver()), reporter_(exprs.reporter()), exprs_(exprs), types_(types) {}
 
   TypeNames& types() { return types_; }
 
@@ -47,14 +47,14 @@ class Names {
   // The type before a path's last name, or null.
   Ty owner_of(const ast::Path& path, const Scope& scope);
   std::optional<Constructor> find_constructor(const ast::Path& path, const Scope& scope);
-  Term* report_unknown(const ast::Path& path, const Scope& scope, std::string_view what);
+  TypedExpr* report_unknown(const ast::Path& path, const Scope& scope, std::string_view what);
   // Reports a field that `record` does not have.
   std::optional<uint32_t> find_field(Ty record, const ast::Name& label);
 
   // The value of a variable, or of a query's column.
-  Term* read(const Binding& binding, SourceRange at);
+  TypedExpr* read(const Binding& binding, SourceRange at);
   // For `source.column` in a query. Otherwise null.
-  Term* qualified_column(const ast::Expr& field, const Scope& scope);
+  TypedExpr* qualified_column(const ast::Expr& field, const Scope& scope);
 
   // Whether calling it computes an aggregate.
   bool is_aggregate(const ast::Path& path, size_t argument_count, const Scope& scope);
@@ -64,11 +64,11 @@ class Names {
   Argument unchecked(const ast::Expr& expr, const Scope& scope);
 
  private:
-  Term* report_unknown_column(const ast::Name& name, const Scope& scope, std::string fix);
+  TypedExpr* report_unknown_column(const ast::Name& name, const Scope& scope, std::string fix);
 
   Solver& solver_;
   Reporter& reporter_;
-  TermBuilder& terms_;
+  ExprBuilder& exprs_;
   TypeNames& types_;
   std::deque<Binding> bindings_;
   std::deque<Generics> generics_;

@@ -1,5 +1,5 @@
 // Unary and binary operators, assignments, casts, fields and subscripts, on operands that are
-// already terms.
+// already expressions.
 #pragma once
 
 #include <string>
@@ -10,26 +10,26 @@ namespace hfc::sema {
 
 class Operators {
  public:
-  Operators(TermBuilder& terms, Names& names)
-      : solver_(terms.solver()), reporter_(terms.reporter()), terms_(terms), names_(names) {}
+  Operators(ExprBuilder& exprs, Names& names)
+      : solver_(exprs.solver()), reporter_(exprs.reporter()), exprs_(exprs), names_(names) {}
 
-  Term* unary(const std::string& op, Term* operand, SourceRange at);
-  Term* binary(const std::string& op, Term* left, Term* right, SourceRange at);
-  Term* cast(Term* value, Ty target, SourceRange at);
-  Term* field(Term* record, const ast::Name& label, SourceRange at);
-  Term* index(Term* all, Term* key, SourceRange at);
+  TypedExpr* unary(const std::string& op, TypedExpr* operand, SourceRange at);
+  TypedExpr* binary(const std::string& op, TypedExpr* left, TypedExpr* right, SourceRange at);
+  TypedExpr* cast(TypedExpr* value, Ty target, SourceRange at);
+  TypedExpr* field(TypedExpr* record, const ast::Name& label, SourceRange at);
+  TypedExpr* index(TypedExpr* all, TypedExpr* key, SourceRange at);
 
  private:
-  void check_arithmetic(Term* term, Ty result, const std::string& op);
-  void check_decimals(Term* term, Ty result, const std::string& op);
-  void check_time_arithmetic(Term* term, Ty result, const std::string& op);
-  void refuse_operands(const Term* term, const std::string& op);
+  void check_arithmetic(TypedExpr* typed, Ty result, const std::string& op);
+  void check_decimals(TypedExpr* typed, Ty result, const std::string& op);
+  void check_time_arithmetic(TypedExpr* typed, Ty result, const std::string& op);
+  void refuse_operands(const TypedExpr* typed, const std::string& op);
   void require_integer(Ty type, SourceRange at);
-  Term* variant_number(Term* choice);
+  TypedExpr* variant_number(TypedExpr* choice);
 
   Solver& solver_;
   Reporter& reporter_;
-  TermBuilder& terms_;
+  ExprBuilder& exprs_;
   Names& names_;
 };
 

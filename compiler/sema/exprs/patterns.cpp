@@ -23,7 +23,7 @@ void rebind(Pat* pattern, const std::vector<Variable*>& variables) {
 
 }  // namespace
 
-Pat* Patterns::check_pattern(const ast::Pattern& written, Ty type, const Term* origin,
+Pat* Patterns::check_pattern(const ast::Pattern& written, Ty type, const TypedExpr* origin,
                              Scope& scope) {
   Bound bound;
   Pat* checked = pattern(written, type, scope, bound);
@@ -43,7 +43,7 @@ Pat* Patterns::pattern(const ast::Pattern& written, Ty type, const Scope& scope,
   using enum ast::Pattern::Kind;
   switch (written.kind) {
     case Wildcard:
-      return terms_.make(PatternKind::Wildcard, type, written.range);
+      return exprs_.make(PatternKind::Wildcard, type, written.range);
     case Name:
       return name_pattern(written, type, scope, bound);
     case Literal:
@@ -63,9 +63,9 @@ Pat* Patterns::pattern(const ast::Pattern& written, Ty type, const Scope& scope,
     case Rest:
       break;
   }
-  terms_.error(diag::kBadPattern, written.range, "`..` stands once in a tuple or struct pattern",
+  exprs_.error(diag::kBadPattern, written.range, "`..` stands once in a tuple or struct pattern",
                "`_` matches anything");
-  return terms_.make(PatternKind::Wildcard, type, written.range);
+  return exprs_.make(PatternKind::Wildcard, type, written.range);
 }
 
 // After an error, still binds the pattern's names, so that their uses are not errors too.
@@ -73,12 +73,12 @@ Pat* Patterns::bad_pattern(const ast::Pattern& written, Ty type, const Scope& sc
   for (const ast::Pattern& part : written.parts) {
     if (!is_rest(part)) pattern(part, solver_.unknown(), scope, bound);
   }
-  return terms_.make(PatternKind::Wildcard, type, written.range);
+  return exprs_.make(PatternKind::Wildcard, type, written.range);
 }
 
-Pat* Patterns::literal_pattern(Term* value, Ty type, SourceRange at) {
+Pat* Patterns::literal_pattern(TypedExpr* value, Ty type, SourceRange at) {
   solver_.expect(type, value->type, at);
-  Pat* made = terms_.make(PatternKind::Literal, type, at);
+  Pat* made = exprs_.make(PatternKind::Literal, type, at);
   made->literal = value->literal;
   made->negative = value->negative;
   return made;
@@ -92,7 +92,7 @@ Pat* Patterns::name_pattern(const ast::Pattern& written, Ty type, const Scope& s
   if (qualified || (capital && !written.is_mut && written.parts.empty())) {
     if (const auto constant = names_.find_item(&Module::constants, written.path, scope)) {
       if (constant->is_param || constant->value.kind != ast::Expr::Kind::Literal) {
-        terms_.error(diag::kBadPattern, name.range,
+        exprs_.error(diag::kBadPattern, name.range,
                      "only a `const` that is a literal can be a pattern",
                      fmt::format("use a guard: `x if x == {}`", name.text));
         return bad_pattern(written, type, scope, bound);
@@ -100,7 +100,7 @@ Pat* Patterns::name_pattern(const ast::Pattern& written, Ty type, const Scope& s
       return literal_pattern(constants_.global(constant)->value->body, type, written.range);
     }
     Ty owner = names_.owner_of(written.path, scope);
-    if (Term* known =
+    if (TypedExpr* known =
             owner != nullptr ? constants_.associated_constant(owner, name, name.range) : nullptr) {
       return literal_pattern(known, type, written.range);
     }
@@ -111,17 +111,17 @@ Pat* Patterns::name_pattern(const ast::Pattern& written, Ty type, const Scope& s
     solver_.finally([this, type, &name] {
       if (Solver::is(type, TypeKind::Enum) &&
           Solver::resolve(type)->nominal->index.contains(name.text)) {
-        terms_.error(
+        exprs_.error(
             diag::kBadPattern, name.range,
             fmt::format("this binds a new variable `{}`, and matches everything", name.text),
             fmt::format("write `{}::{}`", Solver::resolve(type)->nominal->name, name.text));
       }
     });
   }
-  Variable* made = bound.emplace_back(terms_.variable(name.text, type, name.range));
+  Variable* made = bound.emplace_back(exprs_.variable(name.text, type, name.range));
   made->declared_mut = written.is_mut && !written.is_ref;
   made->borrowed = written.is_mut && written.is_ref;
-  Pat* binding = terms_.binder(made);
+  Pat* binding = exprs_.binder(made);
   for (const ast::Pattern& also : written.parts) {
     binding->parts.push_back(pattern(also, type, scope, bound));
   }
@@ -130,7 +130,7 @@ Pat* Patterns::name_pattern(const ast::Pattern& written, Ty type, const Scope& s
 
 Pat* Patterns::range_pattern(const ast::Pattern& written, Ty type, const Scope& scope,
                              Bound& bound) {
-  Pat* range = terms_.make(PatternKind::Range, type, written.range);
+  Pat* range = exprs_.make(PatternKind::Range, type, written.range);
   range->exclusive = !written.inclusive;
   for (const ast::Pattern& end : written.parts) {
     range->parts.push_back(pattern(end, type, scope, bound));
@@ -141,7 +141,7 @@ Pat* Patterns::range_pattern(const ast::Pattern& written, Ty type, const Scope& 
       return end->kind == PatternKind::Literal || end->kind == PatternKind::Wildcard;
     });
     if (!literals || kind == TypeKind::Bool || kind == TypeKind::String) {
-      terms_.error(diag::kBadPattern, range->range,
+      exprs_.error(diag::kBadPattern, range->range,
                    "a range pattern runs between literal numbers, characters or durations",
                    "use a guard: `x if low <= x && x <= high`");
     }
@@ -156,7 +156,7 @@ Pat* Patterns::tuple_pattern(const ast::Pattern& written, Ty type, const Scope& 
   // Those that are written; what `..` stands for is added when the length is known.
   std::vector<Ty> parts(written.parts.size() - (open ? 1 : 0));
   for (Ty& part : parts) part = solver_.unknown();
-  Pat* record = terms_.make(PatternKind::Record, type, written.range);
+  Pat* record = exprs_.make(PatternKind::Record, type, written.range);
   const auto before = static_cast<size_t>(rest - written.parts.begin());
   const bool is_struct =
       written.kind == ast::Pattern::Kind::Call && Solver::is(type, TypeKind::Struct);
@@ -165,7 +165,7 @@ Pat* Patterns::tuple_pattern(const ast::Pattern& written, Ty type, const Scope& 
     const bool fits = is_struct || Solver::is(type, TypeKind::Tuple);
     const size_t count = fits ? Solver::member_count(type) : 0;
     if (!fits || count < parts.size() || (!open && count != parts.size())) {
-      terms_.error(diag::kTypeMismatch, record->range,
+      exprs_.error(diag::kTypeMismatch, record->range,
                    fmt::format("this pattern has {}, but the value is `{}`",
                                count_of(parts.size(), "part"), Solver::spell(type)));
       return;
@@ -184,7 +184,7 @@ Pat* Patterns::tuple_pattern(const ast::Pattern& written, Ty type, const Scope& 
       for (size_t i = before; record->parts.size() < Solver::member_count(type); ++i) {
         record->parts.insert(
             record->parts.begin() + static_cast<ptrdiff_t>(i),
-            terms_.make(PatternKind::Wildcard, solver_.member(type, i), record->range));
+            exprs_.make(PatternKind::Wildcard, solver_.member(type, i), record->range));
       }
     });
   }
@@ -207,13 +207,13 @@ Pat* Patterns::struct_pattern(const ast::Pattern& written, Ty type, const Scope&
   for (size_t i = 0; i < parts.size(); ++i) {
     if (parts[i] != nullptr) continue;
     missing.push_back(Solver::resolve(type)->nominal->labels[i]);
-    parts[i] = terms_.make(PatternKind::Wildcard, solver_.member(type, i), written.range);
+    parts[i] = exprs_.make(PatternKind::Wildcard, solver_.member(type, i), written.range);
   }
   if (complete && !missing.empty()) {
-    terms_.error(diag::kMissingField, written.range, "this pattern lacks " + list_of(missing),
+    exprs_.error(diag::kMissingField, written.range, "this pattern lacks " + list_of(missing),
                  "end it with `..` to ignore the other fields");
   }
-  return terms_.make(PatternKind::Record, type, written.range, std::move(parts));
+  return exprs_.make(PatternKind::Record, type, written.range, std::move(parts));
 }
 
 Pat* Patterns::constructor_pattern(const ast::Pattern& written, Ty type, const Scope& scope,
@@ -232,7 +232,7 @@ Pat* Patterns::constructor_pattern(const ast::Pattern& written, Ty type, const S
   if (!anything && (braced != (arity == Nominal::kBraced) ||
                     (!braced && (open ? given > arity : given != arity)))) {
     const std::string& name = written.path.last().text;
-    terms_.error(diag::kBadPattern, written.range,
+    exprs_.error(diag::kBadPattern, written.range,
                  arity == Nominal::kBraced
                      ? fmt::format("`{}` has named fields", name)
                      : fmt::format("`{}` holds {}", name, count_of(arity, "value")),
@@ -242,11 +242,11 @@ Pat* Patterns::constructor_pattern(const ast::Pattern& written, Ty type, const S
     return bad_pattern(written, type, scope, bound);
   }
   Ty held = constructor->payload;
-  Pat* made = terms_.make(PatternKind::Variant, type, written.range);
+  Pat* made = exprs_.make(PatternKind::Variant, type, written.range);
   made->index = constructor->variant.value_or(0);
   if (held == nullptr) return made;
   if (anything || arity == 0) {
-    made->parts = {terms_.make(PatternKind::Wildcard, held, written.range)};
+    made->parts = {exprs_.make(PatternKind::Wildcard, held, written.range)};
   } else if (braced) {
     made->parts = {struct_pattern(written, held, scope, bound)};
   } else if (arity == 1 && constructor->variant) {
@@ -262,7 +262,7 @@ Pat* Patterns::row_pattern(const ast::Pattern& written, Ty type, const Scope& sc
   for (const ast::Pattern& part : written.parts) {
     if (!is_rest(part)) parts.push_back(pattern(part, solver_.unknown(), scope, bound));
   }
-  Pat* row = terms_.make(PatternKind::Record, type, written.range);
+  Pat* row = exprs_.make(PatternKind::Record, type, written.range);
   solver_.when_known(type, written.range, [=, this, &written] { match_row(written, parts, *row); });
   return row;
 }
@@ -275,7 +275,7 @@ void Patterns::match_row(const ast::Pattern& written, const std::vector<Pat*>& p
   const size_t count = has_fields ? Solver::member_count(row.type) : 1;
   const std::string& stream = written.path.last().text;
   if (by_name ? !Solver::has_named_fields(row.type) : count != parts.size()) {
-    terms_.error(diag::kArgumentCount, written.range,
+    exprs_.error(diag::kArgumentCount, written.range,
                  by_name ? fmt::format("the columns of `{}` have no names", stream)
                          : fmt::format("`{}` has {}, not {}", stream, count_of(count, "column"),
                                        parts.size()));
@@ -288,7 +288,7 @@ void Patterns::match_row(const ast::Pattern& written, const std::vector<Pat*>& p
   }
   require_distinct(reporter_, written.labels);
   for (size_t i = 0; i < count; ++i)
-    row.parts.push_back(terms_.make(PatternKind::Wildcard, solver_.member(row.type, i), row.range));
+    row.parts.push_back(exprs_.make(PatternKind::Wildcard, solver_.member(row.type, i), row.range));
   for (size_t i = 0; i < parts.size(); ++i) {
     const std::optional<uint32_t> index =
         by_name ? names_.find_field(row.type, written.labels[i]) : i;
@@ -297,14 +297,14 @@ void Patterns::match_row(const ast::Pattern& written, const std::vector<Pat*>& p
     row.parts[*index] = parts[i];
   }
   if (!is_open && parts.size() < count) {
-    terms_.error(diag::kMissingField, written.range,
+    exprs_.error(diag::kMissingField, written.range,
                  fmt::format("this atom lacks some columns of `{}`", stream), "end it with `..`");
   }
 }
 
 Pat* Patterns::or_pattern(const ast::Pattern& written, Ty type, const Scope& scope, Bound& bound) {
   Bound first;
-  Pat* any = terms_.make(PatternKind::Or, type, written.range,
+  Pat* any = exprs_.make(PatternKind::Or, type, written.range,
                          {pattern(written.parts[0], type, scope, first)});
   for (const ast::Pattern& choice : std::span(written.parts).subspan(1)) {
     Bound own;
@@ -316,7 +316,7 @@ Pat* Patterns::or_pattern(const ast::Pattern& written, Ty type, const Scope& sco
       if (other != nullptr) solver_.expect(each->type, other->type, other->range);
     }
     if (!same)
-      terms_.error(diag::kBadPattern, choice.range, "each side of `|` must bind the same names");
+      exprs_.error(diag::kBadPattern, choice.range, "each side of `|` must bind the same names");
     rebind(any->parts.back(), first);
   }
   bound.insert(bound.end(), first.begin(), first.end());

@@ -9,22 +9,22 @@ namespace hfc::sema {
 
 class Patterns {
  public:
-  Patterns(TermBuilder& terms, Names& names, Constants& constants)
-      : solver_(terms.solver()),
-        reporter_(terms.reporter()),
-        terms_(terms),
+  Patterns(ExprBuilder& exprs, Names& names, Constants& constants)
+      : solver_(exprs.solver()),
+        reporter_(exprs.reporter()),
+        exprs_(exprs),
         names_(names),
         constants_(constants) {}
 
   // Adds the variables to `scope`. `origin` is the value that is matched, if there is one.
-  Pat* check_pattern(const ast::Pattern& written, Ty type, const Term* origin, Scope& scope);
+  Pat* check_pattern(const ast::Pattern& written, Ty type, const TypedExpr* origin, Scope& scope);
 
  private:
   using Bound = std::vector<Variable*>;
 
   Pat* pattern(const ast::Pattern& written, Ty type, const Scope& scope, Bound& bound);
   Pat* name_pattern(const ast::Pattern& written, Ty type, const Scope& scope, Bound& bound);
-  Pat* literal_pattern(Term* value, Ty type, SourceRange at);
+  Pat* literal_pattern(TypedExpr* value, Ty type, SourceRange at);
   Pat* range_pattern(const ast::Pattern& written, Ty type, const Scope& scope, Bound& bound);
   Pat* tuple_pattern(const ast::Pattern& written, Ty type, const Scope& scope, Bound& bound);
   Pat* struct_pattern(const ast::Pattern& written, Ty type, const Scope& scope, Bound& bound);
@@ -36,7 +36,7 @@ class Patterns {
 
   Solver& solver_;
   Reporter& reporter_;
-  TermBuilder& terms_;
+  ExprBuilder& exprs_;
   Names& names_;
   Constants& constants_;
 };

@@ -14,23 +14,23 @@ namespace hfc::sema {
 
 class QueryAggregates {
  public:
-  QueryAggregates(TermBuilder& terms, Names& names, Subexpressions& inner)
-      : terms_(terms), names_(names), inner_(inner) {}
+  QueryAggregates(ExprBuilder& exprs, Names& names, Subexpressions& inner)
+      : exprs_(exprs), names_(names), inner_(inner) {}
 
   // `optional` marks the parameters that are declared as Options.
-  Term* call(const ast::Path& path, const Arguments& args, const std::vector<bool>& optional,
-             SourceRange at, const Scope& scope) const;
+  TypedExpr* call(const ast::Path& path, const Arguments& args, const std::vector<bool>& optional,
+                  SourceRange at, const Scope& scope) const;
   // Gives a formula that needs rows as None, if there are none for which `counts` holds.
-  Term* or_none(Term* formula, Term* counts) const;
+  TypedExpr* or_none(TypedExpr* formula, TypedExpr* counts) const;
 
  private:
-  Term* call_built_in(const ast::Path& path, Arguments args, SourceRange at,
-                      const Scope& scope) const;
-  Term* call_defined(const ast::Path& path, Arguments args, const std::vector<bool>& optional,
-                     SourceRange at, Scope scope) const;
-  Term* only_if(Term* condition, Term* value) const;
+  TypedExpr* call_built_in(const ast::Path& path, Arguments args, SourceRange at,
+                           const Scope& scope) const;
+  TypedExpr* call_defined(const ast::Path& path, Arguments args, const std::vector<bool>& optional,
+                          SourceRange at, Scope scope) const;
+  TypedExpr* only_if(TypedExpr* condition, TypedExpr* value) const;
 
-  TermBuilder& terms_;
+  ExprBuilder& exprs_;
   Names& names_;
   Subexpressions& inner_;
 };

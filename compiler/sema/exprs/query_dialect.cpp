@@ -9,8 +9,8 @@
 namespace hfc::sema {
 namespace {
 
-bool is_option(const Term* term) {
-  return term != nullptr && Solver::is(term->type, TypeKind::Option);
+bool is_option(const TypedExpr* typed) {
+  return typed != nullptr && Solver::is(typed->type, TypeKind::Option);
 }
 
 bool is_none_literal(const ast::Expr& expr) {
@@ -36,68 +36,69 @@ bool asks_about_option(const std::string& method) {
 
 }  // namespace
 
-Term* QueryDialect::check(const ast::Expr& expr, const Scope& scope) {
+TypedExpr* QueryDialect::check(const ast::Expr& expr, const Scope& scope) {
   using enum ast::Expr::Kind;
   const SourceRange at = expr.range;
   if (expr.kind == Binary && !is_assignment(expr.op.text)) return check_binary(expr, scope);
   if (scope.dialect != Dialect::Query) return nullptr;
   if (expr.kind == Method) return check_method(expr, scope);
   if (expr.kind == Index) {
-    Term* all = inner_.check(expr.args[0], scope);
+    TypedExpr* all = inner_.check(expr.args[0], scope);
     return lift({all, inner_.check(expr.args[1], scope)}, at,
                 [=, this](const Operands& in) { return operators_.index(in[0], in[1], at); });
   }
-  const auto on_operand = [&](const std::function<Term*(Term*)>& apply) {
+  const auto on_operand = [&](const std::function<TypedExpr*(TypedExpr*)>& apply) {
     return lift({inner_.check(expr.args[0], scope)}, at,
                 [apply](const Operands& in) { return apply(in[0]); });
   };
   if (expr.kind == Field) {
-    if (Term* column = names_.qualified_column(expr, scope)) return column;
+    if (TypedExpr* column = names_.qualified_column(expr, scope)) return column;
     return on_operand(
-        [this, &expr](Term* in) { return operators_.field(in, expr.op, expr.range); });
+        [this, &expr](TypedExpr* in) { return operators_.field(in, expr.op, expr.range); });
   }
   if (expr.kind == Cast) {
     const ast::Name& name = expr.type.name;
     Ty target = names_.types().find(name, expr.type.args, *scope.module, scope.generics);
     if (target == nullptr && name.text.front() >= 'a') {
-      return terms_.error(diag::kUnknownType, name.range,
+      return exprs_.error(diag::kUnknownType, name.range,
                           fmt::format("there is no type `{}`", name.text),
                           fmt::format("to name a column, write `{} = ...`", name.text));
     }
     if (target == nullptr) return nullptr;
-    return on_operand([=, this](Term* in) { return operators_.cast(in, target, at); });
+    return on_operand([=, this](TypedExpr* in) { return operators_.cast(in, target, at); });
   }
   if (expr.kind == Unary && (expr.op.text == "-" || expr.op.text == "!"))
     return on_operand(
-        [this, &expr](Term* in) { return operators_.unary(expr.op.text, in, expr.range); });
+        [this, &expr](TypedExpr* in) { return operators_.unary(expr.op.text, in, expr.range); });
   return nullptr;
 }
 
-Term* QueryDialect::check_binary(const ast::Expr& expr, const Scope& scope) {
+TypedExpr* QueryDialect::check_binary(const ast::Expr& expr, const Scope& scope) {
   const std::string& op = expr.op.text;
   const bool in_query = scope.dialect == Dialect::Query;
   if (in_query && std::ranges::any_of(expr.args, is_none_literal)) {
-    return terms_.error(diag::kInvalidOperand, expr.range,
+    return exprs_.error(diag::kInvalidOperand, expr.range,
                         fmt::format("in a query, `{}` with None always gives None", op),
                         op == "!=" ? "write `x.is_some()`" : "write `x.is_none()`");
   }
-  Term* left = inner_.check(expr.args[0], scope);
-  Term* right = inner_.check(expr.args[1], scope);
+  TypedExpr* left = inner_.check(expr.args[0], scope);
+  TypedExpr* right = inner_.check(expr.args[1], scope);
   return in_query ? binary(op, left, right, expr.range) : widened(op, left, right, expr.range);
 }
 
-Term* QueryDialect::binary(const std::string& op, Term* left, Term* right, SourceRange at) {
+TypedExpr* QueryDialect::binary(const std::string& op, TypedExpr* left, TypedExpr* right,
+                                SourceRange at) {
   solver_.guess(Solver::Guess::Operand, left->type, right->type, at);
   solver_.guess(Solver::Guess::Operand, right->type, left->type, at);
   if (op == "same_as") {
-    return terms_.once_known({left, right}, at, [=, this] {
+    return exprs_.once_known({left, right}, at, [=, this] {
       std::array both = {left, right};
       conversions_.fit_branches(both, Dialect::Query);
       return operators_.binary("==", both[0], both[1], at);
     });
   }
   if (op == "&&" || op == "||") {
-    return terms_.once_known({left, right}, at, [=, this] {
+    return exprs_.once_known({left, right}, at, [=, this] {
       return is_option(left) || is_option(right) ? three_valued(op == "&&", left, right, at)
                                                  : operators_.binary(op, left, right, at);
     });
@@ -106,11 +107,12 @@ Term* QueryDialect::binary(const std::string& op, Term* left, Term* right, Sourc
               [=, this](const Operands& in) { return widened(op, in[0], in[1], at); });
 }
 
-Term* QueryDialect::widened(const std::string& op, Term* left, Term* right, SourceRange at) {
+TypedExpr* QueryDialect::widened(const std::string& op, TypedExpr* left, TypedExpr* right,
+                                 SourceRange at) {
   if (Decimals::is(left->type) || Decimals::is(right->type)) {
     // Each keeps its own places, which decide those of the result.
-    Decimals decimals(terms_);
-    for (Term** side : {&left, &right}) {
+    Decimals decimals(exprs_);
+    for (TypedExpr** side : {&left, &right}) {
       Ty type = (*side = decimals.exactly(*side))->type;
       if (Solver::known(type) && is_integer(Solver::kind(type)))
         *side = decimals.convert(*side, Decimals::digits_of(type));
@@ -129,26 +131,28 @@ Term* QueryDialect::widened(const std::string& op, Term* left, Term* right, Sour
 }
 
 // One value decides: false for `&&`, true for `||`. Otherwise None on either side gives None.
-Term* QueryDialect::three_valued(bool is_and, Term* left, Term* right, SourceRange at) {
+TypedExpr* QueryDialect::three_valued(bool is_and, TypedExpr* left, TypedExpr* right,
+                                      SourceRange at) {
   Ty boolean = solver_.make(TypeKind::Bool);
   Ty unsure = solver_.option(boolean);
-  const auto unless_decided = [&](Term* value, const std::function<Term*(Term*)>& otherwise) {
-    std::vector<Term*> steps;
-    Term* named = terms_.local(
-        terms_.name_value("side", conversions_.fit(value, unsure, Dialect::Query), steps), at);
-    Term* decides =
-        terms_.make(Builtin::Eq, boolean, at, {named, terms_.some(terms_.boolean(!is_and, at))});
-    steps.push_back(terms_.make(ExprKind::If, unsure, at, {decides, named, otherwise(named)}));
-    return terms_.sequence(std::move(steps), at);
+  const auto unless_decided = [&](TypedExpr* value,
+                                  const std::function<TypedExpr*(TypedExpr*)>& otherwise) {
+    std::vector<TypedExpr*> steps;
+    TypedExpr* named = exprs_.local(
+        exprs_.name_value("side", conversions_.fit(value, unsure, Dialect::Query), steps), at);
+    TypedExpr* decides =
+        exprs_.make(Builtin::Eq, boolean, at, {named, exprs_.some(exprs_.boolean(!is_and, at))});
+    steps.push_back(exprs_.make(ExprKind::If, unsure, at, {decides, named, otherwise(named)}));
+    return exprs_.sequence(std::move(steps), at);
   };
-  return unless_decided(left, [&](Term* first) {
-    return unless_decided(right, [&](Term* second) {
-      return terms_.make(ExprKind::If, unsure, at, {terms_.is_some(first), second, first});
+  return unless_decided(left, [&](TypedExpr* first) {
+    return unless_decided(right, [&](TypedExpr* second) {
+      return exprs_.make(ExprKind::If, unsure, at, {exprs_.is_some(first), second, first});
     });
   });
 }
 
-Term* QueryDialect::check_method(const ast::Expr& expr, const Scope& scope) {
+TypedExpr* QueryDialect::check_method(const ast::Expr& expr, const Scope& scope) {
   const std::string& name = expr.path.last().text;
   if (name.starts_with("or_insert") || name == "or_default") return nullptr;
   const SourceRange at = expr.range;
@@ -156,16 +160,16 @@ Term* QueryDialect::check_method(const ast::Expr& expr, const Scope& scope) {
     return is_among(inner_.check(expr.args[1], scope), expr.args[0], scope);
   const Arguments args = inner_.check_arguments(expr.args, scope);
   if (args.size() == 2 && (name == "same_as" || name == "unwrap_or")) {
-    Term* left = inner_.value_of(args[0]);
-    Term* right = inner_.value_of(args[1]);
+    TypedExpr* left = inner_.value_of(args[0]);
+    TypedExpr* right = inner_.value_of(args[1]);
     if (name == "same_as") return binary(name, left, right, at);
-    return terms_.once_known({left}, at, [=, this] { return unwrap_or(left, right, at); });
+    return exprs_.once_known({left}, at, [=, this] { return unwrap_or(left, right, at); });
   }
   if (asks_about_option(name)) {
     // A column that is never None may be asked too, as in SQL.
     Arguments asked = args;
-    Term* receiver = inner_.value_of(args[0]);
-    asked[0] = {terms_.once_known({receiver}, at, [=, this] { return terms_.optional(receiver); })};
+    TypedExpr* receiver = inner_.value_of(args[0]);
+    asked[0] = {exprs_.once_known({receiver}, at, [=, this] { return exprs_.optional(receiver); })};
     return methods_.call_method(expr.path, asked, at, scope);
   }
   return lift_arguments(args, std::vector<bool>(args.size()), at, [=, this, &expr](Arguments in) {
@@ -181,27 +185,27 @@ Term* QueryDialect::check_method(const ast::Expr& expr, const Scope& scope) {
 }
 
 // As SQL's IN, so that each item is converted as `==` converts it, and no Vec is made.
-Term* QueryDialect::is_among(Term* value, const ast::Expr& list, const Scope& scope) {
+TypedExpr* QueryDialect::is_among(TypedExpr* value, const ast::Expr& list, const Scope& scope) {
   const SourceRange at = list.range;
-  std::vector<Term*> steps;
-  Variable* sought = terms_.name_value("sought", value, steps);
+  std::vector<TypedExpr*> steps;
+  Variable* sought = exprs_.name_value("sought", value, steps);
   steps.back()->is_argument = true;
-  Term* found = nullptr;
+  TypedExpr* found = nullptr;
   for (const ast::Expr& item : list.args) {
-    Term* same = binary("==", terms_.local(sought, at), inner_.check(item, scope), item.range);
+    TypedExpr* same = binary("==", exprs_.local(sought, at), inner_.check(item, scope), item.range);
     found = found == nullptr ? same : binary("||", found, same, at);
   }
   steps.push_back(found);
-  return terms_.sequence(std::move(steps), at);
+  return exprs_.sequence(std::move(steps), at);
 }
 
 // As SQL's COALESCE: `otherwise` may be an Option, or a wider number.
-Term* QueryDialect::unwrap_or(Term* option, Term* otherwise, SourceRange at) {
-  option = terms_.optional(option);
-  Variable* held = terms_.variable("value", Solver::arg(option->type, 0), at);
-  std::array values = {terms_.local(held, at), otherwise};
+TypedExpr* QueryDialect::unwrap_or(TypedExpr* option, TypedExpr* otherwise, SourceRange at) {
+  option = exprs_.optional(option);
+  Variable* held = exprs_.variable("value", Solver::arg(option->type, 0), at);
+  std::array values = {exprs_.local(held, at), otherwise};
   conversions_.fit_branches(values, Dialect::Query);
-  return terms_.match_option(option, held, values[0], values[1]);
+  return exprs_.match_option(option, held, values[0], values[1]);
 }
 
 std::vector<bool> QueryDialect::optional_parameters(const ast::Path& path, size_t count,
@@ -227,18 +231,18 @@ std::vector<bool> QueryDialect::optional_parameters(const ast::Path& path, size_
   return optional;
 }
 
-Term* QueryDialect::call(const ast::Path& path, const Arguments& args, SourceRange at,
-                         const Scope& scope) {
+TypedExpr* QueryDialect::call(const ast::Path& path, const Arguments& args, SourceRange at,
+                              const Scope& scope) {
   const std::vector<bool> optional = optional_parameters(path, args.size(), scope);
   if (names_.is_aggregate(path, args.size(), scope))
-    return QueryAggregates(terms_, names_, inner_).call(path, args, optional, at, scope);
+    return QueryAggregates(exprs_, names_, inner_).call(path, args, optional, at, scope);
   return lift_arguments(args, optional, at, [=, this, &path](const Arguments& in) {
     return inner_.call(path, in, at, scope);
   });
 }
 
-Term* QueryDialect::lift_arguments(const Arguments& args, const std::vector<bool>& kept,
-                                   SourceRange at, const Apply& apply) {
+TypedExpr* QueryDialect::lift_arguments(const Arguments& args, const std::vector<bool>& kept,
+                                        SourceRange at, const Apply& apply) {
   Operands operands;
   for (size_t i = 0; i < args.size(); ++i) operands.push_back(kept[i] ? nullptr : args[i].value);
   return lift(operands, at, [args, apply](const Operands& in) {
@@ -250,27 +254,27 @@ Term* QueryDialect::lift_arguments(const Arguments& args, const std::vector<bool
   });
 }
 
-Term* QueryDialect::lift(const Operands& operands, SourceRange at,
-                         const std::function<Term*(const Operands&)>& apply) {
+TypedExpr* QueryDialect::lift(const Operands& operands, SourceRange at,
+                              const std::function<TypedExpr*(const Operands&)>& apply) {
   Operands awaited = operands;
   std::erase(awaited, nullptr);
-  return terms_.once_known(awaited, at, [=, this] { return lift_known(operands, at, apply); });
+  return exprs_.once_known(awaited, at, [=, this] { return lift_known(operands, at, apply); });
 }
 
-Term* QueryDialect::lift_known(Operands operands, SourceRange at,
-                               const std::function<Term*(const Operands&)>& apply) {
+TypedExpr* QueryDialect::lift_known(Operands operands, SourceRange at,
+                                    const std::function<TypedExpr*(const Operands&)>& apply) {
   const auto option = std::ranges::find_if(operands, is_option);
   if (option != operands.end()) {
-    return terms_.map_option(*option, [&](Term* held) {
+    return exprs_.map_option(*option, [&](TypedExpr* held) {
       *option = held;
-      Term* result = lift(operands, at, apply);
-      return terms_.once_known({result}, at, [=, this] { return terms_.optional(result); });
+      TypedExpr* result = lift(operands, at, apply);
+      return exprs_.once_known({result}, at, [=, this] { return exprs_.optional(result); });
     });
   }
-  Term* result = apply(operands);
+  TypedExpr* result = apply(operands);
   const bool nested =
       is_option(result) && Solver::is(Solver::arg(result->type, 0), TypeKind::Option);
-  return nested ? terms_.map_option(result, [](Term* held) { return held; }) : result;
+  return nested ? exprs_.map_option(result, [](TypedExpr* held) { return held; }) : result;
 }
 
 }  // namespace hfc::sema

@@ -16,44 +16,44 @@ namespace hfc::sema {
 
 class QueryDialect {
  public:
-  QueryDialect(TermBuilder& terms, Names& names, Operators& operators, Subexpressions& inner,
+  QueryDialect(ExprBuilder& exprs, Names& names, Operators& operators, Subexpressions& inner,
                Methods& methods)
-      : solver_(terms.solver()),
-        terms_(terms),
-        conversions_(terms),
+      : solver_(exprs.solver()),
+        exprs_(exprs),
+        conversions_(exprs),
         names_(names),
         operators_(operators),
         inner_(inner),
         methods_(methods) {}
 
   // Null for an expression that means the same as it does anywhere.
-  Term* check(const ast::Expr& expr, const Scope& scope);
-  Term* call(const ast::Path& path, const Arguments& args, SourceRange at, const Scope& scope);
+  TypedExpr* check(const ast::Expr& expr, const Scope& scope);
+  TypedExpr* call(const ast::Path& path, const Arguments& args, SourceRange at, const Scope& scope);
   // Any operator but an assignment, or "same_as".
-  Term* binary(const std::string& op, Term* left, Term* right, SourceRange at);
+  TypedExpr* binary(const std::string& op, TypedExpr* left, TypedExpr* right, SourceRange at);
 
   // Gives `apply` the values inside the arguments, except those that are `kept`.
-  using Apply = std::function<Term*(const Arguments&)>;
-  Term* lift_arguments(const Arguments& args, const std::vector<bool>& kept, SourceRange at,
-                       const Apply& apply);
+  using Apply = std::function<TypedExpr*(const Arguments&)>;
+  TypedExpr* lift_arguments(const Arguments& args, const std::vector<bool>& kept, SourceRange at,
+                            const Apply& apply);
 
  private:
-  using Operands = std::vector<Term*>;  // A null one is passed as it is.
+  using Operands = std::vector<TypedExpr*>;  // A null one is passed as it is.
 
-  Term* check_binary(const ast::Expr& expr, const Scope& scope);
-  Term* check_method(const ast::Expr& expr, const Scope& scope);
-  Term* widened(const std::string& op, Term* left, Term* right, SourceRange at);
-  Term* three_valued(bool is_and, Term* left, Term* right, SourceRange at);
-  Term* is_among(Term* value, const ast::Expr& list, const Scope& scope);
-  Term* unwrap_or(Term* option, Term* otherwise, SourceRange at);
-  Term* lift_known(Operands operands, SourceRange at,
-                   const std::function<Term*(const Operands&)>& apply);
-  Term* lift(const Operands& operands, SourceRange at,
-             const std::function<Term*(const Operands&)>& apply);
+  TypedExpr* check_binary(const ast::Expr& expr, const Scope& scope);
+  TypedExpr* check_method(const ast::Expr& expr, const Scope& scope);
+  TypedExpr* widened(const std::string& op, TypedExpr* left, TypedExpr* right, SourceRange at);
+  TypedExpr* three_valued(bool is_and, TypedExpr* left, TypedExpr* right, SourceRange at);
+  TypedExpr* is_among(TypedExpr* value, const ast::Expr& list, const Scope& scope);
+  TypedExpr* unwrap_or(TypedExpr* option, TypedExpr* otherwise, SourceRange at);
+  TypedExpr* lift_known(Operands operands, SourceRange at,
+                        const std::function<TypedExpr*(const Operands&)>& apply);
+  TypedExpr* lift(const Operands& operands, SourceRange at,
+                  const std::function<TypedExpr*(const Operands&)>& apply);
   std::vector<bool> optional_parameters(const ast::Path& path, size_t count, const Scope& scope);
 
   Solver& solver_;
-  TermBuilder& terms_;
+  ExprBuilder& exprs_;
   Conversions conversions_;
   Names& names_;
   Operators& operators_;

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "compiler/sema/exprs/term.h"
+#include "compiler/sema/exprs/typed_expr.h"
 #include "compiler/sema/types/type_names.h"
 
 namespace hfc::sema {
@@ -30,8 +30,8 @@ enum class Dialect : uint8_t { Plain, Widening, Query };
 // What is known about the rows that a query's aggregates range over.
 struct GroupRows {
   bool may_be_none = false;
-  Term* counts = nullptr;  // If set, only the rows for which it is true count.
-  bool is_tested = false;  // The expression is evaluated only if some row counts.
+  TypedExpr* counts = nullptr;  // If set, only the rows for which it is true count.
+  bool is_tested = false;       // The expression is evaluated only if some row counts.
 };
 
 // Where an expression stands. A value, so that work which waits can keep it.
@@ -52,7 +52,7 @@ struct Scope {
 // What is passed to a function, method, operator or flow: a value, or text that is checked at
 // each use in the scope where it was written.
 struct Argument {
-  Term* value = nullptr;
+  TypedExpr* value = nullptr;
   const ast::Expr* text = nullptr;
   Scope scope = {};
   Ty declared = nullptr;  // Of a flow's constant argument.

@@ -21,9 +21,9 @@ bool computes_a_value(const ast::Expr& expr) {
 
 }  // namespace
 
-Term* Statements::check_block(std::span<const ast::Expr> statements, bool has_value, SourceRange at,
-                              Scope scope) {
-  std::vector<Term*> steps;
+TypedExpr* Statements::check_block(std::span<const ast::Expr> statements, bool has_value,
+                                   SourceRange at, Scope scope) {
+  std::vector<TypedExpr*> steps;
   for (const ast::Expr& statement : statements) {
     if (statement.kind == ast::Expr::Kind::Let) {
       const auto following = statements.subspan(steps.size() + 1);
@@ -35,236 +35,241 @@ Term* Statements::check_block(std::span<const ast::Expr> statements, bool has_va
     }
     solver_.settle();
   }
-  if (has_value) return terms_.sequence(std::move(steps), at);
+  if (has_value) return exprs_.sequence(std::move(steps), at);
   // A block that is left early has any type, and what follows the jump never runs.
-  const auto jump = std::ranges::find_if(steps, [](const Term* step) { return step->diverges; });
+  const auto jump =
+      std::ranges::find_if(steps, [](const TypedExpr* step) { return step->diverges; });
   if (jump == steps.end()) {
-    steps.push_back(terms_.unit(at));
+    steps.push_back(exprs_.unit(at));
   } else {
     steps.erase(jump + 1, steps.end());
-    if (Solver::known(steps.back()->type)) steps.push_back(terms_.panic("unreachable", at));
+    if (Solver::known(steps.back()->type)) steps.push_back(exprs_.panic("unreachable", at));
   }
-  return terms_.sequence(std::move(steps), at);
+  return exprs_.sequence(std::move(steps), at);
 }
 
-Term* Statements::check_let(const ast::Expr& expr, Advanced advanced, Scope& scope) {
+TypedExpr* Statements::check_let(const ast::Expr& expr, Advanced advanced, Scope& scope) {
   const ast::Parameter& declared = expr.params[0];
   if (names_.is_callable(expr.args[0], scope) &&
       declared.pattern.kind == ast::Pattern::Kind::Name) {
     scope.names = names_.bind(declared.pattern.path.last(), names_.unchecked(expr.args[0], scope),
                               scope.names);
-    return terms_.unit(expr.range);
+    return exprs_.unit(expr.range);
   }
-  Term* value = inner_.check(expr.args[0], scope, names_.type(declared.type, scope));
+  TypedExpr* value = inner_.check(expr.args[0], scope, names_.type(declared.type, scope));
   if (expr.args.size() == 1) {
     if (advanced == Advanced::AsInRust) {
-      Ty item = terms_.element(value->type, value->range);
-      value = terms_.convert(value, solver_.make(TypeKind::Vec, {item}));
+      Ty item = exprs_.element(value->type, value->range);
+      value = exprs_.convert(value, solver_.make(TypeKind::Vec, {item}));
     }
     Pat* bound = patterns_.check_pattern(declared.pattern, value->type, value, scope);
     if (bound->variable != nullptr) bound->variable->advanced = advanced;
-    return terms_.let(bound, value);
+    return exprs_.let(bound, value);
   }
   // let P = value else { jump }  is  let (a, b) = match value { P => (a, b), _ => jump }.
-  Term* otherwise = inner_.check(expr.args[1], scope);
+  TypedExpr* otherwise = inner_.check(expr.args[1], scope);
   if (!otherwise->diverges) {
-    terms_.error(diag::kMisplacedJump, otherwise->range,
+    exprs_.error(diag::kMisplacedJump, otherwise->range,
                  "the `else` of a `let` must not fall through",
                  "end it with `return`, `break`, `continue` or `panic!()`");
-    otherwise = terms_.placeholder(otherwise->range);
+    otherwise = exprs_.placeholder(otherwise->range);
   }
   Scope inner = scope;
   Pat* tested = patterns_.check_pattern(declared.pattern, value->type, value, inner);
-  std::vector<Term*> parts;
+  std::vector<TypedExpr*> parts;
   std::vector<Pat*> binders;
   std::vector<Ty> types;
   const Binding* const outer = scope.names;
   for (const Binding* each = inner.names; each != outer; each = each->outer) {
-    Variable* kept = terms_.variable("", nullptr, expr.range);
+    Variable* kept = exprs_.variable("", nullptr, expr.range);
     *kept = *each->variable;
-    parts.push_back(terms_.local(each->variable, expr.range));
-    binders.push_back(terms_.binder(kept));
+    parts.push_back(exprs_.local(each->variable, expr.range));
+    binders.push_back(exprs_.binder(kept));
     types.push_back(kept->type);
     scope.names = names_.bind(each->name, kept, scope.names);
   }
   Ty all = solver_.make(TypeKind::Tuple, std::move(types));
-  Term* taken = terms_.match(
+  TypedExpr* taken = exprs_.match(
       value,
-      {terms_.arm(tested, terms_.make(ExprKind::Record, all, expr.range, std::move(parts))),
-       terms_.arm(terms_.make(PatternKind::Wildcard, value->type, expr.range), otherwise)},
+      {exprs_.arm(tested, exprs_.make(ExprKind::Record, all, expr.range, std::move(parts))),
+       exprs_.arm(exprs_.make(PatternKind::Wildcard, value->type, expr.range), otherwise)},
       expr.range);
-  return terms_.let(terms_.make(PatternKind::Record, all, expr.range, std::move(binders)), taken);
+  return exprs_.let(exprs_.make(PatternKind::Record, all, expr.range, std::move(binders)), taken);
 }
 
-Term* Statements::check_condition(const ast::Expr& expr, const Scope& scope) {
+TypedExpr* Statements::check_condition(const ast::Expr& expr, const Scope& scope) {
   if (scope.dialect == Dialect::Plain)
     return inner_.check(expr, scope, solver_.make(TypeKind::Bool));
-  return Conversions(terms_).truth(inner_.check(expr, scope), scope.dialect);
+  return Conversions(exprs_).truth(inner_.check(expr, scope), scope.dialect);
 }
 
-Term* Statements::check_if(const ast::Expr& expr, const Scope& scope) {
+TypedExpr* Statements::check_if(const ast::Expr& expr, const Scope& scope) {
   const bool matches = !expr.params.empty();
-  Term* test = matches ? inner_.check(expr.args[0], scope) : check_condition(expr.args[0], scope);
+  TypedExpr* test =
+      matches ? inner_.check(expr.args[0], scope) : check_condition(expr.args[0], scope);
   Scope inner = scope;
   Pat* tested =
       matches ? patterns_.check_pattern(expr.params[0].pattern, test->type, test, inner) : nullptr;
-  Term* then = inner_.check(expr.args[1], inner);
-  Term* otherwise = terms_.unit(expr.range);
+  TypedExpr* then = inner_.check(expr.args[1], inner);
+  TypedExpr* otherwise = exprs_.unit(expr.range);
   if (expr.args.size() == 3 && scope.dialect == Dialect::Plain && !Decimals::is(then->type) &&
       !Decimals::is_spelled_out(*then)) {
     otherwise = inner_.check(expr.args[2], scope, then->type);
   } else if (expr.args.size() == 3) {
     std::array both = {then, inner_.check(expr.args[2], scope)};
-    Conversions(terms_).fit_branches(both, scope.dialect);
+    Conversions(exprs_).fit_branches(both, scope.dialect);
     then = both[0];
     otherwise = both[1];
   }
   if (expr.args.size() == 2 && !solver_.unify(otherwise->type, then->type, expr.range)) {
-    return terms_.error(
+    return exprs_.error(
         diag::kTypeMismatch, then->range,
         fmt::format("this gives `{}`, but its `if` has no `else`", Solver::spell(then->type)),
         "add an `else`, or end the branch with `;`");
   }
-  Term* term = terms_.make(ExprKind::If, then->type, expr.range, {test, then, otherwise});
-  term->diverges = then->diverges && otherwise->diverges;
+  TypedExpr* typed = exprs_.make(ExprKind::If, then->type, expr.range, {test, then, otherwise});
+  typed->diverges = then->diverges && otherwise->diverges;
   if (matches) {
-    term->kind = ExprKind::Match;
-    term->args = {
-        test, terms_.arm(tested, then),
-        terms_.arm(terms_.make(PatternKind::Wildcard, test->type, expr.range), otherwise)};
+    typed->kind = ExprKind::Match;
+    typed->args = {
+        test, exprs_.arm(tested, then),
+        exprs_.arm(exprs_.make(PatternKind::Wildcard, test->type, expr.range), otherwise)};
   }
-  return term;
+  return typed;
 }
 
-Term* Statements::check_match(const ast::Expr& expr, const Scope& scope) {
-  Term* subject = inner_.check(expr.args[0], scope);
-  std::vector<Term*> arms;
+TypedExpr* Statements::check_match(const ast::Expr& expr, const Scope& scope) {
+  TypedExpr* subject = inner_.check(expr.args[0], scope);
+  std::vector<TypedExpr*> arms;
   for (const ast::Expr& written : std::span(expr.args).subspan(1)) {
     Scope inner = scope;
     Pat* tested = patterns_.check_pattern(written.params[0].pattern, subject->type, subject, inner);
-    Term* guard = written.args.size() == 2 ? check_condition(written.args[1], inner) : nullptr;
-    arms.push_back(terms_.arm(tested, inner_.check(written.args[0], inner), guard));
+    TypedExpr* guard = written.args.size() == 2 ? check_condition(written.args[1], inner) : nullptr;
+    arms.push_back(exprs_.arm(tested, inner_.check(written.args[0], inner), guard));
   }
-  std::vector<Term*> bodies;
-  for (const Term* arm : arms) bodies.push_back(arm->args[1]);
-  if (scope.dialect != Dialect::Plain || std::ranges::any_of(bodies, Decimals::is, &Term::type)) {
-    Conversions(terms_).fit_branches(bodies, scope.dialect);
+  std::vector<TypedExpr*> bodies;
+  for (const TypedExpr* arm : arms) bodies.push_back(arm->args[1]);
+  if (scope.dialect != Dialect::Plain ||
+      std::ranges::any_of(bodies, Decimals::is, &TypedExpr::type)) {
+    Conversions(exprs_).fit_branches(bodies, scope.dialect);
     for (size_t i = 0; i < arms.size(); ++i)
-      arms[i] = terms_.arm(arms[i]->patterns[0], bodies[i], arms[i]->args[0]);
+      arms[i] = exprs_.arm(arms[i]->patterns[0], bodies[i], arms[i]->args[0]);
   }
-  return terms_.match(subject, arms, expr.range);
+  return exprs_.match(subject, arms, expr.range);
 }
 
-Term* Statements::check_loop(const ast::Expr& expr, Scope scope) {
+TypedExpr* Statements::check_loop(const ast::Expr& expr, Scope scope) {
   const SourceRange at = expr.range;
-  Term* term = terms_.make(ExprKind::While, solver_.unit(), at);
+  TypedExpr* typed = exprs_.make(ExprKind::While, solver_.unit(), at);
   Loop& loop = loops_.emplace_back();
   const bool endless = expr.kind == ast::Expr::Kind::Loop;
-  if (endless) loop.value = terms_.variable("result", solver_.option(solver_.unknown()), at);
+  if (endless) loop.value = exprs_.variable("result", solver_.option(solver_.unknown()), at);
   // A jump in a loop's head would leave the wrong loop once `while let` is rewritten.
   scope.loop = nullptr;
-  Term* head =
-      endless ? terms_.literal(TypeKind::Bool, int64_t{1}, at) : inner_.check(expr.args[0], scope);
+  TypedExpr* head =
+      endless ? exprs_.literal(TypeKind::Bool, int64_t{1}, at) : inner_.check(expr.args[0], scope);
   scope.loop = &loop;
   Pat* bound = nullptr;
   if (expr.params.empty()) {
     solver_.expect(solver_.make(TypeKind::Bool), head->type, head->range);
   } else {
     Ty item =
-        expr.kind == ast::Expr::Kind::For ? terms_.element(head->type, head->range) : head->type;
+        expr.kind == ast::Expr::Kind::For ? exprs_.element(head->type, head->range) : head->type;
     bound = patterns_.check_pattern(expr.params[0].pattern, item, head, scope);
   }
-  Term* body = inner_.check(expr.args.back(), scope, solver_.unit());
-  term->args = {head, body};
+  TypedExpr* body = inner_.check(expr.args.back(), scope, solver_.unit());
+  typed->args = {head, body};
 
   if (expr.kind == ast::Expr::Kind::For) {
-    term->kind = ExprKind::For;
-    term->patterns = {bound};
+    typed->kind = ExprKind::For;
+    typed->patterns = {bound};
     if (bound->variable != nullptr) bound->variable->destructured = true;
   } else if (bound != nullptr) {
-    Term* stop = terms_.arm(terms_.make(PatternKind::Wildcard, head->type, at),
-                            terms_.make(ExprKind::Break, solver_.unit(), at));
-    term->args = {
-        terms_.literal(TypeKind::Bool, int64_t{1}, at),
-        terms_.make(ExprKind::Match, solver_.unit(), at, {head, terms_.arm(bound, body), stop})};
+    TypedExpr* stop = exprs_.arm(exprs_.make(PatternKind::Wildcard, head->type, at),
+                                 exprs_.make(ExprKind::Break, solver_.unit(), at));
+    typed->args = {
+        exprs_.literal(TypeKind::Bool, int64_t{1}, at),
+        exprs_.make(ExprKind::Match, solver_.unit(), at, {head, exprs_.arm(bound, body), stop})};
   }
-  if (!endless) return term;
-  if (!loop.is_left) return terms_.sequence({term, terms_.panic("unreachable", at)}, at);
-  if (!loop.gives_value) return term;
+  if (!endless) return typed;
+  if (!loop.is_left) return exprs_.sequence({typed, exprs_.panic("unreachable", at)}, at);
+  if (!loop.gives_value) return typed;
   Ty held = loop.value->type;
   loop.value->mutated = true;
-  return terms_.sequence(
-      {terms_.let(terms_.binder(loop.value), terms_.variant(held, 0, nullptr, at)), term,
-       terms_.make(Builtin::Unwrap, Solver::arg(held, 0), at, {terms_.local(loop.value, at)})},
+  return exprs_.sequence(
+      {exprs_.let(exprs_.binder(loop.value), exprs_.variant(held, 0, nullptr, at)), typed,
+       exprs_.make(Builtin::Unwrap, Solver::arg(held, 0), at, {exprs_.local(loop.value, at)})},
       at);
 }
 
-Term* Statements::leave(Term* value, SourceRange at, const Scope& scope) {
+TypedExpr* Statements::leave(TypedExpr* value, SourceRange at, const Scope& scope) {
   if (scope.returns_from == nullptr) {
-    return terms_.error(diag::kMisplacedJump, at, "there is no function here to return from");
+    return exprs_.error(diag::kMisplacedJump, at, "there is no function here to return from");
   }
   scope.returns_from->returns = true;
   solver_.expect(scope.returns_from->result, value->type, value->range);
-  Term* term = terms_.make(ExprKind::Return, solver_.unknown(), at, {value});
-  term->diverges = true;
-  return term;
+  TypedExpr* typed = exprs_.make(ExprKind::Return, solver_.unknown(), at, {value});
+  typed->diverges = true;
+  return typed;
 }
 
-Term* Statements::check_jump(const ast::Expr& expr, const Scope& scope) {
+TypedExpr* Statements::check_jump(const ast::Expr& expr, const Scope& scope) {
   const SourceRange at = expr.range;
-  Term* value = expr.args.empty() ? terms_.unit(at) : inner_.check(expr.args[0], scope);
+  TypedExpr* value = expr.args.empty() ? exprs_.unit(at) : inner_.check(expr.args[0], scope);
   if (expr.kind == ast::Expr::Kind::Return) return leave(value, at, scope);
   const bool breaks = expr.kind == ast::Expr::Kind::Break;
   Loop* loop = scope.loop;
   if (loop == nullptr) {
-    terms_.error(diag::kMisplacedJump, at,
+    exprs_.error(diag::kMisplacedJump, at,
                  fmt::format("`{}` is not inside a loop's body", breaks ? "break" : "continue"),
                  "a closure or function is left with `return`");
-    return terms_.panic("", at);
+    return exprs_.panic("", at);
   }
-  Term* term = terms_.make(breaks ? ExprKind::Break : ExprKind::Continue, solver_.unknown(), at);
-  term->diverges = true;
-  if (!breaks) return term;
+  TypedExpr* typed =
+      exprs_.make(breaks ? ExprKind::Break : ExprKind::Continue, solver_.unknown(), at);
+  typed->diverges = true;
+  if (!breaks) return typed;
   loop->is_left = true;
   if (loop->value != nullptr) solver_.expect(Solver::arg(loop->value->type, 0), value->type, at);
-  if (expr.args.empty()) return term;
+  if (expr.args.empty()) return typed;
   if (loop->value == nullptr) {
-    return terms_.error(diag::kMisplacedJump, at, "only `loop` can be left with a value");
+    return exprs_.error(diag::kMisplacedJump, at, "only `loop` can be left with a value");
   }
-  if (Solver::is_unit(value->type)) return terms_.sequence({value, term}, at);
+  if (Solver::is_unit(value->type)) return exprs_.sequence({value, typed}, at);
   loop->gives_value = true;
-  Term* keep =
-      terms_.make(ExprKind::Assign, solver_.unit(), at,
-                  {terms_.local(loop->value, at), terms_.variant(loop->value->type, 1, value, at)});
-  return terms_.sequence({keep, term}, at);
+  TypedExpr* keep =
+      exprs_.make(ExprKind::Assign, solver_.unit(), at,
+                  {exprs_.local(loop->value, at), exprs_.variant(loop->value->type, 1, value, at)});
+  return exprs_.sequence({keep, typed}, at);
 }
 
-Term* Statements::check_try(Term* subject, SourceRange at, const Scope& scope) {
-  Variable* inner = terms_.variable("value", solver_.unknown(), at);
+TypedExpr* Statements::check_try(TypedExpr* subject, SourceRange at, const Scope& scope) {
+  Variable* inner = exprs_.variable("value", solver_.unknown(), at);
   solver_.expect(solver_.option(inner->type), subject->type, subject->range);
-  Pat* some = terms_.make(PatternKind::Variant, subject->type, at, {terms_.binder(inner)});
+  Pat* some = exprs_.make(PatternKind::Variant, subject->type, at, {exprs_.binder(inner)});
   some->index = 1;
-  Term* none = leave(terms_.variant(solver_.option(solver_.unknown()), 0, nullptr, at), at, scope);
-  return terms_.match(subject,
-                      {terms_.arm(some, terms_.local(inner, at)),
-                       terms_.arm(terms_.make(PatternKind::Wildcard, subject->type, at), none)},
+  TypedExpr* none =
+      leave(exprs_.variant(solver_.option(solver_.unknown()), 0, nullptr, at), at, scope);
+  return exprs_.match(subject,
+                      {exprs_.arm(some, exprs_.local(inner, at)),
+                       exprs_.arm(exprs_.make(PatternKind::Wildcard, subject->type, at), none)},
                       at);
 }
 
-Term* Statements::check_tuple_assignment(const ast::Expr& expr, const Scope& scope) {
+TypedExpr* Statements::check_tuple_assignment(const ast::Expr& expr, const Scope& scope) {
   const SourceRange at = expr.range;
-  const Term* const places = inner_.check(expr.args[0], scope);
-  std::vector<Term*> steps;
+  const TypedExpr* const places = inner_.check(expr.args[0], scope);
+  std::vector<TypedExpr*> steps;
   Variable* values =
-      terms_.name_value("values", inner_.check(expr.args[1], scope, places->type), steps);
+      exprs_.name_value("values", inner_.check(expr.args[1], scope, places->type), steps);
   values->type = places->type;
   for (size_t i = 0; i < places->args.size(); ++i) {
     note_change(solver_, reporter_, places->args[i]);
-    steps.push_back(terms_.make(ExprKind::Assign, solver_.unit(), at,
-                                {places->args[i], terms_.field(terms_.local(values, at), i, at)}));
+    steps.push_back(exprs_.make(ExprKind::Assign, solver_.unit(), at,
+                                {places->args[i], exprs_.field(exprs_.local(values, at), i, at)}));
   }
-  steps.push_back(terms_.unit(at));
-  return terms_.sequence(std::move(steps), at);
+  steps.push_back(exprs_.unit(at));
+  return exprs_.sequence(std::move(steps), at);
 }
 
 }  // namespace hfc::sema

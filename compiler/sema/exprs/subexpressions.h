@@ -14,26 +14,26 @@ class Subexpressions {
   Subexpressions(const Subexpressions&) = delete;
   Subexpressions& operator=(const Subexpressions&) = delete;
 
-  Term* check(const ast::Expr& expr, const Scope& scope);
-  Term* check(const ast::Expr& expr, const Scope& scope, Ty expected);
+  TypedExpr* check(const ast::Expr& expr, const Scope& scope);
+  TypedExpr* check(const ast::Expr& expr, const Scope& scope, Ty expected);
   // Closures are left unchecked.
   Arguments check_arguments(std::span<const ast::Expr> exprs, const Scope& scope);
-  Term* value_of(const Argument& argument);
+  TypedExpr* value_of(const Argument& argument);
   // Calls whatever `path` names.
-  virtual Term* call(const ast::Path& path, const Arguments& args, SourceRange at,
-                     const Scope& scope) = 0;
+  virtual TypedExpr* call(const ast::Path& path, const Arguments& args, SourceRange at,
+                          const Scope& scope) = 0;
 
  protected:
-  Subexpressions(TermBuilder& terms, Names& names)
-      : solver_(terms.solver()), terms_(terms), names_(names) {}
+  Subexpressions(ExprBuilder& exprs, Names& names)
+      : solver_(exprs.solver()), exprs_(exprs), names_(names) {}
   ~Subexpressions() = default;
 
   Solver& solver_;
-  TermBuilder& terms_;
+  ExprBuilder& exprs_;
   Names& names_;
 
  private:
-  virtual Term* check_by_kind(const ast::Expr& expr, const Scope& scope) = 0;
+  virtual TypedExpr* check_by_kind(const ast::Expr& expr, const Scope& scope) = 0;
 };
 
 }  // namespace hfc::sema

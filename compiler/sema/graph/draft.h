@@ -54,7 +54,7 @@ struct Context {
   Reporter& reporter;
   Solver& solver;
   TypeNames& types;
-  TermBuilder& terms;
+  ExprBuilder& exprs;
   Names& names;
   Checker& checker;
   const Module& main;

@@ -51,7 +51,7 @@ class SugarWriter {
   // Adds the operators that `make` writes. They are of the same part and flow as `model`.
   template <class Make>
   Stream append(NodeId model, const Make& make) {
-    PipelineWriter out(context_.terms, NodeId(nodes_.size()));
+    PipelineWriter out(context_.exprs, NodeId(nodes_.size()));
     out.at = nodes_[model].range;
     const Stream result = make(out);
     for (const WrittenOperator& made : out.operators()) {

@@ -80,7 +80,7 @@ class GraphTyper {
     if (!text.starts_with('[')) return solver_.from_table(text, letters);
     Ty collection = solver_.unknown();
     solver_.unify(solver_.from_table(text.substr(1, text.size() - 2), letters),
-                  context_.terms.element(collection, at), at);
+                  context_.exprs.element(collection, at), at);
     return collection;
   }
 
@@ -144,11 +144,11 @@ class GraphTyper {
     const Edge from = node.inputs[port.port].from;
     Ty carried = drafts_[from.node].outputs[from.port].type;
     if (Conversions::reshapes(carried, input.type)) {
-      TermBuilder& terms = context_.terms;
-      Variable* row = terms.variable("row", carried, input.range);
-      Term* converted =
-          Conversions(terms).fit(terms.local(row, input.range), input.type, Dialect::Plain);
-      input.conversion = &terms.routine({input.range, {terms.binder(row)}, input.type, converted});
+      ExprBuilder& exprs = context_.exprs;
+      Variable* row = exprs.variable("row", carried, input.range);
+      TypedExpr* converted =
+          Conversions(exprs).fit(exprs.local(row, input.range), input.type, Dialect::Plain);
+      input.conversion = &exprs.routine({input.range, {exprs.binder(row)}, input.type, converted});
       return;
     }
     if (solver_.unify(input.type, carried, input.range)) return;

@@ -43,67 +43,68 @@ Aggregation Lowering::aggregation(const Routine& routine) {
   return std::move(split.result);
 }
 
-bool Lowering::uses_row(const Term& term, Split& split) {
-  const Override<size_t> deeper(depth_, depth_ + (term.prepares_place ? 0 : 1));
-  spend(term.range);
-  if (term.aggregate) return false;
-  if (term.kind == ExprKind::Local) return split.row.contains(term.variable);
-  if (term.kind == ExprKind::Let) {
+bool Lowering::uses_row(const TypedExpr& typed, Split& split) {
+  const Override<size_t> deeper(depth_, depth_ + (typed.prepares_place ? 0 : 1));
+  spend(typed.range);
+  if (typed.aggregate) return false;
+  if (typed.kind == ExprKind::Local) return split.row.contains(typed.variable);
+  if (typed.kind == ExprKind::Let) {
     // To name a part of the row is not yet to use it: an inlined aggregate fn starts that way.
-    defines_row_value(term, split);
+    defines_row_value(typed, split);
     return false;
   }
-  return std::ranges::any_of(term.args, [&](const Term* arg) { return uses_row(*arg, split); });
+  return std::ranges::any_of(typed.args,
+                             [&](const TypedExpr* arg) { return uses_row(*arg, split); });
 }
 
-bool Lowering::defines_row_value(const Term& let, Split& split) {
+bool Lowering::defines_row_value(const TypedExpr& let, Split& split) {
   if (!uses_row(*let.args[0], split)) return false;
   each_variable(*let.patterns[0], [&](const Variable* each) { split.row.insert(each); });
   return true;
 }
 
-Expr Lowering::aggregate_call(const Term& term, Body& body) {
-  const TypeId result = type(term.type, term.range);
+Expr Lowering::aggregate_call(const TypedExpr& typed, Body& body) {
+  const TypeId result = type(typed.type, typed.range);
   if (body.role != Body::Role::Formula) {
     reporter_
         .report(diag::kSecondPass,
-                term.range.file == kMainFile ? term.range : body.split->routine->range,
+                typed.range.file == kMainFile ? typed.range : body.split->routine->range,
                 "an aggregate inside another's argument would need a second pass over the rows")
         .note(body.call, "its value is needed for each row of this one")
         .help("rearrange the formula, or aggregate once and join the result back to the rows");
-    return {ExprKind::Record, result, term.range};
+    return {ExprKind::Record, result, typed.range};
   }
   Split& split = *body.split;
   const Store<Function>& functions = program_.functions;
   std::optional<Function> argument;
   std::optional<Function> limit;
-  if (!term.args.empty()) argument = aggregate_argument(*term.args.back(), true, term, split);
-  if (term.args.size() == 2) limit = aggregate_argument(*term.args.front(), false, term, split);
+  if (!typed.args.empty()) argument = aggregate_argument(*typed.args.back(), true, typed, split);
+  if (typed.args.size() == 2) limit = aggregate_argument(*typed.args.front(), false, typed, split);
   const auto same = [&](FunctionId known, const std::optional<Function>& made) {
     if (!known || !made) return !known && !made;
     return !is_impure(known) && same_expr(functions[known].body, made->body);
   };
   std::vector<AggregateCall>& calls = split.result.calls;
   for (size_t i = 0; i < calls.size(); ++i) {
-    if (calls[i].kind == term.aggregate && same(calls[i].argument, argument) &&
+    if (calls[i].kind == typed.aggregate && same(calls[i].argument, argument) &&
         same(calls[i].limit, limit)) {
-      return local_expr(split.results[i], term.range);
+      return local_expr(split.results[i], typed.range);
     }
   }
   if (calls.size() == kMaxAccumulators) {
-    reporter_.too_large(term.range, fmt::format("an operator has at most {} different aggregates",
-                                                kMaxAccumulators));
+    reporter_.too_large(typed.range, fmt::format("an operator has at most {} different aggregates",
+                                                 kMaxAccumulators));
   }
-  const AggregateKind kind = term.aggregate.value_or(AggregateKind::Count);
+  const AggregateKind kind = typed.aggregate.value_or(AggregateKind::Count);
   calls.push_back({kind, argument ? add(std::move(*argument)) : FunctionId(),
-                   limit ? add(std::move(*limit)) : FunctionId(), result, term.range,
+                   limit ? add(std::move(*limit)) : FunctionId(), result, typed.range,
                    measures_spread(kind) ? Precision::Shifted : Precision::Plain});
   split.results.push_back(new_local(fmt::format("a{}", calls.size() - 1), result, body));
-  return local_expr(split.results.back(), term.range);
+  return local_expr(split.results.back(), typed.range);
 }
 
-Function Lowering::aggregate_argument(const Term& argument, bool takes_row, const Term& call,
-                                      Split& split) {
+Function Lowering::aggregate_argument(const TypedExpr& argument, bool takes_row,
+                                      const TypedExpr& call, Split& split) {
   Body body{{.range = argument.range, .result = type(argument.type, argument.range)},
             Body::Role::AggregateArgument,
             &split,
@@ -127,25 +128,25 @@ void Lowering::check_jumps(const Expr& expr, bool in_loop, bool in_lambda) {
 }
 
 // A variable that is not bound in the function being made.
-Expr Lowering::outer_variable(const Term& term, Body& body) {
-  const Variable& variable = *term.variable;
-  Expr invalid{ExprKind::Record, type(term.type, term.range), term.range};
+Expr Lowering::outer_variable(const TypedExpr& typed, Body& body) {
+  const Variable& variable = *typed.variable;
+  Expr invalid{ExprKind::Record, type(typed.type, typed.range), typed.range};
   if (body.role == Body::Role::Formula &&
       std::ranges::count(body.split->routine->group_keys, &variable) != 0) {
-    Term key = term;
+    TypedExpr key = typed;
     return aggregate_call({.kind = ExprKind::Call,
-                           .type = term.type,
-                           .range = term.range,
+                           .type = typed.type,
+                           .range = typed.range,
                            .args = {&key},
                            .aggregate = AggregateKind::Min},
                           body);
   }
   const bool of_row = body.split != nullptr && body.split->row.contains(&variable);
   if (of_row && (body.role == Body::Role::Formula || body.function.params.empty())) {
-    const bool here = term.range.file == kMainFile;
+    const bool here = typed.range.file == kMainFile;
     reporter_
         .report(
-            diag::kRowOutsideAggregate, here ? term.range : body.split->routine->range,
+            diag::kRowOutsideAggregate, here ? typed.range : body.split->routine->range,
             fmt::format("`{}` differs from row to row, so it can be used only inside an aggregate",
                         variable.name))
         .help(body.role != Body::Role::Formula ? "the n of top and bottom is a constant"
@@ -157,7 +158,7 @@ Expr Lowering::outer_variable(const Term& term, Body& body) {
   if (variable.let == nullptr || variable.mutated) {
     reporter_
         .report(
-            diag::kSecondPass, term.range,
+            diag::kSecondPass, typed.range,
             fmt::format("`{}` is known only after the pass over the rows, but each row needs it",
                         variable.name))
         .help("an aggregate's argument may use the row, constants, and plain `let`s of those");
@@ -165,7 +166,7 @@ Expr Lowering::outer_variable(const Term& term, Body& body) {
   }
   const Pat& bound = *variable.let->patterns[0];
   if (bound.variable == &variable) return expr(*variable.let->args[0], body);
-  Expr block{ExprKind::Block, invalid.type, term.range};
+  Expr block{ExprKind::Block, invalid.type, typed.range};
   block.args.push_back(plain(*variable.let, body));
   block.args.push_back(body.values.at(&variable));
   each_variable(bound, [&](const Variable* each) { body.values.erase(each); });

@@ -1,5 +1,5 @@
-// From terms whose types are decided to the IR's types, functions and aggregations. Also makes the
-// checks that need complete types: literals' ranges, exhaustiveness, and unused results.
+// From expressions whose types are decided to the IR's types, functions and aggregations. Also
+// makes the checks that need complete types: literals' ranges, exhaustiveness, and unused results.
 #pragma once
 
 #include <map>
@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "compiler/sema/exprs/term.h"
+#include "compiler/sema/exprs/typed_expr.h"
 
 namespace hfc::sema {
 
@@ -64,19 +64,19 @@ class Lowering {
   void bind_accumulator(const Pat& pattern, const Expr& place, Body& body);
 
   // exprs.cpp
-  Expr expr(const Term& term, Body& body);
-  Expr expr_by_kind(const Term& term, Body& body);
-  Expr plain(const Term& term, Body& body);
-  Expr block(const Term& term, Body& body);
-  Expr change(const Term& term, Body& body);
+  Expr expr(const TypedExpr& typed, Body& body);
+  Expr expr_by_kind(const TypedExpr& typed, Body& body);
+  Expr plain(const TypedExpr& typed, Body& body);
+  Expr block(const TypedExpr& typed, Body& body);
+  Expr change(const TypedExpr& typed, Body& body);
   static Expr call_of(Builtin builtin, TypeId result, Expr argument);
   void refuse_change_in_reverse(SourceRange at);
-  Expr place(const Term& term, std::vector<Expr>& steps, Body& body);
+  Expr place(const TypedExpr& typed, std::vector<Expr>& steps, Body& body);
   Expr convert(Expr converted);
-  void statement(const Term& term, std::vector<Expr>& steps, Body& body);
+  void statement(const TypedExpr& typed, std::vector<Expr>& steps, Body& body);
   void check_literal(const Literal& value, bool negative, TypeId type, SourceRange at);
-  void check_call(const Term& term, const Expr& call);
-  void check_discarded(const Term& term, const Expr& lowered, size_t outer_locals);
+  void check_call(const TypedExpr& typed, const Expr& call);
+  void check_discarded(const TypedExpr& typed, const Expr& lowered, size_t outer_locals);
 
   // patterns.cpp
   Pattern pattern(const Pat& pat, Body& body, bool rebinds = false);
@@ -87,12 +87,13 @@ class Lowering {
   void check_match(const Expr& match);
 
   // aggregates.cpp
-  Expr aggregate_call(const Term& term, Body& body);
+  Expr aggregate_call(const TypedExpr& typed, Body& body);
   void check_jumps(const Expr& expr, bool in_loop, bool in_lambda);
-  Function aggregate_argument(const Term& argument, bool takes_row, const Term& call, Split& split);
-  Expr outer_variable(const Term& term, Body& body);
-  bool defines_row_value(const Term& let, Split& split);
-  bool uses_row(const Term& term, Split& split);
+  Function aggregate_argument(const TypedExpr& argument, bool takes_row, const TypedExpr& call,
+                              Split& split);
+  Expr outer_variable(const TypedExpr& typed, Body& body);
+  bool defines_row_value(const TypedExpr& let, Split& split);
+  bool uses_row(const TypedExpr& typed, Split& split);
   bool emits_on_empty(const Aggregation& aggregation) const;
 
   void spend(SourceRange at);

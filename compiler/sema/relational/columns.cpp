@@ -32,16 +32,16 @@ std::vector<std::string> qualified_names(const std::vector<const Column*>& colum
 Pat* Columns::add_source(const ast::Name& alias, Ty item) {
   for (const Source& other : sources_) {
     if (other.alias.text != alias.text) continue;
-    terms_->error(diag::kDuplicateName, alias.range,
+    exprs_->error(diag::kDuplicateName, alias.range,
                   fmt::format("this query already has a source `{}`", alias.text),
                   fmt::format("give one another name, as in `{} as other`", alias.text));
   }
   const auto column = [&](const ast::Name& name, const std::string& source, Ty type) {
     const bool is_word = !llvm::isDigit(name.text.front());
-    Variable* variable = terms_->variable(is_word ? name.text : alias.text, type, name.range);
+    Variable* variable = exprs_->variable(is_word ? name.text : alias.text, type, name.range);
     variable->is_column = true;
     all.push_back({name, source, variable});
-    return terms_->binder(variable);
+    return exprs_->binder(variable);
   };
   sources_.push_back({alias, item});
   // A stream of plain values has one column, which is named after it.
@@ -52,26 +52,26 @@ Pat* Columns::add_source(const ast::Name& alias, Ty item) {
     const ast::Name name = nominal != nullptr
                                ? ast::Name{nominal->labels[i], nominal->label_ranges[i]}
                                : ast::Name{std::to_string(i), alias.range};
-    fields.push_back(column(name, alias.text, terms_->solver().member(item, i)));
+    fields.push_back(column(name, alias.text, exprs_->solver().member(item, i)));
   }
-  return terms_->make(PatternKind::Record, item, alias.range, std::move(fields));
+  return exprs_->make(PatternKind::Record, item, alias.range, std::move(fields));
 }
 
 Variable* Columns::add(const ast::Name& name, Ty type) {
   std::erase_if(all, [&](const Column& c) { return c.source.empty() && c.name.text == name.text; });
   for (Column& other : all) other.is_bare &= other.name.text != name.text;
-  all.push_back({name, "", terms_->variable(name.text, type, name.range)});
+  all.push_back({name, "", exprs_->variable(name.text, type, name.range)});
   all.back().variable->is_column = true;
   return all.back().variable;
 }
 
 std::vector<Padding> Columns::pad(size_t first) {
-  Solver& solver = terms_->solver();
+  Solver& solver = exprs_->solver();
   std::vector<Padding> padded;
   for (Column& column : std::span(all).subspan(first)) {
     Variable* const inner = column.variable;
     Ty held = solver.unknown();
-    column.variable = terms_->variable(inner->name, solver.option(held), inner->range);
+    column.variable = exprs_->variable(inner->name, solver.option(held), inner->range);
     column.variable->is_column = true;
     padded.push_back({inner, column.variable});
     solver.guess(Solver::Guess::Step, inner->type, solver.unit(), inner->range);
@@ -96,8 +96,8 @@ Variables Columns::variables() const {
   return variables;
 }
 
-Column* Columns::find(const Term& term) {
-  const auto column = std::ranges::find(all, term.variable, &Column::variable);
+Column* Columns::find(const TypedExpr& typed) {
+  const auto column = std::ranges::find(all, typed.variable, &Column::variable);
   return column != all.end() ? &*column : nullptr;
 }
 
@@ -125,25 +125,26 @@ Scope Columns::scope(Scope outer) const {
 }
 
 // With no `type`, it is a row, or a tuple if the fields are numbered.
-Term* Columns::record(const std::vector<const Column*>& fields, Ty type, SourceRange at) const {
-  std::vector<Term*> values;
+TypedExpr* Columns::record(const std::vector<const Column*>& fields, Ty type,
+                           SourceRange at) const {
+  std::vector<TypedExpr*> values;
   std::vector<ast::Name> labels;
   std::vector<Ty> types;
   for (const Column* field : fields) {
-    values.push_back(terms_->local(field->variable, at));
+    values.push_back(exprs_->local(field->variable, at));
     labels.push_back(field->name);
     types.push_back(field->variable->type);
   }
   if (type == nullptr) {
     type = fields.empty() || is_positional(*fields.front())
-               ? terms_->solver().make(TypeKind::Tuple, std::move(types))
+               ? exprs_->solver().make(TypeKind::Tuple, std::move(types))
                : names_->types().row(labels, std::move(types));
   }
   if (!is_record(Solver::kind(type))) return values.front();
-  return terms_->make(ExprKind::Record, type, at, std::move(values));
+  return exprs_->make(ExprKind::Record, type, at, std::move(values));
 }
 
-Term* Columns::row_of(const Source& source) const {
+TypedExpr* Columns::row_of(const Source& source) const {
   std::vector<const Column*> fields;
   for (const Column& column : all) {
     if (column.source == source.alias.text) fields.push_back(&column);
@@ -151,17 +152,17 @@ Term* Columns::row_of(const Source& source) const {
   return record(fields, source.item, source.alias.range);
 }
 
-Term* Columns::row(SourceRange at) const {
+TypedExpr* Columns::row(SourceRange at) const {
   const auto computed = [](const Column& column) { return column.source.empty(); };
   if (sources_.size() == 1 && std::ranges::none_of(all, computed)) return row_of(sources_.front());
   for (const auto& [name, columns] : by_name(all)) {
     if (is_positional(*columns.front())) {
-      return terms_->error(diag::kUnnamedColumn, at,
+      return exprs_->error(diag::kUnnamedColumn, at,
                            fmt::format("the column `{}` has no name", qualified(*columns.front())),
                            "end the query with a `select` that names its columns");
     }
     if (columns.size() == 1) continue;
-    return terms_->error(diag::kAmbiguousName, at,
+    return exprs_->error(diag::kAmbiguousName, at,
                          fmt::format("the rows of this query would have {}, which share a name",
                                      list_of(qualified_names(columns))),
                          "end the query with a `select` that says which columns it gives");

@@ -18,7 +18,7 @@ struct Column {
 
 class Columns {
  public:
-  Columns(TermBuilder& terms, Names& names) : terms_(&terms), names_(&names) {}
+  Columns(ExprBuilder& exprs, Names& names) : exprs_(&exprs), names_(&names) {}
 
   // Adds the fields of `item`, and gives the pattern that binds them.
   Pat* add_source(const ast::Name& alias, Ty item);
@@ -31,10 +31,10 @@ class Columns {
   // `outer`, with the columns and sources.
   Scope scope(Scope outer) const;
   Variables variables() const;
-  // Null if `term` is anything but a column.
-  Column* find(const Term& term);
+  // Null if `typed` is anything but a column.
+  Column* find(const TypedExpr& typed);
   // All of them as one value. Reports names that clash at `at`.
-  Term* row(SourceRange at) const;
+  TypedExpr* row(SourceRange at) const;
 
   std::vector<Column> all;
 
@@ -44,10 +44,10 @@ class Columns {
     Ty item;  // Null if its fields have become Options.
   };
 
-  Term* record(const std::vector<const Column*>& fields, Ty type, SourceRange at) const;
-  Term* row_of(const Source& source) const;
+  TypedExpr* record(const std::vector<const Column*>& fields, Ty type, SourceRange at) const;
+  TypedExpr* row_of(const Source& source) const;
 
-  TermBuilder* terms_;
+  ExprBuilder* exprs_;
   Names* names_;
   std::vector<Source> sources_;
 };

@@ -8,9 +8,9 @@
 namespace hfc::sema {
 namespace {
 
-bool reads_any(const Term& term, const Variables& variables) {
+bool reads_any(const TypedExpr& typed, const Variables& variables) {
   VariableSet reads;
-  add_reads(term, reads);
+  add_reads(typed, reads);
   return !among(variables, reads).empty();
 }
 
@@ -21,14 +21,14 @@ std::string mirrored(std::string op) {
 
 }  // namespace
 
-Term* reversed(Term* value, Names& names, TermBuilder& terms) {
-  return terms.make(ExprKind::Record, names.types().reverse(value->type), value->range, {value});
+TypedExpr* reversed(TypedExpr* value, Names& names, ExprBuilder& exprs) {
+  return exprs.make(ExprKind::Record, names.types().reverse(value->type), value->range, {value});
 }
 
 Comparison comparison_across(const Condition& condition, const Variables& left,
                              const Variables& right) {
   if (condition.op.empty()) return {};
-  const auto divides = [&](const Term& a, const Term& b) {
+  const auto divides = [&](const TypedExpr& a, const TypedExpr& b) {
     return reads_any(a, left) && !reads_any(a, right) && reads_any(b, right) && !reads_any(b, left);
   };
   if (divides(*condition.left, *condition.right))
@@ -68,18 +68,18 @@ JoinWriter::Sorted JoinWriter::sort_conditions(const Rows& left, const Rows& rig
 void JoinWriter::add_key(const Comparison& equality, Sorted& sorted) {
   std::array sides = {equality.left, equality.right};
   if (equality.op == "==" && Solver::is(equality.right->type, TypeKind::Option))
-    sorted.right_tests.push_back(terms_.is_some(equality.right));
-  Conversions(terms_).fit_branches(sides, Dialect::Query);
+    sorted.right_tests.push_back(exprs_.is_some(equality.right));
+  Conversions(exprs_).fit_branches(sides, Dialect::Query);
   sorted.left_key.push_back(sides[0]);
   sorted.right_key.push_back(sides[1]);
 }
 
-Rows JoinWriter::filtered(Rows rows, const std::vector<Term*>& tests) {
-  for (Term* test : tests) rows = out_.filter(rows, test);
+Rows JoinWriter::filtered(Rows rows, const std::vector<TypedExpr*>& tests) {
+  for (TypedExpr* test : tests) rows = out_.filter(rows, test);
   return rows;
 }
 
-Rows JoinWriter::keyed(const Rows& rows, Term* key, const VariableSet& wanted) {
+Rows JoinWriter::keyed(const Rows& rows, TypedExpr* key, const VariableSet& wanted) {
   const Variables kept = among(rows.variables(), wanted);
   return {out_.map(rows, out_.tuple({key, out_.value_of(kept)})),
           out_.tuple({out_.anything(key->type), out_.pattern_of(kept)})};
@@ -87,7 +87,7 @@ Rows JoinWriter::keyed(const Rows& rows, Term* key, const VariableSet& wanted) {
 
 Rows JoinWriter::pairs(const Rows& left, const Rows& right, VariableSet wanted, bool as_sets) {
   Sorted sorted = sort_conditions(left, right);
-  for (const Term* test : sorted.later_tests) add_reads(*test, wanted);
+  for (const TypedExpr* test : sorted.later_tests) add_reads(*test, wanted);
   Rows a = filtered(left, sorted.left_tests);
   Rows b = filtered(right, sorted.right_tests);
   // A join keeps its second side and lets the first stream past.
@@ -97,7 +97,7 @@ Rows JoinWriter::pairs(const Rows& left, const Rows& right, VariableSet wanted, 
   }
   Op op = as_sets ? Op::Join : Op::JoinMultiset;
   Pat* pattern = nullptr;
-  std::vector<Term*> aliases;
+  std::vector<TypedExpr*> aliases;
   if (sorted.left_key.empty()) {
     op = as_sets ? Op::CrossJoin : Op::CrossJoinMultiset;
     a = out_.project(a, among(a.variables(), wanted));
@@ -108,16 +108,16 @@ Rows JoinWriter::pairs(const Rows& left, const Rows& right, VariableSet wanted, 
     std::vector<Pat*> key;
     for (size_t i = 0; i < sorted.left_key.size(); ++i) {
       Variable* named = nullptr;
-      for (const Term* part : {sorted.left_key[i], sorted.right_key[i]}) {
+      for (const TypedExpr* part : {sorted.left_key[i], sorted.right_key[i]}) {
         if (part->kind != ExprKind::Local || wanted.erase(part->variable) == 0) continue;
         if (named == nullptr) {
           named = part->variable;
         } else {
-          aliases.push_back(terms_.let(terms_.binder(part->variable), out_.local(named)));
+          aliases.push_back(exprs_.let(exprs_.binder(part->variable), out_.local(named)));
           aliases.back()->is_argument = true;
         }
       }
-      key.push_back(named != nullptr ? terms_.binder(named)
+      key.push_back(named != nullptr ? exprs_.binder(named)
                                      : out_.anything(sorted.left_key[i]->type));
     }
     a = keyed(a, out_.tuple(sorted.left_key), wanted);
@@ -138,7 +138,7 @@ JoinWriter::Partners JoinWriter::partners(const Rows& left, const Rows& right) {
   VariableSet reads;
   for (const Condition& condition : conditions_) add_reads(*condition.test, reads);
   const Variables asked = among(left.variables(), reads);
-  Term* key = out_.value_of(asked);
+  TypedExpr* key = out_.value_of(asked);
   return {key, out_.map(pairs(left, right, {asked.begin(), asked.end()}, true), key)};
 }
 
@@ -172,13 +172,13 @@ Variables JoinWriter::padded_result(const Rows& left, const std::vector<Padding>
 Stream JoinWriter::pad(const Rows& rows, const Variables& result,
                        const std::vector<Padding>& padded) {
   const Variables present = rows.variables();
-  std::vector<Term*> values;
+  std::vector<TypedExpr*> values;
   for (Variable* variable : result) {
     const auto padding = std::ranges::find(padded, variable, &Padding::outer);
     values.push_back(padding == padded.end() ? out_.local(variable)
                      : std::ranges::count(present, padding->inner) != 0
-                         ? terms_.optional(out_.local(padding->inner))
-                         : terms_.variant(variable->type, 0, nullptr, out_.at));
+                         ? exprs_.optional(out_.local(padding->inner))
+                         : exprs_.variant(variable->type, 0, nullptr, out_.at));
   }
   return out_.map(rows, out_.tuple(std::move(values)));
 }
@@ -218,56 +218,57 @@ Rows JoinWriter::asof(const Rows& left, const Rows& right, const std::vector<Pad
   }
   Sorted times;
   add_key({bound.left, bound.right, "=="}, times);
-  const auto time = [&](Term* value, int64_t rank, Term* row) {
+  const auto time = [&](TypedExpr* value, int64_t rank, TypedExpr* row) {
     // A None must stay the least value, so that it finds nothing.
-    const auto reverse = [&](Term* part) { return reversed(part, names_, terms_); };
+    const auto reverse = [&](TypedExpr* part) { return reversed(part, names_, exprs_); };
     if (bound.op[0] == '<') {
       value = Solver::is(value->type, TypeKind::Option)
-                  ? terms_.map_option(value, [&](Term* held) { return terms_.some(reverse(held)); })
+                  ? exprs_.map_option(value,
+                                      [&](TypedExpr* held) { return exprs_.some(reverse(held)); })
                   : reverse(value);
     }
-    return out_.tuple({value, terms_.literal(TypeKind::I8, rank, out_.at), row});
+    return out_.tuple({value, exprs_.literal(TypeKind::I8, rank, out_.at), row});
   };
-  Term* partner = terms_.some(out_.value_of(rights));
-  Term* left_time = time(times.left_key[0], bound.op.ends_with('=') ? 2 : 0,
-                         terms_.variant(partner->type, 0, nullptr, out_.at));
+  TypedExpr* partner = exprs_.some(out_.value_of(rights));
+  TypedExpr* left_time = time(times.left_key[0], bound.op.ends_with('=') ? 2 : 0,
+                              exprs_.variant(partner->type, 0, nullptr, out_.at));
   VariableSet wanted = needed_;
   add_reads(*left_time, wanted);
   const Rows a = keyed(all, out_.tuple(sorted.left_key), wanted);
 
   Rows b = filtered(filtered(right, sorted.right_tests), times.right_tests);
-  Term* right_key = out_.tuple(sorted.right_key);
-  Variable* key = terms_.variable("key", right_key->type, out_.at);
-  b.lets.push_back(terms_.let(terms_.binder(key), right_key));
-  const Rows lists = out_.least(b, {key}, terms_.literal(TypeKind::I64, INT64_MAX, out_.at),
+  TypedExpr* right_key = out_.tuple(sorted.right_key);
+  Variable* key = exprs_.variable("key", right_key->type, out_.at);
+  b.lets.push_back(exprs_.let(exprs_.binder(key), right_key));
+  const Rows lists = out_.least(b, {key}, exprs_.literal(TypeKind::I64, INT64_MAX, out_.at),
                                 time(times.right_key[0], 1, partner));
 
   Variable* list = lists.variables().back();
-  Term* latest = terms_.make(Builtin::LastUpTo, terms_.solver().option(left_time->type), out_.at,
-                             {out_.local(list), left_time});
+  TypedExpr* latest = exprs_.make(Builtin::LastUpTo, exprs_.solver().option(left_time->type),
+                                  out_.at, {out_.local(list), left_time});
   const Variables result = among(a.variables(), needed_);
-  const auto with_partner = [&](const Rows& rows, Term* row) {
+  const auto with_partner = [&](const Rows& rows, TypedExpr* row) {
     return out_.map(rows, out_.tuple({out_.value_of(result), row}));
   };
   Pat* pair =
-      out_.tuple({a.pattern->parts[0], out_.tuple({a.pattern->parts[1], terms_.binder(list)})});
+      out_.tuple({a.pattern->parts[0], out_.tuple({a.pattern->parts[1], exprs_.binder(list)})});
   const Stream searched = with_partner(
       {out_.add(Op::JoinMultiset, {a.stream, lists.stream}, pair->type), pair},
-      terms_.map_option(latest, [&](Term* entry) { return terms_.field(entry, 2, out_.at); }));
+      exprs_.map_option(latest, [&](TypedExpr* entry) { return exprs_.field(entry, 2, out_.at); }));
   const Stream alone = with_partner(
       {out_.add(Op::AntiJoin, {a.stream, out_.map(b, out_.local(key))}, a.stream.item), a.pattern},
-      terms_.variant(partner->type, 0, nullptr, out_.at));
+      exprs_.variant(partner->type, 0, nullptr, out_.at));
 
-  Variable* found = terms_.variable("partner", partner->type, out_.at);
+  Variable* found = exprs_.variable("partner", partner->type, out_.at);
   Rows joined{out_.add(Op::Union, {searched, alone}, alone.item),
-              out_.tuple({out_.pattern_of(result), terms_.binder(found)})};
+              out_.tuple({out_.pattern_of(result), exprs_.binder(found)})};
   for (const Padding& each : padded) {
     if (!needed_.contains(each.outer)) continue;
     const auto index = static_cast<size_t>(std::ranges::find(rights, each.inner) - rights.begin());
-    Term* value = terms_.map_option(out_.local(found), [&](Term* row) {
-      return terms_.optional(rights.size() == 1 ? row : terms_.field(row, index, out_.at));
+    TypedExpr* value = exprs_.map_option(out_.local(found), [&](TypedExpr* row) {
+      return exprs_.optional(rights.size() == 1 ? row : exprs_.field(row, index, out_.at));
     });
-    joined.lets.push_back(terms_.let(terms_.binder(each.outer), value));
+    joined.lets.push_back(exprs_.let(exprs_.binder(each.outer), value));
   }
   return joined;
 }

@@ -12,8 +12,8 @@ namespace hfc::sema {
 
 // A comparison of a value of the left rows with one of the right rows.
 struct Comparison {
-  Term* left = nullptr;
-  Term* right = nullptr;
+  TypedExpr* left = nullptr;
+  TypedExpr* right = nullptr;
   std::string op = {};
 
   bool is_equality() const { return op == "==" || op == "same_as"; }
@@ -29,7 +29,7 @@ class JoinWriter {
   JoinWriter(PipelineWriter& out, Names& names, std::span<const Condition> conditions,
              VariableSet needed)
       : out_(out),
-        terms_(out.terms),
+        exprs_(out.exprs),
         names_(names),
         conditions_(conditions),
         needed_(std::move(needed)) {}
@@ -43,19 +43,19 @@ class JoinWriter {
  private:
   // The conditions, by where each is tested.
   struct Sorted {
-    std::vector<Term*> left_tests, right_tests, later_tests;
-    std::vector<Term*> left_key, right_key;
+    std::vector<TypedExpr*> left_tests, right_tests, later_tests;
+    std::vector<TypedExpr*> left_key, right_key;
   };
   // For a test of whether left rows have a partner: the key to look up, and the keys that have one.
   struct Partners {
-    Term* key;
+    TypedExpr* key;
     Stream keys;
   };
 
   Sorted sort_conditions(const Rows& left, const Rows& right);
   void add_key(const Comparison& equality, Sorted& sorted);
-  Rows filtered(Rows rows, const std::vector<Term*>& tests);
-  Rows keyed(const Rows& rows, Term* key, const VariableSet& wanted);
+  Rows filtered(Rows rows, const std::vector<TypedExpr*>& tests);
+  Rows keyed(const Rows& rows, TypedExpr* key, const VariableSet& wanted);
   // With `as_sets`, equal rows may merge.
   Rows pairs(const Rows& left, const Rows& right, VariableSet wanted, bool as_sets);
   Partners partners(const Rows& left, const Rows& right);
@@ -64,13 +64,13 @@ class JoinWriter {
   Stream pad(const Rows& rows, const Variables& result, const std::vector<Padding>& padded);
 
   PipelineWriter& out_;
-  TermBuilder& terms_;
+  ExprBuilder& exprs_;
   Names& names_;
   std::span<const Condition> conditions_;
   VariableSet needed_;
 };
 
 // A value whose order is the opposite of `value`'s.
-Term* reversed(Term* value, Names& names, TermBuilder& terms);
+TypedExpr* reversed(TypedExpr* value, Names& names, ExprBuilder& exprs);
 
 }  // namespace hfc::sema

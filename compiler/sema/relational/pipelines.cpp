@@ -7,13 +7,13 @@ namespace hfc::sema {
 Variables Rows::variables() const {
   Variables all;
   each_variable(*pattern, [&](Variable* each) { all.push_back(each); });
-  for (const Term* let : lets) all.push_back(let->patterns[0]->variable);
+  for (const TypedExpr* let : lets) all.push_back(let->patterns[0]->variable);
   return all;
 }
 
-void add_reads(const Term& term, VariableSet& reads) {
-  if (term.variable != nullptr) reads.insert(term.variable);
-  for (const Term* arg : term.args) add_reads(*arg, reads);
+void add_reads(const TypedExpr& typed, VariableSet& reads) {
+  if (typed.variable != nullptr) reads.insert(typed.variable);
+  for (const TypedExpr* arg : typed.args) add_reads(*arg, reads);
 }
 
 Variables among(const Variables& variables, const VariableSet& wanted) {
@@ -34,38 +34,38 @@ Stream PipelineWriter::add(Op op, std::vector<Stream> inputs, Ty output,
 }
 
 Pat* PipelineWriter::only(const Pat& pattern, const VariableSet& wanted) {
-  if (wanted.contains(pattern.variable)) return terms.binder(pattern.variable);
+  if (wanted.contains(pattern.variable)) return exprs.binder(pattern.variable);
   std::vector<Pat*> parts;
   bool binds = false;
   for (const Pat* part : pattern.parts)
     binds |= parts.emplace_back(only(*part, wanted))->kind != PatternKind::Wildcard;
-  return binds ? terms.make(PatternKind::Record, pattern.type, at, std::move(parts))
+  return binds ? exprs.make(PatternKind::Record, pattern.type, at, std::move(parts))
                : anything(pattern.type);
 }
 
-Routine* PipelineWriter::closure(const Rows& rows, Term* body) {
-  std::vector<Term*> steps = rows.lets;
+Routine* PipelineWriter::closure(const Rows& rows, TypedExpr* body) {
+  std::vector<TypedExpr*> steps = rows.lets;
   steps.push_back(body);
-  Routine* routine = constant(terms.sequence(std::move(steps), at));
+  Routine* routine = constant(exprs.sequence(std::move(steps), at));
   VariableSet reads;
   add_reads(*routine->body, reads);
   routine->params = {only(*rows.pattern, reads)};
   return routine;
 }
 
-Routine* PipelineWriter::constant(Term* value) {
-  return &terms.routine({.range = at, .result = value->type, .body = value});
+Routine* PipelineWriter::constant(TypedExpr* value) {
+  return &exprs.routine({.range = at, .result = value->type, .body = value});
 }
 
 Rows PipelineWriter::items(Stream stream) {
-  return {stream, terms.binder(terms.variable("row", stream.item, at))};
+  return {stream, exprs.binder(exprs.variable("row", stream.item, at))};
 }
 
-Stream PipelineWriter::map(const Rows& rows, Term* value) {
+Stream PipelineWriter::map(const Rows& rows, TypedExpr* value) {
   return add(Op::Map, {rows.stream}, value->type, {closure(rows, value)});
 }
 
-Rows PipelineWriter::filter(const Rows& rows, Term* test) {
+Rows PipelineWriter::filter(const Rows& rows, TypedExpr* test) {
   const Rows all = settle(rows);
   return {add(Op::Filter, {all.stream}, all.stream.item, {closure(all, test)}), all.pattern};
 }
@@ -79,7 +79,7 @@ Rows PipelineWriter::settle(const Rows& rows) {
 }
 
 Rows PipelineWriter::aggregate(const Rows& rows, const Variables& keys, const Variables& row,
-                               Term* formula, Pat* result) {
+                               TypedExpr* formula, Pat* result) {
   if (!keys.empty()) return aggregate_keyed(rows, keys, row, formula, result);
   Routine* routine = closure({{}, pattern_of(row)}, formula);
   routine->always_has_value = true;
@@ -87,7 +87,7 @@ Rows PipelineWriter::aggregate(const Rows& rows, const Variables& keys, const Va
 }
 
 Rows PipelineWriter::aggregate_keyed(const Rows& rows, const Variables& keys, const Variables& row,
-                                     Term* formula, Pat* result) {
+                                     TypedExpr* formula, Pat* result) {
   Routine* routine = closure({{}, pattern_of(row)}, formula);
   routine->group_keys = keys;
   const Stream keyed = map(rows, tuple({value_of(keys), value_of(row)}));
@@ -95,22 +95,23 @@ Rows PipelineWriter::aggregate_keyed(const Rows& rows, const Variables& keys, co
   return {add(Op::AggregateKeyed, {keyed}, pattern->type, {routine}), pattern};
 }
 
-Rows PipelineWriter::least(const Rows& rows, const Variables& keys, Term* count, Term* value) {
-  Ty list = terms.solver().make(TypeKind::Vec, {value->type});
-  Term* first = terms.make(ExprKind::Call, list, at, {count, value});
+Rows PipelineWriter::least(const Rows& rows, const Variables& keys, TypedExpr* count,
+                           TypedExpr* value) {
+  Ty list = exprs.solver().make(TypeKind::Vec, {value->type});
+  TypedExpr* first = exprs.make(ExprKind::Call, list, at, {count, value});
   first->aggregate = AggregateKind::Bottom;
   VariableSet reads;
   add_reads(*value, reads);
   // Keyed even with no keys, so that the list has no order that its readers would have to keep.
   return aggregate_keyed(rows, keys, among(rows.variables(), reads), first,
-                         terms.binder(terms.variable("least", list, at)));
+                         exprs.binder(exprs.variable("least", list, at)));
 }
 
-Term* PipelineWriter::tuple(std::vector<Term*> parts) {
+TypedExpr* PipelineWriter::tuple(std::vector<TypedExpr*> parts) {
   if (parts.size() == 1) return parts.front();
   std::vector<Ty> types;
-  for (const Term* part : parts) types.push_back(part->type);
-  return terms.make(ExprKind::Record, terms.solver().make(TypeKind::Tuple, std::move(types)), at,
+  for (const TypedExpr* part : parts) types.push_back(part->type);
+  return exprs.make(ExprKind::Record, exprs.solver().make(TypeKind::Tuple, std::move(types)), at,
                     std::move(parts));
 }
 
@@ -118,25 +119,25 @@ Pat* PipelineWriter::tuple(std::vector<Pat*> parts) {
   if (parts.size() == 1) return parts.front();
   std::vector<Ty> types;
   for (const Pat* part : parts) types.push_back(part->type);
-  return terms.make(PatternKind::Record, terms.solver().make(TypeKind::Tuple, std::move(types)), at,
+  return exprs.make(PatternKind::Record, exprs.solver().make(TypeKind::Tuple, std::move(types)), at,
                     std::move(parts));
 }
 
-Term* PipelineWriter::value_of(const Variables& variables) {
-  std::vector<Term*> parts;
+TypedExpr* PipelineWriter::value_of(const Variables& variables) {
+  std::vector<TypedExpr*> parts;
   for (Variable* each : variables) parts.push_back(local(each));
   return tuple(std::move(parts));
 }
 
-Term* PipelineWriter::record(Ty type, const Variables& fields) {
-  Term* term = terms.make(ExprKind::Record, type, at);
-  for (Variable* field : fields) term->args.push_back(local(field));
-  return term;
+TypedExpr* PipelineWriter::record(Ty type, const Variables& fields) {
+  TypedExpr* typed = exprs.make(ExprKind::Record, type, at);
+  for (Variable* field : fields) typed->args.push_back(local(field));
+  return typed;
 }
 
 Pat* PipelineWriter::pattern_of(const Variables& variables) {
   std::vector<Pat*> parts;
-  for (Variable* each : variables) parts.push_back(terms.binder(each));
+  for (Variable* each : variables) parts.push_back(exprs.binder(each));
   return tuple(std::move(parts));
 }
 

@@ -1,12 +1,12 @@
 // Writes the operators that a table, view or query stands for. All types are decided by then,
-// so the closures are made of terms directly.
+// so the closures are made of expressions directly.
 #pragma once
 
 #include <set>
 #include <span>
 #include <vector>
 
-#include "compiler/sema/exprs/terms.h"
+#include "compiler/sema/exprs/expr_builder.h"
 
 namespace hfc::sema {
 
@@ -23,7 +23,7 @@ struct Stream {
 struct Rows {
   Stream stream = {};
   Pat* pattern = nullptr;
-  std::vector<Term*> lets = {};  // More of them, which the next closure computes first.
+  std::vector<TypedExpr*> lets = {};  // More of them, which the next closure computes first.
 
   Variables variables() const;
 };
@@ -36,56 +36,56 @@ struct WrittenOperator {
   std::vector<Routine*> arguments;
 };
 
-// Adds the variables that `term` reads.
-void add_reads(const Term& term, VariableSet& reads);
+// Adds the variables that `typed` reads.
+void add_reads(const TypedExpr& typed, VariableSet& reads);
 // Those of `variables` that are in `wanted`.
 Variables among(const Variables& variables, const VariableSet& wanted);
 
 class PipelineWriter {
  public:
   // The operators get the numbers from `first` on.
-  PipelineWriter(TermBuilder& terms, NodeId first) : terms(terms), first_(first) {}
+  PipelineWriter(ExprBuilder& exprs, NodeId first) : exprs(exprs), first_(first) {}
 
   const std::vector<WrittenOperator>& operators() const { return operators_; }
 
   Stream add(Op op, std::vector<Stream> inputs, Ty output, std::vector<Routine*> arguments = {});
   // For an operator that gives the type that it takes.
   Stream add(Op op, Stream input) { return add(op, {input}, input.item); }
-  Routine* closure(const Rows& rows, Term* body);
-  Routine* constant(Term* value);
+  Routine* closure(const Rows& rows, TypedExpr* body);
+  Routine* constant(TypedExpr* value);
 
   // Each item, as one variable.
   Rows items(Stream stream);
-  Stream map(const Rows& rows, Term* value);
-  Rows filter(const Rows& rows, Term* test);
+  Stream map(const Rows& rows, TypedExpr* value);
+  Rows filter(const Rows& rows, TypedExpr* test);
   // The same rows, as tuples of these variables alone.
   Rows project(const Rows& rows, const Variables& kept);
   // With no lets left to compute, so that it can be read twice.
   Rows settle(const Rows& rows);
 
   // A row for each value of `keys`. `formula` is of the variables in `row`, and binds `result`.
-  Rows aggregate(const Rows& rows, const Variables& keys, const Variables& row, Term* formula,
+  Rows aggregate(const Rows& rows, const Variables& keys, const Variables& row, TypedExpr* formula,
                  Pat* result);
   // For each value of `keys`, a last variable: the `count` least of `value`, as a Vec in order.
-  Rows least(const Rows& rows, const Variables& keys, Term* count, Term* value);
+  Rows least(const Rows& rows, const Variables& keys, TypedExpr* count, TypedExpr* value);
 
   // One part is given as it is.
-  Term* tuple(std::vector<Term*> parts);
+  TypedExpr* tuple(std::vector<TypedExpr*> parts);
   Pat* tuple(std::vector<Pat*> parts);
-  Term* tuple(std::initializer_list<Term*> parts) { return tuple(std::vector(parts)); }
+  TypedExpr* tuple(std::initializer_list<TypedExpr*> parts) { return tuple(std::vector(parts)); }
   Pat* tuple(std::initializer_list<Pat*> parts) { return tuple(std::vector(parts)); }
-  Term* value_of(const Variables& variables);
-  Term* record(Ty type, const Variables& fields);
+  TypedExpr* value_of(const Variables& variables);
+  TypedExpr* record(Ty type, const Variables& fields);
   Pat* pattern_of(const Variables& variables);
-  Pat* anything(Ty type) { return terms.make(PatternKind::Wildcard, type, at); }
-  Term* local(Variable* variable) { return terms.local(variable, at); }
+  Pat* anything(Ty type) { return exprs.make(PatternKind::Wildcard, type, at); }
+  TypedExpr* local(Variable* variable) { return exprs.local(variable, at); }
 
-  TermBuilder& terms;
+  ExprBuilder& exprs;
   SourceRange at = {};  // What the next operators are written for.
 
  private:
-  Rows aggregate_keyed(const Rows& rows, const Variables& keys, const Variables& row, Term* formula,
-                       Pat* result);
+  Rows aggregate_keyed(const Rows& rows, const Variables& keys, const Variables& row,
+                       TypedExpr* formula, Pat* result);
   Pat* only(const Pat& pattern, const VariableSet& wanted);
 
   NodeId first_;

@@ -33,10 +33,10 @@ void Query::check() {
   std::vector<Ty> items;
   for (const Feed& feed : feeds) items.push_back(feed.stream.item);
   const SourceRange at = clauses_.front().range;
-  terms_.solver().when_all_known(items, at, [this, at] {
+  exprs_.solver().when_all_known(items, at, [this, at] {
     for (const ast::Clause& clause : clauses_) check_clause(clause);
     result_ = columns_.row(at);
-    terms_.solver().expect(item, result_->type, at);
+    exprs_.solver().expect(item, result_->type, at);
   });
 }
 
@@ -80,7 +80,7 @@ void Query::check_clause(const ast::Clause& clause) {
     }
     case Let:
       for (const ast::Column& column : clause.columns) {
-        Term* value = checker_.check(column.value, columns_.scope(outer_));
+        TypedExpr* value = checker_.check(column.value, columns_.scope(outer_));
         steps_.push_back({.kind = QueryStep::Kind::Let,
                           .range = clause.range,
                           .values = {{columns_.add(column.name, value->type), value}}});
@@ -102,7 +102,7 @@ void Query::add_conditions(const ast::Expr& expr, const Scope& scope, std::vecto
     return;
   }
   if (is_binary && expr.op.text == "=") {
-    terms_.error(diag::kInvalidOperand, expr.op.range, "`=` does not compare", "write `==`");
+    exprs_.error(diag::kInvalidOperand, expr.op.range, "`=` does not compare", "write `==`");
     return;
   }
   Condition made{nullptr, comparison_in(expr)};
@@ -113,7 +113,7 @@ void Query::add_conditions(const ast::Expr& expr, const Scope& scope, std::vecto
     made.right = checker_.check(expr.args[1], scope);
     made.test = checker_.query_dialect().binary(made.op, made.left, made.right, expr.range);
   }
-  made.test = Conversions(terms_).truth(made.test, Dialect::Query);
+  made.test = Conversions(exprs_).truth(made.test, Dialect::Query);
   all.push_back(std::move(made));
 }
 
@@ -147,7 +147,7 @@ void Query::check_join(const ast::Clause& clause, QueryStep::Kind kind) {
 
 // Fields of one name that a join makes equal count as one.
 void Query::merge_equal_columns(const QueryStep& join, size_t first_new) {
-  const auto index_of = [&](const Term* side) {
+  const auto index_of = [&](const TypedExpr* side) {
     const auto padding = std::ranges::find(join.padded, side->variable, &Padding::inner);
     const Variable* const now = padding != join.padded.end() ? padding->outer : side->variable;
     return static_cast<size_t>(std::ranges::find(columns_.all, now, &Column::variable) -
@@ -172,12 +172,12 @@ void Query::merge_equal_columns(const QueryStep& join, size_t first_new) {
     const auto was_optional = [&](size_t i) {
       return Solver::is(join.padded[i].inner->type, TypeKind::Option);
     };
-    std::array sides = {terms_.local(bare->variable, join.range),
-                        terms_.local(all[right].variable, join.range)};
-    Ty type = Conversions(terms_).fit_branches(sides, Dialect::Query);
-    Term* either =
-        terms_.make(ExprKind::If, type, join.range, {terms_.is_some(sides[0]), sides[0], sides[1]});
-    if (!was_optional(place) && !was_optional(right)) either = terms_.unwrap(either);
+    std::array sides = {exprs_.local(bare->variable, join.range),
+                        exprs_.local(all[right].variable, join.range)};
+    Ty type = Conversions(exprs_).fit_branches(sides, Dialect::Query);
+    TypedExpr* either =
+        exprs_.make(ExprKind::If, type, join.range, {exprs_.is_some(sides[0]), sides[0], sides[1]});
+    if (!was_optional(place) && !was_optional(right)) either = exprs_.unwrap(either);
     bare->is_bare = false;
     merged.emplace_back(place, Column{name, "", compute(name.text, either)});
   }
@@ -187,7 +187,7 @@ void Query::merge_equal_columns(const QueryStep& join, size_t first_new) {
 }
 
 void Query::check_asof(const QueryStep& join, Variables left) const {
-  terms_.solver().finally([&terms = terms_, join, left = std::move(left)] {
+  exprs_.solver().finally([&exprs = exprs_, join, left = std::move(left)] {
     const Variables right = Rows{{}, join.pattern}.variables();
     size_t inequalities = 0;
     for (const Condition& condition : join.conditions) {
@@ -196,11 +196,11 @@ void Query::check_asof(const QueryStep& join, Variables left) const {
       VariableSet reads;
       add_reads(*condition.test, reads);
       if (!comparison.op.empty() || among(left, reads).empty()) continue;
-      terms.error(diag::kBadJoin, condition.test->range, "an `asof join` cannot use this condition",
+      exprs.error(diag::kBadJoin, condition.test->range, "an `asof join` cannot use this condition",
                   "it takes comparisons of one side with the other, and tests of its own source");
     }
     if (inequalities == 1) return;
-    terms.error(
+    exprs.error(
         diag::kBadJoin, join.range,
         fmt::format("an `asof join` needs one inequality between its sides, not {}", inequalities),
         "write it like `on t.symbol == q.symbol && q.time <= t.time`");
@@ -208,8 +208,8 @@ void Query::check_asof(const QueryStep& join, Variables left) const {
 }
 
 // A new variable, which has no name in the query.
-Variable* Query::compute(const std::string& name, Term* value) {
-  Variable* variable = terms_.variable(name, value->type, value->range);
+Variable* Query::compute(const std::string& name, TypedExpr* value) {
+  Variable* variable = exprs_.variable(name, value->type, value->range);
   variable->is_column = true;
   steps_.push_back(
       {.kind = QueryStep::Kind::Let, .range = value->range, .values = {{variable, value}}});
@@ -249,7 +249,7 @@ std::vector<ast::Name> Query::column_names(const ast::Clause& select, const Scop
       ast::Name name = column.name.empty() ? first_column_in(value, scope) : column.name;
       if (name.empty() && !value.path.names.empty()) name = value.path.last();
       if (name.empty()) {
-        terms_.error(diag::kUnnamedColumn, value.range, "this column needs a name",
+        exprs_.error(diag::kUnnamedColumn, value.range, "this column needs a name",
                      "write `name = ...`");
         name = {fmt::format("column {}", names.size()), value.range};
       }
@@ -257,7 +257,7 @@ std::vector<ast::Name> Query::column_names(const ast::Clause& select, const Scop
       if (same != names.end()) {
         const bool repeats_key =
             same - names.begin() < std::ssize(select.by) && value.kind == ast::Expr::Kind::Path;
-        terms_.error(diag::kDuplicateName, name.range,
+        exprs_.error(diag::kDuplicateName, name.range,
                      fmt::format("two columns are called `{}`", name.text),
                      repeats_key ? "leave it out here: the `by` columns come first by themselves"
                                  : "give one a name: `name = ...`");
@@ -279,7 +279,7 @@ void Query::check_select(const ast::Clause& clause) {
   const std::vector<ast::Name> names = column_names(clause, scope);
   columns_.clear();
   for (size_t i = 0; i < names.size(); ++i) {
-    Term* value = checker_.check(clause.columns[i].value, scope);
+    TypedExpr* value = checker_.check(clause.columns[i].value, scope);
     columns_.all.push_back({names[i], "", compute(names[i].text, value)});
   }
   if (!clause.distinct) return;
@@ -298,7 +298,7 @@ void Query::check_group(const ast::Clause& clause) {
   std::vector<Column> results;
   for (const ast::Column& key : clause.by) {
     const ast::Name& name = names[results.size()];
-    Term* value = checker_.check(key.value, rows);
+    TypedExpr* value = checker_.check(key.value, rows);
     Variable* variable = group.keys.emplace_back(compute(name.text, value));
     variable->is_column = false;
     results.push_back({name, "", variable});
@@ -311,10 +311,10 @@ void Query::check_group(const ast::Clause& clause) {
   scope.rows.may_be_none = clause.by.empty();
   for (const ast::Column& column : clause.columns) {
     const ast::Name& name = names[results.size()];
-    Term* value = checker_.check(column.value, scope);
+    TypedExpr* value = checker_.check(column.value, scope);
     if (clause.by.empty())
-      value = QueryAggregates(terms_, checker_.names(), checker_).or_none(value, nullptr);
-    group.values.push_back({terms_.variable(name.text, value->type, name.range), value});
+      value = QueryAggregates(exprs_, checker_.names(), checker_).or_none(value, nullptr);
+    group.values.push_back({exprs_.variable(name.text, value->type, name.range), value});
     results.push_back({name, "", group.values.back().variable});
   }
   for (const Column& column : results) column.variable->is_column = true;
@@ -329,14 +329,14 @@ void Query::check_sort(const ast::Clause& clause) {
   Variables tied = columns_.variables();
   order_.clear();
   for (const ast::Column& key : clause.columns) {
-    Term* value = checker_.check(key.value, scope);
+    TypedExpr* value = checker_.check(key.value, scope);
     if (value->kind == ExprKind::Literal) {
-      terms_.error(diag::kBadArgument, value->range, "a constant gives no order",
+      exprs_.error(diag::kBadArgument, value->range, "a constant gives no order",
                    "name the column to sort by");
     }
     const bool is_column = columns_.find(*value) != nullptr;
     if (is_column) std::erase(tied, value->variable);
-    order_.push_back(key.descending ? compute("key", reversed(value, checker_.names(), terms_))
+    order_.push_back(key.descending ? compute("key", reversed(value, checker_.names(), exprs_))
                      : is_column    ? value->variable
                                     : compute("key", value));
   }
@@ -347,9 +347,9 @@ void Query::check_limit(const ast::Clause& clause) {
   QueryStep limit{.kind = QueryStep::Kind::Limit, .range = clause.range};
   limit.order = order_.empty() ? columns_.variables() : order_;
   if (clause.value) {
-    limit.count = checker_.check(*clause.value, outer_, terms_.solver().make(TypeKind::I64));
+    limit.count = checker_.check(*clause.value, outer_, exprs_.solver().make(TypeKind::I64));
     if (limit.count->negative)
-      terms_.error(diag::kBadArgument, limit.count->range, "a limit cannot be negative");
+      exprs_.error(diag::kBadArgument, limit.count->range, "a limit cannot be negative");
   }
   const Scope scope = columns_.scope(outer_);
   for (const ast::Column& key : clause.by)

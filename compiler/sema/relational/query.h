@@ -17,8 +17,8 @@ class Query final : public Sugar {
         clauses_(clauses),
         outer_(scope),
         checker_(checker),
-        terms_(checker.terms()),
-        columns_(checker.terms(), checker.names()) {}
+        exprs_(checker.exprs()),
+        columns_(checker.exprs(), checker.names()) {}
 
   void check() override;
   Stream write(PipelineWriter& out) override;
@@ -35,7 +35,7 @@ class Query final : public Sugar {
   void check_group(const ast::Clause& clause);
   void check_sort(const ast::Clause& clause);
   void check_limit(const ast::Clause& clause);
-  Variable* compute(const std::string& name, Term* value);
+  Variable* compute(const std::string& name, TypedExpr* value);
   std::vector<ast::Name> column_names(const ast::Clause& select, const Scope& scope);
   ast::Name first_column_in(const ast::Expr& expr, const Scope& scope);
   bool has_aggregate(const ast::Expr& expr, const Scope& scope);
@@ -43,12 +43,12 @@ class Query final : public Sugar {
   const ast::Query& clauses_;
   Scope outer_;
   Checker& checker_;
-  TermBuilder& terms_;
+  ExprBuilder& exprs_;
   Columns columns_;
   std::vector<QueryStep> steps_;
   size_t next_feed_ = 0;
   Variables order_;  // What the rows are sorted by, if they are.
-  Term* result_ = nullptr;
+  TypedExpr* result_ = nullptr;
   std::optional<Ordering> ordering_;
 };
 

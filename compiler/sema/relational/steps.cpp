@@ -6,7 +6,7 @@
 namespace hfc::sema {
 namespace {
 
-Risk builtin_risk(const Term& term) {
+Risk builtin_risk(const TypedExpr& typed) {
   using enum Builtin;
   constexpr std::array kTotal = {Not,         BitAnd,      BitOr,       BitXor,
                                  And,         Or,          Eq,          Ne,
@@ -21,13 +21,13 @@ Risk builtin_risk(const Term& term) {
                                  ToString,    Concat,      Widen,       CompareDecimals,
                                  DaysBetween, Like,        Member,      IsNull};
   constexpr std::array kArithmetic = {Add, Sub, Mul, Neg, Abs, Bar, AddDays, AddMonths};
-  const Builtin builtin = term.builtin;
+  const Builtin builtin = typed.builtin;
   const bool is_arithmetic = std::ranges::count(kArithmetic, builtin) != 0;
   if (std::ranges::count(kTotal, builtin) != 0) return Risk::None;
-  if (Solver::is(term.type, TypeKind::F64) && (is_arithmetic || builtin == Div || builtin == Cast))
+  if (Solver::is(typed.type, TypeKind::F64) && (is_arithmetic || builtin == Div || builtin == Cast))
     return Risk::None;
   if (builtin == Div || builtin == Rem || builtin == Bar) {
-    const Term& by = *term.args[1];
+    const TypedExpr& by = *typed.args[1];
     const auto* const value = std::get_if<int64_t>(&by.literal);
     if (by.kind != ExprKind::Literal || value == nullptr || *value <= 0) return Risk::Any;
     return builtin == Bar ? Risk::Overflow : Risk::None;
@@ -36,20 +36,20 @@ Risk builtin_risk(const Term& term) {
 }
 
 // `callers` are the functions that are being looked through.
-Risk risk_within(const Term& term, std::vector<const Routine*>& callers) {
+Risk risk_within(const TypedExpr& typed, std::vector<const Routine*>& callers) {
   constexpr size_t kMaxCallDepth = 3;
   Risk risk = Risk::None;
-  if (term.kind == ExprKind::Builtin || term.kind == ExprKind::Update) {
-    risk = builtin_risk(term);
-  } else if (term.kind == ExprKind::While) {
+  if (typed.kind == ExprKind::Builtin || typed.kind == ExprKind::Update) {
+    risk = builtin_risk(typed);
+  } else if (typed.kind == ExprKind::While) {
     risk = Risk::Any;
-  } else if (const Routine* const callee = term.callee) {
+  } else if (const Routine* const callee = typed.callee) {
     if (callee->body == nullptr || callers.size() == kMaxCallDepth) return Risk::Any;
     callers.push_back(callee);
     risk = risk_within(*callee->body, callers);
     callers.pop_back();
   }
-  for (const Term* arg : term.args) {
+  for (const TypedExpr* arg : typed.args) {
     if (risk != Risk::Any) risk = std::max(risk, risk_within(*arg, callers));
   }
   return risk;
@@ -57,9 +57,9 @@ Risk risk_within(const Term& term, std::vector<const Routine*>& callers) {
 
 }  // namespace
 
-Risk risk_of(const Term& term) {
+Risk risk_of(const TypedExpr& typed) {
   std::vector<const Routine*> callers;
-  return risk_within(term, callers);
+  return risk_within(typed, callers);
 }
 
 }  // namespace hfc::sema

@@ -10,16 +10,16 @@
 namespace hfc::sema {
 
 struct Condition {
-  Term* test;  // A bool.
+  TypedExpr* test;  // A bool.
   // If it is a comparison: its operator or "same_as", and its sides as written.
   std::string op = {};
-  Term* left = nullptr;
-  Term* right = nullptr;
+  TypedExpr* left = nullptr;
+  TypedExpr* right = nullptr;
 };
 
 struct Definition {
   Variable* variable;
-  Term* value;
+  TypedExpr* value;
 };
 
 // A variable of one side of an outer join, and the Option that takes its place.
@@ -53,11 +53,11 @@ struct QueryStep {
   std::vector<Padding> padded = {};
   Variables keys = {};
   Variables order = {};
-  Term* count = nullptr;
+  TypedExpr* count = nullptr;
 };
 
-// How evaluating a term can go wrong. One that never does may be tried on any row.
+// How evaluating an expression can go wrong. One that never does may be tried on any row.
 enum class Risk : uint8_t { None, Overflow, Any };
-Risk risk_of(const Term& term);
+Risk risk_of(const TypedExpr& typed);
 
 }  // namespace hfc::sema

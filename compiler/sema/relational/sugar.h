@@ -23,12 +23,12 @@ struct Feed {
 struct Ordering {
   Rows rows;
   Variables keys;
-  Term* result;
+  TypedExpr* result;
 };
 
 class Sugar {
  public:
-  explicit Sugar(Checker& checker) : item(checker.terms().solver().unknown()) {}
+  explicit Sugar(Checker& checker) : item(checker.exprs().solver().unknown()) {}
   Sugar(const Sugar&) = delete;
   Sugar& operator=(const Sugar&) = delete;
   virtual ~Sugar() = default;

@@ -27,7 +27,7 @@ Table::Table(Declared<ast::Table> decl, const std::string& file, const SemaOptio
              Checker& checker)
     : Sugar(checker),
       decl_(decl),
-      terms_(checker.terms()),
+      exprs_(checker.exprs()),
       names_(checker.names()),
       input_{.name = decl->name.text,
              .type = {},
@@ -42,16 +42,16 @@ Table::Table(Declared<ast::Table> decl, const std::string& file, const SemaOptio
   const Nominal* const record =
       Solver::has_named_fields(item) ? Solver::resolve(item)->nominal : nullptr;
   if (record != nullptr && record->index.contains("_diff")) {
-    terms_.error(
+    exprs_.error(
         diag::kDuplicateName, decl->name.range, "a table cannot have a field `_diff`",
         "leave it out: in the input, `_diff` says how many copies of a row to add or remove");
   } else if (input_.table == TableKind::Changes && record == nullptr) {
-    terms_.error(
+    exprs_.error(
         diag::kInvalidType, decl->name.range,
         fmt::format("a table with deletions needs named fields, not `{}`", Solver::spell(item)),
         fmt::format("write `table {}(a: A, b: B);`", decl->name.text));
   } else if (input_.table == TableKind::Changes) {
-    Solver& solver = terms_.solver();
+    Solver& solver = exprs_.solver();
     input_item_ = with_diff(item, solver.option(solver.make(TypeKind::I64)), names_, solver);
   }
 }
@@ -68,7 +68,7 @@ Ty Table::inferred_type(const std::string& file, const SemaOptions& options) {
   const SourceRange at = decl_->path.range;
   const Schemas::Found& found = options.schemas->find(input_.name, file);
   if (!found.error.empty()) {
-    terms_.error(diag::kNoSchema, at,
+    exprs_.error(diag::kNoSchema, at,
                  fmt::format("cannot find the fields of `{}`: {}", input_.name, found.error),
                  fmt::format("the path is relative to the program; or declare the fields: "
                              "`table {}(a: A, b: B);`",
@@ -78,7 +78,7 @@ Ty Table::inferred_type(const std::string& file, const SemaOptions& options) {
   inferred_.file = parse_generated(found.source, at);
   inferred_.layers = {{&inferred_}};
   if (inferred_.file.inputs.empty()) {
-    terms_.error(diag::kNoSchema, at,
+    exprs_.error(diag::kNoSchema, at,
                  fmt::format("the saved fields of `{}` are damaged", input_.name));
     return item;
   }
@@ -96,7 +96,7 @@ Ty Table::inferred_type(const std::string& file, const SemaOptions& options) {
 }
 
 void Table::apply(const ast::Attribute& attribute) {
-  Reporter& reporter = terms_.reporter();
+  Reporter& reporter = exprs_.reporter();
   const std::string& name = attribute.name.text;
   if (!is_one_of(attribute.name,
                  {"deletions", "key", "batch", "no_history", "volatile", "ordered", "at_least_once",
@@ -127,36 +127,37 @@ Stream Table::write(PipelineWriter& out) {
   const Stream arrivals = feeds.front().stream;
   if (input_.table == TableKind::Grows)
     return remembers_ ? out.add(Op::Persist, arrivals) : arrivals;
-  Rows rows{arrivals, terms_.make(PatternKind::Record, input_item_, out.at)};
+  Rows rows{arrivals, exprs_.make(PatternKind::Record, input_item_, out.at)};
   const Nominal& nominal = *Solver::resolve(input_item_)->nominal;
   Variables fields;
   for (size_t i = 0; i < nominal.labels.size(); ++i) {
     fields.push_back(
-        terms_.variable(nominal.labels[i], terms_.solver().member(input_item_, i), out.at));
-    rows.pattern->parts.push_back(terms_.binder(fields.back()));
+        exprs_.variable(nominal.labels[i], exprs_.solver().member(input_item_, i), out.at));
+    rows.pattern->parts.push_back(exprs_.binder(fields.back()));
   }
-  Term* one = terms_.literal(TypeKind::I64, int64_t{1}, out.at);
-  Term* copies = terms_.make(Builtin::UnwrapOr, one->type, out.at, {out.local(fields.back()), one});
+  TypedExpr* one = exprs_.literal(TypeKind::I64, int64_t{1}, out.at);
+  TypedExpr* copies =
+      exprs_.make(Builtin::UnwrapOr, one->type, out.at, {out.local(fields.back()), one});
   fields.pop_back();
   if (!input_.key.empty()) return write_keyed(rows, fields, copies, out);
   return out.add(Op::Integrate, {out.map(rows, out.tuple({out.record(item, fields), copies}))},
                  item);
 }
 
-Stream Table::write_keyed(const Rows& rows, const Variables& fields, Term* copies,
+Stream Table::write_keyed(const Rows& rows, const Variables& fields, TypedExpr* copies,
                           PipelineWriter& out) {
   Variables key;
   Variables others;
   for (size_t i = 0; i < fields.size(); ++i)
     (std::ranges::count(input_.key, i) != 0 ? key : others).push_back(fields[i]);
   const auto compared = [&](Builtin op) {
-    return terms_.make(op, terms_.solver().make(TypeKind::Bool), out.at,
-                       {copies, terms_.literal(TypeKind::I64, int64_t{0}, out.at)});
+    return exprs_.make(op, exprs_.solver().make(TypeKind::Bool), out.at,
+                       {copies, exprs_.literal(TypeKind::I64, int64_t{0}, out.at)});
   };
-  Term* value = terms_.some(out.value_of(others));
-  Term* update =
-      terms_.make(ExprKind::If, value->type, out.at,
-                  {compared(Builtin::Gt), value, terms_.variant(value->type, 0, nullptr, out.at)});
+  TypedExpr* value = exprs_.some(out.value_of(others));
+  TypedExpr* update =
+      exprs_.make(ExprKind::If, value->type, out.at,
+                  {compared(Builtin::Gt), value, exprs_.variant(value->type, 0, nullptr, out.at)});
   const Stream updates =
       out.map(out.filter(rows, compared(Builtin::Ne)), out.tuple({out.value_of(key), update}));
   Pat* latest = out.tuple({out.pattern_of(key), out.pattern_of(others)});

@@ -29,10 +29,11 @@ class Table final : public Sugar {
   Ty row_type(const std::string& file, const SemaOptions& options);
   Ty inferred_type(const std::string& file, const SemaOptions& options);
   void apply(const ast::Attribute& attribute);
-  Stream write_keyed(const Rows& rows, const Variables& fields, Term* copies, PipelineWriter& out);
+  Stream write_keyed(const Rows& rows, const Variables& fields, TypedExpr* copies,
+                     PipelineWriter& out);
 
   Declared<ast::Table> decl_;
-  TermBuilder& terms_;
+  ExprBuilder& exprs_;
   Names& names_;
   Module inferred_;  // The structs that the file's rows need.
   InputStream input_;

@@ -27,7 +27,7 @@ class View final : public Sugar {
   Stream write_final(PipelineWriter& out);
   Stream write_full(PipelineWriter& out);
 
-  TermBuilder& terms_;
+  ExprBuilder& exprs_;
   Names& names_;
   OutputStream output_;
   ast::Constant mode_decl_;

@@ -24,10 +24,11 @@ Variables joined(Variables first, const Variables& second) {
   return without_repeats(first);
 }
 
-bool depends_on_order(const Term& term) {
+bool depends_on_order(const TypedExpr& typed) {
   using enum AggregateKind;
-  return term.aggregate == First || term.aggregate == Last || term.aggregate == Collect ||
-         std::ranges::any_of(term.args, [](const Term* arg) { return depends_on_order(*arg); });
+  return typed.aggregate == First || typed.aggregate == Last || typed.aggregate == Collect ||
+         std::ranges::any_of(typed.args,
+                             [](const TypedExpr* arg) { return depends_on_order(*arg); });
 }
 
 // `rows`, in the order of `keys`, with the variables in `wanted`.
@@ -80,9 +81,9 @@ class StepWriter {
 
   Pending describe(const QueryStep& step) const {
     Pending made{&step, step.kind};
-    const auto add = [&](const Term& term) {
-      add_reads(term, made.reads);
-      made.risk = std::max(made.risk, risk_of(term));
+    const auto add = [&](const TypedExpr& typed) {
+      add_reads(typed, made.reads);
+      made.risk = std::max(made.risk, risk_of(typed));
     };
     for (const Condition& condition : step.conditions) add(*condition.test);
     for (const Definition& definition : step.values) add(*definition.value);
@@ -182,7 +183,7 @@ class StepWriter {
         return out_.filter(rows_, step.conditions[0].test);
       case QueryStep::Kind::Let:
         rows_.lets.push_back(
-            out_.terms.let(out_.terms.binder(step.values[0].variable), step.values[0].value));
+            out_.exprs.let(out_.exprs.binder(step.values[0].variable), step.values[0].value));
         rows_.lets.back()->is_argument = true;
         break;
       case QueryStep::Kind::LeftJoin:
@@ -208,13 +209,13 @@ class StepWriter {
   }
 
   Rows group(const QueryStep& step) {
-    std::vector<Term*> values;
+    std::vector<TypedExpr*> values;
     Variables results;
     for (const Definition& each : step.values) {
       values.push_back(each.value);
       results.push_back(each.variable);
     }
-    Term* formula = out_.tuple(std::move(values));
+    TypedExpr* formula = out_.tuple(std::move(values));
     VariableSet reads;
     add_reads(*formula, reads);
     const Variables row = among(rows_.variables(), reads);
@@ -226,11 +227,11 @@ class StepWriter {
   // Each is ranked in a tuple, so that a None is not skipped.
   Rows limit(const QueryStep& step) {
     const Variables row = joined(step.order, among(rows_.variables(), needed()));
-    Term* ranked = out_.tuple({out_.value_of(row), out_.terms.unit(out_.at)});
+    TypedExpr* ranked = out_.tuple({out_.value_of(row), out_.exprs.unit(out_.at)});
     const Rows lists = out_.least(rows_, step.keys, step.count, ranked);
     return {out_.add(Op::FlatMap, {lists.stream}, ranked->type,
                      {out_.closure(lists, out_.local(lists.variables().back()))}),
-            out_.tuple({out_.pattern_of(row), out_.anything(out_.terms.solver().unit())})};
+            out_.tuple({out_.pattern_of(row), out_.anything(out_.exprs.solver().unit())})};
   }
 
   std::span<const Stream> sources_;

@@ -23,7 +23,8 @@ struct WholeJob::Member final : Mailbox {
   std::string receive() override {
     std::unique_lock lock(job.mutex_);
     job.has_news_.wait(lock, [&] { return !inbox.empty() || !job.is_team_at_work_; });
-    if (inbox.empty()) throw Stopped();
+    if (inbox.empty() && job.has_team_failed_) throw Stopped();
+    if (inbox.empty()) throw std::logic_error("an instance waits for what nobody has sent");
     std::string message = std::move(inbox.front());
     inbox.pop_front();
     return message;
@@ -72,6 +73,7 @@ void WholeJob::run_team(size_t fragment) {
     } catch (...) {
       const std::lock_guard lock(mutex_);
       is_team_at_work_ = false;
+      has_team_failed_ = true;
       has_news_.notify_all();
       throw;
     }

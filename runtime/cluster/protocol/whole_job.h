@@ -39,7 +39,7 @@ class WholeJob final : public Flow {
   const Layout& layout_;
   std::mutex mutex_;  // For the members' inboxes.
   std::condition_variable has_news_;
-  bool is_team_at_work_ = false;
+  bool is_team_at_work_ = false, has_team_failed_ = false;
   std::vector<std::unique_ptr<Member>> members_;
 };
 

@@ -1,5 +1,5 @@
-// Expressions while their types are inferred. A Term has the shape of the IR's Expr, but it stays
-// where it is made, so that work which waited for a type can fill it in later.
+// Expressions while their types are inferred. A TypedExpr has the shape of the IR's Expr, but it
+// stays where it is made, so that work which waited for a type can fill it in later.
 #pragma once
 
 #include <optional>
@@ -13,7 +13,7 @@
 namespace hfc::sema {
 
 struct Routine;
-struct Term;
+struct TypedExpr;
 
 // Which methods use up the items of a variable; see iterators.h.
 enum class Advanced : uint8_t {
@@ -26,8 +26,8 @@ struct Variable {
   std::string name;
   Ty type;
   SourceRange range = {};
-  const Term* origin = nullptr;        // What the pattern that binds it is matched against.
-  const Term* let = nullptr;           // The Let that binds it, if one does.
+  const TypedExpr* origin = nullptr;   // What the pattern that binds it is matched against.
+  const TypedExpr* let = nullptr;      // The Let that binds it, if one does.
   const Routine* passed_to = nullptr;  // The inlined code whose parameter it is.
   bool declared_mut = false;
   bool borrowed = false;      // Rust would have made it a `&mut` into its origin.
@@ -62,7 +62,7 @@ struct Routine {
   SourceRange range = {};
   std::vector<Pat*> params = {};
   Ty result = nullptr;
-  Term* body = nullptr;
+  TypedExpr* body = nullptr;
   bool in_place = false;
   bool returns = false;  // Whether the body has a `return`.
   const ast::Function* decl = nullptr;
@@ -79,11 +79,11 @@ struct GlobalValue {
   Routine* value;
 };
 
-struct Term {
+struct TypedExpr {
   ExprKind kind;
   Ty type;
   SourceRange range;
-  std::vector<Term*> args = {};
+  std::vector<TypedExpr*> args = {};
   uint32_t index = 0;
   Builtin builtin = Builtin::Add;
   Literal literal = {};
@@ -103,7 +103,7 @@ struct Term {
   bool is_argument = false;     // A Let that passes an argument to code which is inlined.
 };
 
-inline constexpr size_t kMaxTerms = 1'000'000;
+inline constexpr size_t kMaxExprs = 1'000'000;
 inline constexpr size_t kMaxExpansionDepth = 1024;
 
 [[noreturn]] void expands_too_far(Reporter& reporter, SourceRange at);
