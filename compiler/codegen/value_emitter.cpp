@@ -24,9 +24,9 @@ struct ValueEmitter::Names {
 namespace {
 
 // Globals are set in order, since each may read those before it.
-void write_functions_constructor(Writer& out, const Program& program,
+void write_functions_constructor(Writer& out, std::string_view name, const Program& program,
                                  const values::TypeSpeller& types, const values::Members& members) {
-  out.open("explicit Functions(hf::Host& given) : host(given)");
+  out.open("explicit {}(hf::Host& given) : host(given)", name);
   size_t params = 0;
   for (size_t i = 0; i < program.globals.size(); ++i) {
     const Global& global = program.globals[i];
@@ -42,14 +42,39 @@ void write_functions_constructor(Writer& out, const Program& program,
   out.close();
 }
 
-void write_members(Writer& out, const Program& program, const values::TypeSpeller& types,
-                   const values::Members& members) {
+// g++ searches a class's members one by one. So where a program has very many closures that only
+// its operators call, most of them stand in further classes, each derived from the one before.
+std::vector<std::vector<FunctionId>> further_classes(const Program& program,
+                                                     const values::Members& members) {
+  constexpr size_t kMostInOne = 512;
+  std::set<FunctionId> of_globals;
+  for (const Global& global : program.globals) of_globals.insert(global.value);
+  std::vector<std::vector<FunctionId>> classes(1);
+  for (const FunctionId id : program.functions.ids()) {
+    if (!members[id].used || members[id].called || of_globals.contains(id)) continue;
+    if (classes.back().size() == kMostInOne) classes.emplace_back();
+    classes.back().push_back(id);
+  }
+  classes.erase(classes.begin());
+  return classes;
+}
+
+// Gives the text of each further class's members.
+std::vector<Writer> write_members(Writer& out, const Program& program,
+                                  const values::TypeSpeller& types, const values::Members& members,
+                                  const std::vector<std::vector<FunctionId>>& further = {}) {
   values::ConstantPool constants(program.functions.size());
+  std::vector<Writer> texts(further.size());
+  std::vector<Writer*> homes(program.functions.size(), &out);
+  for (size_t i = 0; i < further.size(); ++i) {
+    for (const FunctionId id : further[i]) homes[id.index] = &texts[i];
+  }
   for (const FunctionId id : program.functions.ids()) {
     if (!members[id].used) continue;
-    out.blank();
-    if (const uint32_t line = program.functions[id].range.line) out.line("// Line {}.", line);
-    values::FunctionEmitter(program, types, members, constants, id).write(out);
+    Writer& home = *homes[id.index];
+    home.blank();
+    if (const uint32_t line = program.functions[id].range.line) home.line("// Line {}.", line);
+    values::FunctionEmitter(program, types, members, constants, id).write(home);
   }
   out.blank();
   out.lines(constants.declarations());
@@ -57,6 +82,7 @@ void write_members(Writer& out, const Program& program, const values::TypeSpelle
     const TypeId held = program.functions[program.globals[i].value].result;
     out.line("{} {}{{}};", types.name(held), members.global(i));
   }
+  return texts;
 }
 
 // A store merges with no Functions at hand. Merges need no host, so each thread has its own.
@@ -136,11 +162,21 @@ void ValueEmitter::write_functions(Writer& out) const {
   const std::string path = program_.sources.size() > 0 ? program_.sources[FileId(0)].path : "";
   out.line("#define HF_AT(line, column) {} #line \":\" #column", cpp_literal(path + ":"));
   if (names_->merges) write_merges(out, program_, names_->types, *names_->merges);
-  out.open("struct Functions");
+  const std::vector<std::vector<FunctionId>> further = further_classes(program_, members);
+  const auto name = [&](size_t index) {
+    return index == further.size() ? "Functions" : fmt::format("Functions{}", index);
+  };
+  out.open("struct {}", name(0));
   out.line("hf::Host& host;");
-  write_functions_constructor(out, program_, names_->types, members);
-  write_members(out, program_, names_->types, members);
+  write_functions_constructor(out, name(0), program_, names_->types, members);
+  const std::vector<Writer> texts = write_members(out, program_, names_->types, members, further);
   out.close(";");
+  for (size_t i = 0; i < texts.size(); ++i) {
+    out.open("struct {} : {}", name(i + 1), name(i));
+    out.line("explicit {}(hf::Host& given) : {}(given) {{}}", name(i + 1), name(i));
+    out.lines(texts[i].text());
+    out.close(";");
+  }
   out.line("#undef HF_AT");
 }
 

@@ -144,6 +144,10 @@ class Limits(RunningTest):
     def test_limits_that_take_long_to_reach(self):
         self.try_both_sides(LONG, ["g++", "clang++"])
 
+    def test_closures_beyond_one_class_reach_constants_and_functions(self):
+        steps = numbered('map(|x| next(x) + "a text that is too long to lie inline {i}".len() / 1000)', 600, " -> ")
+        self.assert_builds(piped(steps, "param STEP: i64 = 2; fn next(x) { x + STEP }"), 1201, ["g++"])
+
     def test_files(self):
         for i in range(1, 1001):
             self.write(f"{i}.hf", f"const C{i}: i64 = {i};")

@@ -70,6 +70,7 @@ void Members::use(FunctionId first, std::string_view role) {
     walk(function.body, [&](const Expr& expr) {
       if (expr.kind == ExprKind::Call) callees_[id].emplace_back(expr.index);
     });
+    for (const FunctionId callee : callees_[id]) signatures_[callee].called = true;
     pending.insert(pending.end(), callees_[id].begin(), callees_[id].end());
   }
 }

@@ -18,6 +18,7 @@ enum class Passing : uint8_t {
 
 struct Signature {
   bool used = false;
+  bool called = false;  // By another function.
   std::string name;
   std::vector<Passing> params;
   bool folds = false;  // Its result, if any, goes to the accumulator.
