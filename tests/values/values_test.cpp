@@ -258,15 +258,29 @@ String as_read(const std::string& text) {
 TEST(String, ThoseThatAreReadOftenShareABlock) {
   for (const size_t different : {3, 50'000}) {
     std::vector<String> kept;
-    for (size_t n = 0; n < 6 * different; ++n)
+    for (size_t n = 0; n < 8 * different; ++n)
       kept.push_back(
           as_read("a name that does not lie inline " + std::to_string(1'000'000 + n % different)));
     std::set<const char*> blocks;
-    for (size_t n = 4 * different; n < kept.size(); ++n) blocks.insert(kept[n].data());
+    for (size_t n = 6 * different; n < kept.size(); ++n) blocks.insert(kept[n].data());
     EXPECT_EQ(blocks.size(), different);
     kept.back().append("!");
     EXPECT_FALSE(kept[kept.size() - 1 - different].view().ends_with("!"));
   }
+}
+
+TEST(String, ThoseThatAreKeptOnlyOnceAreSeldomLookedUp) {
+  const auto name = [](size_t n) {
+    return "a key, which a table holds just once " + std::to_string(1'000'000 + n);
+  };
+  std::vector<String> keys;
+  for (size_t n = 0; n < 20'000; ++n) keys.push_back(as_read(name(n)));
+  size_t shared = 0;
+  for (size_t n = 0; n < 100'000; ++n) {
+    const size_t key = 10'000 + n % 10'000;
+    shared += as_read(name(key)).data() == keys[key].data() ? 1 : 0;
+  }
+  EXPECT_LT(shared, 10'000U);
 }
 
 TEST(String, ABlockThatNothingHoldsIsFreed) {

@@ -19,7 +19,8 @@ void* reallocate(void* block, size_t bytes);
 // How many values share a block. Atomic only once the process has a second thread.
 class RefCount {
  public:
-  bool unique() const { return __atomic_load_n(&count_, __ATOMIC_ACQUIRE) == 1; }
+  u32 owners() const { return __atomic_load_n(&count_, __ATOMIC_ACQUIRE); }
+  bool unique() const { return owners() == 1; }
   void retain() {
     if (single_threaded()) {
       ++count_;

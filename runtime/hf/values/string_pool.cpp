@@ -1,9 +1,10 @@
 // Long strings that are read many times are stored once.
 //
 // Each thread has a pool of the blocks that it has read. The pool counts as one of a block's
-// owners, and lets go at its next sweep once it is the only one. Text that seldom repeats is not
-// worth the lookup, so for each length the pool watches how often it finds something. Where that is
-// rare it goes on with just a sample, chosen by hash, which repeats as often as the whole does.
+// owners, and lets go at its next sweep once it is the only one. A lookup is a cache miss or two,
+// and pays only for text that many rows hold: a join's key is stored once anyway. So for each
+// length the pool watches how often it finds a block that has several owners. Where that is rare it
+// goes on with just a sample, chosen by hash, which repeats as often as the whole does.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -31,7 +32,7 @@ class String::Pool {
     if (!record.pays && !is_sampled) return new_block(text, text.size());
     if (lookups_left_-- == 0 || 4 * count_ >= 3 * slots_.size()) sweep();
     Slot& slot = slot_for(hash, [&](Block* block) { return text_of(block) == text; });
-    record.note(slot.block != nullptr, is_sampled);
+    record.note(slot.block != nullptr && slot.block->refs.owners() > 2, is_sampled);
     if (slot.block == nullptr) {
       slot = {std::bit_cast<Block*>(new_block(text, text.size())), hash};
       ++count_;
