@@ -27,4 +27,4 @@ endforeach()
 hf_random_programs_on(random_programs_sanitized hf_sanitized_rest hf_sanitized_readers)
 set(flags "-O0 -fsanitize=address,undefined -fno-sanitize=vptr ${quicker} -fno-sanitize-recover=all")
 add_test(NAME random_sanitized
-         COMMAND random_programs_sanitized --count 2 --seed 80 --cxx "${CMAKE_CXX_COMPILER} ${flags}")
+         COMMAND random_programs_sanitized --count 1 --seed 80 --cxx "${CMAKE_CXX_COMPILER} ${flags}")

@@ -1,5 +1,7 @@
 #include "compiler/driver/soonest.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <functional>
 #include <map>
 
@@ -72,6 +74,7 @@ class RewindableHost final : public hf::Host {
   void warn(const char* site, std::string_view message) override { host_.warn(site, message); }
   uint64_t max_rounds() const override { return host_.max_rounds(); }
   bool wants_stats() const override { return host_.wants_stats(); }
+  void wake_at(int64_t time) override { host_.wake_at(time); }
 
  private:
   hf::Host& host_;
@@ -122,6 +125,11 @@ class SoonestFlow final : public hf::Flow {
 
 hf::Definition interpret_or_build(const Plans& plans, bool optimize) {
   hf::Definition definition = interpret(plans.process);
+  // What a timer has given cannot be had again.
+  const auto is_timer = [](const plan::Endpoint& each) {
+    return each.kind == plan::EndpointKind::Timer;
+  };
+  if (llvm::any_of(plans.process.dataflows[0].endpoints, is_timer)) return definition;
   definition.make = [&plans, optimize](hf::Host& host) {
     return std::make_unique<SoonestFlow>(plans, optimize, host);
   };

@@ -263,7 +263,9 @@ class DataflowVerifier {
       require(
           store.kind != StoreKind::Transit || (targets[id][0] && (!store.time || targets[id][1])),
           "a transit leads nowhere");
-      require(!store.evens_out || may_even_out(flow_, flow_.paths[targets[id][0]]),
+      require(!store.evens_out ||
+                  (may_even_out(flow_, flow_.paths[targets[id][0]]) &&
+                   flow_.stores[flow_.paths[targets[id][0]].queue].key_type == store.key_type),
               "a transit that evens out must lead to the probes of a join that lasts one tick");
     }
   }

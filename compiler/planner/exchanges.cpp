@@ -291,8 +291,8 @@ class Exchanger {
   plan::List<std::vector<Sender>, Path> senders_;
   plan::List<std::optional<Whereabouts>, Path> known_;
   std::map<PathId, StoreId> transits_;
-  std::set<PathId>
-      relied_on_;  // Those whose rows spare a later exchange by being with their owner.
+  // Those whose rows spare a later exchange by being with their owner.
+  std::set<PathId> relied_on_;
 };
 
 }  // namespace

@@ -103,7 +103,7 @@ bool Worker::share_extents(Stretches* stretches) {
               dealt_.lines + more.lines,
               std::max(dealt_.encoding, more.encoding),
               more.whole,
-              more.is_uncounted};
+              dealt_.is_uncounted || more.is_uncounted};
   }
   return index_ < counted;
 }
