@@ -142,7 +142,9 @@ class Limits(RunningTest):
 
     @unittest.skipUnless(SLOW, "the C++ compiler takes minutes")
     def test_limits_that_take_long_to_reach(self):
-        self.try_both_sides(LONG, ["g++", "clang++"])
+        for name, limit in LONG.items():
+            # Clang 14 gets through a list of 5,000 items, but takes seconds for each.
+            self.try_both_sides({name: limit}, ["g++"] if name == "expressions" else ["g++", "clang++"])
 
     def test_closures_beyond_one_class_reach_constants_and_functions(self):
         steps = numbered('map(|x| next(x) + "a text that is too long to lie inline {i}".len() / 1000)', 600, " -> ")

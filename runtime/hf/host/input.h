@@ -32,10 +32,17 @@ inline constexpr bool kIsOptionalScalar<Option<T>> = kIsScalar<T>;
 template <class T>
 constexpr bool is_flat();
 
+constexpr bool all_of(std::initializer_list<bool> truths) {
+  for (const bool truth : truths) {  // NOLINT: <algorithm> is slow to compile.
+    if (!truth) return false;
+  }
+  return true;
+}
+
 struct AllFlat {
   template <class... Fields>
   auto operator()(Fields&...) const {
-    return std::bool_constant<(is_flat<Fields>() && ...)>();
+    return std::bool_constant<all_of({is_flat<Fields>()...})>();
   }
 };
 
@@ -58,7 +65,7 @@ struct LoadFields {
   u64& unread;
   template <class... Fields>
   [[gnu::always_inline]] void operator()(Fields&... fields) const {
-    (cells::load(fields, at, unread), ...);
+    HF_FOR_EACH(cells::load(fields, at, unread));
   }
 };
 

@@ -1,4 +1,7 @@
 // hf::run: turns the outcome of a run into a message and an exit status.
+#include <sys/resource.h>
+
+#include <algorithm>
 #include <cstdio>
 #include <new>
 #include <string>
@@ -17,6 +20,15 @@ namespace hf {
 namespace {
 
 // `ranks` is set on rank 0 under MPI.
+// Unoptimised, each operator of a chain takes some stack, and a program may have 100,000.
+void allow_deep_stack() {
+  constexpr rlim_t kWanted = 64 << 20;
+  rlimit limit{};
+  if (getrlimit(RLIMIT_STACK, &limit) != 0 || limit.rlim_cur >= kWanted) return;
+  limit.rlim_cur = std::min(kWanted, limit.rlim_max);
+  setrlimit(RLIMIT_STACK, &limit);
+}
+
 int run_as_first(const Definition& program, int argc, const char* const* argv, Ranks* ranks) {
   const std::string command = argc > 0 ? argv[0] : "program";
   Definition definition = program;
@@ -67,6 +79,7 @@ int run_as_first(const Definition& program, int argc, const char* const* argv, R
 }  // namespace
 
 int run(const Definition& program, int argc, const char* const* argv) {
+  if (program.is_whole_process) allow_deep_stack();
   std::unique_ptr<RankTransport> transport;
   try {
     transport = host::join_ranks(argc, argv);

@@ -13,7 +13,8 @@
 #include "hf/values/scalars.h"
 #include "hf/values/shape.h"
 
-// As a fold over commas, which would take g++ quadratic time for a record of thousands of fields.
+// As a fold over commas. For thousands of fields g++ takes quadratic time on one, and clang++
+// refuses it.
 #define HF_FOR_EACH(step) [[maybe_unused]] const bool done[] = {true, ((void)(step), true)...}
 
 namespace hf {
@@ -32,9 +33,11 @@ inline bool equal(const T& a, const T& b) {
   } else if constexpr (requires { a.equals(b); }) {
     return a.equals(b);
   } else {
-    return a.fields([&](const auto&... xs) {
-      return b.fields([&](const auto&... ys) { return (hf::equal(xs, ys) && ...); });
+    bool same = true;
+    a.fields([&](const auto&... xs) {
+      b.fields([&](const auto&... ys) { HF_FOR_EACH(same = same && hf::equal(xs, ys)); });
     });
+    return same;
   }
 }
 
@@ -52,7 +55,9 @@ inline int compare(const T& a, const T& b) {
   } else {
     int order = 0;
     a.fields([&](const auto&... xs) {
-      b.fields([&](const auto&... ys) { (void)(((order = hf::compare(xs, ys)) == 0) && ...); });
+      b.fields([&](const auto&... ys) {
+        HF_FOR_EACH(order = order != 0 ? order : hf::compare(xs, ys));
+      });
     });
     return order;
   }
