@@ -81,7 +81,7 @@ class Groups final : public Structure {
   }
 
   hf::Option<Value> result_if_any(const State& state) {
-    const bool is_empty = keeps_rows() ? state.rows.size() == 0
+    const bool is_empty = keeps_rows() ? state.rows.empty()
                                        : store_.reducer == Reducer::Latest && state.total.empty();
     return is_empty && !store_.seeded ? hf::Option<Value>() : hf::some(result(state));
   }

@@ -100,6 +100,7 @@ class Tree {
     add_below(root_, item);
   }
   // For these two the key must be present. It is a copy, as it may come from a node that they free.
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): the key may lie in this tree.
   Item& edit(Key key) {
     for (Node** link = &root_;;) {
       Node* node = own(*link);
@@ -108,6 +109,7 @@ class Tree {
       link = &node->child[order > 0];
     }
   }
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): likewise.
   Item extract(Key key) {
     Node* node = unlink(root_, key);
     Item item = std::move(node->item);
