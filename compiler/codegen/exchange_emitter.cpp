@@ -1,5 +1,7 @@
 #include "compiler/codegen/exchange_emitter.h"
 
+#include <llvm/ADT/SetVector.h>
+
 #include "compiler/codegen/path_emitter.h"
 
 namespace hfc::codegen {
@@ -29,7 +31,7 @@ void declare_own_transit(const Spelling& s, StoreId id, Upkeep& upkeep) {
     upkeep.setup.line("{}.share_by({}, is_leader_);", member, transit);
     return write_case(upkeep.receive, id, member + ".adopt(parcel);");
   }
-  upkeep.setup.line("{}.combine_for({}, {});", member, transit, store.split);
+  upkeep.setup.line("{}.combine_for({}, {}, {});", member, transit, store.split, store.for_strays);
   write_case(
       upkeep.receive, id,
       fmt::format(
@@ -38,15 +40,46 @@ void declare_own_transit(const Spelling& s, StoreId id, Upkeep& upkeep) {
           store.report == plan::Report::Nothing ? "" : ", " + s.helper("before", id) + "()"));
 }
 
-// They travel under the number of the join's probes.
+// Tasks travel under the number of the side whose rows they take.
+void declare_lending(Spelling& s, StoreId side, Upkeep& upkeep) {
+  const std::string member = s.helper("lending", side);
+  s.headers.insert("hf/exchange/lending.h");
+  upkeep.members.line("hf::Lending<decltype({0}), {1}> {2}{{host, {3}, {0}}};", s.member(side),
+                      side_of(s.flow, side), member, side.index);
+  write_case(upkeep.receive, side,
+             fmt::format("const hf::Profile::Scope timed(profile_, {});\n{}.receive(parcel, {}());",
+                         s.flow.stores[side].origin.index, member, s.helper("pairs", side)));
+}
+
+// A worker that is busy sending rows also takes the tasks that those lead to. No operator after
+// them can be running then, since rows reach them without waiting for a round of a cycle.
+void deliver_tasks_with(const Spelling& s, StoreId transit, PathId target, Upkeep& upkeep) {
+  llvm::SetVector<const plan::Path*> reached;
+  reached.insert(&s.flow.paths[target]);
+  for (size_t next = 0; next < reached.size(); ++next) {
+    const plan::Path& path = *reached[next];
+    if (path.queue && path.pace == plan::Pace::Rounds) continue;
+    if (path.queue && s.flow.stores[path.queue].lends) {
+      upkeep.setup.line("{}.deliver_after({}.transit());", s.member(transit),
+                        s.helper("lending", path.queue));
+    }
+    for (const plan::Step& step : path.steps) {
+      if (step.kind == StepKind::Exchange) continue;
+      for (const PathId to : step.paths) reached.insert(&s.flow.paths[to]);
+    }
+  }
+}
+
+// Copies travel under the number of the side that is copied, which has no pairs to lend.
 void declare_hot_keys(Spelling& s, StoreId transit, StoreId probes, Upkeep& upkeep) {
   const uint32_t built = 1 - side_of(s.flow, probes);
+  const StoreId copied = sides_of(s.flow, probes)[built];
   const std::string member = s.helper("hot_keys", transit);
   s.headers.insert("hf/exchange/hot_keys.h");
   upkeep.members.line("hf::HotKeys<{}, {}> {}{{host, {}, {}}};",
-                      s.type(s.flow.stores[probes].key_type), built, member, probes.index,
+                      s.type(s.flow.stores[probes].key_type), built, member, copied.index,
                       s.member(transit));
-  write_case(upkeep.receive, probes,
+  write_case(upkeep.receive, copied,
              fmt::format("{}.receive(parcel, {});", member, s.member(probes)));
   upkeep.shared_end.line("{}.clear();", member);
 }
@@ -71,6 +104,7 @@ void declare_transits(const plan::Plan& plan, Spelling& s, const StoreEmitter& s
         s.member(id), id.index, transit.in_order,
         output ? fmt::format(", {}", s.flow.endpoints[output].index) : "");
     if (transit.evens_out) declare_hot_keys(s, id, s.flow.paths[to[0]].queue, upkeep);
+    deliver_tasks_with(s, id, to[0], upkeep);
     if (output) upkeep.shared_end.line("if (!is_leader_) {}.flush();", s.member(output));
     if (transit.time) write_case(upkeep.hand_over, id, s.member(id) + ".hand_over();");
     write_case(upkeep.receive, id, PathEmitter(plan, s, stores, to[0]).emit_arrivals(to[1]).text());
@@ -79,6 +113,7 @@ void declare_transits(const plan::Plan& plan, Spelling& s, const StoreEmitter& s
     const plan::Store& store = s.flow.stores[id];
     if (store.combines || (store.split && store.kind == StoreKind::Region))
       declare_own_transit(s, id, upkeep);
+    if (store.lends) declare_lending(s, id, upkeep);
   }
 }
 

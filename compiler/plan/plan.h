@@ -219,8 +219,10 @@ struct Store {
   bool copied = false;     // Of a Relation that is split, or a Transit: all workers get each row.
   bool evens_out = false;  // Of a Transit to Probes: a hot key's partners come to its rows instead.
   bool combines = false;   // Each worker reduces the rows that it has, and sends the results on.
-  bool in_order = false;   // What it gets from a dealt input comes in that input's order.
-  bool seeded = false;     // It has a result even with no rows.
+  bool lends = false;      // A join's side: all workers make the pairs of its rows with a hot key.
+  bool for_strays = false;  // It combines only in a tick in which a join has shared a hot key.
+  bool in_order = false;    // What it gets from a dealt input comes in that input's order.
+  bool seeded = false;      // It has a result even with no rows.
   bool keeps_rows = false;  // Its reducer cannot undo a value, and goes over the group again.
   bool stays = false;       // Its rows are Δ+: it holds rows once any has come.
   bool wakes = false;       // While it holds rows, another tick runs.
@@ -419,6 +421,17 @@ inline bool may_even_out(const Dataflow& flow, const Path& path) {
     return false;
   const Store& built = flow.stores[sides_of(flow, path.queue)[1 - side_of(flow, path.queue)]];
   return built.split && built.lifetime == Lifetime::Tick;
+}
+
+// Whether any worker could make the pairs of its rows, given those and their partners.
+inline bool may_lend(const Dataflow& flow, const Path& path) {
+  if (!path.queue || !is_side_of_join(flow.stores[path.queue])) return false;
+  const auto is_plain = [&](StoreId side) {
+    const Store& store = flow.stores[side];
+    return store.split && store.kind != StoreKind::Facts && !store.ordered;
+  };
+  return std::ranges::all_of(sides_of(flow, path.queue), is_plain) &&
+         std::ranges::count(path.steps, StepKind::Probe, &Step::kind) == 1;
 }
 
 // Those that one of the first Relation's tests reads.

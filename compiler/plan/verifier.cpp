@@ -251,6 +251,8 @@ class DataflowVerifier {
     List<std::array<PathId, 2>, Store> targets(flow_.stores.size());
     for (const Path& path : flow_.paths) {
       require(!path.on_all_workers || !path.row, "only the schedule can run a path on all");
+      require(!path.queue || !flow_.stores[path.queue].lends || may_lend(flow_, path),
+              "only a side of a split join without an order can lend its pairs");
       for (const Step& step : path.steps) {
         if (step.kind != StepKind::Exchange || step.stores.empty()) continue;
         const PathId earlier = std::exchange(targets[step.stores[0]][step.side], step.paths[0]);

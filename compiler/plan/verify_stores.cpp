@@ -34,6 +34,7 @@ class StoreVerifier {
     require(store_.kind == Tuples || store_.rules.empty(), "only tuples can have rules");
     require(store_.split == first().split, "it must be split as the store that it is beside");
     require(!store_.combines || merges_partial_results(store_), "its results cannot be merged");
+    require(!store_.for_strays || store_.combines, "only one that combines can do so for strays");
     require(!store_.copied || store_.kind == Relation || store_.kind == Transit,
             "it cannot be copied");
     require(!store_.evens_out || (store_.kind == Transit && !store_.copied && !store_.time),

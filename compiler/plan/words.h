@@ -38,12 +38,14 @@ inline constexpr auto kMetadata = words("none", "numbers", "positions");
 static_assert(kStoreKinds.size() == static_cast<size_t>(StoreKind::Transit) + 1);
 static_assert(kStepKinds.size() == static_cast<size_t>(StepKind::Derive) + 1);
 
-inline constexpr std::array<std::pair<std::string_view, bool Store::*>, 14> kStoreFlags = {
+inline constexpr std::array<std::pair<std::string_view, bool Store::*>, 16> kStoreFlags = {
     {{"distinct", &Store::distinct},
      {"split", &Store::split},
      {"copied", &Store::copied},
      {"evens_out", &Store::evens_out},
      {"combines", &Store::combines},
+     {"for_strays", &Store::for_strays},
+     {"lends", &Store::lends},
      {"in_order", &Store::in_order},
      {"seeded", &Store::seeded},
      {"keeps_rows", &Store::keeps_rows},

@@ -64,15 +64,26 @@ class Exchanger {
         bring_rows_to(id);
       }
     }
-    for (const auto& [id, transit] : transits_) {
-      flow_.stores[transit].evens_out = may_even_out(flow_, flow_.paths[id]) &&
-                                        !relied_on_.contains(id) &&
-                                        !flow_.stores[transit].in_order && !flow_.teamed;
-    }
+    if (!flow_.teamed) share_hot_keys();
   }
 
  private:
   using Sender = std::pair<PathId, size_t>;
+
+  // A join may make a pair anywhere, unless a later store relies on finding it with its owner.
+  void share_hot_keys() {
+    for (const PathId id : flow_.paths.ids()) {
+      const Path& path = flow_.paths[id];
+      if (relied_on_.contains(id) || !may_lend(flow_, path)) continue;
+      flow_.stores[path.queue].lends = true;
+      if (const auto transit = transits_.find(id); transit != transits_.end()) {
+        plan::Store& rows = flow_.stores[transit->second];
+        rows.evens_out = may_even_out(flow_, path) && !rows.in_order;
+      }
+      for (const StoreId groups : could_combine_[id])
+        flow_.stores[groups].combines = flow_.stores[groups].for_strays = true;
+    }
+  }
 
   static NodeId node_of(const Path& path) { return NodeId(path.origin.index); }
   std::string& why_not_shared(const Step& step) {
@@ -223,18 +234,23 @@ class Exchanger {
     const Need& need = needs_[id];
     const Path& path = flow_.paths[id];
     std::vector<Sender> away;
+    std::set<PathId> owed_to;
     bool dealt = false;
     for (const Sender& sender : senders_[id]) {
       const Whereabouts rows = as_sent(sender);
       if (need.kind == Need::Kind::AtLeader && !rows.spread) continue;
       if (need.kind == Need::Kind::AtOwner && rows.key == need.key) {
-        relied_on_.insert(rows.owed_to.begin(), rows.owed_to.end());
+        owed_to.insert(rows.owed_to.begin(), rows.owed_to.end());
         continue;
       }
       away.push_back(sender);
       dealt |= rows.dealt;
     }
-    if (away.empty()) return;
+    if (!may_combine(path)) relied_on_.insert(owed_to.begin(), owed_to.end());
+    if (away.empty()) {
+      for (const PathId feeder : owed_to) could_combine_[feeder].push_back(path.queue);
+      return;
+    }
     const bool tells = order_.tells(node_of(path));
     if (may_combine(path)) {
       flow_.stores[path.queue].combines = true;
@@ -293,6 +309,8 @@ class Exchanger {
   std::map<PathId, StoreId> transits_;
   // Those whose rows spare a later exchange by being with their owner.
   std::set<PathId> relied_on_;
+  // For the others: the stores that would have to combine, if some of those rows were elsewhere.
+  std::map<PathId, std::vector<StoreId>> could_combine_;
 };
 
 }  // namespace

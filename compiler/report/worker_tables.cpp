@@ -25,9 +25,10 @@ std::string route_of(const plan::Store& store) {
                      : store.key.size() == 1
                          ? fmt::format("by column {}", store.key[0])
                          : fmt::format("by columns {}", fmt::join(store.key, ", ")),
-                     store.in_order    ? ", in order"
-                     : store.evens_out ? ", unless hot"
-                                       : "");
+                     store.in_order     ? ", in order"
+                     : store.for_strays ? ", if a key is hot"
+                     : store.evens_out  ? ", unless hot"
+                                        : "");
 }
 
 std::string reason_for(const Node& node, const plan::Origin& origin, const plan::Store& store) {
@@ -61,6 +62,9 @@ std::vector<Table> worker_tables(const Program& program) {
       add(exchanges, input.origin, {"stretches of files, to all", "any worker can parse them"});
   }
   for (const plan::Store& store : flow.stores) {
+    if (store.lends)
+      add(exchanges, store.origin,
+          {"a hot key's pairs, to all", "others would wait for its owner"});
     if (store.kind != plan::StoreKind::Transit && !store.combines &&
         (store.kind != plan::StoreKind::Region || !store.split))
       continue;

@@ -49,6 +49,20 @@ source_batch(sales) -> map(|sale| (sale.shop, sale.amount)) -> [0]joined;
 source_batch(staff) -> [1]joined;
 joined = join_multiset() -> map(|(_, (amount, clerk))| amount + clerk) -> pairs;
 """
+# A hot key with few rows and most of the pairs, in a join that remembers and takes deletions.
+MANY_PAIRS = """
+input offers: (i64, i64);
+input visits: (i64, i64, i64);
+output pairs; output totals;
+visits -> map(|(shop, guest, diff)| ((shop, guest), diff)) -> integrate() -> [0]shown;
+offered = offers -> persist();
+offered -> [1]shown;
+shown = join_multiset() -> map(|(_, (guest, offer))| guest * 10000 + offer) -> changes() -> pairs;
+
+offered -> [0]rivals;
+offered -> [1]rivals;
+rivals = join_multiset() -> map(|(shop, (a, b))| (shop, a * b)) -> aggregate_keyed(|x| sum(x)) -> seal() -> totals;
+"""
 
 
 def row(n):
@@ -86,6 +100,28 @@ class ThreadsTest(RunningTest):
         error = self.run_to_end(program, status=1).stderr
         self.assertIn("sales5.csv.gz:3:2", error)
         self.assertEqual(self.run_to_end(program, "--threads=2", status=1).stderr, error)
+
+    def test_the_pairs_of_a_hot_key_are_shared(self):
+        offers = [(7 if n % 40 == 0 else n + 8, n % 9973) for n in range(20_000)]
+        visits = [(7 if n % 40 == 0 else n + 8, n, 1) for n in range(20_000)]
+        visits += [(shop, guest, -1) for shop, guest, _ in visits[::3]]
+        for name, rows in (("offers", offers), ("visits", visits)):
+            self.write(f"{name}.csv", "".join(",".join(map(str, row)) + "\n" for row in rows))
+        program = [*self.built(MANY_PAIRS), "--in=offers=offers.csv", "--in=visits=visits.csv", "--batch=20000"]
+
+        def results(*options, files=("pairs.jsonl",)):
+            self.run_to_end(program, "--out=totals=totals.jsonl", *options)
+            return sorted(self.read("totals.jsonl").split()), [sorted(self.read(name).split()) for name in files]
+
+        totals, [pairs] = results("--out=pairs=pairs.jsonl")
+        self.assertIn(f"[7,{sum(offer for shop, offer in offers if shop == 7) ** 2}]", totals)
+        self.assertEqual(len(pairs), sum(500 if shop == 7 else 1 for shop, _, _ in visits))
+        self.assertTrue(results("--out=pairs=pairs.jsonl", "--threads=2") == (totals, [pairs]))
+        if shutil.which("mpirun"):
+            files = [f"{rank}.jsonl" for rank in range(3)]
+            shared_totals, shares = results("--ranks=3", "--out=pairs={rank}.jsonl", files=files)
+            self.assertTrue((shared_totals, sorted(line for share in shares for line in share)) == (totals, pairs))
+            self.assertLess(max(map(len, shares)), 0.6 * len(pairs))
 
     @unittest.skipUnless(SLOW, "builds the runtime again")
     def test_under_thread_sanitizer(self):

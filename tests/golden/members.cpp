@@ -23,8 +23,8 @@ struct Functions {
 
 struct Flow final : hf::Flow, Functions, hf::Stages {
   explicit Flow(hf::Host& host) : Functions(host), Stages(host, {}) {
-    store_all_lattice_merge_.combine_for(transit_all_lattice_merge_, false);
-    store_all_lattice_merge2_.combine_for(transit_all_lattice_merge2_, false);
+    store_all_lattice_merge_.combine_for(transit_all_lattice_merge_, false, false);
+    store_all_lattice_merge2_.combine_for(transit_all_lattice_merge2_, false, false);
   }
 
   hf::Groups<hf::Unit, hf::SetUnion<hf::i64>, hf::One, hf::SetUnion<hf::i64>> store_all_lattice_merge_;

@@ -52,7 +52,7 @@ struct Totals0 {
 
 struct Flow final : hf::Flow, Functions, hf::Stages {
   explicit Flow(hf::Host& host) : Functions(host), Stages(host, {}) {
-    store_aggregate_keyed_.combine_for(transit_aggregate_keyed_, true);
+    store_aggregate_keyed_.combine_for(transit_aggregate_keyed_, true, false);
   }
 
   hf::Groups<hf::String, Trade_3, hf::One, Totals0> store_aggregate_keyed_;

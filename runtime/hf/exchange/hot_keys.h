@@ -43,12 +43,14 @@ class HotKeys {
       } else {
         join.template load_pushed<Built>();
         copied_.add(key);
+        transit_.note_strays();
       }
     }
   }
 
   void clear() {
     for (Table<K, u32>* const table : {&samples_, &asked_, &copied_}) table->clear();
+    until_sample_ = kRowsPerSample;
     sampled_ = 0;
   }
 

@@ -128,6 +128,8 @@ class Transit {
   void send_to(size_t worker, const Ts&... values) {
     put(worker, values...);
   }
+  // Gives where the caller is to pack so many rows.
+  Bytes& add_rows(size_t worker, size_t count);
   // For a row that stays although another worker owns its key.
   bool keeps_anyway() { return count_row(), true; }
   // To each worker from that one on.
@@ -137,7 +139,11 @@ class Transit {
   }
 
   // In the middle of a stage too, what the other has brought is then delivered before this one's.
-  void deliver_after(Transit& other) { goes_first_ = &other; }
+  void deliver_after(Transit& other) { go_first_.push(&other); }
+  // A *stray* is a pair that a join makes on another worker than the owner of its key. These two
+  // are about any join on this worker, in this tick.
+  void note_strays();
+  bool has_strays() const;
   // Says that a store has something to send before the stage ends.
   void expect_hand_over() {
     if (!expects_hand_over_) note_hand_over();
@@ -173,7 +179,7 @@ class Transit {
   Worker* const worker_;
   const u32 number_;
   const bool in_order_;
-  Transit* goes_first_ = nullptr;
+  Array<Transit*> go_first_;
   size_t self_ = 0, stays_at_ = 0;
   size_t until_count_ = 1, rows_ = 0;  // The first row since a trade is reported at once.
   bool expects_hand_over_ = false, is_delivering_ = false;

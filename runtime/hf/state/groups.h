@@ -30,10 +30,12 @@ class Groups {
   }
 
   // With several workers, each may first reduce the rows that it has to partial results, and send
-  // those to the owners of their keys. This makes absorb() do the first.
-  void combine_for(Transit& transit, bool is_split) {
+  // those to the owners of their keys. This makes absorb() do the first. If all rows but
+  // `strays` come to their owners anyway, it does so only in a tick that has some.
+  void combine_for(Transit& transit, bool is_split, bool strays) {
     combines_for_ = transit.is_used() ? &transit : nullptr;
     is_split_ = is_split;
+    only_for_strays_ = strays;
   }
   bool has_many_partials() const { return partials_.size() >= tuned(1 << 15, 3); }
   [[gnu::noinline]] void hand_over() {
@@ -98,7 +100,8 @@ class Groups {
   template <class Add, class Touch>
   void take(const Add& add, const Touch& touch) {
     inbox_.drain([&](Span<Update> rows) {
-      const bool is_partial = combines_for_ != nullptr;
+      const bool is_partial =
+          combines_for_ != nullptr && (!only_for_strays_ || combines_for_->has_strays());
       if (is_partial) combines_for_->expect_hand_over();
       Table<K, State>& table = is_partial ? partials_ : groups_;
       if constexpr (std::is_empty_v<K>) {
@@ -123,6 +126,7 @@ class Groups {
   Table<K, State> groups_, partials_;
   Transit* combines_for_ = nullptr;
   bool is_split_ = false;  // If not, the leader owns all keys.
+  bool only_for_strays_ = false;
 };
 
 // Groups that report how their results changed. `result(state)` gives an Option<Result>, and a

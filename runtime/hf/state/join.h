@@ -13,12 +13,34 @@ namespace hf {
 
 template <class K, class Left, class Right>
 class Join {
+  using Heads = Pair<typename Left::Head, typename Right::Head>;
+
+ public:
+  using Key = K;
   template <int Port>
   using Side = std::conditional_t<Port == 0, Left, Right>;
   template <int Port>
   using Update = Row<K, typename Side<Port>::Value, typename Side<Port>::Weight>;
 
- public:
+  // A row that changed what its side shows.
+  template <int P>
+  struct Change {
+    const auto& partners() const { return half<1 - P>(*heads); }
+
+    const Update<P>* row;
+    const Heads* heads;
+    [[no_unique_address]] typename Side<P>::Weight weight;
+  };
+  // Takes changes away, to have their pairs made elsewhere, and gives how many are left.
+  template <int P>
+  class Lender {
+   public:
+    virtual size_t lend(Span<Change<P>> changes) = 0;
+
+   protected:
+    ~Lender() = default;
+  };
+
   explicit Join(Site site) : site_(site), ports_{Port<0>(site), Port<1>(site)} {}
 
   // Gives whether this is a good moment to run the port.
@@ -38,6 +60,22 @@ class Join {
   template <int P, class Emit, class Distinct = Unit>
   void run(const Emit& emit, const Distinct& distinct = {}) {
     half<P>(ports_).inbox.drain([&](Span<Update<P>> rows) { apply<P>(rows, emit, distinct); });
+  }
+
+  template <int P>
+  void lend_to(Lender<P>& lender) {
+    half<P>(ports_).lender = &lender;
+  }
+  // Emits what a row of port P makes with one of the other.
+  template <int P>
+  [[gnu::always_inline]] void pair(const auto& emit, const K& key, const auto& own,
+                                   const auto& own_weight, const auto& other,
+                                   const auto& other_weight) const {
+    if constexpr (P == 0) {
+      emit(key, own, other, times(own_weight, other_weight, site_));
+    } else {
+      emit(key, other, own, times(other_weight, own_weight, site_));
+    }
   }
 
   // For a side of Facts, between the phases.
@@ -172,8 +210,6 @@ class Join {
   }
 
  private:
-  using Heads = Pair<typename Left::Head, typename Right::Head>;
-
   template <int P>
   static constexpr bool kHolds = std::is_same_v<typename Side<P>::Weight, i64>;
   struct NothingHeld {
@@ -186,6 +222,7 @@ class Join {
 
     Side<P> side;
     Inbox<Update<P>> inbox;
+    Lender<P>* lender = nullptr;
     std::conditional_t<kHolds<P>, Counts<Pair<K, typename Side<P>::Value>>, NothingHeld> held;
     // For a threshold: a key, a value that goes, and the value that takes its place.
     Array<Tuple<K, typename Side<P>::Value, typename Side<P>::Value>> moves;
@@ -203,13 +240,6 @@ class Join {
     return Left::vacant(heads._0) && Right::vacant(heads._1);
   }
 
-  // A row that changed what its side shows.
-  template <int P>
-  struct Change {
-    const Update<P>* row;
-    const Heads* heads;
-    [[no_unique_address]] typename Side<P>::Weight weight;
-  };
   template <int P>
   static constexpr bool kIsUnique =
       std::is_same_v<Side<P>, Marks> || std::is_same_v<Side<P>, Facts>;
@@ -220,22 +250,20 @@ class Join {
   void apply(Span<Update<P>> rows, const Emit& emit, const Distinct& distinct) {
     Heads* heads[kBlock];
     Change<P> changes[kBlock];
-    for (const Change<P>& change : Span<Change<P>>{changes, store<P>(rows, heads, changes)}) {
+    Span<Change<P>> own = {changes, store<P>(rows, heads, changes)};
+    if (Lender<P>* const lender = half<P>(ports_).lender) own.size = lender->lend(own);
+    for (const Change<P>& change : own) {
       const Update<P>& row = *change.row;
       if constexpr (std::is_same_v<Side<P>, Marks>) distinct(row.key);
       if constexpr (std::is_same_v<Side<P>, Facts>) distinct(row.key, change.weight);
       const auto pair_with = [&](const auto& value, auto weight) {
-        if constexpr (P == 0) {
-          emit(row.key, row.value, value, times(change.weight, weight, site_));
-        } else {
-          emit(row.key, value, row.value, times(weight, change.weight, site_));
-        }
+        pair<P>(emit, row.key, row.value, change.weight, value, weight);
       };
       if constexpr (requires { side<P>().bounds; }) {
         const auto query = [&] { return side<P>().bounds(row.value); };
-        side<1 - P>().for_each_overlapping(half<1 - P>(*change.heads), query, pair_with);
+        side<1 - P>().for_each_overlapping(change.partners(), query, pair_with);
       } else {
-        side<1 - P>().for_each(half<1 - P>(*change.heads), pair_with);
+        side<1 - P>().for_each(change.partners(), pair_with);
       }
     }
     if constexpr (!std::is_same_v<typename Side<P>::Weight, One>) erase_vacant<P>(rows, heads);
@@ -268,17 +296,11 @@ class Join {
       Heads& heads = keys_[keys_.add(move._0).id];
       side<P>().apply(half<P>(heads), move._2, 1, site_, [](i64) {});
       side<P>().apply(half<P>(heads), move._1, -1, site_, [](i64) {});
-      const auto pair = [&](const auto& own, const auto& other, i64 weight) {
-        if constexpr (P == 0) {
-          emit(move._0, own, other, weight);
-        } else {
-          emit(move._0, other, own, weight);
-        }
-      };
       side<1 - P>().for_each_between(half<1 - P>(heads), side<P>().bounds(move._1),
                                      side<P>().bounds(move._2), [&](const auto& value, i64 count) {
-                                       pair(move._1, value, wrapping_negate(count));
-                                       pair(move._2, value, count);
+                                       pair<P>(emit, move._0, move._1, One{}, value,
+                                               wrapping_negate(count));
+                                       pair<P>(emit, move._0, move._2, One{}, value, count);
                                      });
     }
     half<P>(ports_).moves.clear();

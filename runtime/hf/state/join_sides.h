@@ -205,6 +205,7 @@ struct Absence {
   }
   static void prefetch(i64, const auto&...) {}
   static bool shows_rows(i64 count) { return count <= 0; }
+  static size_t size(i64 count) { return shows_rows(count); }
   static bool vacant(i64 count) { return count == 0; }
   static bool blank() { return false; }
   static void clear() {}

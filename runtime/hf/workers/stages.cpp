@@ -41,6 +41,16 @@ char* Transit::add_row(size_t worker, size_t size) {
   return leaving_[worker].bytes.extend(size);
 }
 
+Bytes& Transit::add_rows(size_t worker, size_t count) {
+  for (size_t i = 0; i < count; ++i) count_row();
+  leaving_[worker].rows += count;
+  return leaving_[worker].bytes;
+}
+
+void Transit::note_strays() { worker_->note_strays(); }
+
+bool Transit::has_strays() const { return worker_->has_strays(); }
+
 void Transit::report_rows() { worker_->count_rows(*this); }
 
 void Transit::note_hand_over() { worker_->expect_hand_over(*this); }

@@ -141,7 +141,7 @@ void Worker::take_arrivals() {
 
 void Worker::deliver(Transit& transit) {
   if (std::exchange(transit.is_delivering_, true)) return;  // Or rows would overtake others.
-  if (transit.goes_first_ != nullptr) deliver(*transit.goes_first_);
+  for (Transit* const first : transit.go_first_) deliver(*first);
   for (size_t i = 0; i < transit.arrived_.size(); ++i) {  // More may arrive meanwhile.
     Parcel parcel = std::move(transit.arrived_[i]);
     stages_->receive(transit.number_, parcel);

@@ -35,6 +35,8 @@ class alignas(128) Worker {
   void attach(Transit& transit);
   void count_rows(Transit& transit);
   void expect_hand_over(Transit& transit);
+  void note_strays() { tick_of_strays_ = host_.tick(); }
+  bool has_strays() const { return tick_of_strays_ == host_.tick(); }
 
   // An order that all carry out together has these two parts. They keep the flow's failure, so that
   // the others are not left waiting. `stretches` is for a Deal, and null if this worker lacks them.
@@ -83,6 +85,7 @@ class alignas(128) Worker {
   std::vector<Letter> mail_;
   std::vector<Bytes> spare_buffers_;  // Of parcels that have been delivered.
   size_t traffic_ = 0;
+  i64 tick_of_strays_ = -1;
   bool is_dealing_ = false, keeps_order_ = false;
   bool holds_back_ = false;  // Rows that must arrive in order wait until no worker is busy.
   Stretches::Extent dealt_;
