@@ -1,6 +1,9 @@
 #include "hf/datalog/database.h"
 
 #include <algorithm>
+#include <array>
+#include <optional>
+#include <span>
 
 #include "hf/datalog/columns.h"
 #include "hf/datalog/stratum.h"
@@ -33,11 +36,19 @@ struct Database::State {
     u32 origin;
     size_t kept = 0;  // By the last sweep.
   };
+  // It waits for others, so that their cache misses overlap.
+  struct Given {
+    Stored* to;
+    std::optional<i64> difference;
+    u32 tuple[kMostColumns];
+  };
 
   Atom atom(const AtomText& text) {
     return {&relations[text.relation].relation,
             text.variables.size == 0 ? std::vector{kZero} : listed(text.variables), text.negated};
   }
+  void give(u32 relation, Listed<u32> tuple, std::optional<i64> difference);
+  void store_given();
   void new_rank();
   void sweep(Values& of);
 
@@ -48,7 +59,25 @@ struct Database::State {
   std::deque<Stored> relations = {};
   std::deque<Stratum> strata = {};
   std::vector<Values> values = {};
+  std::array<Given, 16> given = {};
+  size_t given_count = 0;
 };
+
+void Database::State::give(u32 relation, Listed<u32> tuple, std::optional<i64> difference) {
+  Given& next = given[given_count++];
+  next.to = &relations[relation];
+  next.difference = difference;
+  for (u32 i = 0; i < next.to->relation.arity(); ++i) next.tuple[i] = numbers_of(tuple)[i];
+  next.to->relation.all().prefetch(next.tuple);
+  if (given_count == given.size()) store_given();
+}
+
+void Database::State::store_given() {
+  for (const Given& each : std::span(given).first(std::exchange(given_count, 0))) {
+    each.difference ? each.to->relation.change_count(each.tuple, *each.difference, each.to->site)
+                    : each.to->relation.insert(each.tuple);
+  }
+}
 
 // Only the order of ranks counts, so they are moved together before they would run out.
 void Database::State::new_rank() {
@@ -121,25 +150,27 @@ void Database::add_rule(u32 origin, AtomText head, Listed<AtomText> body, Listed
 }
 
 void Database::insert(u32 relation, Listed<u32> tuple) {
-  state_->relations[relation].relation.insert(numbers_of(tuple));
+  state_->give(relation, tuple, std::nullopt);
 }
 
 void Database::change(u32 relation, Listed<u32> tuple, i64 difference) {
-  State::Stored& stored = state_->relations[relation];
-  stored.relation.change_count(numbers_of(tuple), difference, stored.site);
+  state_->give(relation, tuple, difference);
 }
 
 void Database::derive(u32 stratum) {
+  state_->store_given();
   state_->strata[stratum].update(state_->host, [&](size_t) { state_->new_rank(); });
 }
 
 void Database::flush(u32 relation, TupleVisitor visit) {
+  state_->store_given();
   const State::Stored& stored = state_->relations[relation];
   visit_in_order(stored.relation.removed(), stored.columns, -1, visit);
   visit_in_order(stored.relation.added(), stored.columns, 1, visit);
 }
 
 void Database::end_tick() {
+  state_->store_given();
   for (State::Stored& each : state_->relations) {
     each.relation.end_tick((each.traits & kForgets) != 0);
   }

@@ -34,6 +34,11 @@ class SetsByKey {
     return view(head_of(hashed(key)));
   }
 
+  void prefetch(const u32* key) const {
+    if (!direct_) return fetch_ahead(slot(home(key)));
+    if (only(key) - base_ < capacity_) fetch_ahead(&direct(only(key) - base_));
+  }
+
   // A quick test, which a few keys pass that are not there.
   [[gnu::always_inline]] bool may_have(const u32* key) const {
     if (direct_) return only(key) - base_ < capacity_ && !is_free(direct(only(key) - base_));
