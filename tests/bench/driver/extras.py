@@ -9,7 +9,7 @@ from pathlib import Path
 from durable import durable
 from measure import Command, JobError, call
 from ranks import ranks
-from recursive import recursive
+from recursive import recursive, recursive_on_threads
 from services import pauses, postgres, simulation
 from workshop import BENCH, Workshop, cxx
 
@@ -135,6 +135,7 @@ def cycle_on_cluster(workshop: Workshop, scale: float, runs: int) -> Iterator[st
 
 EXTRAS: dict[str, Callable[[Workshop, float, int], Iterator[str]]] = {
     "recursive": recursive,
+    "recursive-2": recursive_on_threads,
     "build": build_times,
     "latency": latency,
     "durable": durable,

@@ -75,6 +75,10 @@ SELECT 'matches', 'checksum' UNION ALL
 SELECT count(*)::TEXT, sum(key + l.value + r.value)::TEXT FROM "left" l JOIN "right" r USING (key)"""
 JOIN_ONCE = Job("join-once", JOIN.program, JOIN.inputs, sql=JOIN_SQL)
 JOIN_TINY = replace(JOIN_ONCE, name="join-tiny", options="--batch 20")
+# Both sides are skewed, so that one key has nearly half of the pairs.
+HOT_PAIRS = replace(
+    LOOKUP, name="hot-pairs", inputs={"facts": "zipf-facts", "keys": "zipf-facts"}, size=300_000, runs=2
+)
 LOOKUP_JSON = replace(LOOKUP, name="lookup-json", json=True, against="lookup")
 
 CLOSURE_SQL = """
@@ -137,8 +141,8 @@ GROUPS: dict[str, list[Job]] = {
     ],
 }
 GROUPS["wider"] = [replace(job, runs=3) for job in GROUPS["wider"]]
-THREADED = [*GROUPS["main"], JOIN_ONCE, JOIN_TINY, MANY_KEYS, WINDOW, *GROUPS["wider"]]
-GROUPS["threads"] = [JOIN_ONCE, *map(on_two_threads, THREADED)]
+THREADED = [*GROUPS["main"], JOIN_ONCE, JOIN_TINY, MANY_KEYS, WINDOW, *GROUPS["wider"], HOT_PAIRS]
+GROUPS["threads"] = [JOIN_ONCE, HOT_PAIRS, *map(on_two_threads, THREADED)]
 GROUPS["tenfold"] = [
     replace(job, name=f"{job.name}-x10", scale=10, against=job.name, peers=(), expected="", runs=1)
     for job in GROUPS["main"] + GROUPS["wider"]

@@ -12,6 +12,7 @@ from workshop import BENCH, Workshop
 
 FOLDER = BENCH / "recursive"
 EDITED_FACTS = 100  # Of each input.
+LARGE_SCALES = {"aliases": 6, "cousins": 7, "pointers": 3, "visible": 30}  # Each takes one thread over five seconds.
 
 
 def inputs_of(program: str) -> dict[str, str]:
@@ -67,7 +68,6 @@ def contenders(workshop: Workshop, job: str, data: Path) -> dict[str, Command]:
         source = workshop.work / f"{job}-{variant}.hf"
         source.write_text(text)
         commands[variant] = [workshop.build(source), *(f"--in={name}={data / name}.facts" for name in inputs)]
-    commands["two threads"] = [*commands["hf"], "--threads", "2"]
     commands["integrate"] += edit_options(data, inputs)
     shutil.copy(FOLDER / f"{job}.dl", workshop.work / f"{job}-dl.dl")
     commands["the .dl"] = [workshop.build(workshop.work / f"{job}-dl.dl"), "-F", data]
@@ -81,8 +81,6 @@ def contenders(workshop: Workshop, job: str, data: Path) -> dict[str, Command]:
 
 def describe(variant: str, cost: Cost, plain: Cost) -> str:
     memory = f"{cost.memory:.0f} MiB ({cost.memory / plain.memory:.2f}×)"
-    if variant == "two threads":
-        return f"{plain.wall / cost.wall:.2f} times as fast, {memory}"
     if cost.first_tick and cost.later_tick:
         return (
             f"loading {cost.first_tick:.2f} s ({cost.first_tick / plain.wall:.2f}×), {memory}; "
@@ -91,15 +89,31 @@ def describe(variant: str, cost: Cost, plain: Cost) -> str:
     return f"{cost.cpu:.2f} s ({cost.cpu / plain.cpu:.2f}×), {memory}"
 
 
+def compare(job: str, commands: dict[str, Command], runs: int) -> dict[str, Cost]:
+    rounds = [{variant: measure(command) for variant, command in commands.items()} for _ in range(runs)]
+    answers = {variant: output.split()[-1] for variant, (_, output) in rounds[-1].items()}
+    if len(set(answers.values())) != 1:
+        raise JobError(f"WRONG ANSWER: {job} gives {answers}")
+    return {variant: best([results[variant][0] for results in rounds]) for variant in commands}
+
+
 def recursive(workshop: Workshop, scale: float, runs: int) -> Iterator[str]:
     data = workshop.work / "data" / f"recursive-{scale:g}"
     call([sys.executable, FOLDER / "generate.py", data, str(scale)])
     for job in sorted(path.stem for path in FOLDER.glob("*.dl")):
-        commands = contenders(workshop, job, data)
-        rounds = [{variant: measure(command) for variant, command in commands.items()} for _ in range(runs)]
-        costs = {variant: best([results[variant][0] for results in rounds]) for variant in commands}
-        answers = {variant: output.split()[-1] for variant, (_, output) in rounds[-1].items()}
-        if len(set(answers.values())) != 1:
-            raise JobError(f"WRONG ANSWER: {job} gives {answers}")
+        costs = compare(job, contenders(workshop, job, data), runs)
         for variant, cost in costs.items():
             yield f"{job:<10}{variant:<13}{describe(variant, cost, costs['hf'])}"
+
+
+def recursive_on_threads(workshop: Workshop, scale: float, runs: int) -> Iterator[str]:
+    for job, size in LARGE_SCALES.items():
+        data, source = workshop.work / "data" / f"{job}-{scale * size:g}", FOLDER / f"{job}.hf"
+        call([sys.executable, FOLDER / "generate.py", data, str(scale * size), job])
+        inputs = [f"--in={name}={data / name}.facts" for name in inputs_of(source.read_text())]
+        program = workshop.build(source)
+        one, two = compare(job, {n: [program, *inputs, "--threads", n] for n in "12"}, runs).values()
+        yield (
+            f"{job:<10}at {size} times the size: {one.wall:.2f} s and {one.memory:.0f} MiB; two threads are "
+            f"{one.wall / two.wall:.2f} times as fast, with {two.cpu / one.cpu:.2f} times the CPU time"
+        )
