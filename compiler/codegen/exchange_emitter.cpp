@@ -32,11 +32,15 @@ void declare_own_transit(const Spelling& s, StoreId id, Upkeep& upkeep) {
     return write_case(upkeep.receive, id, member + ".adopt(parcel);");
   }
   upkeep.setup.line("{}.combine_for({}, {}, {});", member, transit, store.split, store.for_strays);
+  const std::string merge =
+      store.weight.counted
+          ? fmt::format("agg::merge_balances(state, later, {})", s.site(store.origin))
+      : store.reducer == plan::Reducer::Merge ? "merge_into(state, later)"
+                                              : "agg::merge(state, later)";
   write_case(
       upkeep.receive, id,
       fmt::format(
-          "{}.adopt(parcel, [](auto& state, const auto& later) {{ hf::{}(state, later); }}{});",
-          member, store.reducer == plan::Reducer::Merge ? "merge_into" : "agg::merge",
+          "{}.adopt(parcel, [](auto& state, const auto& later) {{ hf::{}; }}{});", member, merge,
           store.report == plan::Report::Nothing ? "" : ", " + s.helper("before", id) + "()"));
 }
 

@@ -404,10 +404,20 @@ inline uint32_t side_of(const Dataflow& flow, StoreId id) {
   return id.index - first_side(flow, id).index;
 }
 
-// Whether a result for some rows can be merged with that for later ones.
+// Whether a result for some rows can be merged with that for later ones. Under deletions that takes
+// sums, since one worker may get the deletion of a row that another got.
 inline bool merges_partial_results(const Store& store) {
-  return store.kind == StoreKind::Groups && !store.weight.counted && !store.best_first &&
-         (store.reducer == Reducer::Aggregate || store.reducer == Reducer::Merge);
+  if (store.kind != StoreKind::Groups || store.best_first) return false;
+  if (!store.weight.counted)
+    return store.reducer == Reducer::Aggregate || store.reducer == Reducer::Merge;
+  const auto only_sums = [](const AggregateCall& call) {
+    using enum AggregateKind;
+    constexpr std::array kOfSums = {Count,      Sum,         Mean, Variance, Stddev,
+                                    Covariance, Correlation, Any,  All};
+    return std::ranges::count(kOfSums, call.kind) != 0;
+  };
+  return store.weight == kDifference && store.reducer == Reducer::Aggregate && !store.keeps_rows &&
+         store.aggregation && std::ranges::all_of(store.aggregation->calls, only_sums);
 }
 // Whether all workers work on it.
 inline bool is_shared(const Store& store) { return store.split || store.combines; }
