@@ -1,5 +1,6 @@
 """A program on several ranks of Open MPI: what only separate processes can get wrong."""
 
+import itertools
 import os
 import shutil
 import signal
@@ -125,9 +126,12 @@ class RanksTest(RunningTest):
     def test_random_programs(self):
         generator = Path(HFC).parents[1] / "tests/random/random_programs"
         for profile in ("core", "lattice", "signed", "analytics", "timeline", "relational") if SLOW else ("signed",):
-            for seed in range(20 if SLOW else 2):
-                words = [generator, "--profile", profile, "--seed", str(seed), "--count", "1", "--print"]
-                self.write(f"{profile}{seed}.hf", subprocess.check_output(words, text=True).rsplit("\n", 2)[0] + "\n")
+            words = [generator, "--profile", profile, "--count", "1", "--print", "--seed"]
+            cases = (subprocess.check_output([*words, str(seed)], text=True) for seed in itertools.count())
+            # The generator's interpreter also fails where a program outgrows the comparison.
+            whole = (case for case in cases if "//! fails" not in case)
+            for number, case in enumerate(itertools.islice(whole, 20 if SLOW else 2)):
+                self.write(f"{profile}{number}.hf", case.rsplit("\n", 2)[0] + "\n")
         subprocess.run([sys.executable, ROOT / "tests/cases/run", HFC, "--modes", "ranks", self.folder], check=True)
 
 
