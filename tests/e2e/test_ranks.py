@@ -128,9 +128,8 @@ class RanksTest(RunningTest):
         for profile in ("core", "lattice", "signed", "analytics", "timeline", "relational") if SLOW else ("signed",):
             words = [generator, "--profile", profile, "--count", "1", "--print", "--seed"]
             cases = (subprocess.check_output([*words, str(seed)], text=True) for seed in itertools.count())
-            # The generator's interpreter also fails where a program outgrows the comparison.
-            whole = (case for case in cases if "//! fails" not in case)
-            for number, case in enumerate(itertools.islice(whole, 20 if SLOW else 2)):
+            fitting = (case for case in cases if "stopped before its end" not in case and "println!" not in case)
+            for number, case in enumerate(itertools.islice(fitting, 20 if SLOW else 2)):
                 self.write(f"{profile}{number}.hf", case.rsplit("\n", 2)[0] + "\n")
         subprocess.run([sys.executable, ROOT / "tests/cases/run", HFC, "--modes", "ranks", self.folder], check=True)
 

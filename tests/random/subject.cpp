@@ -148,6 +148,7 @@ std::string as_test_case(const Subject& subject, const std::string& comment) {
   });
   if (ordered) text += "//! ordered\n";
   if (subject.expected.error) text += "//! fails error\n";
+  if (!subject.expected.rested) text += "// It was stopped before its end.\n";
   const std::vector<interp::Tick>& in = test.script.ticks;
   const std::vector<interp::Tick>& out = subject.expected.ticks;
   for (size_t tick = 0; tick < std::max(in.size(), out.size()); ++tick) {
