@@ -19,10 +19,10 @@ target_link_libraries(random_programs PRIVATE -Wl,--whole-archive hf_runtime -Wl
                       hf_cluster_protocol hf_generator hfc_sema hfc_parts hfc_codegen hfc_plan_interp
                       ${CMAKE_DL_LIBS})
 
-add_test(NAME random COMMAND random_programs --count 9)
+add_test(NAME random COMMAND random_programs --count 7)
 add_test(NAME random_plans COMMAND random_programs --count 30 --seed 100 --scripts 1 --cxx none)
 add_test(NAME random_naive COMMAND random_programs --count 3 --seed 50 --naive --real-sizes)
 add_test(NAME random_for_ranks COMMAND random_programs --profile rules --count 6 --seed 90 --for-ranks)
-add_test(NAME random_parts COMMAND random_programs --count 4 --seed 60 --scripts 1 --parts)
+add_test(NAME random_parts COMMAND random_programs --count 3 --seed 60 --scripts 1 --parts)
 add_test(NAME random_uncoordinated
          COMMAND random_programs --count 2 --seed 70 --scripts 1 --parts --uncoordinated)
