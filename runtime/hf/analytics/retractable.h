@@ -10,12 +10,8 @@ namespace hf::agg {
 // Merges two structs of accumulators that are all sums. The first counts the rows.
 template <class State>
 void merge_balances(State& into, const State& other, Site site) {
-  const auto count_of = [](const State& state) {
-    Count count = {};
-    state.fields([&](const Count& first, const auto&...) { count = first; });
-    return count;
-  };
-  count_of(into).add(count_of(other).rows, site);  // For its check.
+  const auto first = [](const Count& count, const auto&...) { return count; };
+  into.fields(first).add(other.fields(first).rows, site);  // On a copy, for its check.
   merge(into, other);
 }
 

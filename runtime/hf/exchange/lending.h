@@ -44,7 +44,7 @@ class Tasks {
   Transit transit_;
   const Tuning tuning_;
   i64 tick_ = -1, until_sample_ = 0;
-  Array<Pair<u64, size_t>> samples_;
+  Table<u64, size_t> samples_;
   size_t sample_count_ = 0;
   Array<u64> hot_;
   size_t row_count_ = 0, partner_count_ = 0, partners_per_task_ = 0, pairs_sent_ = 0;

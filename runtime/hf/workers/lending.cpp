@@ -21,21 +21,17 @@ void Tasks::start_block() {
 void Tasks::sample(u64 key) {
   const size_t count = 1 + static_cast<size_t>(-until_sample_) / tuning_.pairs_per_sample;
   until_sample_ += static_cast<i64>(count * tuning_.pairs_per_sample);
-  samples_.push(key, count);
+  samples_[samples_.add(key).id] += count;
   sample_count_ += count;
 }
 
 Span<u64> Tasks::hot_keys() {
   if (sample_count_ >= tuning_.samples_per_choice) {
-    std::ranges::sort(samples_, {}, &Pair<u64, size_t>::_0);
     hot_.truncate(0);
-    for (size_t next = 0; next < samples_.size();) {
-      const u64 key = samples_[next]._0;
-      size_t count = 0;
-      while (next < samples_.size() && samples_[next]._0 == key) count += samples_[next++]._1;
+    samples_.for_each([&](u64 key, size_t count) {
       if (4 * count >= sample_count_) hot_.push(key);
-    }
-    samples_.truncate(0);
+    });
+    samples_.clear();
     sample_count_ = 0;
   }
   return {hot_.begin(), hot_.size()};
