@@ -27,8 +27,9 @@ void declare_own_transit(const Spelling& s, StoreId id, Upkeep& upkeep) {
   const std::string member = s.member(id), transit = s.helper("transit", id);
   upkeep.members.line("hf::Transit {}{{host, {}, {}}};", transit, id.index, store.in_order);
   write_case(upkeep.hand_over, id, member + ".hand_over();");
-  if (store.kind == StoreKind::Region) {
-    upkeep.setup.line("{}.share_by({}, is_leader_);", member, transit);
+  if (!store.combines) {
+    upkeep.setup.line("{}.share_by({}{});", member, transit,
+                      store.kind == StoreKind::Region ? ", is_leader_" : "");
     return write_case(upkeep.receive, id, member + ".adopt(parcel);");
   }
   upkeep.setup.line("{}.combine_for({}, {}, {});", member, transit, store.split, store.for_strays);
@@ -74,18 +75,41 @@ void deliver_tasks_with(const Spelling& s, StoreId transit, PathId target, Upkee
   }
 }
 
-// Copies travel under the number of the side that is copied, which has no pairs to lend.
-void declare_hot_keys(Spelling& s, StoreId transit, StoreId probes, Upkeep& upkeep) {
-  const uint32_t built = 1 - side_of(s.flow, probes);
-  const StoreId copied = sides_of(s.flow, probes)[built];
-  const std::string member = s.helper("hot_keys", transit);
-  s.headers.insert("hf/exchange/hot_keys.h");
-  upkeep.members.line("hf::HotKeys<{}, {}> {}{{host, {}, {}}};",
-                      s.type(s.flow.stores[probes].key_type), built, member, copied.index,
+// Copies travel under the number of the store that is copied, which has no pairs to lend.
+void declare_evening_out(Spelling& s, StoreId transit, const plan::Path& to, Upkeep& upkeep) {
+  const std::string member = s.helper("hot", transit),
+                    key = s.type(s.flow.stores[transit].key_type);
+  const StoreId copied = looked_up_by(s.flow, to);
+  s.headers.insert(copied ? "hf/exchange/copies.h" : "hf/exchange/hot_keys.h");
+  upkeep.shared_end.line("{}.end_tick({});", member, copied ? s.member(copied) : "");
+  if (!copied)
+    return upkeep.members.line("hf::HotRows<{}> {}{{{}}};", key, member, s.member(transit));
+  upkeep.members.line("hf::Copies<{}> {}{{host, {}, {}}};", key, member, copied.index,
                       s.member(transit));
   write_case(upkeep.receive, copied,
-             fmt::format("{}.receive(parcel, {});", member, s.member(probes)));
-  upkeep.shared_end.line("{}.clear();", member);
+             fmt::format("{}.receive(parcel, {}{});", member, s.member(copied),
+                         s.flow.stores[copied].kind == StoreKind::Relation
+                             ? ", " + s.helper("rules", first_side(s.flow, copied)) + "()"
+                             : ""));
+}
+
+void declare_window_transit(Spelling& s, StoreId id, const plan::Path& to, Upkeep& upkeep) {
+  const plan::Store& transit = s.flow.stores[id];
+  const StoreId arrivals = store_of(s.flow, to, {StoreKind::Counter});
+  s.headers.insert("hf/analytics/window_transit.h");
+  upkeep.members.line("hf::WindowTransit<{0}, decltype({1})> {2}{{host, {3}, {4}, {5}, {1}{6}}};",
+                      s.type(transit.row), s.member(window_of(s.flow, to)), s.member(id), id.index,
+                      transit.in_order, transit.combines,
+                      arrivals ? ", &" + s.member(arrivals) : "");
+  write_case(upkeep.hand_over, id, s.member(id) + ".hand_over();");
+}
+
+void declare_transit(const Spelling& s, StoreId id, const plan::Path& to, Upkeep& upkeep) {
+  const plan::EndpointId output = output_of(to);
+  upkeep.members.line("hf::Transit {}{{host, {}, {}{}}};", s.member(id), id.index,
+                      s.flow.stores[id].in_order,
+                      output ? fmt::format(", {}", s.flow.endpoints[output].index) : "");
+  if (output) upkeep.shared_end.line("if (!is_leader_) {}.flush();", s.member(output));
 }
 
 }  // namespace
@@ -101,21 +125,18 @@ void declare_transits(const plan::Plan& plan, Spelling& s, const StoreEmitter& s
   }
   for (const auto& [id, to] : targets) {
     const plan::Store& transit = s.flow.stores[id];
-    const plan::EndpointId output = output_of(s.flow.paths[to[0]]);
-    upkeep.members.line(
-        "{} {}{{host, {}, {}{}}};",
-        transit.time ? fmt::format("hf::ClockedTransit<{}>", s.type(transit.row)) : "hf::Transit",
-        s.member(id), id.index, transit.in_order,
-        output ? fmt::format(", {}", s.flow.endpoints[output].index) : "");
-    if (transit.evens_out) declare_hot_keys(s, id, s.flow.paths[to[0]].queue, upkeep);
+    const plan::Path& path = s.flow.paths[to[0]];
+    transit.time ? declare_window_transit(s, id, path, upkeep)
+                 : declare_transit(s, id, path, upkeep);
+    if (transit.evens_out) declare_evening_out(s, id, path, upkeep);
     deliver_tasks_with(s, id, to[0], upkeep);
-    if (output) upkeep.shared_end.line("if (!is_leader_) {}.flush();", s.member(output));
-    if (transit.time) write_case(upkeep.hand_over, id, s.member(id) + ".hand_over();");
-    write_case(upkeep.receive, id, PathEmitter(plan, s, stores, to[0]).emit_arrivals(to[1]).text());
+    write_case(upkeep.receive, id,
+               PathEmitter(plan, s, stores, to[0]).emit_arrivals(id, to[1]).text());
   }
   for (const StoreId id : s.flow.stores.ids()) {
     const plan::Store& store = s.flow.stores[id];
-    if (store.combines || (store.split && store.kind == StoreKind::Region))
+    const bool has_clock = store.kind == StoreKind::Region || store.kind == StoreKind::Expiring;
+    if ((store.combines && store.kind != StoreKind::Transit) || (store.split && has_clock))
       declare_own_transit(s, id, upkeep);
     if (store.lends) declare_lending(s, id, upkeep);
   }

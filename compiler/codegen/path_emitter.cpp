@@ -41,11 +41,10 @@ PathCode PathEmitter::emit(bool out_of_line) && {
   return std::move(code_);
 }
 
-Writer PathEmitter::emit_arrivals(PathId clock) && {
+Writer PathEmitter::emit_arrivals(StoreId transit, PathId clock) && {
   Writer out;
   if (clock) {
-    out.open("hf::ClockedTransit<{}>::unpack(parcel, [&](hf::Timestamp latest)",
-             s_.type(path_.row));
+    out.open("{}.receive(parcel, [&](hf::Timestamp latest)", s_.member(transit));
     send(out, clock, "latest");
     out.close(",");
     out.open("[&]({})", row_parameters());
@@ -310,7 +309,7 @@ void PathEmitter::exchange(Writer& out, const Current& at) {
   if (!at.step.stores.empty() && store(at).time) {
     out.open("if ({}.is_used())", member(at));
     at.step.side == 1 ? out.line("{}.advance({});", member(at), arguments(at)[0])
-                      : out.line("{}.send<{}>({}, {});", member(at), s_.type(store(at).key_type),
+                      : out.line("{}.send({}, {});", member(at),
                                  bindings_.key_of(store(at), at.step.in), arguments(at)[0]);
     out.reopen("else");
     send(out, at.step.paths[0], at.step.in);
@@ -325,10 +324,12 @@ void PathEmitter::exchange(Writer& out, const Current& at) {
                                     s_.type(store(at).key_type), s_.type(store(at).row), key, row);
     if (store(at).copied) stays = fmt::format("({}.send_to_all(0, {}), false)", transit, row);
     if (store(at).evens_out) {
-      stays = fmt::format("({}.has_copy_for({}, {}) ? {}.keeps_anyway() : {})",
-                          s_.helper("hot_keys", at.step.stores[0]), key,
-                          s_.open_flag(at.step.paths[0]), transit, stays);
+      const PathId to = at.step.paths[0];
+      stays = fmt::format(
+          "({}.stays({}{}) ? {}.keeps_anyway() : {})", s_.helper("hot", at.step.stores[0]), key,
+          looked_up_by(s_.flow, s_.flow.paths[to]) ? ", " + s_.open_flag(to) : "", transit, stays);
     }
+    if (store(at).for_strays) stays = fmt::format("!{}.has_strays() || {}", transit, stays);
     out.open("if (!{}.is_used() || {})", transit, stays);
     send(out, at.step.paths[0], at.step.in);
     return out.close();

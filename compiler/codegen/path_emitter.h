@@ -23,7 +23,7 @@ class PathEmitter {
   PathCode emit(bool out_of_line) &&;
   // A statement that gives the path the rows of `parcel`, which come from other workers. Any
   // clock that comes with them goes to its own path.
-  Writer emit_arrivals(PathId clock) &&;
+  Writer emit_arrivals(StoreId transit, PathId clock) &&;
 
  private:
   using Values = std::vector<std::string>;

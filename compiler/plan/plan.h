@@ -214,13 +214,18 @@ struct Store {
   OriginId warns = {};     // What the end of a run may warn of: negative sums, or late rows.
   uint32_t frontiers = 0;  // Of a Region.
 
-  bool distinct = false;   // It shows each row at most once.
-  bool split = false;      // Each worker has its share of the keys. Otherwise the first has all.
-  bool copied = false;     // Of a Relation that is split, or a Transit: all workers get each row.
-  bool evens_out = false;  // Of a Transit to Probes: a hot key's partners come to its rows instead.
-  bool combines = false;   // Each worker reduces the rows that it has, and sends the results on.
-  bool lends = false;      // A join's side: all workers make the pairs of its rows with a hot key.
-  bool for_strays = false;  // It combines only in a tick in which a join has shared a hot key.
+  bool distinct = false;  // It shows each row at most once.
+  bool split = false;     // Each worker has its share of the keys. Otherwise the first has all.
+  bool copied = false;    // Of a Relation that is split, or a Transit: all workers get each row.
+  // Of a Transit: a hot key's rows stay where they are, with a copy of what they look up or to be
+  // combined there.
+  bool evens_out = false;
+  // Each worker reduces the rows that it has, and sends the results on. Of a Transit: for a window.
+  bool combines = false;
+  bool lends = false;  // A join's side: all workers make the pairs of its rows with a hot key.
+  // Its rows are with their owners, but for those of hot keys. It combines only those or, as a
+  // Transit, is used only by a worker that has some.
+  bool for_strays = false;
   bool in_order = false;    // What it gets from a dealt input comes in that input's order.
   bool seeded = false;      // It has a result even with no rows.
   bool keeps_rows = false;  // Its reducer cannot undo a value, and goes over the group again.
@@ -404,20 +409,23 @@ inline uint32_t side_of(const Dataflow& flow, StoreId id) {
   return id.index - first_side(flow, id).index;
 }
 
-// Whether a result for some rows can be merged with that for later ones. Under deletions that takes
-// sums, since one worker may get the deletion of a row that another got.
+// Whether a result for some rows can be merged with that for later ones.
 inline bool merges_partial_results(const Store& store) {
   if (store.kind != StoreKind::Groups || store.best_first) return false;
   if (!store.weight.counted)
     return store.reducer == Reducer::Aggregate || store.reducer == Reducer::Merge;
+  return store.weight == kDifference && store.reducer == Reducer::Aggregate && !store.keeps_rows &&
+         store.aggregation;
+}
+// Of such a store. Under deletions only sums can forget their values.
+inline bool has_small_partial_results(const Store& store) {
   const auto only_sums = [](const AggregateCall& call) {
     using enum AggregateKind;
     constexpr std::array kOfSums = {Count,      Sum,         Mean, Variance, Stddev,
                                     Covariance, Correlation, Any,  All};
     return std::ranges::count(kOfSums, call.kind) != 0;
   };
-  return store.weight == kDifference && store.reducer == Reducer::Aggregate && !store.keeps_rows &&
-         store.aggregation && std::ranges::all_of(store.aggregation->calls, only_sums);
+  return !store.weight.counted || std::ranges::all_of(store.aggregation->calls, only_sums);
 }
 // Whether all workers work on it.
 inline bool is_shared(const Store& store) { return store.split || store.combines; }
@@ -425,22 +433,34 @@ inline bool runs_on_all_workers(const Dataflow& flow, const Path& path) {
   return path.queue ? is_shared(flow.stores[path.queue]) : path.on_all_workers;
 }
 
-// Whether its rows only look up others, which are complete by then and can be copied for the tick.
-inline bool may_even_out(const Dataflow& flow, const Path& path) {
-  if (!path.queue || path.pace != Pace::Opened || flow.stores[path.queue].kind != StoreKind::Probes)
-    return false;
-  const Store& built = flow.stores[sides_of(flow, path.queue)[1 - side_of(flow, path.queue)]];
-  return built.split && built.lifetime == Lifetime::Tick;
+// If its rows only look up a split store, which is complete by then: that store, or one side of it.
+inline StoreId looked_up_by(const Dataflow& flow, const Path& path) {
+  if (!path.queue || path.pace != Pace::Opened) return {};
+  const Store& queue = flow.stores[path.queue];
+  if (!queue.split || queue.copied) return {};
+  if (is_side(queue) && queue.lifetime == Lifetime::Passing)
+    return sides_of(flow, path.queue)[side_of(flow, path.queue) == 0 ? 1 : 0];
+  const auto probe = std::ranges::find(path.steps, StepKind::Probe, &Step::kind);
+  return queue.kind == StoreKind::Waiting && probe != path.steps.end() ? probe->stores[0]
+                                                                       : StoreId();
+}
+
+// The first store of one of these kinds that a path works on, if any.
+inline StoreId store_of(const Dataflow& flow, const Path& path,
+                        std::initializer_list<StoreKind> kinds) {
+  for (const Step& step : path.steps) {
+    if (!step.stores.empty() && std::ranges::count(kinds, flow.stores[step.stores[0]].kind) != 0)
+      return step.stores[0];
+  }
+  return {};
+}
+inline StoreId window_of(const Dataflow& flow, const Path& path) {
+  return store_of(flow, path, {StoreKind::Hopping, StoreKind::Sessions});
 }
 
 // Whether any worker could make the pairs of its rows, given those and their partners.
 inline bool may_lend(const Dataflow& flow, const Path& path) {
-  if (!path.queue || !is_side_of_join(flow.stores[path.queue])) return false;
-  const auto is_plain = [&](StoreId side) {
-    const Store& store = flow.stores[side];
-    return store.split && store.kind != StoreKind::Facts && !store.ordered;
-  };
-  return std::ranges::all_of(sides_of(flow, path.queue), is_plain) &&
+  return path.queue && is_side_of_join(flow.stores[path.queue]) && flow.stores[path.queue].split &&
          std::ranges::count(path.steps, StepKind::Probe, &Step::kind) == 1;
 }
 

@@ -252,7 +252,7 @@ class DataflowVerifier {
     for (const Path& path : flow_.paths) {
       require(!path.on_all_workers || !path.row, "only the schedule can run a path on all");
       require(!path.queue || !flow_.stores[path.queue].lends || may_lend(flow_, path),
-              "only a side of a split join without an order can lend its pairs");
+              "only a side of a split join can lend its pairs");
       for (const Step& step : path.steps) {
         if (step.kind != StepKind::Exchange || step.stores.empty()) continue;
         const PathId earlier = std::exchange(targets[step.stores[0]][step.side], step.paths[0]);
@@ -260,15 +260,17 @@ class DataflowVerifier {
       }
     }
     for (const StoreId id : flow_.stores.ids()) {
-      require(!flow_.stores[id].combines || queues_.contains(id), "nothing is queued to combine");
       const Store& store = flow_.stores[id];
-      require(
-          store.kind != StoreKind::Transit || (targets[id][0] && (!store.time || targets[id][1])),
-          "a transit leads nowhere");
-      require(!store.evens_out ||
-                  (may_even_out(flow_, flow_.paths[targets[id][0]]) &&
-                   flow_.stores[flow_.paths[targets[id][0]].queue].key_type == store.key_type),
-              "a transit that evens out must lead to the probes of a join that lasts one tick");
+      if (store.kind != StoreKind::Transit) {
+        require(!store.combines || queues_.contains(id), "nothing is queued to combine");
+        continue;
+      }
+      require(targets[id][0] && (!store.time || targets[id][1]), "a transit leads nowhere");
+      const Path& to = flow_.paths[targets[id][0]];
+      require(!store.time || window_of(flow_, to), "only a transit to a window can have a clock");
+      require(!store.evens_out || looked_up_by(flow_, to) ||
+                  (to.queue && flow_.stores[to.queue].for_strays),
+              "a transit that evens out must lead to a lookup, or to a store that combines");
     }
   }
 

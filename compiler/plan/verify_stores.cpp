@@ -33,8 +33,13 @@ class StoreVerifier {
     if (store_.best_first || store_.tallies) special_merge();
     require(store_.kind == Tuples || store_.rules.empty(), "only tuples can have rules");
     require(store_.split == first().split, "it must be split as the store that it is beside");
-    require(!store_.combines || merges_partial_results(store_), "its results cannot be merged");
-    require(!store_.for_strays || store_.combines, "only one that combines can do so for strays");
+    require(!store_.combines || merges_partial_results(store_) ||
+                (store_.kind == Transit && store_.time && store_.in_order),
+            "its results cannot be merged");
+    require(!store_.for_strays ||
+                (store_.kind == Transit ? !store_.time && !store_.copied
+                                        : store_.combines && (store_.split || store_.key.empty())),
+            "it cannot take strays");
     require(!store_.copied || store_.kind == Relation || store_.kind == Transit,
             "it cannot be copied");
     require(!store_.evens_out || (store_.kind == Transit && !store_.copied && !store_.time),

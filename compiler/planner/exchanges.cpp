@@ -32,6 +32,8 @@ struct Whereabouts {
   bool dealt = false;                // Some may come straight from a stretch of an input.
   std::optional<SplitKey> key = {};  // If each is with the owner of these columns or variables.
   std::set<PathId> owed_to = {};     // The paths whose exchanges make that so.
+  bool computed = false;             // Since then, a closure has worked on them.
+  bool relayed = false;              // Some have been gathered by the leader.
 };
 
 class Exchanger {
@@ -70,21 +72,61 @@ class Exchanger {
  private:
   using Sender = std::pair<PathId, size_t>;
 
-  // A join may make a pair anywhere, unless a later store relies on finding it with its owner.
+  // Rows that need no exchange, since an earlier one has put them with their owner.
+  struct Reliance {
+    PathId reader;
+    Sender sender;
+    bool computed;
+  };
+
   void share_hot_keys() {
     for (const PathId id : flow_.paths.ids()) {
-      const Path& path = flow_.paths[id];
-      if (relied_on_.contains(id) || !may_lend(flow_, path)) continue;
-      flow_.stores[path.queue].lends = true;
-      if (const auto transit = transits_.find(id); transit != transits_.end()) {
-        plan::Store& rows = flow_.stores[transit->second];
-        rows.evens_out = may_even_out(flow_, path) && !rows.in_order;
+      if (!is_worth_sharing(id)) continue;
+      if (may_lend(flow_, flow_.paths[id])) {
+        flow_.stores[flow_.paths[id].queue].lends = true;
+        straying_.insert(id);
       }
-      for (const StoreId groups : could_combine_[id])
-        flow_.stores[groups].combines = flow_.stores[groups].for_strays = true;
+      if (transits_.contains(id)) even_out(id);
+    }
+    for (size_t next = 0; next < straying_.size(); ++next) {
+      for (const Reliance& reliance : reliances_[straying_[next]]) take_strays(reliance);
     }
   }
 
+  // Not if the results would only go back to the owner as they are.
+  bool is_worth_sharing(PathId id) {
+    return llvm::all_of(reliances_[id], [&](const Reliance& reliance) {
+      const Path& reader = flow_.paths[reliance.reader];
+      return reliance.computed || may_combine(reader) || looked_up_by(flow_, reader);
+    });
+  }
+
+  void even_out(PathId id) {
+    const Path& path = flow_.paths[id];
+    plan::Store& transit = flow_.stores[transits_.at(id)];
+    if (transit.in_order || !looked_up_by(flow_, path) || !is_worth_sharing(id)) return;
+    transit.evens_out = true;
+    straying_.insert(id);
+  }
+
+  void take_strays(const Reliance& reliance) {
+    const PathId id = reliance.reader;
+    const Path& path = flow_.paths[id];
+    if (may_combine(path)) {
+      plan::Store& groups = flow_.stores[path.queue];
+      if (!groups.combines) groups.combines = groups.for_strays = true;
+      return;
+    }
+    if (!transits_.contains(id)) {
+      transits_[id] = add_transit(path, needs_[id], /*in_order=*/false);
+      flow_.stores[transits_[id]].for_strays = true;
+      even_out(id);
+    }
+    if (step_of(reliance.sender).kind == StepKind::Send)
+      make_exchange(reliance.sender, transits_[id]);
+  }
+
+  Step& step_of(Sender sender) { return flow_.paths[sender.first].steps[sender.second]; }
   static NodeId node_of(const Path& path) { return NodeId(path.origin.index); }
   std::string& why_not_shared(const Step& step) {
     return flow_.origins[step.origin].why_not_shared;
@@ -116,10 +158,13 @@ class Exchanger {
       return need_of(flow_.stores[path.queue]);
     for (const Step& step : path.steps) {
       if (needs_leader(step)) return {Need::Kind::AtLeader};
-      if (step.kind == StepKind::Advance) return {Need::Kind::OnAll};
+      if (step.stores.empty()) continue;
+      const plan::Store& store = flow_.stores[step.stores[0]];
+      if (step.kind == StepKind::Advance)  // An Expiring passes its clock on by itself.
+        return {store.kind == StoreKind::Expiring ? Need::Kind::Anywhere : Need::Kind::OnAll};
+      if (store.kind == StoreKind::History && step.side == 1) return {Need::Kind::Copied};
       // The store's row is the path's, or its first columns.
-      if (!step.stores.empty() && flow_.stores[step.stores[0]].row)
-        return need_of(flow_.stores[step.stores[0]]);
+      if (store.row) return need_of(store);
     }
     return {};
   }
@@ -161,7 +206,8 @@ class Exchanger {
           if (!effects.pure() || effects.may_not_end) return false;
           if (needs_[id].kind == Need::Kind::Anywhere) {
             reached.insert(&path);
-          } else if (needs_[id].kind != Need::Kind::AtLeader || may_combine(path)) {
+          } else if (needs_[id].kind != Need::Kind::AtLeader ||
+                     (may_combine(path) && has_small_partial_results(flow_.stores[path.queue]))) {
             gains = true;
           } else {
             gains |= draft_.program.nodes[node_of(path)].op == Op::DestSink;
@@ -184,12 +230,18 @@ class Exchanger {
       found = {true, false, needs_[id].key, {id}};
     } else if (needs_[id].kind == Need::Kind::OnAll || needs_[id].kind == Need::Kind::Copied) {
       found = {true};
-    } else if (needs_[id].kind == Need::Kind::Anywhere) {
+    } else if (needs_[id].kind == Need::Kind::AtLeader) {
+      found.relayed = true;
+    } else {
       for (size_t i = 0; i < senders_[id].size(); ++i) {
         Whereabouts more = as_sent(senders_[id][i]);
         more.owed_to.merge(found.owed_to);
-        found = {found.spread || more.spread, found.dealt || more.dealt,
-                 i == 0 || found.key == more.key ? more.key : std::nullopt, more.owed_to};
+        found = {found.spread || more.spread,
+                 found.dealt || more.dealt,
+                 i == 0 || found.key == more.key ? more.key : std::nullopt,
+                 more.owed_to,
+                 found.computed || more.computed,
+                 found.relayed || more.relayed};
       }
     }
     return known_[id].emplace(std::move(found));
@@ -206,13 +258,20 @@ class Exchanger {
     for (const Step& step : std::span(steps).first(sender.second)) {
       if (step.kind == StepKind::Flush || step.kind == StepKind::Scan)
         found.key = found.spread ? key_given_by(step) : std::nullopt;
+      found.computed |= step.kind == StepKind::Filter;
       if (step.kind != StepKind::Evaluate || program_.functions[step.function].params.size() != 1)
         continue;
       const ColumnUse use = column_use(program_, step.function);
       for (const auto [copied, variable] : llvm::zip(use.result, step.out)) {
         if (copied != ColumnUse::kComputed) originals[variable.index] = original(step.in[copied]);
+        found.computed |= copied == ColumnUse::kComputed;
       }
     }
+    // Until its probe, a join's rows are with their owner even if they are hot.
+    if (llvm::is_contained(
+            llvm::map_range(llvm::drop_begin(steps, sender.second), std::mem_fn(&Step::kind)),
+            StepKind::Probe))
+      found.owed_to.clear();
     const Step& send = steps[sender.second];
     if (send.kind != StepKind::Send && send.kind != StepKind::Exchange) found.key.reset();
     for (size_t i = 0; found.key && i < found.key->columns.size(); ++i) {
@@ -223,10 +282,13 @@ class Exchanger {
     return found;
   }
 
-  // A store gives its key first.
+  // A store gives its key first, but a History after the time that was asked for.
   std::optional<SplitKey> key_given_by(const Step& step) const {
-    SplitKey key = split_key(program_.types, flow_.stores[step.stores[0]]);
-    for (size_t i = 0; i < key.columns.size(); ++i) key.columns[i] = step.out[i].index;
+    const plan::Store& store = flow_.stores[step.stores[0]];
+    SplitKey key = split_key(program_.types, store);
+    const size_t first =
+        store.kind == StoreKind::History ? step.out.size() - key.columns.size() : 0;
+    for (size_t i = 0; i < key.columns.size(); ++i) key.columns[i] = step.out[first + i].index;
     return key;
   }
 
@@ -234,33 +296,36 @@ class Exchanger {
     const Need& need = needs_[id];
     const Path& path = flow_.paths[id];
     std::vector<Sender> away;
-    std::set<PathId> owed_to;
-    bool dealt = false;
+    bool dealt = false, relayed = false;
     for (const Sender& sender : senders_[id]) {
       const Whereabouts rows = as_sent(sender);
       if (need.kind == Need::Kind::AtLeader && !rows.spread) continue;
       if (need.kind == Need::Kind::AtOwner && rows.key == need.key) {
-        owed_to.insert(rows.owed_to.begin(), rows.owed_to.end());
+        for (const PathId feeder : rows.owed_to)
+          reliances_[feeder].push_back({id, sender, rows.computed});
         continue;
       }
       away.push_back(sender);
       dealt |= rows.dealt;
+      relayed |= rows.relayed;
     }
-    if (!may_combine(path)) relied_on_.insert(owed_to.begin(), owed_to.end());
-    if (away.empty()) {
-      for (const PathId feeder : owed_to) could_combine_[feeder].push_back(path.queue);
-      return;
-    }
-    const bool tells = order_.tells(node_of(path));
-    if (may_combine(path)) {
+    if (away.empty()) return;
+    const bool tells = order_.tells(node_of(path)) && !looked_up_by(flow_, path);
+    if (may_combine(path) && has_small_partial_results(flow_.stores[path.queue])) {
       flow_.stores[path.queue].combines = true;
       flow_.stores[path.queue].in_order = dealt && tells;
       return;
     }
-    const StoreId transit =
+    const StoreId transit = transits_[id] =
         add_transit(path, need, dealt && (tells || need.kind == Need::Kind::AtLeader));
-    transits_[id] = transit;
     for (const Sender& sender : away) make_exchange(sender, transit);
+    plan::Store& rows = flow_.stores[transit];
+    if (window_of(flow_, path) && need.kind == Need::Kind::AtOwner)
+      rows.combines = dealt && !relayed;
+    if (may_combine(path) && !flow_.teamed && !rows.in_order) {
+      plan::Store& groups = flow_.stores[path.queue];
+      rows.evens_out = groups.combines = groups.for_strays = groups.split || groups.key.empty();
+    }
   }
 
   // It goes with the window's rows, which come in order and so from one sender at a time.
@@ -274,7 +339,7 @@ class Exchanger {
   }
 
   Step& make_exchange(Sender sender, StoreId transit) {
-    Step& step = flow_.paths[sender.first].steps[sender.second];
+    Step& step = step_of(sender);
     if (step.kind != StepKind::Send) throw plan::PlanError("only a send can become an exchange");
     step.kind = StepKind::Exchange;
     step.stores = {transit};
@@ -307,10 +372,9 @@ class Exchanger {
   plan::List<std::vector<Sender>, Path> senders_;
   plan::List<std::optional<Whereabouts>, Path> known_;
   std::map<PathId, StoreId> transits_;
-  // Those whose rows spare a later exchange by being with their owner.
-  std::set<PathId> relied_on_;
-  // For the others: the stores that would have to combine, if some of those rows were elsewhere.
-  std::map<PathId, std::vector<StoreId>> could_combine_;
+  std::map<PathId, std::vector<Reliance>> reliances_;  // By the path of the earlier exchange.
+  // Those that may work on a hot key's rows away from their owner.
+  llvm::SetVector<PathId, std::vector<PathId>, std::set<PathId>> straying_;
 };
 
 }  // namespace

@@ -34,6 +34,7 @@ std::string_view why_not_split(const Types& types, const Node& node, const plan:
     case Versions: case Rolling: case Hopping: case Sessions: case ByTime: case Matched:
       return store.key.empty() ? kNoKey : "";
     case Set: case Counts: case Sums: case Log: case Queue: case Flag: case Region: case Transit:
+    case Expiring: case History:
       return "";
     case Counter:
     case Waiting:
@@ -41,8 +42,6 @@ std::string_view why_not_split(const Types& types, const Node& node, const plan:
       [[fallthrough]];
     case Accumulator: case Buffer: case Sorter: case Align:
       return "it goes by the order of all its items";
-    case Expiring: case History:
-      return "all of its keys share one clock";
       // clang-format on
     case Changes:
       return store.weight.time ? "it gives all deletions before any insertion" : "";
@@ -144,11 +143,13 @@ OrderNeeds::OrderNeeds(const Program& program, const Graph& graph, const Purity&
       promised_after_(program.nodes.size()) {
   iterate(program, graph, Direction::Backward, [&](NodeId id) {
     const Node& node = program.nodes[id];
-    tells_after_[id] =
-        llvm::any_of(graph.readers_of(id), [&](Port reader) { return tells_[reader.node]; });
-    if (tells_[id] || node.op == Op::Sort) return false;
-    tells_[id] = tells_after_[id] || depends_on_order(program, node);
-    return static_cast<bool>(tells_[id]);
+    const std::pair<bool, bool> before = {tells_[id], tells_after_[id]};
+    tells_after_[id] = llvm::any_of(graph.readers_of(id), [&](Port reader) -> bool {
+      const bool looks_up = program.nodes[reader.node].op == Op::AsofJoin && reader.index == 0;
+      return looks_up ? tells_after_[reader.node] : tells_[reader.node];
+    });
+    tells_[id] = node.op != Op::Sort && (tells_after_[id] || depends_on_order(program, node));
+    return before != std::pair<bool, bool>(tells_[id], tells_after_[id]);
   });
   const Demands demands(program, graph, purity);
   const EdgeMap<Order> orders = promised_order(program, graph);
@@ -170,6 +171,8 @@ SplitKey split_key(const Types& types, const plan::Store& store) {
     const TypeId first = types.part(store.result, 0);
     return {pick(store.key, all_columns(types, first)), first};
   }
+  if (store.kind == plan::StoreKind::Expiring)  // Its items come and go without their times.
+    return {all_columns(types, store.value_type), store.value_type};
   if (store.key_type) return {store.key, store.key_type};
   return {all_columns(types, store.row), store.row};
 }

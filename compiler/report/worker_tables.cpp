@@ -14,13 +14,17 @@ bool goes_by_key(const plan::Store& store) {
   return store.kind == plan::StoreKind::Transit ? !store.key.empty() : store.split;
 }
 
+bool shares_clock(const plan::Store& store) {
+  return store.split &&
+         (store.kind == plan::StoreKind::Region || store.kind == plan::StoreKind::Expiring);
+}
+
 std::string route_of(const plan::Store& store) {
   if (store.kind == plan::StoreKind::Region) return "the frontier, to all";
+  if (store.kind == plan::StoreKind::Expiring) return "the clock, to all";
   if (store.copied) return "rows, to all";
-  return fmt::format("{}, {}{}",
-                     store.combines ? "partial results"
-                     : store.time   ? "rows and the watermark"
-                                    : "rows",
+  return fmt::format("{}{}, {}{}", store.combines ? "partial results" : "rows",
+                     store.time ? " and the watermark" : "",
                      !goes_by_key(store) ? "to the first"
                      : store.key.size() == 1
                          ? fmt::format("by column {}", store.key[0])
@@ -33,6 +37,8 @@ std::string route_of(const plan::Store& store) {
 
 std::string reason_for(const Node& node, const plan::Origin& origin, const plan::Store& store) {
   if (store.kind == plan::StoreKind::Region) return "each worker compacts its own histories";
+  if (store.kind == plan::StoreKind::Expiring) return "each worker forgets its own items";
+  if (store.copied && node.op == Op::AsOf) return "each worker answers for its own items";
   if (store.copied) return "they lack the key by which the other inputs are shared";
   if (goes_by_key(store)) return "equal keys must meet";
   if (node.op == Op::DestSink) return "one worker writes it, unless its path has {rank}";
@@ -65,9 +71,7 @@ std::vector<Table> worker_tables(const Program& program) {
     if (store.lends)
       add(exchanges, store.origin,
           {"a hot key's pairs, to all", "others would wait for its owner"});
-    if (store.kind != plan::StoreKind::Transit && !store.combines &&
-        (store.kind != plan::StoreKind::Region || !store.split))
-      continue;
+    if (store.kind != plan::StoreKind::Transit && !store.combines && !shares_clock(store)) continue;
     add(exchanges, store.origin,
         {route_of(store),
          reason_for(program.nodes[NodeId(store.origin.index)], flow.origins[store.origin], store)});

@@ -19,6 +19,15 @@ void merge(State& into, const State& other) {
   into.fields([&](auto&... xs) { other.fields([&](const auto&... ys) { (xs.merge(ys), ...); }); });
 }
 
+// Adds to the numbers by which a struct of accumulators knows the order of its rows.
+template <class State>
+void delay(State& state, u64 rows) {
+  const auto each = [&](auto& accumulator) {
+    if constexpr (requires { accumulator.delay(rows); }) accumulator.delay(rows);
+  };
+  state.fields([&](auto&... all) { (each(all), ...); });
+}
+
 inline f64 as_real(auto number) { return static_cast<f64>(units(number)); }
 
 // A 128-bit integer that wraps around, in two words so that it needs no wider alignment.
@@ -205,6 +214,10 @@ struct ByArrival {
 
   void add(const T& x, u64 arrival) { numbered.add({arrival, x}); }
   void merge(const ByArrival& other) { numbered.merge(other.numbered); }
+  void delay(u64 rows) {
+    if (numbered.best.has_value())
+      numbered.best = some(Pair<u64, T>{numbered.best->_0 + rows, numbered.best->_1});
+  }
   Option<T> result() const {
     return hf::map(numbered.result(), [](const Pair<u64, T>& row) { return row._1; });
   }
@@ -218,6 +231,9 @@ struct CollectByArrival {
   void add(const T& x, u64 arrival) { numbered.push({arrival, x}); }
   void merge(const CollectByArrival& other) {
     for (const Pair<u64, T>& row : other.numbered) numbered.push(row);
+  }
+  void delay(u64 rows) {
+    for (size_t i = 0; i < numbered.size(); ++i) numbered.edit()[i]._0 += rows;
   }
   Vec<T> result() const {
     Vec<Pair<u64, T>> sorted = numbered;

@@ -3,6 +3,7 @@
 
 #include "hf/analytics/deque.h"
 #include "hf/analytics/multiset.h"
+#include "hf/exchange/stages.h"
 #include "hf/state/table.h"
 #include "hf/values/collections.h"
 
@@ -78,19 +79,36 @@ class AsofIndex {
     return best ? some(best->_1) : Option<T>();
   }
 
+  // See exchange/copies.h.
+  size_t count_under(const K& key, size_t /*most*/) const {
+    const u32 id = histories_.find(key);
+    return id == kMissing ? 0 : histories_[id].size();
+  }
+  void pack_copy(const K& key, Bytes& out) const {
+    out.put(count_under(key, SIZE_MAX));
+    if (const u32 id = histories_.find(key); id != kMissing)
+      histories_[id].for_each([&](const Entry& entry) { pack(out, entry); });
+  }
+  void add_copy(const K& key, Reader in) {
+    for (auto left = in.get<size_t>(); left > 0; --left) {
+      const auto entry = unpacked<Entry>(in);
+      push(key, entry._0, entry._1);
+    }
+  }
+  void drop_copies(Span<Pair<K, Unit>> keys) {
+    for (const Pair<K, Unit>& key : keys) histories_.erase(key._0);
+  }
+
   void clear() { histories_.clear(); }
   size_t bytes() const {
     size_t items = 0;
-    for (const auto& entry : histories_.entries()) {
-      items += entry._1.in_order.size() + entry._1.stragglers.size();
-    }
+    for (const auto& entry : histories_.entries()) items += entry._1.size();
     return histories_.bytes() + items * sizeof(Entry);
   }
   void checkpoint(Stores& stores) {
     const auto list = [&](auto put) {
       for (const Pair<K, History>& key : histories_.entries()) {
-        for (const Entry& entry : key._1.in_order) put(key._0, entry._0, entry._1);
-        for (const Entry& entry : key._1.stragglers) put(key._0, entry._0, entry._1);
+        key._1.for_each([&](const Entry& entry) { put(key._0, entry._0, entry._1); });
       }
     };
     stores.rows("", Schema<K, Time, T>{"key, time, value"}, list,
@@ -105,6 +123,13 @@ class AsofIndex {
   struct History {
     Vec<Entry> in_order;
     Map<Time, T> stragglers;
+
+    size_t size() const { return in_order.size() + stragglers.size(); }
+    // In an order in which push() restores it.
+    void for_each(const auto& visit) const {
+      for (const Entry& entry : in_order) visit(entry);
+      for (const Entry& entry : stragglers) visit(entry);
+    }
   };
 
   Table<K, History> histories_;

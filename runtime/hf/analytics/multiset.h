@@ -64,12 +64,17 @@ class Multiset {
     }
   }
 
+  // Calls visit(value, count), in order.
+  void for_each(const auto& visit) const {
+    for (const Run& run : runs_) {
+      for (const Entry& entry : run.entries) visit(entry._0, entry._1);
+    }
+  }
+
   // As a map from each value to its count.
   void encode(Bytes& out) const {
     out.put(static_cast<u32>(distinct_));
-    for (const Run& run : runs_) {
-      for (const Entry& entry : run.entries) hf::encode(out, entry);
-    }
+    for_each([&](const T& value, i64 count) { hf::encode(out, value), hf::encode(out, count); });
   }
   void decode(Reader& in) {
     *this = {};

@@ -68,6 +68,16 @@ u32 Panes::free_next() {
   return *vacant_.last();
 }
 
+void Panes::free_all() {
+  slots_ = {};
+  vacant_ = {};
+  recent_from_ = recent_to_ = 0;
+}
+
+void Panes::catch_up_with(const Panes& other) {
+  first_unsent_ = first_open_ = std::max(first_open_, other.first_open_);
+}
+
 const Pair<i64, u32>* Panes::first_in(i128 from, i128 to) const {
   const Pair<i64, u32>* pane =
       from <= INT64_MIN ? slots_.first() : slots_.around(clamp_to_time(from - 1)).above;

@@ -41,11 +41,17 @@ class Panes {
   bool close_next(const Option<Timestamp>& time, Closed& closed);
   // Gives the slot of a pane that no later window needs, which the caller must empty; or kNoSlot.
   u32 free_next();
+  // The caller must empty them all.
+  void free_all();
+  // Closes the windows that the other has. This one must have no panes.
+  void catch_up_with(const Panes& other);
   // The start and slot of the first pane that starts in [from, to), or null.
   const Pair<i64, u32>* first_in(i128 from, i128 to) const;
 
   i64 width() const { return width_; }
   i64 step() const { return step_; }
+  i64 lateness() const { return lateness_; }
+  Site site() const { return site_; }
 
   // By the pane's start.
   const Map<i64, u32>& slots() const { return slots_; }

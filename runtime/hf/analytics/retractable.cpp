@@ -23,6 +23,10 @@ void MovingMedian::add_real(f64 x, i64 weight) {
   }
 }
 
+void MovingMedian::merge(const MovingMedian& other) {
+  other.values.for_each([&](f64 x, i64 count) { add_real(x, count); });
+}
+
 Option<f64> MovingMedian::result() const {
   if (rows <= 0) return {};
   const bool covers_both = wrapping_add(rows_below, values.count(middle)) > rows / 2;

@@ -1,5 +1,6 @@
-// Accumulators for rows that may also leave: add(x, weight), where no row's count is ever negative.
-// Counts, integer sums, any() and all() take weights as they are, and exact.h has the float sums.
+// Accumulators for rows that may also leave: add(x, weight). No row's count is negative when a
+// result is asked for. Counts, integer sums, any() and all() take weights as they are, and exact.h
+// has the float sums.
 #pragma once
 
 #include "hf/analytics/exact.h"
@@ -7,7 +8,7 @@
 
 namespace hf::agg {
 
-// Merges two structs of accumulators that are all sums. The first counts the rows.
+// Merges two structs of accumulators. The first counts the rows.
 template <class State>
 void merge_balances(State& into, const State& other, Site site) {
   const auto first = [](const Count& count, const auto&...) { return count; };
@@ -22,6 +23,9 @@ struct Values {
   HF_FIELDS(values)
 
   void add(const T& x, i64 weight) { values.add(x, weight); }
+  void merge(const Values& other) {
+    other.values.for_each([&](const T& x, i64 count) { add(x, count); });
+  }
 
   i64 distinct() const { return values.distinct(); }
   template <class End>
@@ -50,6 +54,7 @@ struct MovingMedian {
 
   void add(auto x, i64 weight) { add_real(as_real(x), weight); }
   void add_real(f64 x, i64 weight);
+  void merge(const MovingMedian& other);
   Option<f64> result() const;
 
   void encode(Bytes& out) const { values.encode(out); }

@@ -3,6 +3,10 @@
 // Both kinds have the same members. push() calls add(state) if the row joins a window, and says
 // whether the row was on time. advance() moves the watermark and flush() ends the input; both call
 // emit(key, start, state) for each window that closes.
+//
+// A blank() one holds partial states, for window_transit.h. It closes nothing: skip_to() only moves
+// its watermark, and it must be drained first if that closes_panes_at() the time. drain() calls
+// put(key, extent, state) for all that it has, which another one can adopt().
 #pragma once
 
 #include "hf/analytics/accumulators.h"
@@ -12,9 +16,13 @@
 
 namespace hf {
 
-template <class K, class State>
+template <class K, class S>
 class Hopping {
  public:
+  using Key = K;
+  using State = S;
+  using Extent = Timestamp;  // The start of a pane.
+
   Hopping(Duration width, Duration step, Duration lateness, Site site)
       : panes_(width, step, lateness, site) {
     const i64 steps = panes_.width() / panes_.step();
@@ -38,6 +46,27 @@ class Hopping {
   template <class Emit>
   void flush(const Emit& emit) {
     close({}, emit);
+  }
+
+  Hopping blank() const {
+    return {{panes_.width()}, {panes_.step()}, {panes_.lateness()}, panes_.site()};
+  }
+  void catch_up_with(const Hopping& other) { panes_.catch_up_with(other.panes_); }
+  bool closes_panes_at(Timestamp time) const { return panes_.is_due(time); }
+  void skip_to(Timestamp time) {
+    if (Panes::Closed none{}; panes_.is_due(time)) panes_.close_next(some(time), none);
+  }
+  template <class Put>
+  void drain(const Put& put) {
+    for (const Pair<i64, u32>& pane : panes_.slots()) {
+      groups_[pane._1].for_each(
+          [&](const K& key, const State& state) { put(key, Timestamp{pane._0}, state); });
+      groups_[pane._1].clear();
+    }
+    panes_.free_all();
+  }
+  void adopt(const K& key, Timestamp pane, const State& partial) {
+    push(key, pane, [&](State& state) { agg::merge(state, partial); });
   }
 
   size_t bytes() const {
@@ -131,9 +160,16 @@ class Hopping {
   i128 runs_end_ = kBeforeAllTime;  // No run reaches beyond.
 };
 
-template <class K, class State>
+template <class K, class S>
 class Sessions {
  public:
+  using Key = K;
+  using State = S;
+  struct Extent {
+    i64 start, end;
+    u64 rows;
+  };
+
   Sessions(Duration gap, Duration lateness, Site site)
       : gap_(checked_span(gap, site)), lateness_(checked_lateness(lateness, site)), site_(site) {}
 
@@ -141,35 +177,38 @@ class Sessions {
   bool push(const K& key, Timestamp time, const Add& add) {
     if (time.nanos < watermark_) return false;
     check_window(time.nanos, i128{time.nanos} + gap_, site_);
-    const i64 end = time.nanos + gap_;
-    Open& open = open_[open_.add(key).id];
-
-    // A key's sessions never overlap, so the row can touch only its two neighbours.
-    const auto near = open.around(time.nanos);
-    const bool extends = near.at_most && time.nanos < near.at_most->_1.end;
-    const i64 start = extends ? near.at_most->_0 : time.nanos;
-    Option<Session> next;
-    if (near.above && near.above->_0 < end) next = open.remove(near.above->_0);
-    if (!extends) {
-      open.insert(start, {});
-      due_.push(end, {key, start});
-    }
-    Session& session = open.edit(start);
-    if (!extends || session.end < end) session.end = end;
-    if (next.has_value()) session.absorb(*next);
-    add(session.state);
-    ++session.rows;
+    add(session_over(key, {time.nanos, time.nanos + gap_, 1}));
     return true;
   }
   template <class Emit>
   void advance(Timestamp time, const Emit& emit) {
-    if (time.nanos - i128{lateness_} <= watermark_) return;
-    watermark_ = time.nanos - i128{lateness_};
+    skip_to(time);
     if (!due_.empty() && due_.top()._0 <= watermark_) close(watermark_, emit);
   }
   template <class Emit>
   void flush(const Emit& emit) {
     close(kAfterAllTime, emit);
+  }
+
+  Sessions blank() const { return {{gap_}, {lateness_}, site_}; }
+  void catch_up_with(const Sessions& other) {
+    if (other.watermark_ > watermark_) watermark_ = other.watermark_;
+  }
+  static bool closes_panes_at(Timestamp /*time*/) { return false; }
+  void skip_to(Timestamp time) {
+    if (time.nanos - i128{lateness_} > watermark_) watermark_ = time.nanos - i128{lateness_};
+  }
+  template <class Put>
+  void drain(const Put& put) {
+    for (const Pair<K, Open>& key : open_.entries()) {
+      for (const auto& [start, session] : key._1)
+        put(key._0, Extent{start, session.end, session.rows}, session.state);
+    }
+    open_.clear();
+    due_.clear();
+  }
+  void adopt(const K& key, Extent extent, const State& partial) {
+    agg::merge(session_over(key, extent), partial);
   }
 
   size_t bytes() const { return open_.bytes() + due_.bytes() + open_.size() * sizeof(Session); }
@@ -192,8 +231,8 @@ class Sessions {
  private:
   struct Session {
     i64 end;
-    u64 rows;
-    State state;
+    u64 rows = 0;
+    State state = {};
     HF_FIELDS(end, rows, state)
 
     // The smaller goes into the larger, or rows in reverse order would take quadratic time.
@@ -205,6 +244,29 @@ class Sessions {
     }
   };
   using Open = Map<i64, Session>;  // By start.
+
+  // Joins the sessions that some rows touch, or starts one. A key's sessions never overlap.
+  State& session_over(const K& key, Extent rows) {
+    Open& open = open_[open_.add(key).id];
+    auto near = open.around(rows.start);
+    const bool extends = near.at_most && rows.start < near.at_most->_1.end;
+    const i64 start = extends ? near.at_most->_0 : rows.start;
+    bool reaches_next = near.above && near.above->_0 < rows.end;
+    if (!extends) {
+      open.insert(start, {rows.end});
+      due_.push(rows.end, {key, start});
+    }
+    while (reaches_next) {
+      Option<Session> next = open.remove(open.around(start).above->_0);
+      open.edit(start).absorb(*next);
+      near = open.around(start);
+      reaches_next = near.above && near.above->_0 < rows.end;
+    }
+    Session& session = open.edit(start);
+    if (session.end < rows.end) session.end = rows.end;
+    session.rows += rows.rows;
+    return session.state;
+  }
 
   // A session is filed once, under the end that it had then, and refiled if that has since moved.
   template <class Emit>

@@ -1,8 +1,5 @@
-// Keeps one key from loading one worker, in a join whose one side only looks up the other.
-//
-// Each worker samples the rows that it sends to that side. If a key has a large share, it asks the
-// owner for a copy of the other side's rows under that key, and from then on joins such rows
-// itself. The copies go with the rest of the join at the end of the tick.
+// Finds the keys that would give one worker much of an operator's work. It samples, and knows keys
+// by their hashes.
 #pragma once
 
 #include "hf/exchange/stages.h"
@@ -10,70 +7,60 @@
 
 namespace hf {
 
-// `Built` is the side of the join that is looked up.
-template <class K, int Built>
 class HotKeys {
  public:
-  // `rows` takes the rows to the join.
-  HotKeys(Host& host, u32 number, Transit& rows) : transit_(host, number, /*in_order=*/false) {
-    rows.deliver_after(transit_);
-  }
+  struct Tuning {
+    size_t work_per_sample;
+    size_t samples_of_hot_key = tuned(16, 1);
+  };
 
-  // Whether a row may stay with this worker. `is_built` says that the other side is complete.
-  bool has_copy_for(const K& key, bool is_built) {
-    if (--until_sample_ == 0) sample(key, is_built);
-    return !copied_.empty() && copied_.find(key) != kMissing;
-  }
+  // A key is hot if it has had one of so many `parts` of the latest work.
+  HotKeys(size_t parts, Tuning tuning);
+  ~HotKeys();
 
-  template <class Join>
-  [[gnu::noinline]] void receive(Parcel& parcel, Join& join) {
-    using Side = std::remove_reference_t<decltype(join.template side<Built>())>;
-    for (Reader in(parcel.bytes.view()); !in.done();) {
-      const auto message = in.get<Message>();
-      const K key = unpacked<K>(in);
-      if (message == Message::Request) {
-        const auto asker = in.get<size_t>();
-        join.template for_each_stored<Built>(key, [&](const auto& value, auto weight) {
-          transit_.send_to(asker, Message::Row, key, value, weight);
-        });
-        transit_.send_to(asker, Message::End, key);
-      } else if (message == Message::Row) {
-        const auto value = unpacked<typename Side::Value>(in);
-        join.template push<Built>(key, value, unpacked<typename Side::Weight>(in));
-      } else {
-        join.template load_pushed<Built>();
-        copied_.add(key);
-        transit_.note_strays();
-      }
-    }
-  }
+  // With each tick, so that one which is run again after a crash gives its items in the same order.
+  void restart();
+  // Gives whether sample() must follow.
+  bool count(size_t work) { return (until_sample_ -= static_cast<i64>(work)) <= 0; }
+  void sample(u64 key);
 
-  void clear() {
-    for (Table<K, u32>* const table : {&samples_, &asked_, &copied_}) table->clear();
-    until_sample_ = kRowsPerSample;
-    sampled_ = 0;
-  }
+  bool empty() const { return hot_.empty(); }
+  bool has(u64 key) const { return hot_.find(key) != kMissing; }
+  Span<Pair<u64, Unit>> all() const { return hot_.entries(); }
 
  private:
-  enum class Message : u8 { Request, Row, End };
+  const Tuning tuning_;
+  const size_t samples_per_choice_;
+  i64 until_sample_ = 0;
+  size_t sample_count_ = 0;
+  Table<u64, size_t> samples_;
+  Table<u64, Unit> hot_;
+};
 
-  // The first is odd, so that keys which take turns are all seen.
-  static constexpr u32 kRowsPerSample = tuned(61, 1), kSamplesPerCount = tuned(512, 8);
+// Of the rows that one worker gives to a transit. The number is odd, so that keys which take turns
+// are all seen.
+inline constexpr size_t kRowsPerSample = tuned(61, 1);
+// There a key is hot if it is a quarter of a worker's fair share.
+inline size_t parts_for_hot_rows(const Transit& rows) { return tuned(4, 1) * rows.workers(); }
 
-  // A key is hot if it is a quarter of a worker's fair share.
-  [[gnu::noinline]] void sample(const K& key, bool is_built) {
-    until_sample_ = kRowsPerSample;
-    if (!is_built) return;
-    if (++sampled_ % kSamplesPerCount == 0) samples_.clear();
-    const size_t count = ++samples_[samples_.add(key).id];
-    if (count < tuned(8, 1) || 4 * transit_.workers() * count < kSamplesPerCount) return;
-    if (!transit_.is_own(key) && asked_.add(key).fresh)
-      transit_.send_by(key, Message::Request, key, transit_.self());
+// Keeps the rows of a hot key from their owner, for a store that can combine them where they are.
+template <class K>
+class HotRows {
+ public:
+  explicit HotRows(Transit& rows) : rows_(rows), hot_(parts_for_hot_rows(rows), {kRowsPerSample}) {}
+
+  bool stays(const K& key) {
+    if (hot_.count(1)) {
+      hot_.sample(hf::hash(key));
+      if (!hot_.empty()) rows_.note_strays();
+    }
+    return !hot_.empty() && hot_.has(hf::hash(key));
   }
+  void end_tick() { hot_.restart(); }
 
-  Transit transit_;
-  u32 until_sample_ = kRowsPerSample, sampled_ = 0;
-  Table<K, u32> samples_, asked_, copied_;
+ private:
+  Transit& rows_;
+  HotKeys hot_;
 };
 
 }  // namespace hf

@@ -4,17 +4,17 @@
 // some of those that they meet. So nothing outlasts a stage, and checkpoints need not know.
 #pragma once
 
-#include "hf/exchange/stages.h"
+#include "hf/exchange/hot_keys.h"
 #include "hf/state/join.h"
 
 namespace hf {
 
-// The part that needs no types. It knows keys by their hashes, and forgets them with each tick.
+// The part that needs no types.
 class Tasks {
  public:
   struct Tuning {
-    size_t pairs_per_sample = tuned(1 << 10, 1);
-    size_t samples_per_choice = tuned(64, 2);
+    size_t parts_for_hot_key = tuned(4, 2);
+    HotKeys::Tuning sampling = {tuned(1 << 10, 1)};  // In pairs.
     size_t pairs_per_task = tuned(1 << 14, 2);
   };
 
@@ -23,12 +23,7 @@ class Tasks {
   Transit& transit() { return transit_; }
 
  protected:
-  void start_block();
-  // Gives whether sample() must follow.
-  bool count(size_t pairs) { return (until_sample_ -= static_cast<i64>(pairs)) <= 0; }
-  void sample(u64 key);
-  // Those that have had a quarter of the latest pairs.
-  Span<u64> hot_keys();
+  void forget_earlier_ticks();
 
   // The caller packs a key and its `rows_`, and then each of their `partners_`.
   void start_key(size_t rows);
@@ -37,16 +32,15 @@ class Tasks {
   }
   void send();
 
+  HotKeys hot_;
+  Table<u64, Unit> spared_;
   Bytes rows_, partners_;
 
  private:
   Host& host_;
   Transit transit_;
   const Tuning tuning_;
-  i64 tick_ = -1, until_sample_ = 0;
-  Table<u64, size_t> samples_;
-  size_t sample_count_ = 0;
-  Array<u64> hot_;
+  i64 tick_ = -1;
   size_t row_count_ = 0, partner_count_ = 0, partners_per_task_ = 0, pairs_sent_ = 0;
 };
 
@@ -100,42 +94,50 @@ class Lending final : public Tasks, Join::template Lender<P> {
     Rows<1 - P> partners;
   };
 
+  void spare(const Key& key) override {
+    forget_earlier_ticks();
+    spared_.add(hf::hash(key));
+  }
+
   size_t lend(Span<Change> changes) override {
-    start_block();
+    forget_earlier_ticks();
     for (const Change& change : changes) {
-      if (count(other().size(change.partners()))) sample(hf::hash(change.row->key));
+      if (hot_.count(join_.template side<1 - P>().size(change.partners())))
+        hot_.sample(hf::hash(change.row->key));
     }
-    for (const u64 hot : hot_keys()) {
+    for (const Pair<u64, Unit>& hot : hot_.all()) {
+      if (spared_.find(hot._0) != kMissing) continue;
       for (const Change& change : changes) {
-        if (hf::hash(change.row->key) != hot) continue;
-        changes.size = lend_key(change, changes);
+        if (hf::hash(change.row->key) != hot._0) continue;
+        changes.size = lend_key(change.row->key, changes);
         break;
       }
     }
     return changes.size;
   }
 
-  size_t lend_key(const Change first, Span<Change> changes) {
-    rows_.clear();
-    pack(rows_, first.row->key);
-    size_t kept = 0;
-    for (const Change& change : changes) {
-      if (hf::equal(change.row->key, first.row->key)) {
-        pack(rows_, change.row->value), pack(rows_, change.weight);
-      } else {
-        changes[kept++] = change;
-      }
-    }
-    start_key(changes.size - kept);
-    other().for_each(first.partners(), [&](const auto& value, const auto& weight) {
-      pack(partners_, value), pack(partners_, weight);
-      end_partner();
-    });
-    send();
+  // Rows of one key have the same partners, unless those are found by an inequality.
+  size_t lend_key(const Key& key, Span<Change> changes) {
+    Change lent[kBlock];
+    size_t kept = 0, count = 0;
+    for (const Change& change : changes)
+      (hf::equal(change.row->key, key) ? lent[count++] : changes[kept++]) = change;
+    const size_t alike = Join::kIsOrdered ? 1 : count;
+    for (size_t first = 0; first < count; first += alike) send_tasks({lent + first, alike});
     return kept;
   }
 
-  const auto& other() const { return join_.template side<1 - P>(); }
+  void send_tasks(Span<Change> alike) {
+    rows_.clear();
+    pack(rows_, alike[0].row->key);
+    for (const Change& change : alike) pack(rows_, change.row->value, change.weight);
+    start_key(alike.size);
+    join_.template for_each_partner<P>(alike[0], [&](const auto& value, const auto& weight) {
+      pack(partners_, value, weight);
+      end_partner();
+    });
+    send();
+  }
 
   Join& join_;
 };

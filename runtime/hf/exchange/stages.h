@@ -22,6 +22,10 @@ void pack(Bytes& out, const T& value) {
     out.put(value);
   }
 }
+template <class T, class... More>
+void pack(Bytes& out, const T& first, const More&... more) {
+  pack(out, first), pack(out, more...);
+}
 template <class T>
 T unpacked(Reader& in) {
   if constexpr (!std::is_trivially_copyable_v<T>) {
@@ -104,8 +108,8 @@ class Transit {
   ~Transit();
 
   bool is_used() const { return worker_ != nullptr; }
-  // These three need it to be.
   size_t workers() const { return leaving_.size(); }
+  // The rest needs it to be.
   size_t self() const { return self_; }
   bool is_own(const auto& key) const { return owner_of_key(key) == self_; }
 
@@ -140,10 +144,14 @@ class Transit {
 
   // In the middle of a stage too, what the other has brought is then delivered before this one's.
   void deliver_after(Transit& other) { go_first_.push(&other); }
-  // A *stray* is a pair that a join makes on another worker than the owner of its key. These two
-  // are about any join on this worker, in this tick.
+  // While an input is dealt out, rows that are in order wait until all workers have theirs ready.
+  // hold_back() has the next rows wait likewise.
+  bool is_held_back() const { return stays_at_ == SIZE_MAX; }
+  void hold_back();
+  // A *stray* is a row of a hot key that is worked on by another worker than its owner. These two
+  // are about any operator on this worker, in this tick.
   void note_strays();
-  bool has_strays() const;
+  bool has_strays() const { return *has_strays_; }
   // Says that a store has something to send before the stage ends.
   void expect_hand_over() {
     if (!expects_hand_over_) note_hand_over();
@@ -164,7 +172,7 @@ class Transit {
       ((std::memcpy(at, &values, kPlainSize<Ts>), at += kPlainSize<Ts>), ...);
     } else {
       add_row(worker, 0);
-      (pack(leaving_[worker].bytes, values), ...);
+      pack(leaving_[worker].bytes, values...);
     }
   }
   // Gives room for so many of its bytes.
@@ -179,40 +187,13 @@ class Transit {
   Worker* const worker_;
   const u32 number_;
   const bool in_order_;
+  const bool* has_strays_ = nullptr;
   Array<Transit*> go_first_;
   size_t self_ = 0, stays_at_ = 0;
   size_t until_count_ = 1, rows_ = 0;  // The first row since a trade is reported at once.
   bool expects_hand_over_ = false, is_delivering_ = false;
   Array<Parcel> leaving_;  // By worker.
   std::vector<Parcel> arrived_;
-};
-
-// For windows, whose keys share one clock. A row takes along the latest time that came before it,
-// and all workers get the very latest by the end of the stage.
-template <class T>
-class ClockedTransit : public Transit {
- public:
-  using Transit::Transit;
-
-  template <class K>
-  void send(const K& key, const T& row) {
-    send_by(key, latest_, /*has_row=*/true, row);
-  }
-  void advance(Timestamp time) {
-    if (time.nanos > latest_.nanos) latest_ = time, expect_hand_over();
-  }
-  void hand_over() { send_to_all(0, latest_, /*has_row=*/false); }
-
-  template <class Advance, class Take>
-  static void unpack(Parcel& parcel, const Advance& advance, const Take& take) {
-    for (Reader in(parcel.bytes.view()); !in.done();) {
-      advance(in.get<Timestamp>());
-      if (in.get<bool>()) take(unpacked<T>(in));
-    }
-  }
-
- private:
-  Timestamp latest_ = {INT64_MIN};
 };
 
 }  // namespace hf

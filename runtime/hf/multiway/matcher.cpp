@@ -106,6 +106,25 @@ bool Matcher::remove(u32 index, u32 tuple, Values& values) {
   return true;
 }
 
+Array<u32> Matcher::tuples_with_first(u32 index, u32 value, size_t most) const {
+  const Relation& relation = relations_[index];
+  const Column& first = relation.columns[0];
+  Array<u32> found;
+  if (relation.size() == 0) return found;
+  if (relation.arity() == 1) {
+    Values values = {};
+    values[first.variable] = value;
+    if (const u64 slot = *relation.slot_of(values, relation.hash(values)))
+      found.push(Slots::id_in(slot));
+  } else if (value < first.lists.size()) {
+    for (const Pair<u32, u32> entry : first.entries[first.lists[value]]) {
+      if (found.size() > most) break;
+      found.push(entry._0);
+    }
+  }
+  return found;
+}
+
 void Matcher::renumber(u32 index) {
   relations_[index].values.clear();
   relations_[index].vacant.clear();

@@ -41,6 +41,9 @@ class Matcher {
   void renumber(u32 relation);
   void clear();
 
+  // The tuples in which a relation's first variable has this value. It may stop past `most`.
+  Array<u32> tuples_with_first(u32 relation, u32 value, size_t most) const;
+
   // Visits each match that agrees with these values of a relation, which need not hold them.
   void search(u32 relation, const Values& values, Visitor& visitor);
   // During a visit: the value of a variable, and the tuple of any relation but the first one.

@@ -7,9 +7,11 @@
 // Workers share it by the first variable. A relation that lacks that one is copied to them all.
 #pragma once
 
+#include "hf/exchange/stages.h"
 #include "hf/multiway/matcher.h"
 #include "hf/state/counts.h"
 #include "hf/state/join_sides.h"
+#include "hf/values/sort.h"
 
 namespace hf {
 
@@ -144,6 +146,48 @@ class MultiJoin<Tuple<Variables...>, Relations...> {
     matcher_.renumber(P);
   }
 
+  // If a port only probes, by the first variable; see exchange/copies.h.
+  size_t count_under(const auto& key, size_t most) {
+    size_t count = 0;
+    each_split_port([&](u32 p, auto& port) {
+      for (const u32 tuple : tuples_under(p, key, most)) count += port.side.size(port.heads[tuple]);
+    });
+    return count;
+  }
+  void pack_copy(const auto& key, Bytes& out) {
+    each_split_port([&](u32 p, auto& port) {
+      for (const u32 tuple : tuples_under(p, key)) {
+        port.side.for_each_stored(port.heads[tuple],
+                                  [&](const auto&... row) { pack(out, /*has_row=*/true, row...); });
+      }
+      out.put(/*has_row=*/false);
+    });
+  }
+  void add_copy(const auto& /*key*/, Reader in, const auto& rules) {
+    each_split_port([&](auto p, auto& port) {
+      using Side = decltype(port.side);
+      while (in.get<bool>()) {
+        const auto row = unpacked<typename Side::Value>(in);
+        port.inbox.push(row, Unit{}, unpacked<typename Side::Weight>(in));
+      }
+      take_inbox<p>(rules);
+    });
+  }
+  // From the highest number down, so that later tuples get the numbers in their order.
+  void drop_copies(auto keys) {
+    each_split_port([&](auto p, auto& port) {
+      Array<u32> tuples;
+      for (const auto& key : keys) {
+        for (const u32 tuple : tuples_under(p, key._0)) tuples.push(tuple);
+      }
+      hf::stable_sort(tuples.begin(), tuples.size(), [](u32 a, u32 b) { return a > b; });
+      for (const u32 tuple : tuples) {
+        port.side.release(port.heads[tuple]);
+        remove<p>(tuple);
+      }
+    });
+  }
+
   // On a timeline: merges the rows that the frontier cannot tell apart.
   template <class Frontier>
   void compact(const Frontier& frontier) {
@@ -244,6 +288,16 @@ class MultiJoin<Tuple<Variables...>, Relations...> {
     detail::each_field(domains_, [&](auto v, auto& domain) {
       if constexpr ((PortAt<P>::kVariables >> v & 1) != 0) visit(v, domain);
     });
+  }
+
+  void each_split_port(const auto& visit) {
+    detail::each_field(ports_, [&](auto p, auto& port) {
+      if constexpr (PortAt<p>::kStores && PortAt<p>::kVariables % 2 != 0) visit(p, port);
+    });
+  }
+  Array<u32> tuples_under(u32 port, const auto& key, size_t most = SIZE_MAX) {
+    const u32 value = domains_._0.uses.find(key);
+    return value == kMissing ? Array<u32>() : matcher_.tuples_with_first(port, value, most);
   }
 
   template <u32 P>

@@ -4,6 +4,7 @@
 // perhaps others. `emit(row[, weight])` must not run this operator.
 #pragma once
 
+#include "hf/exchange/stages.h"
 #include "hf/state/inbox.h"
 #include "hf/state/join_sides.h"
 
@@ -41,6 +42,16 @@ class Sieve {
   template <class Emit>
   void filter(const Emit& emit) {
     sift(emit, true);
+  }
+
+  // If it drops rows; see exchange/copies.h.
+  static size_t count_under(const K& /*key*/, size_t /*most*/) { return 1; }
+  void pack_copy(const K& key, Bytes& out) const { out.put(keys_.find(key) != kMissing); }
+  void add_copy(const K& key, Reader in) {
+    if (in.get<bool>()) keys_.add(key);
+  }
+  void drop_copies(Span<Pair<K, Unit>> keys) {
+    for (const Pair<K, Unit>& key : keys) keys_.erase(key._0);
   }
 
   void forget_keys() { keys_.clear(); }

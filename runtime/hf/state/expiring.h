@@ -1,6 +1,7 @@
 // persist_until(): items in a heap by time, so that forgetting costs only for those forgotten.
 #pragma once
 
+#include "hf/exchange/stages.h"
 #include "hf/state/heap.h"
 #include "hf/values/option.h"
 
@@ -11,7 +12,18 @@ class Expiring {
  public:
   void push(const Time& time, const T& item) { arrived_.push(time, item); }
   void advance(const Time& time) {
-    if (!expired(time)) clock_ = some(time);
+    if (expired(time)) return;
+    clock_ = some(time);
+    if (shared_by_ != nullptr) shared_by_->expect_hand_over();
+  }
+
+  // With several workers, any of them may move the clock, and tells the others.
+  void share_by(Transit& transit) { shared_by_ = transit.is_used() ? &transit : nullptr; }
+  void hand_over() { shared_by_->send_to_all(0, Time(*clock_)); }
+  void adopt(Parcel& parcel) {
+    parcel.for_each<Time>([&](const Time& time) {
+      if (!expired(time)) clock_ = some(time);
+    });
   }
 
   // Once the tick's items and clock are in: calls emit(item, difference).
@@ -28,7 +40,7 @@ class Expiring {
 
   size_t bytes() const { return kept_.bytes(); }
   void checkpoint(Stores& stores) {
-    kept_.checkpoint(stores, "");
+    kept_.checkpoint(stores, "", [](const auto& row) -> const T& { return row._1; });
     stores.value("clock", clock_);
   }
 
@@ -38,6 +50,7 @@ class Expiring {
   Array<Pair<Time, T>> arrived_;
   Heap<Time, T> kept_;
   Option<Time> clock_;
+  Transit* shared_by_ = nullptr;
 };
 
 }  // namespace hf

@@ -15,6 +15,7 @@ struct KeysOnly {
   static constexpr bool kStores = true;
 
   static void prefetch(const Head&, const auto&...) {}
+  static size_t size(const Head&) { return 1; }
   static void clear() {}
   static size_t bytes() { return 0; }
 };

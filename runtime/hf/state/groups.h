@@ -31,7 +31,7 @@ class Groups {
 
   // With several workers, each may first reduce the rows that it has to partial results, and send
   // those to the owners of their keys. This makes absorb() do the first. If all rows but
-  // `strays` come to their owners anyway, it does so only in a tick that has some.
+  // `strays` come to their owners anyway, it does so only for those.
   void combine_for(Transit& transit, bool is_split, bool strays) {
     combines_for_ = transit.is_used() ? &transit : nullptr;
     is_split_ = is_split;
@@ -99,10 +99,7 @@ class Groups {
 
   template <class Add, class Touch>
   void take(const Add& add, const Touch& touch) {
-    inbox_.drain([&](Span<Update> rows) {
-      const bool is_partial =
-          combines_for_ != nullptr && (!only_for_strays_ || combines_for_->has_strays());
-      if (is_partial) combines_for_->expect_hand_over();
+    const auto take_into = [&](bool is_partial, Span<Update> rows) {
       Table<K, State>& table = is_partial ? partials_ : groups_;
       if constexpr (std::is_empty_v<K>) {
         const Found only = table.add({});
@@ -119,7 +116,25 @@ class Groups {
           add(table[found[i].id], rows[i], found[i].fresh);
         }
       }
+    };
+    inbox_.drain([&](Span<Update> rows) {
+      const size_t own = combines_for_ == nullptr ? rows.size : put_own_first(rows);
+      for (size_t from = 0, to = 0; from < rows.size; from = to) {
+        to = from < own ? own : rows.size;
+        take_into(from >= own, {rows.first + from, to - from});
+      }
     });
+  }
+
+  // Gives how many rows go straight into their groups.
+  [[gnu::noinline]] size_t put_own_first(Span<Update> rows) {
+    if (only_for_strays_ && !combines_for_->has_strays()) return rows.size;
+    size_t own = 0;
+    for (size_t i = 0; only_for_strays_ && i < rows.size; ++i) {
+      if (combines_for_->is_own(rows[i].key)) std::swap(rows[own++], rows[i]);
+    }
+    if (own < rows.size) combines_for_->expect_hand_over();
+    return own;
   }
 
   Inbox<Update> inbox_;

@@ -5,6 +5,7 @@
 // `emit(key, left value, right value, weight)` must not run this operator.
 #pragma once
 
+#include "hf/exchange/stages.h"
 #include "hf/state/counts.h"
 #include "hf/state/facts.h"
 #include "hf/state/join_sides.h"
@@ -22,6 +23,8 @@ class Join {
   template <int Port>
   using Update = Row<K, typename Side<Port>::Value, typename Side<Port>::Weight>;
 
+  static constexpr bool kIsOrdered = requires(Left left) { left.bounds; };
+
   // A row that changed what its side shows.
   template <int P>
   struct Change {
@@ -36,6 +39,8 @@ class Join {
   class Lender {
    public:
     virtual size_t lend(Span<Change<P>> changes) = 0;
+    // For the rest of the tick, since all workers join their own rows of that key.
+    virtual void spare(const K& key) = 0;
 
    protected:
     ~Lender() = default;
@@ -65,6 +70,17 @@ class Join {
   template <int P>
   void lend_to(Lender<P>& lender) {
     half<P>(ports_).lender = &lender;
+  }
+  // Calls visit(value, weight) for at least the rows of the other port that a change makes pairs
+  // with.
+  template <int P>
+  [[gnu::always_inline]] void for_each_partner(const Change<P>& change, const auto& visit) {
+    if constexpr (kIsOrdered) {
+      const auto query = [&] { return side<P>().bounds(change.row->value); };
+      side<1 - P>().for_each_overlapping(change.partners(), query, visit);
+    } else {
+      side<1 - P>().for_each(change.partners(), visit);
+    }
   }
   // Emits what a row of port P makes with one of the other.
   template <int P>
@@ -117,12 +133,7 @@ class Join {
   void note(const K& key) { noted_.push(key); }
   template <int P>
   void forget() {
-    for (const K& key : noted_) {
-      const u32 id = keys_.find(key);
-      if (id == kMissing) continue;
-      half<P>(ports_).side.release(half<P>(keys_[id]));
-      if (vacant(keys_[id])) keys_.erase(key);
-    }
+    for (const K& key : noted_) drop<P>(key);
     noted_.clear();
   }
 
@@ -136,11 +147,28 @@ class Join {
     }
   }
 
-  // Calls visit(value, weight) such that pushing those gives another join this one's rows of a key.
-  template <int P, class Visit>
-  void for_each_stored(const K& key, const Visit& visit) const {
+  // If one side only probes; see exchange/copies.h.
+  size_t count_under(const K& key, size_t /*most*/) {
+    const u32 id = keys_.find(key);
+    return id == kMissing ? 0 : side<kProbed>().size(half<kProbed>(keys_[id]));
+  }
+  void pack_copy(const K& key, Bytes& out) {
+    const auto put = [&](const auto&... row) { pack(out, /*has_row=*/true, row...); };
     if (const u32 id = keys_.find(key); id != kMissing)
-      half<P>(ports_).side.for_each_stored(half<P>(keys_[id]), visit);
+      side<kProbed>().for_each_stored(half<kProbed>(keys_[id]), put);
+    out.put(/*has_row=*/false);
+    stop_lending(key);
+  }
+  void add_copy(const K& key, Reader in) {
+    while (in.get<bool>()) {
+      const auto value = unpacked<typename Side<kProbed>::Value>(in);
+      push<kProbed>(key, value, unpacked<typename Side<kProbed>::Weight>(in));
+    }
+    load_pushed<kProbed>();
+    stop_lending(key);
+  }
+  void drop_copies(Span<Pair<K, Unit>> keys) {
+    for (const Pair<K, Unit>& key : keys) drop<kProbed>(key._0);
   }
 
   // For sides that keep times: merges the rows that the frontier cannot tell apart.
@@ -210,6 +238,7 @@ class Join {
   }
 
  private:
+  static constexpr int kProbed = Left::kStores ? 0 : 1;
   template <int P>
   static constexpr bool kHolds = std::is_same_v<typename Side<P>::Weight, i64>;
   struct NothingHeld {
@@ -240,6 +269,17 @@ class Join {
     return Left::vacant(heads._0) && Right::vacant(heads._1);
   }
 
+  void stop_lending(const K& key) {
+    if (auto* const lender = half<1 - kProbed>(ports_).lender) lender->spare(key);
+  }
+  template <int P>
+  void drop(const K& key) {
+    const u32 id = keys_.find(key);
+    if (id == kMissing) return;
+    side<P>().release(half<P>(keys_[id]));
+    if (vacant(keys_[id])) keys_.erase(key);
+  }
+
   template <int P>
   static constexpr bool kIsUnique =
       std::is_same_v<Side<P>, Marks> || std::is_same_v<Side<P>, Facts>;
@@ -251,20 +291,17 @@ class Join {
     Heads* heads[kBlock];
     Change<P> changes[kBlock];
     Span<Change<P>> own = {changes, store<P>(rows, heads, changes)};
+    if constexpr (std::is_same_v<Side<P>, Marks>) {
+      for (const Change<P>& change : own) distinct(change.row->key);
+    } else if constexpr (std::is_same_v<Side<P>, Facts>) {
+      for (const Change<P>& change : own) distinct(change.row->key, change.weight);
+    }
     if (Lender<P>* const lender = half<P>(ports_).lender) own.size = lender->lend(own);
     for (const Change<P>& change : own) {
       const Update<P>& row = *change.row;
-      if constexpr (std::is_same_v<Side<P>, Marks>) distinct(row.key);
-      if constexpr (std::is_same_v<Side<P>, Facts>) distinct(row.key, change.weight);
-      const auto pair_with = [&](const auto& value, auto weight) {
+      for_each_partner<P>(change, [&](const auto& value, auto weight) {
         pair<P>(emit, row.key, row.value, change.weight, value, weight);
-      };
-      if constexpr (requires { side<P>().bounds; }) {
-        const auto query = [&] { return side<P>().bounds(row.value); };
-        side<1 - P>().for_each_overlapping(change.partners(), query, pair_with);
-      } else {
-        side<1 - P>().for_each(change.partners(), pair_with);
-      }
+      });
     }
     if constexpr (!std::is_same_v<typename Side<P>::Weight, One>) erase_vacant<P>(rows, heads);
   }

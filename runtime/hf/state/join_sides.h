@@ -208,6 +208,7 @@ struct Absence {
   static size_t size(i64 count) { return shows_rows(count); }
   static bool vacant(i64 count) { return count == 0; }
   static bool blank() { return false; }
+  static void release(i64& count) { count = 0; }
   static void clear() {}
   static size_t bytes() { return 0; }
   static Phase phase_of(Phase sign) {

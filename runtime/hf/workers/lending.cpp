@@ -5,36 +5,19 @@
 namespace hf {
 
 Tasks::Tasks(Host& host, u32 number, Tuning tuning)
-    : host_(host), transit_(host, number, /*in_order=*/false), tuning_(tuning) {}
+    : hot_(tuning.parts_for_hot_key, tuning.sampling),
+      host_(host),
+      transit_(host, number, /*in_order=*/false),
+      tuning_(tuning) {}
 
 Tasks::~Tasks() = default;
 
-// A tick that is run again after a crash must give its items in the same order.
-void Tasks::start_block() {
-  if (std::exchange(tick_, host_.tick()) == tick_) return;
-  until_sample_ = static_cast<i64>(tuning_.pairs_per_sample);
-  samples_.clear();
-  hot_.clear();
-  sample_count_ = pairs_sent_ = 0;
-}
-
-void Tasks::sample(u64 key) {
-  const size_t count = 1 + static_cast<size_t>(-until_sample_) / tuning_.pairs_per_sample;
-  until_sample_ += static_cast<i64>(count * tuning_.pairs_per_sample);
-  samples_[samples_.add(key).id] += count;
-  sample_count_ += count;
-}
-
-Span<u64> Tasks::hot_keys() {
-  if (sample_count_ >= tuning_.samples_per_choice) {
-    hot_.truncate(0);
-    samples_.for_each([&](u64 key, size_t count) {
-      if (4 * count >= sample_count_) hot_.push(key);
-    });
-    samples_.clear();
-    sample_count_ = 0;
-  }
-  return {hot_.begin(), hot_.size()};
+void Tasks::forget_earlier_ticks() {
+  if (tick_ == host_.tick()) return;
+  tick_ = host_.tick();
+  hot_.restart();
+  spared_.clear();
+  pairs_sent_ = 0;
 }
 
 void Tasks::start_key(size_t rows) {

@@ -49,7 +49,7 @@ Bytes& Transit::add_rows(size_t worker, size_t count) {
 
 void Transit::note_strays() { worker_->note_strays(); }
 
-bool Transit::has_strays() const { return worker_->has_strays(); }
+void Transit::hold_back() { worker_->set_holding_back(true); }
 
 void Transit::report_rows() { worker_->count_rows(*this); }
 

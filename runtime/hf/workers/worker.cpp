@@ -26,6 +26,7 @@ void Worker::attach(Transit& transit) {
   transits_[transit.number_] = &transit;
   transit.leaving_.extend(mail_.size());
   transit.self_ = transit.stays_at_ = index_;
+  transit.has_strays_ = &has_strays_;
   keeps_order_ |= transit.in_order_;
 }
 
@@ -76,6 +77,8 @@ void Worker::raise_failure() {
 }
 
 void Worker::begin(const Order& order, Stretches* stretches) {
+  has_strays_ &= tick_ == host_.tick();
+  tick_ = host_.tick();
   is_dealing_ = order.kind == Order::Kind::Deal;
   if (!is_dealing_) return attempt([&] { stages_->run_stage(order.number, order.argument); });
   DealtSource& source = host_.input(order.argument);
@@ -166,7 +169,7 @@ void Worker::pack_mail(bool is_busy) {
     if (index_ != 0) put_failure(mail_[0].news, failure_);
     filled_.clear();
   } else if (!reached_.empty()) {
-    news |= kHasSent;
+    news |= kIsBusy;
   }
   std::erase_if(filled_, [&](Transit* transit) {
     if (holds_back(*transit)) return news |= kHasSent, false;

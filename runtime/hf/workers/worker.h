@@ -35,8 +35,8 @@ class alignas(128) Worker {
   void attach(Transit& transit);
   void count_rows(Transit& transit);
   void expect_hand_over(Transit& transit);
-  void note_strays() { tick_of_strays_ = host_.tick(); }
-  bool has_strays() const { return tick_of_strays_ == host_.tick(); }
+  void set_holding_back(bool holds);
+  void note_strays() { has_strays_ = true; }
 
   // An order that all carry out together has these two parts. They keep the flow's failure, so that
   // the others are not left waiting. `stretches` is for a Deal, and null if this worker lacks them.
@@ -71,7 +71,6 @@ class alignas(128) Worker {
   u8 trade(bool is_busy);
   void deliver(Transit& transit);
   bool holds_back(const Transit& transit) const { return transit.in_order_ && holds_back_; }
-  void set_holding_back(bool holds);
   bool share_extents(Stretches* stretches);
 
   Team& team_;
@@ -85,8 +84,8 @@ class alignas(128) Worker {
   std::vector<Letter> mail_;
   std::vector<Bytes> spare_buffers_;  // Of parcels that have been delivered.
   size_t traffic_ = 0;
-  i64 tick_of_strays_ = -1;
-  bool is_dealing_ = false, keeps_order_ = false;
+  i64 tick_ = -1;
+  bool has_strays_ = false, is_dealing_ = false, keeps_order_ = false;
   bool holds_back_ = false;  // Rows that must arrive in order wait until no worker is busy.
   Stretches::Extent dealt_;
   std::exception_ptr failure_, reported_failure_;
