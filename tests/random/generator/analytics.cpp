@@ -41,8 +41,6 @@ Formula random_formula(Dice& dice, bool ordered) {
   });
 }
 
-Ty event() { return tuple({integer(), integer_pair()}); }
-
 }  // namespace
 
 std::pair<std::string, Ty> Builder::aggregation(const Ty& row, bool ordered) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <climits>
+
 namespace hfc::random {
 
 Case generate(uint64_t seed, const GeneratorOptions& options) {
@@ -24,12 +26,12 @@ Builder::Builder(uint64_t seed, const GeneratorOptions& options)
 }
 
 Case Builder::build() && {
-  for (int i = dice_.between(1, 2); i > 0; --i) pool_.push_back(source());
+  const bool is_skewed = options_.profile == Profile::Skewed;
+  for (int i = is_skewed ? 1 : dice_.between(1, 2); i > 0; --i) pool_.push_back(source());
   const bool has_rules = options_.profile == Profile::Rules;
   if (has_rules) pool_.push_back(datalog(pool_.back()));
-  for (int i = has_rules ? dice_.below(std::min(options_.max_steps, 2))
-                         : dice_.between(1, options_.max_steps);
-       i > 0; --i) {
+  const int most = std::min(options_.max_steps, has_rules ? 2 : is_skewed ? 3 : INT_MAX);
+  for (int i = has_rules ? dice_.below(most) : dice_.between(1, most); i > 0; --i) {
     const Stream in = dice_.percent(65) ? pool_.back() : pick();
     const Stream out = step(rules(), in);
     pool_.push_back(out);
@@ -80,6 +82,9 @@ std::vector<Builder::Weighted> Builder::rules() const {
     case Profile::Rules:
       return {{4, &B::datalog}, {2, &B::join}, {1, &B::negate}, {1, &B::aggregate}, {1, &B::defer},
               {1, &B::persist}, {1, &B::cycle}};
+    case Profile::Skewed:
+      return {{10, &B::look_up}, {3, &B::look_up_two}, {3, &B::look_up_by_time}, {4, &B::busy_window},
+              {4, &B::busy_deletions}, {1, &B::unique}, {1, &B::guard}};
   }
   // clang-format on
   return {};
@@ -105,6 +110,8 @@ void Builder::finish(Stream stream) {
                      tuple({time_, item}), Order::None);
     }
     on_timeline_ = true;
+  } else if (options_.profile == Profile::Skewed && dice_.percent(50)) {
+    if (dice_.percent(30)) stream = aggregate(stream);
   } else if ((options_.profile == Profile::Signed || options_.profile >= Profile::Relational) &&
              dice_.percent(65)) {
     stream = changes(stream);

@@ -11,6 +11,9 @@
 
 namespace hfc::random {
 
+// (key, (time, value))
+inline Ty event() { return tuple({integer(), integer_pair()}); }
+
 struct Stream {
   std::string name;
   Ty type;
@@ -103,6 +106,15 @@ class Builder {
   Stream first_places(Stream in);
   Stream restricted_cycle(Stream seed);
   Stream twice(Stream in);
+
+  // skewed.cpp.
+  Stream busy_input();
+  Stream table(const Ty& type);
+  Stream look_up(Stream in);
+  Stream look_up_two(Stream in);
+  Stream look_up_by_time(Stream in);
+  Stream busy_window(Stream in);
+  Stream busy_deletions(Stream in);
 
   // datalog.cpp.
   class Datalog;

@@ -13,9 +13,18 @@
 
 namespace hfc::random {
 
-enum class Profile : uint8_t { Core, Lattice, Signed, Analytics, Timeline, Relational, Rules };
-inline constexpr std::array<std::string_view, 7> kProfileNames = {
-    "core", "lattice", "signed", "analytics", "timeline", "relational", "rules"};
+enum class Profile : uint8_t {
+  Core,
+  Lattice,
+  Signed,
+  Analytics,
+  Timeline,
+  Relational,
+  Rules,
+  Skewed
+};
+inline constexpr std::array<std::string_view, 8> kProfileNames = {
+    "core", "lattice", "signed", "analytics", "timeline", "relational", "rules", "skewed"};
 
 struct GeneratorOptions {
   Profile profile = Profile::Core;

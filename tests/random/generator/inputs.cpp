@@ -12,6 +12,7 @@ using interp::Value;
 
 Stream Builder::source() {
   if (options_.profile == Profile::Timeline) return timeline_input();
+  if (options_.profile == Profile::Skewed && pool_.empty()) return busy_input();
   if (!pool_.empty() && dice_.percent(10)) return constant();
   if (options_.profile == Profile::Analytics && dice_.percent(75)) return event_input();
   const Ty type = dice_.percent(75) ? integer_pair() : integer();
@@ -89,10 +90,10 @@ Stream Builder::constant() {
                Order::Total);
 }
 
-// (key, (time, value)), with times that mostly rise, from before zero.
+// With times that mostly rise, from before zero.
 Stream Builder::event_input() {
   int clock = data_.between(-6, 2);
-  return input(tuple({integer(), integer_pair()}), [&](size_t tick) {
+  return input(event(), [&](size_t tick) {
     Items events;
     for (int i = burst(tick); i > 0; --i) {
       clock += data_.pick<int>({0, 0, 1, 1, 2, 4});
