@@ -61,6 +61,9 @@ struct Database::State {
   std::vector<Values> values = {};
   std::array<Given, 16> given = {};
   size_t given_count = 0;
+  // Whether any run of this tick gives each value the same number. A checkpoint does not keep them,
+  // and rules find their own values in an order that depends on timing.
+  bool numbers_repeat = true;
 };
 
 void Database::State::give(u32 relation, Listed<u32> tuple, std::optional<i64> difference) {
@@ -143,6 +146,7 @@ void Database::add_rule(u32 origin, AtomText head, Listed<AtomText> body, Listed
   Rule rule = {state_->atom(head), {}, {}, origin};
   for (const AtomText& atom : body) rule.body.push_back(state_->atom(atom));
   for (const CallText& call : calls) {
+    state_->numbers_repeat &= call.results.size == 0;
     rule.calls.push_back(
         {call.function, listed(call.arguments), listed(call.results), call.is_harmless_test});
   }
@@ -166,10 +170,14 @@ void Database::flush(u32 relation, TupleVisitor visit) {
   state_->store_given();
   const State::Stored& stored = state_->relations[relation];
   visit_in_order(stored.relation.removed(), stored.columns, -1, visit);
-  visit_in_order(stored.relation.added(), stored.columns, 1, visit);
+  const SetsByKey& added = stored.relation.added();
+  const bool by_number =
+      state_->numbers_repeat && added.size() >= state_->tuning.worth_not_comparing;
+  visit_in_order(added, by_number ? Columns(stored.columns.size()) : stored.columns, 1, visit);
 }
 
 void Database::end_tick() {
+  state_->numbers_repeat = false;
   state_->store_given();
   for (State::Stored& each : state_->relations) {
     each.relation.end_tick((each.traits & kForgets) != 0);
@@ -194,6 +202,7 @@ void Database::for_each_count(u32 relation, TupleVisitor visit) const {
 void Database::load(u32 relation, Listed<u32> tuple, i64 rank_or_count) {
   State::Stored& stored = state_->relations[relation];
   const bool ranked = stored.relation.ranked();
+  state_->numbers_repeat = false;
   if (ranked && static_cast<u64>(rank_or_count) >= Relation::kRankLimit) {
     fail_decoding("a rank is out of range");
   }

@@ -31,10 +31,11 @@ class Database : public Calls {
  public:
   // Sizes from which it changes its ways.
   struct Tuning {
-    size_t worth_threads = tuned(2048, 2);      // Tuples.
-    size_t worth_sweeping = tuned(4096, 1);     // Values.
-    size_t worth_merging = tuned(24, 0);        // Steps of a search.
-    u32 worth_renumbering = tuned(1 << 26, 4);  // Ranks.
+    size_t worth_threads = tuned(2048, 2);           // Tuples.
+    size_t worth_sweeping = tuned(4096, 1);          // Values.
+    size_t worth_merging = tuned(24, 0);             // Steps of a search.
+    u32 worth_renumbering = tuned(1 << 26, 4);       // Ranks.
+    size_t worth_not_comparing = tuned(1 << 16, 8);  // Tuples.
   };
 
   // It adds to `items`, by origin, for --stats.
@@ -68,8 +69,8 @@ class Database : public Calls {
   void insert(u32 relation, Listed<u32> tuple);
   void change(u32 relation, Listed<u32> tuple, i64 difference);
   void derive(u32 stratum);
-  // Visits the tuples that have gone, with -1, and then those that have come, with 1. Their order
-  // depends only on their values, so a resumed run keeps it.
+  // Visits the tuples that have gone, with -1, and then those that have come, with 1. A resumed run
+  // keeps their order.
   void flush(u32 relation, TupleVisitor visit);
   void end_tick();
 

@@ -29,13 +29,24 @@ Index::Index(u32 arity, ColumnSet columns, u64 seed)
   }
 }
 
-void Index::change(const u32* tuple, bool adds) {
+void Index::count_tuple(const u32* tuple, i64 difference, const auto& use) {
   u32 arranged[kMostColumns];
   for (size_t i = 0; i < order.size(); ++i) arranged[i] = tuple[order[i]];
   const u32* const rest = arranged + sets.width();
   const bool is_single = order.size() == sets.width() + 1;
-  const Word word = Word::of(is_single ? *rest : rests.add_to_count(rest, adds ? 1 : -1));
-  adds ? sets.add(arranged, word) : sets.remove(arranged, word);
+  use(arranged, Word::of(is_single ? *rest : rests.add_to_count(rest, difference)));
+}
+
+void Index::change(const u32* tuple, bool adds) {
+  count_tuple(tuple, adds ? 1 : -1, [&](const u32* key, Word word) {
+    adds ? sets.add(key, word) : sets.remove(key, word);
+  });
+}
+
+void Index::add_all(const SetsByKey& tuples) {
+  sets.add_each([&](const auto& put) {
+    tuples.for_each_tuple([&](const u32* tuple) { count_tuple(tuple, 1, put); });
+  });
 }
 
 Relation::Relation(u32 arity, bool ranked, u64 seed)
@@ -108,7 +119,7 @@ void Relation::change_count(const u32* tuple, i64 difference, Site site) {
 void Relation::add_to_part(size_t part, const SetsByKey& batch, u32 rank) {
   if (part < indexes_.size()) {
     Index& index = *indexes_[part];
-    batch.for_each_tuple([&](const u32* tuple) { index.change(tuple, true); });
+    index.add_all(batch);
     return index.sets.compact();
   }
   part -= indexes_.size();
@@ -116,7 +127,7 @@ void Relation::add_to_part(size_t part, const SetsByKey& batch, u32 rank) {
     all_.add_all(batch);
     all_.compact();
   } else if (part == 1 && ranked_) {
-    batch.for_each_word([&](const u32* key, Word word) { add_rank(key, word, rank); });
+    add_ranks(batch, rank);
     ranks_.compact();
   } else if (part == 2 && !was_empty_) {
     batch.for_each_word([&](const u32* key, Word word) { note(key, word, true); });
@@ -135,8 +146,13 @@ void Relation::show_removed(bool shown) {
   removed_.for_each_word([&](const u32* key, Word word) { change(key, word, shown); });
 }
 
-void Relation::add_rank(const u32* key, Word word, u32 rank) {
-  ranks_.add(Extended(key, all_.width(), word.block).numbers, {rank, word.bits});
+void Relation::add_ranks(const SetsByKey& batch, u32 rank) {
+  ranks_.expect_keys(batch.keys());
+  ranks_.add_each([&](const auto& put) {
+    batch.for_each_word([&](const u32* key, Word word) {
+      put(Extended(key, all_.width(), word.block).numbers, Word{rank, word.bits});
+    });
+  });
 }
 
 void Relation::remove_ranks(const u32* key, Word word) {
@@ -174,7 +190,8 @@ void Relation::load(const u32* tuple, i64 count, u32 rank) {
   if (count == 0 || this->count(tuple) != 0) fail_decoding("a row is there twice, or not at all");
   was_empty_ = true;  // So that it is not taken for a change.
   change_count(tuple, count, "");
-  if (ranked_) add_rank(tuple, Word::of(tuple[all_.width()]), rank);
+  const Word word = Word::of(tuple[all_.width()]);
+  if (ranked_) ranks_.add(Extended(tuple, all_.width(), word.block).numbers, {rank, word.bits});
   was_empty_ = empty();
 }
 
@@ -183,7 +200,7 @@ std::shared_ptr<const Index> Relation::index(ColumnSet columns) {
     if (index->columns == columns) return index;
   }
   Index& made = *indexes_.emplace_back(std::make_shared<Index>(arity(), columns, ++seed_));
-  all_.for_each_tuple([&](const u32* tuple) { made.change(tuple, true); });
+  made.add_all(all_);
   made.first_size = size();
   return indexes_.back();
 }

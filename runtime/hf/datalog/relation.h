@@ -20,12 +20,17 @@ using ColumnSet = u32;
 struct Index {
   Index(u32 arity, ColumnSet columns, u64 seed);
   void change(const u32* tuple, bool adds);
+  void add_all(const SetsByKey& tuples);
 
   ColumnSet columns;
   std::vector<u8> order;  // The columns of the key, and then the others.
   SetsByKey sets;
   TupleNumbers rests;
   size_t first_size = 0;
+
+ private:
+  // Calls use(key, word).
+  void count_tuple(const u32* tuple, i64 difference, const auto& use);
 };
 
 class Relation {
@@ -79,7 +84,7 @@ class Relation {
  private:
   void change(const u32* key, Word word, bool adds);
   void note(const u32* key, Word word, bool adds);
-  void add_rank(const u32* key, Word word, u32 rank);
+  void add_ranks(const SetsByKey& batch, u32 rank);
   void remove_ranks(const u32* key, Word word);
   size_t count_keys(ColumnSet columns) const;
 

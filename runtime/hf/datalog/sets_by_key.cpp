@@ -22,7 +22,7 @@ Word& SetsByKey::place_new(const u32* key) {
   const u32 lowest = empty() ? only(key) : std::min(lowest_, only(key));
   const u32 highest = empty() ? only(key) : std::max(highest_, only(key));
   if (direct_ ? only(key) - base_ >= capacity_ : keys_ >= capacity_ / 4 * 3) {
-    make_room(lowest, highest);
+    make_room(keys_, lowest, highest);
   }
   lowest_ = lowest;
   highest_ = highest;
@@ -39,13 +39,18 @@ Word& SetsByKey::occupy(const u32* key) {
   return head_of(free);
 }
 
-void SetsByKey::make_room(u32 lowest, u32 highest) {
+// Keys of one number may yet turn out to lie close together.
+void SetsByKey::expect_keys(size_t count) {
+  if (width_ > 1 && count > capacity_) make_room(count - count / 10, lowest_, highest_);
+}
+
+void SetsByKey::make_room(size_t keys, u32 lowest, u32 highest) {
   const bool was_direct = direct_;
   const size_t from = was_direct ? lowest_ - base_ : 0, to = from + slot_count();
   const u32 old_base = base_;
   const Block old = std::move(slots_);
   const size_t range = size_t{highest} - lowest + 1;
-  direct_ = width_ <= 1 && range <= kSparsest * keys_ + kFewestKeySlots;
+  direct_ = width_ <= 1 && range <= kSparsest * keys + kFewestKeySlots;
   if (direct_) {
     capacity_ = std::bit_ceil(range + range / 2);
     const size_t below = std::min<size_t>(lowest, (capacity_ - range) / 2);
@@ -53,7 +58,7 @@ void SetsByKey::make_room(u32 lowest, u32 highest) {
     capacity_ = std::min(capacity_, (size_t{1} << 32) - base_);
     slots_ = Block::zeroed(capacity_ * sizeof(Word));
   } else {
-    capacity_ = std::bit_ceil(std::max(keys_ + keys_ / 2, kFewestKeySlots));
+    capacity_ = std::bit_ceil(std::max(keys + keys / 2, kFewestKeySlots));
     shift_ = 64 - std::countr_zero(capacity_);
     slots_ = Block::zeroed(capacity_ * ((width_ + 2) * sizeof(u32) + 1));
   }
@@ -148,6 +153,9 @@ u32 SetsByKey::remove(const u32* key, Word word) {
 }
 
 void SetsByKey::add_all(const SetsByKey& other) {
+  expect_keys(other.keys());
+  if (other.size() < 2 * other.keys())
+    return add_each([&](const auto& put) { other.for_each_word(put); });
   other.for_each([&](const u32* key, NumberSet set) {
     Word& head = place(key);
     for (const Word word : set.words()) {

@@ -35,7 +35,7 @@ class SetsByKey {
   }
 
   void prefetch(const u32* key) const {
-    if (!direct_) return fetch_ahead(slot(home(key)));
+    if (!direct_) return fetch_ahead(slot(home(key))), fetch_ahead(marks() + home(key));
     if (only(key) - base_ < capacity_) fetch_ahead(&direct(only(key) - base_));
   }
 
@@ -69,6 +69,27 @@ class SetsByKey {
   // Gives the bits that were there.
   u32 remove(const u32* key, Word word);
 
+  // Adds what produce(put) gives to put(key, word). In a large map each waits for a few more, so
+  // that their cache misses overlap.
+  void add_each(const auto& produce) {
+    constexpr size_t kDelay = 16, kCachedBytes = 1 << 20;
+    struct {
+      u32 key[kMostColumns];
+      Word word;
+    } waiting[kDelay];
+    size_t count = 0;
+    const auto add_at = [&](size_t i) { add(waiting[i % kDelay].key, waiting[i % kDelay].word); };
+    produce([&](const u32* key, Word word) {
+      if (slots_.bytes() <= kCachedBytes) return void(add(key, word));
+      prefetch(key);
+      if (count >= kDelay) add_at(count);
+      for (u32 i = 0; i < width_; ++i) waiting[count % kDelay].key[i] = key[i];
+      waiting[count++ % kDelay].word = word;
+    });
+    for (size_t i = count > kDelay ? count - kDelay : 0; i < count; ++i) add_at(i);
+  }
+  // Says that it will have at least so many.
+  void expect_keys(size_t count);
   void add_all(const SetsByKey& other);
   void remove_all(const SetsByKey& other);
   void clear();
@@ -146,7 +167,7 @@ class SetsByKey {
 
   Word& place_new(const u32* key);
   Word& occupy(const u32* key);
-  void make_room(u32 lowest, u32 highest);
+  void make_room(size_t keys, u32 lowest, u32 highest);
   void vacate(u32* slot);
   void add_word(Word& head, Word word);
   void remove_word(Word& head, Word& word);
