@@ -42,6 +42,13 @@ def children(pid):
     return [int(word) for path in Path(f"/proc/{pid}/task").glob("*/children") for word in path.read_text().split()]
 
 
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except OSError:
+        return False
+
+
 @unittest.skipUnless(shutil.which("mpirun"), "Open MPI is missing")
 class RanksTest(RunningTest):
     @classmethod
@@ -78,6 +85,17 @@ class RanksTest(RunningTest):
         run.stdin.close()
         self.assertEqual(run.wait(self.patience), 0)
 
+    def test_a_signal_reaches_the_ranks(self):
+        options = ["--in", "edges=-", "--in", "roots=roots.csv", "--out", "degrees=degrees.jsonl"]
+        run = self.start(self.program, *options, "--ranks", 2)
+        self.line(run.stdout)
+        [mpirun] = children(run.pid)
+        ranks = children(mpirun)
+        run.terminate()
+        run.wait(self.patience)
+        self.assertEqual(len(ranks), 2)
+        self.until(lambda: not any(map(is_running, ranks)))
+
     def test_a_killed_rank_costs_no_item_and_repeats_none(self):
         options = [*INPUTS, "--batch", 50]
         self.run_to_end(self.program, *options, *self.outputs("want-"))
@@ -87,8 +105,10 @@ class RanksTest(RunningTest):
             size = written.stat().st_size if written.exists() else 0
             run = self.start(self.program, *options, "--ranks", ranks)
             self.until(lambda size=size: written.exists() and written.stat().st_size > size + 300_000)
-            os.kill(children(run.pid)[victim], signal.SIGKILL)
-            self.assertNotEqual(run.wait(self.patience), 0)
+            [mpirun] = children(run.pid)
+            os.kill(children(mpirun)[victim], signal.SIGKILL)
+            self.assertEqual(run.wait(self.patience), 128 + signal.SIGKILL)
+            self.assertIn("a rank was ended by signal 9", self.line(run.stderr))
         self.run_to_end(self.program, *options)
         for name in ("reached", "degrees"):
             self.assertTrue(self.lines(f"{name}.jsonl") == self.lines(f"want-{name}.jsonl"), name)
@@ -125,7 +145,7 @@ class RanksTest(RunningTest):
 
     def test_random_programs(self):
         generator = Path(HFC).parents[1] / "tests/random/random_programs"
-        for profile in ("core", "lattice", "signed", "analytics", "timeline", "relational") if SLOW else ("signed",):
+        for profile in ("core", "lattice", "signed", "analytics", "timeline", "relational", "skewed") if SLOW else ("signed",):
             words = [generator, "--profile", profile, "--count", "1", "--print", "--seed"]
             cases = (subprocess.check_output([*words, str(seed)], text=True) for seed in itertools.count())
             fitting = (case for case in cases if "stopped before its end" not in case and "println!" not in case)

@@ -9,6 +9,7 @@
 #include "hf/program/follower.h"
 #include "hf/program/mpi_library.h"
 #include "hf/program/runner.h"
+#include "hf/system/child.h"
 
 namespace hf::host {
 namespace {
@@ -113,8 +114,15 @@ void start_ranks(const Definition& definition, const Options& options,
   if (isatty(STDOUT_FILENO) != 0) command.insert(command.end(), {"--format", "table"});
   command.insert(command.end(), words.begin() + 1, words.end());
   command.push_back(nullptr);
-  execvp(command[0], const_cast<char* const*>(command.data()));
-  io::fail_with_errno("--ranks needs Open MPI's mpirun, from the package openmpi-bin");
+  const int status = run_in_own_stead(command.data()), signal = status - 128;
+  if (status == 127)
+    throw Error("error: --ranks needs Open MPI's mpirun, from the package openmpi-bin");
+  if (signal > 0 && signal < SIGRTMIN && signal != SIGINT && signal != SIGTERM &&
+      signal != SIGPIPE) {
+    io::write_to_stderr("error: a rank was ended by signal " + std::to_string(signal) +
+                        (signal == SIGKILL ? ", which is also sent when memory runs out\n" : "\n"));
+  }
+  _exit(status);
 }
 
 }  // namespace hf::host

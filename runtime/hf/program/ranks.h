@@ -14,7 +14,7 @@ std::unique_ptr<RankTransport> join_ranks(int argc, const char* const* argv);
 // On rank 0. Throws as Runner::run() does.
 void lead_ranks(const Definition& definition, Options options, Ranks& ranks);
 
-// For --ranks: replaces this process with mpirun, or throws.
+// For --ranks: runs mpirun and exits with its status, or throws.
 [[noreturn]] void start_ranks(const Definition& definition, const Options& options,
                               std::span<const char* const> words);
 

@@ -77,6 +77,29 @@ bool Child::is_done(bool waits) {
                                              : "error: saving the state failed: " + message);
 }
 
+int run_in_own_stead(const char* const* command) {
+  sigset_t awaited, before;
+  sigemptyset(&awaited);
+  for (const int each : {SIGCHLD, SIGHUP, SIGINT, SIGTERM}) sigaddset(&awaited, each);
+  signal(SIGCHLD, SIG_DFL);
+  sigprocmask(SIG_BLOCK, &awaited, &before);
+  const pid_t parent = getpid(), id = fork();
+  if (id < 0) io::fail_with_errno(std::string("cannot start ") + command[0]);
+  if (id == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    sigprocmask(SIG_SETMASK, &before, nullptr);
+    if (getppid() == parent) execvp(command[0], const_cast<char* const*>(command));
+    _exit(127);
+  }
+  int status = 0;
+  for (siginfo_t sent = {}; waitpid(id, &status, WNOHANG) == 0;) {
+    const int received = sigwaitinfo(&awaited, &sent);
+    // A terminal has sent its own to both.
+    if (received > 0 && received != SIGCHLD && sent.si_code == SI_USER) kill(id, received);
+  }
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
 size_t private_memory() {
   size_t all = 0, resident = 0, shared = 0;
   std::ifstream("/proc/self/statm") >> all >> resident >> shared;

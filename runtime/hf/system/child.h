@@ -1,4 +1,4 @@
-// Work that a copy of this process does, on memory as it was when the copy was made.
+// Child processes.
 #pragma once
 
 #include <sys/types.h>
@@ -10,6 +10,7 @@
 
 namespace hf::host {
 
+// Work that a copy of this process does, on memory as it was when the copy was made.
 class Child {
  public:
   // Of this process's descriptors, it has only `kept`. It ends if this thread does. None if the
@@ -31,6 +32,10 @@ class Child {
   pid_t id_;
   io::Descriptor message_;
 };
+
+// Runs a command in this process's stead: it gets the signals that ask this one to stop, and ends
+// if this one does. Gives its status as a shell would, which is 127 if it cannot be started.
+int run_in_own_stead(const char* const* command);
 
 // The bytes of memory that this process has to itself.
 size_t private_memory();
