@@ -48,12 +48,28 @@ void declare_own_transit(const Spelling& s, StoreId id, Upkeep& upkeep) {
 // Tasks travel under the number of the side whose rows they take.
 void declare_lending(Spelling& s, StoreId side, Upkeep& upkeep) {
   const std::string member = s.helper("lending", side);
-  s.headers.insert("hf/exchange/lending.h");
+  s.headers.insert("hf/skew/lending.h");
   upkeep.members.line("hf::Lending<decltype({0}), {1}> {2}{{host, {3}, {0}}};", s.member(side),
                       side_of(s.flow, side), member, side.index);
   write_case(upkeep.receive, side,
              fmt::format("const hf::Profile::Scope timed(profile_, {});\n{}.receive(parcel, {}());",
                          s.flow.stores[side].origin.index, member, s.helper("pairs", side)));
+}
+
+// The numbers of its sides are taken, so its rows travel under one past those of all stores.
+void declare_scattering(Spelling& s, StoreId join, Upkeep& upkeep) {
+  const std::string member = s.helper("scattering", join);
+  const StoreId number(s.flow.stores.size() + join.index);
+  s.headers.insert("hf/skew/scattering.h");
+  upkeep.members.line("hf::Scattering<decltype({0})> {1}{{host, {2}, {0}}};", s.member(join),
+                      member, number.index);
+  upkeep.shared_start.line("{}.start_tick({});", member,
+                           s.flow.stores[join].lifetime == plan::Lifetime::Forever);
+  write_case(
+      upkeep.receive, number,
+      fmt::format("const hf::Profile::Scope timed(profile_, {});\n{}.receive(parcel, {}(), {}());",
+                  s.flow.stores[join].origin.index, member, s.helper("pairs", join),
+                  s.helper("pairs", sides_of(s.flow, join)[1])));
 }
 
 // A worker that is busy sending rows also takes the tasks that those lead to. No operator after
@@ -80,7 +96,7 @@ void declare_evening_out(Spelling& s, StoreId transit, const plan::Path& to, Upk
   const std::string member = s.helper("hot", transit),
                     key = s.type(s.flow.stores[transit].key_type);
   const StoreId copied = looked_up_by(s.flow, to);
-  s.headers.insert(copied ? "hf/exchange/copies.h" : "hf/exchange/hot_keys.h");
+  s.headers.insert(copied ? "hf/skew/copies.h" : "hf/skew/hot_keys.h");
   upkeep.shared_end.line("{}.end_tick({});", member, copied ? s.member(copied) : "");
   if (!copied)
     return upkeep.members.line("hf::HotRows<{}> {}{{{}}};", key, member, s.member(transit));
@@ -129,6 +145,10 @@ void declare_transits(const plan::Plan& plan, Spelling& s, const StoreEmitter& s
     transit.time ? declare_window_transit(s, id, path, upkeep)
                  : declare_transit(s, id, path, upkeep);
     if (transit.evens_out) declare_evening_out(s, id, path, upkeep);
+    if (const StoreId join = scattered_by(s.flow, path)) {
+      upkeep.setup.line("{}.deliver_after({}.transit());", s.member(id),
+                        s.helper("scattering", join));
+    }
     deliver_tasks_with(s, id, to[0], upkeep);
     write_case(upkeep.receive, id,
                PathEmitter(plan, s, stores, to[0]).emit_arrivals(id, to[1]).text());
@@ -139,6 +159,7 @@ void declare_transits(const plan::Plan& plan, Spelling& s, const StoreEmitter& s
     if ((store.combines && store.kind != StoreKind::Transit) || (store.split && has_clock))
       declare_own_transit(s, id, upkeep);
     if (store.lends) declare_lending(s, id, upkeep);
+    if (store.scatters) declare_scattering(s, id, upkeep);
   }
 }
 

@@ -329,6 +329,13 @@ void PathEmitter::exchange(Writer& out, const Current& at) {
           "({}.stays({}{}) ? {}.keeps_anyway() : {})", s_.helper("hot", at.step.stores[0]), key,
           looked_up_by(s_.flow, s_.flow.paths[to]) ? ", " + s_.open_flag(to) : "", transit, stays);
     }
+    if (const plan::Path& to = s_.flow.paths[at.step.paths[0]]; scattered_by(s_.flow, to)) {
+      const plan::Store& side = s_.flow.stores[to.queue];
+      stays = fmt::format("({}.goes_by_value<{}>({}) ? {}.keeps<{}, {}>({}, {}) : {})",
+                          s_.helper("scattering", scattered_by(s_.flow, to)),
+                          side_of(s_.flow, to.queue), key, transit, s_.type(side.value_type),
+                          s_.type(side.row), bindings_.value_of(side, at.step.in), row, stays);
+    }
     if (store(at).for_strays) stays = fmt::format("!{}.has_strays() || {}", transit, stays);
     out.open("if (!{}.is_used() || {})", transit, stays);
     send(out, at.step.paths[0], at.step.in);

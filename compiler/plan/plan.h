@@ -222,7 +222,8 @@ struct Store {
   bool evens_out = false;
   // Each worker reduces the rows that it has, and sends the results on. Of a Transit: for a window.
   bool combines = false;
-  bool lends = false;  // A join's side: all workers make the pairs of its rows with a hot key.
+  bool lends = false;     // A join's side: all workers make the pairs of its rows with a hot key.
+  bool scatters = false;  // A join's first side: all workers store the rows of a hot key.
   // Its rows are with their owners, but for those of hot keys. It combines only those or, as a
   // Transit, is used only by a worker that has some.
   bool for_strays = false;
@@ -462,6 +463,23 @@ inline StoreId window_of(const Dataflow& flow, const Path& path) {
 inline bool may_lend(const Dataflow& flow, const Path& path) {
   return path.queue && is_side_of_join(flow.stores[path.queue]) && flow.stores[path.queue].split &&
          std::ranges::count(path.steps, StepKind::Probe, &Step::kind) == 1;
+}
+
+// Of the first side of a join outside any cycle: whether both keep plain rows, equally long.
+inline bool may_scatter(const Dataflow& flow, StoreId first) {
+  const auto keeps_plain_rows = [&](StoreId id) {
+    const Store& side = flow.stores[id];
+    return (side.kind == StoreKind::Rows || side.kind == StoreKind::Absent) && side.lends &&
+           !side.threshold && side.weight == flow.stores[first].weight && !side.weight.ranked &&
+           !side.weight.time && side.lifetime == flow.stores[first].lifetime;
+  };
+  return !flow.stores[first].beside && std::ranges::all_of(sides_of(flow, first), keeps_plain_rows);
+}
+
+// The join that may scatter the path's rows, if there is one.
+inline StoreId scattered_by(const Dataflow& flow, const Path& path) {
+  const StoreId join = path.queue ? first_side(flow, path.queue) : StoreId();
+  return join && flow.stores[join].scatters ? join : StoreId();
 }
 
 // Those that one of the first Relation's tests reads.

@@ -253,6 +253,8 @@ class DataflowVerifier {
       require(!path.on_all_workers || !path.row, "only the schedule can run a path on all");
       require(!path.queue || !flow_.stores[path.queue].lends || may_lend(flow_, path),
               "only a side of a split join can lend its pairs");
+      require(path.pace != Pace::Rounds || !scattered_by(flow_, path),
+              "a join in a cycle cannot scatter");
       for (const Step& step : path.steps) {
         if (step.kind != StepKind::Exchange || step.stores.empty()) continue;
         const PathId earlier = std::exchange(targets[step.stores[0]][step.side], step.paths[0]);
@@ -263,6 +265,8 @@ class DataflowVerifier {
       const Store& store = flow_.stores[id];
       if (store.kind != StoreKind::Transit) {
         require(!store.combines || queues_.contains(id), "nothing is queued to combine");
+        require(!store.scatters || may_scatter(flow_, id),
+                "only a join that keeps both sides can scatter");
         continue;
       }
       require(targets[id][0] && (!store.time || targets[id][1]), "a transit leads nowhere");

@@ -38,7 +38,7 @@ inline constexpr auto kMetadata = words("none", "numbers", "positions");
 static_assert(kStoreKinds.size() == static_cast<size_t>(StoreKind::Transit) + 1);
 static_assert(kStepKinds.size() == static_cast<size_t>(StepKind::Derive) + 1);
 
-inline constexpr std::array<std::pair<std::string_view, bool Store::*>, 16> kStoreFlags = {
+inline constexpr std::array<std::pair<std::string_view, bool Store::*>, 17> kStoreFlags = {
     {{"distinct", &Store::distinct},
      {"split", &Store::split},
      {"copied", &Store::copied},
@@ -46,6 +46,7 @@ inline constexpr std::array<std::pair<std::string_view, bool Store::*>, 16> kSto
      {"combines", &Store::combines},
      {"for_strays", &Store::for_strays},
      {"lends", &Store::lends},
+     {"scatters", &Store::scatters},
      {"in_order", &Store::in_order},
      {"seeded", &Store::seeded},
      {"keeps_rows", &Store::keeps_rows},

@@ -88,6 +88,10 @@ class Exchanger {
       }
       if (transits_.contains(id)) even_out(id);
     }
+    for (const StoreId id : flow_.stores.ids()) {
+      plan::Store& store = flow_.stores[id];
+      store.scatters = may_scatter(flow_, id) && !draft_.graph.in_cycle(NodeId(store.origin.index));
+    }
     for (size_t next = 0; next < straying_.size(); ++next) {
       for (const Reliance& reliance : reliances_[straying_[next]]) take_strays(reliance);
     }

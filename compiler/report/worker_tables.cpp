@@ -68,6 +68,9 @@ std::vector<Table> worker_tables(const Program& program) {
       add(exchanges, input.origin, {"stretches of files, to all", "any worker can parse them"});
   }
   for (const plan::Store& store : flow.stores) {
+    if (store.scatters)
+      add(exchanges, store.origin,
+          {"a hot key's rows, by value", "its owner would store them all"});
     if (store.lends)
       add(exchanges, store.origin,
           {"a hot key's pairs, to all", "others would wait for its owner"});

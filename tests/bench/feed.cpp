@@ -73,6 +73,11 @@ long zipf(long index, long size) {
   return static_cast<long>(std::pow(static_cast<double>(size), fraction(0, index))) - 1;
 }
 
+// Nine in ten are 0.
+long mostly_one(long index, long keys) {
+  return draw(4, index, 10) == 0 ? draw(5, index, keys) : 0;
+}
+
 long hub(long column, long index, long size) {
   return static_cast<long>(std::pow(fraction(column, index), 2) * static_cast<double>(size) / 10);
 }
@@ -86,6 +91,8 @@ const std::map<std::string, Feed>& feeds() {
     {"facts", {"key,value", [](long i, long n) { row(draw(0, i, n), i); }}},
     {"keys", {"key,value", [](long i, long n) { row(i * 1'000'003 % n, i); }}},
     {"zipf-facts", {"key,value", [](long i, long n) { row(zipf(i, n), i); }}},
+    {"hot-facts", {"key,value", [](long i, long n) { row(mostly_one(i, n / 100), i); }}},
+    {"few-keys", {"key,value", [](long i, long) { row(i, i); }, [](long n) { return n / 100 + 1; }}},
     {"strided-facts", {"key,value", [](long i, long n) { row(draw(0, i, n) << 32, i); }}},
     {"strided-keys", {"key,value", [](long i, long n) { row(i * 1'000'003 % n << 32, i); }}},
     {"named-facts", {"key,value", [](long i, long n) { named(draw(0, i, n), i); }}},
@@ -101,6 +108,10 @@ const std::map<std::string, Feed>& feeds() {
     {"hubs", {"src,dst", [](long i, long n) { row(hub(0, i, n), hub(1, i, n)); }}},
     {"statements", {"kind,to,from", statements}},
     {"bids", {"auction,price,millis", [](long i, long) { row(i / 100 + draw(0, i, 1000), draw(1, i, 1000), i / 10); }}},
+    {"hot-bids", {"auction,price,millis", [](long i, long) { row(mostly_one(i, 1000), draw(1, i, 1'000'000), i / 10); }}},
+    {"quotes", {"auction,price,millis", [](long i, long) { row(mostly_one(i, 1000), draw(1, i, 1000), i * 4); },
+                [](long n) { return n / 40 + 1; }}},
+    {"one-hub", {"src,dst", [](long i, long n) { row(i % 4 == 0 ? 0 : hub(0, i, n), i % 4 == 1 ? 0 : hub(1, i, n)); }}},
     {"persons", {"id,millis", [](long i, long) { row(i, i); }}},
     {"auctions", {"id,millis", [](long i, long) { row(i / 3 - draw(0, i, 20'000), i / 3); },
                   [](long n) { return 3 * n; }}},

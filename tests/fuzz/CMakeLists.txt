@@ -31,7 +31,7 @@ add_custom_command(OUTPUT stores_flow.h DEPENDS stores.hf ${HF_FUZZ_HFC} VERBATI
                    COMMAND ${HF_FUZZ_HFC} emit ${CMAKE_CURRENT_SOURCE_DIR}/stores.hf --library -o stores_flow.h)
 add_custom_target(stores_flow ALL DEPENDS stores_flow.h)  # clang-tidy reads it.
 set(sources)
-foreach(folder analytics exchange host multiway state timeline)
+foreach(folder analytics exchange host multiway skew state timeline)
   file(GLOB more CONFIGURE_DEPENDS ${runtime}/hf/${folder}/*.cpp)
   list(APPEND sources ${more})
 endforeach()

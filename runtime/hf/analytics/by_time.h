@@ -79,7 +79,7 @@ class AsofIndex {
     return best ? some(best->_1) : Option<T>();
   }
 
-  // See exchange/copies.h.
+  // See skew/copies.h.
   size_t count_under(const K& key, size_t /*most*/) const {
     const u32 id = histories_.find(key);
     return id == kMissing ? 0 : histories_[id].size();

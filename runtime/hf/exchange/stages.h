@@ -111,6 +111,10 @@ class Transit {
   size_t workers() const { return leaving_.size(); }
   // The rest needs it to be.
   size_t self() const { return self_; }
+  template <class K>
+  size_t owner_of_key(const K& key) const {
+    return std::is_empty_v<K> ? 0 : owner_of(hf::hash(key), leaving_.size());
+  }
   bool is_own(const auto& key) const { return owner_of_key(key) == self_; }
 
   // Sends a row, unless the caller is to go on with it. To pack a plain row costs less than to
@@ -134,6 +138,8 @@ class Transit {
   }
   // Gives where the caller is to pack so many rows.
   Bytes& add_rows(size_t worker, size_t count);
+  // The same for a row that goes with the next trade, and leads to none.
+  Bytes& add_row_quietly(size_t worker);
   // For a row that stays although another worker owns its key.
   bool keeps_anyway() { return count_row(), true; }
   // To each worker from that one on.
@@ -160,10 +166,6 @@ class Transit {
  private:
   friend class Worker;
 
-  template <class K>
-  size_t owner_of_key(const K& key) const {
-    return std::is_empty_v<K> ? 0 : owner_of(hf::hash(key), leaving_.size());
-  }
   // Plain values go from registers to their place.
   template <class... Ts>
   void put(size_t worker, const Ts&... values) {

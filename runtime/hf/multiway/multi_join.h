@@ -146,7 +146,7 @@ class MultiJoin<Tuple<Variables...>, Relations...> {
     matcher_.renumber(P);
   }
 
-  // If a port only probes, by the first variable; see exchange/copies.h.
+  // If a port only probes, by the first variable; see skew/copies.h.
   size_t count_under(const auto& key, size_t most) {
     size_t count = 0;
     each_split_port([&](u32 p, auto& port) {

@@ -44,7 +44,7 @@ class Sieve {
     sift(emit, true);
   }
 
-  // If it drops rows; see exchange/copies.h.
+  // If it drops rows; see skew/copies.h.
   static size_t count_under(const K& /*key*/, size_t /*most*/) { return 1; }
   void pack_copy(const K& key, Bytes& out) const { out.put(keys_.find(key) != kMissing); }
   void add_copy(const K& key, Reader in) {

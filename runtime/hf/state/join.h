@@ -46,6 +46,23 @@ class Join {
     ~Lender() = default;
   };
 
+  // For a join whose hot keys may be scattered; see skew/scattering.h.
+  template <int P>
+  class Router {
+   public:
+    virtual void watch(Span<Update<P>> rows) = 0;
+    // Passes rows on before they are applied, and gives how many are left.
+    virtual size_t route(Span<Update<P>> rows) = 0;
+    virtual bool is_scattered(const K& key) const = 0;
+    virtual bool has_scattered_any() const = 0;
+    // Whether this port's rows under the key are those of another worker.
+    virtual bool is_copy(const K& key) const = 0;
+    virtual void checkpoint(Stores& stores) = 0;
+
+   protected:
+    ~Router() = default;
+  };
+
   explicit Join(Site site) : site_(site), ports_{Port<0>(site), Port<1>(site)} {}
 
   // Gives whether this is a good moment to run the port.
@@ -64,7 +81,42 @@ class Join {
   // that would: distinct(key[, weight]).
   template <int P, class Emit, class Distinct = Unit>
   void run(const Emit& emit, const Distinct& distinct = {}) {
-    half<P>(ports_).inbox.drain([&](Span<Update<P>> rows) { apply<P>(rows, emit, distinct); });
+    half<P>(ports_).inbox.drain([&](Span<Update<P>> rows) {
+      if (Router<P>* const router = half<P>(ports_).router) {
+        router->watch(rows);
+        rows.size = router->route(rows);
+      }
+      if (rows.size != 0) apply<P>(rows, emit, distinct);
+    });
+  }
+  // Does that for one block. This alone is compiled for each join, with what follows inlined. Joins
+  // of one type share the rest.
+  template <int P, class Emit, class Distinct = Unit>
+  [[gnu::noinline]] void apply(Span<Update<P>> rows, const Emit& emit,
+                               const Distinct& distinct = {}) {
+    Heads* heads[kBlock];
+    Change<P> changes[kBlock];
+    Span<Change<P>> own = {changes, store<P>(rows, heads, changes)};
+    if constexpr (std::is_same_v<Side<P>, Marks>) {
+      for (const Change<P>& change : own) distinct(change.row->key);
+    } else if constexpr (std::is_same_v<Side<P>, Facts>) {
+      for (const Change<P>& change : own) distinct(change.row->key, change.weight);
+    }
+    if (Lender<P>* const lender = half<P>(ports_).lender) own.size = lender->lend(own);
+    for (const Change<P>& change : own) {
+      const Update<P>& row = *change.row;
+      for_each_partner<P>(change, [&](const auto& value, auto weight) {
+        pair<P>(emit, row.key, row.value, change.weight, value, weight);
+      });
+    }
+    if constexpr (!std::is_same_v<typename Side<P>::Weight, One>) erase_vacant<P>(rows, heads);
+  }
+
+  void route_by(Router<0>& left, Router<1>& right) {
+    ports_._0.router = &left, ports_._1.router = &right;
+  }
+  bool is_scattered(const K& key) const {
+    return ports_._0.router != nullptr && ports_._0.router->is_scattered(key);
   }
 
   template <int P>
@@ -105,9 +157,11 @@ class Join {
   // has no rows no pair can arise, so a first load goes straight in.
   template <int P, class Emit>
   void hold(const Emit& emit) {
-    if (half<1 - P>(ports_).side.blank()) return run<P>(emit);
     Port<P>& port = half<P>(ports_);
+    const bool has_rows_elsewhere = port.router != nullptr && port.router->has_scattered_any();
+    if (half<1 - P>(ports_).side.blank() && !has_rows_elsewhere) return run<P>(emit);
     port.inbox.drain([&](Span<Update<P>> rows) {
+      if (port.router != nullptr) port.router->watch(rows);
       for (const Update<P>& row : rows) port.held.push({row.key, row.value}, row.weight);
       port.held.absorb();
     });
@@ -147,15 +201,30 @@ class Join {
     }
   }
 
-  // If one side only probes; see exchange/copies.h.
-  size_t count_under(const K& key, size_t /*most*/) {
+  // These three are about a side's rows under one key.
+  template <int P>
+  size_t count_rows(const K& key) {
     const u32 id = keys_.find(key);
-    return id == kMissing ? 0 : side<kProbed>().size(half<kProbed>(keys_[id]));
+    return id == kMissing ? 0 : side<P>().size(half<P>(keys_[id]));
   }
-  void pack_copy(const K& key, Bytes& out) {
-    const auto put = [&](const auto&... row) { pack(out, /*has_row=*/true, row...); };
+  // Calls visit(value, weight) such that loading those gives another join the same rows.
+  template <int P>
+  void for_each_stored(const K& key, const auto& visit) {
     if (const u32 id = keys_.find(key); id != kMissing)
-      side<kProbed>().for_each_stored(half<kProbed>(keys_[id]), put);
+      side<P>().for_each_stored(half<P>(keys_[id]), visit);
+  }
+  template <int P>
+  void drop(const K& key) {
+    const u32 id = keys_.find(key);
+    if (id == kMissing) return;
+    side<P>().release(half<P>(keys_[id]));
+    if (vacant(keys_[id])) keys_.erase(key);
+  }
+
+  // If one side only probes; see skew/copies.h.
+  size_t count_under(const K& key, size_t /*most*/) { return count_rows<kProbed>(key); }
+  void pack_copy(const K& key, Bytes& out) {
+    for_each_stored<kProbed>(key, [&](const auto&... row) { pack(out, /*has_row=*/true, row...); });
     out.put(/*has_row=*/false);
     stop_lending(key);
   }
@@ -198,22 +267,26 @@ class Join {
   template <int P>
   void list_rows(const auto& put) const {
     const Side<P>& side = half<P>(ports_).side;
+    const Router<P>* const router = half<P>(ports_).router;
     const Span<Pair<K, Heads>> entries = keys_.entries();
     for (size_t i = 0; i < entries.size; ++i) {
       if (i + kAhead < entries.size) side.prefetch(half<P>(entries[i + kAhead]._1));
+      if (router != nullptr && router->is_copy(entries[i]._0)) continue;
       side.for_each_stored(half<P>(entries[i]._1), [&](const auto& value, const auto& weight) {
         put(entries[i]._0, value, weight);
       });
     }
   }
-  // Gives the rows that wait at a port to their side, and makes no pairs.
+  // Gives a block of rows to their side, and makes no pairs.
+  template <int P>
+  void load(Span<Update<P>> rows) {
+    Heads* heads[kBlock];
+    Change<P> changes[kBlock];
+    store<P>(rows, heads, changes);
+  }
   template <int P>
   [[gnu::noinline]] void load_pushed() {
-    half<P>(ports_).inbox.drain([&](Span<Update<P>> rows) {
-      Heads* heads[kBlock];
-      Change<P> changes[kBlock];
-      store<P>(rows, heads, changes);
-    });
+    half<P>(ports_).inbox.drain([&](Span<Update<P>> rows) { load<P>(rows); });
   }
   template <int P>
   void checkpoint(Stores& stores) {
@@ -234,6 +307,7 @@ class Join {
           });
       load_pushed<P>();
       side.checkpoint(stores);
+      if (Router<P>* const router = half<P>(ports_).router) router->checkpoint(stores);
     }
   }
 
@@ -252,6 +326,7 @@ class Join {
     Side<P> side;
     Inbox<Update<P>> inbox;
     Lender<P>* lender = nullptr;
+    Router<P>* router = nullptr;
     std::conditional_t<kHolds<P>, Counts<Pair<K, typename Side<P>::Value>>, NothingHeld> held;
     // For a threshold: a key, a value that goes, and the value that takes its place.
     Array<Tuple<K, typename Side<P>::Value, typename Side<P>::Value>> moves;
@@ -273,38 +348,8 @@ class Join {
     if (auto* const lender = half<1 - kProbed>(ports_).lender) lender->spare(key);
   }
   template <int P>
-  void drop(const K& key) {
-    const u32 id = keys_.find(key);
-    if (id == kMissing) return;
-    side<P>().release(half<P>(keys_[id]));
-    if (vacant(keys_[id])) keys_.erase(key);
-  }
-
-  template <int P>
   static constexpr bool kIsUnique =
       std::is_same_v<Side<P>, Marks> || std::is_same_v<Side<P>, Facts>;
-
-  // This alone is compiled for each join, with what follows inlined. Joins of one type share the
-  // rest.
-  template <int P, class Emit, class Distinct>
-  void apply(Span<Update<P>> rows, const Emit& emit, const Distinct& distinct) {
-    Heads* heads[kBlock];
-    Change<P> changes[kBlock];
-    Span<Change<P>> own = {changes, store<P>(rows, heads, changes)};
-    if constexpr (std::is_same_v<Side<P>, Marks>) {
-      for (const Change<P>& change : own) distinct(change.row->key);
-    } else if constexpr (std::is_same_v<Side<P>, Facts>) {
-      for (const Change<P>& change : own) distinct(change.row->key, change.weight);
-    }
-    if (Lender<P>* const lender = half<P>(ports_).lender) own.size = lender->lend(own);
-    for (const Change<P>& change : own) {
-      const Update<P>& row = *change.row;
-      for_each_partner<P>(change, [&](const auto& value, auto weight) {
-        pair<P>(emit, row.key, row.value, change.weight, value, weight);
-      });
-    }
-    if constexpr (!std::is_same_v<typename Side<P>::Weight, One>) erase_vacant<P>(rows, heads);
-  }
 
   // Takes from the held rows each deletion that has an insertion under the same key.
   template <int P>

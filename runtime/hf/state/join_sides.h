@@ -47,7 +47,10 @@ class ListedRows {
   static bool vacant(List list) { return list.size == 0; }
   size_t size(List list) const { return lists_[list].size; }
   bool blank() const { return count_ == 0; }
-  void release(List& list) { lists_.release(list); }
+  void release(List& list) {
+    if constexpr (!std::is_empty_v<Count>) count_ -= size(list);
+    lists_.release(list);
+  }
   void clear() { lists_.clear(); }
   size_t bytes() const { return lists_.bytes(); }
   static void checkpoint(Stores&) {}

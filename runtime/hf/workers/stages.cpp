@@ -47,6 +47,13 @@ Bytes& Transit::add_rows(size_t worker, size_t count) {
   return leaving_[worker].bytes;
 }
 
+Bytes& Transit::add_row_quietly(size_t worker) {
+  if (rows_ == 0) worker_->start_filling(*this);
+  ++rows_;
+  ++leaving_[worker].rows;
+  return leaving_[worker].bytes;
+}
+
 void Transit::note_strays() { worker_->note_strays(); }
 
 void Transit::hold_back() { worker_->set_holding_back(true); }

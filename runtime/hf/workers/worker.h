@@ -33,6 +33,7 @@ class alignas(128) Worker {
   // For the flow and its transits.
   void attach(Stages& stages, Stages::Tuning tuning);
   void attach(Transit& transit);
+  void start_filling(Transit& transit);
   void count_rows(Transit& transit);
   void expect_hand_over(Transit& transit);
   void set_holding_back(bool holds);
@@ -67,7 +68,6 @@ class alignas(128) Worker {
 
   template <class Work>
   void attempt(const Work& work);
-  void start_filling(Transit& transit);
   u8 trade(bool is_busy);
   void deliver(Transit& transit);
   bool holds_back(const Transit& transit) const { return transit.in_order_ && holds_back_; }

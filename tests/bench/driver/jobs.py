@@ -143,6 +143,15 @@ GROUPS: dict[str, list[Job]] = {
 GROUPS["wider"] = [replace(job, runs=3) for job in GROUPS["wider"]]
 THREADED = [*GROUPS["main"], JOIN_ONCE, JOIN_TINY, MANY_KEYS, WINDOW, *GROUPS["wider"], HOT_PAIRS]
 GROUPS["threads"] = [JOIN_ONCE, HOT_PAIRS, *map(on_two_threads, THREADED)]
+# One key has nine rows in ten; the hub has half of the edges.
+HOT_KEYS = [
+    replace(LOOKUP, name="hot-join", inputs={"facts": "hot-facts", "keys": "few-keys"}, size=10_000_000),
+    replace(WINDOW, name="hot-window", inputs={"bids": "hot-bids"}, size=10_000_000, piped=False),
+    Job("hot-asof", "wider/quoted", {"bids": "hot-bids", "quotes": "quotes"}, size=10_000_000),
+    Job("hot-max", "wider/highest", {"bids": "hot-bids"}, size=10_000_000),
+    Job("hot-triangles", "wider/triangles", {"edges": "one-hub"}, size=1_000_000),
+]
+GROUPS["skew"] = [*HOT_KEYS, *map(on_two_threads, HOT_KEYS)]
 GROUPS["tenfold"] = [
     replace(job, name=f"{job.name}-x10", scale=10, against=job.name, peers=(), expected="", runs=1)
     for job in GROUPS["main"] + GROUPS["wider"]

@@ -115,6 +115,7 @@ class Builder {
   Stream look_up_by_time(Stream in);
   Stream busy_window(Stream in);
   Stream busy_deletions(Stream in);
+  Stream recent_events(const Stream& in);
 
   // datalog.cpp.
   class Datalog;

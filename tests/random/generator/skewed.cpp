@@ -34,6 +34,7 @@ Stream Builder::table(const Ty& type) {
 
 Stream Builder::look_up(Stream in) {
   in = as(in, event());
+  if (dice_.percent(35)) in = dice_.percent(50) ? persist(in) : recent_events(in);
   if (dice_.percent(20)) {
     return stage("anti_join()", {{"[pos]", in.name}, {"[neg]", table(integer()).name}}, event(),
                  Order::None);
@@ -80,13 +81,15 @@ Stream Builder::busy_window(Stream in) {
 }
 
 Stream Builder::busy_deletions(Stream in) {
-  in = as(in, event());
+  const Stream recent = recent_events(as(in, event()));
+  return dice_.percent(80) ? aggregate(recent) : recent;
+}
+
+Stream Builder::recent_events(const Stream& in) {
   const Stream clock =
       then(dice_.percent(50) ? in : event_input(), "map(|(_, (t, _))| t)", integer(), Order::None);
-  const Stream recent =
-      stage(closure(integer(), "persist_until(|(_, (t, _))| t + 2 * $k)"),
-            {{"[items]", in.name}, {"[clock]", clock.name}}, event(), Order::None);
-  return dice_.percent(80) ? aggregate(recent) : recent;
+  return stage(closure(integer(), "persist_until(|(_, (t, _))| t + 2 * $k)"),
+               {{"[items]", in.name}, {"[clock]", clock.name}}, event(), Order::None);
 }
 
 }  // namespace hfc::random

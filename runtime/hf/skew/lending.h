@@ -4,7 +4,7 @@
 // some of those that they meet. So nothing outlasts a stage, and checkpoints need not know.
 #pragma once
 
-#include "hf/exchange/hot_keys.h"
+#include "hf/skew/hot_keys.h"
 #include "hf/state/join.h"
 
 namespace hf {
@@ -94,6 +94,14 @@ class Lending final : public Tasks, Join::template Lender<P> {
     Rows<1 - P> partners;
   };
 
+  // Of a key whose rows all workers have a share of already. Those that are equal still lie
+  // together.
+  static constexpr size_t kPartnersWorthLending = tuned(64, 3);
+
+  size_t count_partners(const Change& change) const {
+    return join_.template side<1 - P>().size(change.partners());
+  }
+
   void spare(const Key& key) override {
     forget_earlier_ticks();
     spared_.add(hf::hash(key));
@@ -102,14 +110,14 @@ class Lending final : public Tasks, Join::template Lender<P> {
   size_t lend(Span<Change> changes) override {
     forget_earlier_ticks();
     for (const Change& change : changes) {
-      if (hot_.count(join_.template side<1 - P>().size(change.partners())))
-        hot_.sample(hf::hash(change.row->key));
+      if (hot_.count(count_partners(change))) hot_.sample(hf::hash(change.row->key));
     }
     for (const Pair<u64, Unit>& hot : hot_.all()) {
       if (spared_.find(hot._0) != kMissing) continue;
       for (const Change& change : changes) {
         if (hf::hash(change.row->key) != hot._0) continue;
-        changes.size = lend_key(change.row->key, changes);
+        if (!join_.is_scattered(change.row->key) || count_partners(change) >= kPartnersWorthLending)
+          changes.size = lend_key(change.row->key, changes);
         break;
       }
     }

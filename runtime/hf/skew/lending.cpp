@@ -1,4 +1,4 @@
-#include "hf/exchange/lending.h"
+#include "hf/skew/lending.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "hf/exchange/hot_keys.h"
+#include "hf/skew/hot_keys.h"
 
 namespace hf {
 

@@ -10,7 +10,7 @@
 //   drop_copies(keys)          Leaves no trace of them.
 #pragma once
 
-#include "hf/exchange/hot_keys.h"
+#include "hf/skew/hot_keys.h"
 
 namespace hf {
 
