@@ -52,8 +52,8 @@ void declare_lending(Spelling& s, StoreId side, Upkeep& upkeep) {
   upkeep.members.line("hf::Lending<decltype({0}), {1}> {2}{{host, {3}, {0}}};", s.member(side),
                       side_of(s.flow, side), member, side.index);
   write_case(upkeep.receive, side,
-             fmt::format("const hf::Profile::Scope timed(profile_, {});\n{}.receive(parcel, {}());",
-                         s.flow.stores[side].origin.index, member, s.helper("pairs", side)));
+             fmt::format("{}.receive(parcel, profile_, {}, {}());", member,
+                         s.flow.stores[side].origin.index, s.helper("pairs", side)));
 }
 
 // The numbers of its sides are taken, so its rows travel under one past those of all stores.
@@ -65,11 +65,10 @@ void declare_scattering(Spelling& s, StoreId join, Upkeep& upkeep) {
                       member, number.index);
   upkeep.shared_start.line("{}.start_tick({});", member,
                            s.flow.stores[join].lifetime == plan::Lifetime::Forever);
-  write_case(
-      upkeep.receive, number,
-      fmt::format("const hf::Profile::Scope timed(profile_, {});\n{}.receive(parcel, {}(), {}());",
-                  s.flow.stores[join].origin.index, member, s.helper("pairs", join),
-                  s.helper("pairs", sides_of(s.flow, join)[1])));
+  write_case(upkeep.receive, number,
+             fmt::format("{}.receive(parcel, profile_, {}, {}(), {}());", member,
+                         s.flow.stores[join].origin.index, s.helper("pairs", join),
+                         s.helper("pairs", sides_of(s.flow, join)[1])));
 }
 
 // A worker that is busy sending rows also takes the tasks that those lead to. No operator after

@@ -331,10 +331,10 @@ void PathEmitter::exchange(Writer& out, const Current& at) {
     }
     if (const plan::Path& to = s_.flow.paths[at.step.paths[0]]; scattered_by(s_.flow, to)) {
       const plan::Store& side = s_.flow.stores[to.queue];
-      stays = fmt::format("({}.goes_by_value<{}>({}) ? {}.keeps<{}, {}>({}, {}) : {})",
+      stays = fmt::format("{}.keeps<{}, {}>({}, {}, {}, {})",
                           s_.helper("scattering", scattered_by(s_.flow, to)),
-                          side_of(s_.flow, to.queue), key, transit, s_.type(side.value_type),
-                          s_.type(side.row), bindings_.value_of(side, at.step.in), row, stays);
+                          side_of(s_.flow, to.queue), s_.type(side.row), transit, key,
+                          bindings_.value_of(side, at.step.in), row);
     }
     if (store(at).for_strays) stays = fmt::format("!{}.has_strays() || {}", transit, stays);
     out.open("if (!{}.is_used() || {})", transit, stays);

@@ -145,7 +145,9 @@ class RanksTest(RunningTest):
 
     def test_random_programs(self):
         generator = Path(HFC).parents[1] / "tests/random/random_programs"
-        for profile in ("core", "lattice", "signed", "analytics", "timeline", "relational", "skewed") if SLOW else ("signed",):
+        for profile in (
+            ("core", "lattice", "signed", "analytics", "timeline", "relational", "skewed") if SLOW else ("signed",)
+        ):
             words = [generator, "--profile", profile, "--count", "1", "--print", "--seed"]
             cases = (subprocess.check_output([*words, str(seed)], text=True) for seed in itertools.count())
             fitting = (case for case in cases if "stopped before its end" not in case and "println!" not in case)

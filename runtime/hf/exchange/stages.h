@@ -149,7 +149,7 @@ class Transit {
   }
 
   // In the middle of a stage too, what the other has brought is then delivered before this one's.
-  void deliver_after(Transit& other) { go_first_.push(&other); }
+  void deliver_after(Transit& other);
   // While an input is dealt out, rows that are in order wait until all workers have theirs ready.
   // hold_back() has the next rows wait likewise.
   bool is_held_back() const { return stays_at_ == SIZE_MAX; }

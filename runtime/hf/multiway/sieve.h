@@ -13,7 +13,8 @@ namespace hf {
 template <class K, class T, class RowWeight, class KeyWeight>
 class Sieve {
  public:
-  explicit Sieve(Site site) : site_(site) {}
+  [[gnu::noinline]] explicit Sieve(Site site) : site_(site) {}
+  [[gnu::noinline]] ~Sieve() = default;
 
   // Each gives whether this is a good moment to take what was pushed.
   bool push_row(const K& key, const T& row, RowWeight weight = {}) {

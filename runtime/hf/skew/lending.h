@@ -6,6 +6,8 @@
 
 #include "hf/skew/hot_keys.h"
 #include "hf/state/join.h"
+#include "hf/state/monitor.h"
+#include "hf/threads/pool.h"
 
 namespace hf {
 
@@ -53,29 +55,31 @@ class Lending final : public Tasks, Join::template Lender<P> {
   using Side = typename Join::template Side<Port>;
 
  public:
-  Lending(Host& host, u32 number, Join& join) : Tasks(host, number, {}), join_(join) {
+  [[gnu::noinline]] Lending(Host& host, u32 number, Join& join)
+      : Tasks(host, number, {}), join_(join) {
     if (transit().is_used()) join.template lend_to<P>(*this);
   }
 
-  // Makes the pairs of the tasks that have arrived. `emit` is as for the join.
+  [[gnu::noinline]] ~Lending() = default;
+
+  // Makes the pairs of the tasks that have arrived, in the time of an operator. `emit` is as for
+  // the join.
   template <class Emit>
-  [[gnu::noinline]] void receive(Parcel& parcel, const Emit& emit) {
-    transit().note_strays();
-    Task task;
-    for (Reader in(parcel.bytes.view()); task.unpack(in);) {
-      for (const auto& row : task.rows) {
-        for (const auto& partner : task.partners)
-          join_.template pair<P>(emit, task.key, row._0, row._1, partner._0, partner._1);
+  void receive(Parcel& parcel, Profile& profile, size_t origin, const Emit& emit) {
+    for_each_task(parcel, profile, origin, [&](size_t) {
+      for (const auto& row : task_.rows) {
+        for (const auto& partner : task_.partners)
+          join_.template pair<P>(emit, task_.key, row._0, row._1, partner._0, partner._1);
       }
-    }
+    });
   }
 
  private:
   template <int Port>
   using Rows = Array<Pair<typename Side<Port>::Value, typename Side<Port>::Weight>>;
 
-  struct Task {
-    [[gnu::noinline]] bool unpack(Reader& in) {
+  struct Unpacked {
+    bool unpack(Reader& in) {
       if (in.done()) return false;
       const auto row_count = in.get<size_t>(), partner_count = in.get<size_t>();
       key = unpacked<Key>(in);
@@ -93,6 +97,14 @@ class Lending final : public Tasks, Join::template Lender<P> {
     Rows<P> rows;
     Rows<1 - P> partners;
   };
+
+  // Joins of one type share this, which keeps builds short.
+  [[gnu::noinline]] void for_each_task(Parcel& parcel, Profile& profile, size_t origin,
+                                       Task make_pairs) {
+    const Profile::Scope timed(profile, origin);
+    transit().note_strays();
+    for (Reader in(parcel.bytes.view()); task_.unpack(in);) make_pairs(0);
+  }
 
   // Of a key whose rows all workers have a share of already. Those that are equal still lie
   // together.
@@ -148,6 +160,7 @@ class Lending final : public Tasks, Join::template Lender<P> {
   }
 
   Join& join_;
+  Unpacked task_;
 };
 
 }  // namespace hf

@@ -11,6 +11,8 @@
 
 #include "hf/skew/hot_keys.h"
 #include "hf/state/join.h"
+#include "hf/state/monitor.h"
+#include "hf/threads/pool.h"
 
 namespace hf {
 
@@ -64,14 +66,18 @@ class Scattering final : public Scatterer {
   using Update = typename Join::template Update<P>;
 
  public:
-  Scattering(Host& host, u32 number, Join& join) : Scatterer(host, number, {}), join_(join) {
+  [[gnu::noinline]] Scattering(Host& host, u32 number, Join& join)
+      : Scatterer(host, number, {}), join_(join) {
     if (transit_.is_used()) join.route_by(left_, right_);
   }
 
-  // For a row on its way to side P: whether its value chooses its worker.
-  template <int P>
-  bool goes_by_value(const Key& key) const {
-    return side_of(key) == P;
+  [[gnu::noinline]] ~Scattering() = default;
+
+  // As Transit::keeps(), for a row on its way to side P.
+  template <int P, class T, class... Weight>
+  [[gnu::noinline]] bool keeps(Transit& rows, const Key& key, const typename Side<P>::Value& value,
+                               const T& row, Weight... weight) {
+    return side_of(key) == P ? rows.keeps(value, row, weight...) : rows.keeps(key, row, weight...);
   }
 
   [[gnu::noinline]] void start_tick(bool keeps_rows) {
@@ -81,13 +87,14 @@ class Scattering final : public Scatterer {
     restore<1>();
   }
 
-  // The two are as `emit` for the join's ports.
+  // As Lending::receive(), with an `emit` for each port.
   template <class EmitLeft, class EmitRight>
-  void receive(Parcel& parcel, const EmitLeft& emit_left, const EmitRight& emit_right) {
-    for (Reader in(parcel.bytes.view()); unpack_block(in);) {
-      if (!left_.block.empty()) join_.template apply<0>(left_.rows(), emit_left);
-      if (!right_.block.empty()) join_.template apply<1>(right_.rows(), emit_right);
-    }
+  void receive(Parcel& parcel, Profile& profile, size_t origin, const EmitLeft& emit_left,
+               const EmitRight& emit_right) {
+    for_each_block(parcel, profile, origin, [&](size_t side) {
+      side == 0 ? join_.template apply<0>(left_.rows(), emit_left)
+                : join_.template apply<1>(right_.rows(), emit_right);
+    });
   }
 
  private:
@@ -172,37 +179,33 @@ class Scattering final : public Scatterer {
     return kept;
   }
 
-  // Takes messages up to the next block of new rows, and gives whether there is one.
-  [[gnu::noinline]] bool unpack_block(Reader& in) {
+  [[gnu::noinline]] void for_each_block(Parcel& parcel, Profile& profile, size_t origin,
+                                        Task apply) {
+    const Profile::Scope timed(profile, origin);
     transit_.note_strays();
-    left_.block.truncate(0);
-    right_.block.truncate(0);
-    while (!in.done()) {
+    for (Reader in(parcel.bytes.view()); !in.done();) {
       Reader ahead = in;
       const auto message = ahead.get<Message>();
       const int side = ahead.get<u8>();
       if (message == Message::Scattered) {
         in = ahead;
         sides_[sides_.add(unpacked<Key>(in)).id] = side;
-      } else if (side == 0 ? unpack_rows(in, message, left_) : unpack_rows(in, message, right_)) {
-        return true;
+      } else {
+        side == 0 ? take_block(in, message, left_, apply) : take_block(in, message, right_, apply);
       }
     }
-    return false;
   }
 
   template <int P>
-  bool unpack_rows(Reader& in, Message message, Port<P>& port) {
+  void take_block(Reader& in, Message message, Port<P>& port, Task apply) {
     for (Reader ahead = in; port.block.size() < kBlock && !ahead.done() &&
                             ahead.get<Message>() == message && ahead.get<u8>() == P;
          in = ahead) {
       port.block.push(Update<P>{unpacked<Key>(ahead), unpacked<typename Side<P>::Value>(ahead),
                                 unpacked<typename Side<P>::Weight>(ahead)});
     }
-    if (message == Message::New) return true;
-    join_.template load<P>(port.rows());
+    message == Message::New ? apply(P) : join_.template load<P>(port.rows());
     port.block.truncate(0);
-    return false;
   }
 
   void checkpoint(Stores& stores, int side) {

@@ -63,7 +63,8 @@ class Join {
     ~Router() = default;
   };
 
-  explicit Join(Site site) : site_(site), ports_{Port<0>(site), Port<1>(site)} {}
+  [[gnu::noinline]] explicit Join(Site site) : site_(site), ports_{Port<0>(site), Port<1>(site)} {}
+  [[gnu::noinline]] ~Join() = default;
 
   // Gives whether this is a good moment to run the port.
   template <int P>
@@ -81,13 +82,8 @@ class Join {
   // that would: distinct(key[, weight]).
   template <int P, class Emit, class Distinct = Unit>
   void run(const Emit& emit, const Distinct& distinct = {}) {
-    half<P>(ports_).inbox.drain([&](Span<Update<P>> rows) {
-      if (Router<P>* const router = half<P>(ports_).router) {
-        router->watch(rows);
-        rows.size = router->route(rows);
-      }
-      if (rows.size != 0) apply<P>(rows, emit, distinct);
-    });
+    half<P>(ports_).inbox.drain(
+        [&](Span<Update<P>> rows) { apply<P>(routed<P>(rows), emit, distinct); });
   }
   // Does that for one block. This alone is compiled for each join, with what follows inlined. Joins
   // of one type share the rest.
@@ -344,6 +340,13 @@ class Join {
     return Left::vacant(heads._0) && Right::vacant(heads._1);
   }
 
+  template <int P>
+  [[gnu::noinline]] Span<Update<P>> routed(Span<Update<P>> rows) {
+    Router<P>* const router = half<P>(ports_).router;
+    if (router == nullptr) return rows;
+    router->watch(rows);
+    return {rows.first, router->route(rows)};
+  }
   void stop_lending(const K& key) {
     if (auto* const lender = half<1 - kProbed>(ports_).lender) lender->spare(key);
   }
@@ -391,6 +394,7 @@ class Join {
   // Gives the rows to their own side, and lists the changes from which something follows.
   template <int P>
   [[gnu::noinline]] size_t store(Span<Update<P>> rows, Heads** heads, Change<P>* changes) {
+    if (rows.size == 0) return 0;
     Side<P>& own = half<P>(ports_).side;
     const Side<1 - P>& other = half<1 - P>(ports_).side;
     Found found[kBlock];

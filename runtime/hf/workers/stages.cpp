@@ -54,6 +54,8 @@ Bytes& Transit::add_row_quietly(size_t worker) {
   return leaving_[worker].bytes;
 }
 
+void Transit::deliver_after(Transit& other) { go_first_.push(&other); }
+
 void Transit::note_strays() { worker_->note_strays(); }
 
 void Transit::hold_back() { worker_->set_holding_back(true); }
