@@ -3,6 +3,7 @@
 #include <llvm/ADT/SetVector.h>
 
 #include "compiler/codegen/path_emitter.h"
+#include "compiler/plan/sharing.h"
 
 namespace hfc::codegen {
 namespace {

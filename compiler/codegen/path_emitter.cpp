@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "compiler/analysis/columns.h"
+#include "compiler/plan/sharing.h"
 #include "compiler/plan/shown_item.h"
 
 namespace hfc::codegen {

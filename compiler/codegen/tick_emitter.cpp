@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include "compiler/plan/sharing.h"
+
 namespace hfc::codegen {
 namespace {
 

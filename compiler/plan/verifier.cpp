@@ -9,6 +9,7 @@
 
 #include "compiler/ir/text/spelling.h"
 #include "compiler/ir/verifier.h"
+#include "compiler/plan/sharing.h"
 #include "compiler/plan/signature.h"
 #include "compiler/plan/verify_rules.h"
 #include "compiler/plan/verify_stores.h"

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "compiler/plan/sharing.h"
 #include "compiler/plan/signature.h"
 #include "compiler/plan/verify_rules.h"
 

@@ -7,7 +7,8 @@
 #include <span>
 
 #include "compiler/analysis/columns.h"
-#include "compiler/planner/splitting.h"
+#include "compiler/plan/sharing.h"
+#include "compiler/planner/hot_keys.h"
 
 namespace hfc::planner {
 namespace {
@@ -45,7 +46,9 @@ class Exchanger {
         purity_(draft.program),
         order_(draft.program, draft.graph, purity_),
         senders_(flow_.paths.size()),
-        known_(flow_.paths.size()) {}
+        known_(flow_.paths.size()),
+        transits_(draft),
+        reliances_(flow_.paths.size()) {}
 
   void run(const NodeMap<bool>& teamed) {
     split_stores(draft_, purity_, order_, teamed);
@@ -66,71 +69,10 @@ class Exchanger {
         bring_rows_to(id);
       }
     }
-    if (!flow_.teamed) share_hot_keys();
+    if (!flow_.teamed) share_hot_keys(draft_, transits_, reliances_);
   }
 
  private:
-  using Sender = std::pair<PathId, size_t>;
-
-  // Rows that need no exchange, since an earlier one has put them with their owner.
-  struct Reliance {
-    PathId reader;
-    Sender sender;
-    bool computed;
-  };
-
-  void share_hot_keys() {
-    for (const PathId id : flow_.paths.ids()) {
-      if (!is_worth_sharing(id)) continue;
-      if (may_lend(flow_, flow_.paths[id])) {
-        flow_.stores[flow_.paths[id].queue].lends = true;
-        straying_.insert(id);
-      }
-      if (transits_.contains(id)) even_out(id);
-    }
-    for (const StoreId id : flow_.stores.ids()) {
-      plan::Store& store = flow_.stores[id];
-      store.scatters = may_scatter(flow_, id) && !draft_.graph.in_cycle(NodeId(store.origin.index));
-    }
-    for (size_t next = 0; next < straying_.size(); ++next) {
-      for (const Reliance& reliance : reliances_[straying_[next]]) take_strays(reliance);
-    }
-  }
-
-  // Not if the results would only go back to the owner as they are.
-  bool is_worth_sharing(PathId id) {
-    return llvm::all_of(reliances_[id], [&](const Reliance& reliance) {
-      const Path& reader = flow_.paths[reliance.reader];
-      return reliance.computed || may_combine(reader) || looked_up_by(flow_, reader);
-    });
-  }
-
-  void even_out(PathId id) {
-    const Path& path = flow_.paths[id];
-    plan::Store& transit = flow_.stores[transits_.at(id)];
-    if (transit.in_order || !looked_up_by(flow_, path) || !is_worth_sharing(id)) return;
-    transit.evens_out = true;
-    straying_.insert(id);
-  }
-
-  void take_strays(const Reliance& reliance) {
-    const PathId id = reliance.reader;
-    const Path& path = flow_.paths[id];
-    if (may_combine(path)) {
-      plan::Store& groups = flow_.stores[path.queue];
-      if (!groups.combines) groups.combines = groups.for_strays = true;
-      return;
-    }
-    if (!transits_.contains(id)) {
-      transits_[id] = add_transit(path, needs_[id], /*in_order=*/false);
-      flow_.stores[transits_[id]].for_strays = true;
-      even_out(id);
-    }
-    if (step_of(reliance.sender).kind == StepKind::Send)
-      make_exchange(reliance.sender, transits_[id]);
-  }
-
-  Step& step_of(Sender sender) { return flow_.paths[sender.first].steps[sender.second]; }
   static NodeId node_of(const Path& path) { return NodeId(path.origin.index); }
   std::string& why_not_shared(const Step& step) {
     return flow_.origins[step.origin].why_not_shared;
@@ -306,7 +248,7 @@ class Exchanger {
       if (need.kind == Need::Kind::AtLeader && !rows.spread) continue;
       if (need.kind == Need::Kind::AtOwner && rows.key == need.key) {
         for (const PathId feeder : rows.owed_to)
-          reliances_[feeder].push_back({id, sender, rows.computed});
+          reliances_[feeder].push_back({sender, id, need.key, may_combine(path), rows.computed});
         continue;
       }
       away.push_back(sender);
@@ -320,10 +262,10 @@ class Exchanger {
       flow_.stores[path.queue].in_order = dealt && tells;
       return;
     }
-    const StoreId transit = transits_[id] =
-        add_transit(path, need, dealt && (tells || need.kind == Need::Kind::AtLeader));
-    for (const Sender& sender : away) make_exchange(sender, transit);
-    plan::Store& rows = flow_.stores[transit];
+    plan::Store& rows = transits_.add(id, need.key);
+    rows.copied = need.kind == Need::Kind::Copied;
+    rows.in_order = dealt && (tells || need.kind == Need::Kind::AtLeader);
+    for (const Sender& sender : away) transits_.route(sender, transits_.to(id));
     if (window_of(flow_, path) && need.kind == Need::Kind::AtOwner)
       rows.combines = dealt && !relayed;
     if (may_combine(path) && !flow_.teamed && !rows.in_order) {
@@ -339,32 +281,7 @@ class Exchanger {
            flow_.stores[transit].key.empty())
       transit = StoreId(transit.index - 1);
     flow_.stores[transit].time = flow_.paths[clock].row;
-    for (const Sender& sender : senders_[clock]) make_exchange(sender, transit).side = 1;
-  }
-
-  Step& make_exchange(Sender sender, StoreId transit) {
-    Step& step = step_of(sender);
-    if (step.kind != StepKind::Send) throw plan::PlanError("only a send can become an exchange");
-    step.kind = StepKind::Exchange;
-    step.stores = {transit};
-    return step;
-  }
-
-  StoreId add_transit(const Path& to, const Need& need, bool in_order) {
-    Types& types = program_.types;
-    const Columns& key = need.key.columns;
-    return flow_.stores.add(
-        {.name = draft_.store_names.take("to_" + to.name),
-         .kind = StoreKind::Transit,
-         .origin = to.origin,
-         .lifetime = plan::Lifetime::Passing,
-         .row = to.row,
-         .weight = to.weight,
-         .key = key,
-         .key_type = need.key.type ? need.key.type : types.unit(),
-         .value_type = type_of_columns(types, to.row, other_columns(types, to.row, key)),
-         .copied = need.kind == Need::Kind::Copied,
-         .in_order = in_order});
+    for (const Sender& sender : senders_[clock]) transits_.route(sender, transit).side = 1;
   }
 
   Draft& draft_;
@@ -375,10 +292,8 @@ class Exchanger {
   plan::List<Need, Path> needs_;
   plan::List<std::vector<Sender>, Path> senders_;
   plan::List<std::optional<Whereabouts>, Path> known_;
-  std::map<PathId, StoreId> transits_;
-  std::map<PathId, std::vector<Reliance>> reliances_;  // By the path of the earlier exchange.
-  // Those that may work on a hot key's rows away from their owner.
-  llvm::SetVector<PathId, std::vector<PathId>, std::set<PathId>> straying_;
+  Transits transits_;
+  Reliances reliances_;
 };
 
 }  // namespace
