@@ -40,6 +40,14 @@ rows -> persist() -> [0]held;
 owners -> persist() -> [1]held;
 held = join() -> unpersist() -> owned;
 """
+PAIRS = """
+input keys: (i64, i64);
+input rows: (i64, i64);
+output pairs;
+keys -> persist() -> [0]joined;
+rows -> persist() -> [1]joined;
+joined = join_multiset() -> unpersist() -> map(|(_, (a, b))| a + b) -> pairs;
+"""
 OUTPUTS = ("bars", "late", "bursts", "quoted", "highest", "owned")
 INPUTS = [f"--in={name}={name}.csv" for name in ("trades", "quotes", "owners")]
 ROWS = 200_000
@@ -101,6 +109,24 @@ class HotKeysTest(RunningTest):
             resumed = self.results(*ticks, "--state=state", *stop, path="resumed-{}.jsonl")
         for name in OUTPUTS:
             self.assertTrue(resumed[0][name] == whole[0][name], name)
+
+    @unittest.skipUnless(shutil.which("mpirun"), "Open MPI is missing")
+    def test_a_busy_worker_gets_a_scattered_keys_partners_before_its_rows(self):
+        program = [*self.built(PAIRS), "--in=keys=keys.csv", "--in=rows=rows.csv"]
+        for name in ("keys", "rows"):
+            write_table(self.folder / f"{name}.csv", ((key, key) for key in range(100)))
+        self.run_to_end(program, "--ranks=2", "--out=pairs={rank}.jsonl")
+        first, second = ([int(line) // 2 for line in self.read(f"{rank}.jsonl").split()] for rank in range(2))
+
+        # The first worker's keys make many pairs, so it trades while it is still taking earlier rows.
+        hot, busy = second[0], first[:20]
+        keys = [(hot, 0), *((key, n) for key in busy for n in range(60)), *((key, 0) for key in range(1000, 3000))]
+        rows = [100 + n % 800 for n in range(100_000)] + [hot if n % 10 else busy[n // 10 % 20] for n in range(200_000)]
+        write_table(self.folder / "keys.csv", keys)
+        write_table(self.folder / "rows.csv", ((key, n % 9) for n, key in enumerate(rows)))
+        for workers in ("--threads=2", "--ranks=2"):
+            self.run_to_end(program, workers, "--out=pairs=all.jsonl")
+            self.assertEqual(self.read("all.jsonl").count("\n"), 180_000 + 20_000 * 60, workers)
 
     def test_sharing_is_left_out_where_it_cannot_pay(self):
         def routes(program):

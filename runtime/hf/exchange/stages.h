@@ -148,7 +148,8 @@ class Transit {
     for (size_t worker = first; worker < leaving_.size(); ++worker) put(worker, values...);
   }
 
-  // In the middle of a stage too, what the other has brought is then delivered before this one's.
+  // In the middle of a stage too, all that the other has brought so far is then delivered before
+  // each parcel of this one.
   void deliver_after(Transit& other);
   // While an input is dealt out, rows that are in order wait until all workers have theirs ready.
   // hold_back() has the next rows wait likewise.

@@ -144,8 +144,12 @@ void Worker::take_arrivals() {
 
 void Worker::deliver(Transit& transit) {
   if (std::exchange(transit.is_delivering_, true)) return;  // Or rows would overtake others.
-  for (Transit* const first : transit.go_first_) deliver(*first);
-  for (size_t i = 0; i < transit.arrived_.size(); ++i) {  // More may arrive meanwhile.
+  const auto deliver_others = [&] {
+    for (Transit* const first : transit.go_first_) deliver(*first);
+  };
+  deliver_others();
+  for (size_t i = 0; i < transit.arrived_.size(); ++i) {  // More may arrive meanwhile, for any.
+    deliver_others();
     Parcel parcel = std::move(transit.arrived_[i]);
     stages_->receive(transit.number_, parcel);
     parcel.bytes.clear();
