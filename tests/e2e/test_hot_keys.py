@@ -131,7 +131,9 @@ class HotKeysTest(RunningTest):
     def test_sharing_is_left_out_where_it_cannot_pay(self):
         def routes(program):
             path = self.write("explained.hf", "input a: (i64, i64); input b: (i64, i64); output o;\n" + program)
-            report = json.loads(subprocess.check_output([HFC, "explain", path, "--format=json"], stderr=subprocess.DEVNULL))
+            report = json.loads(
+                subprocess.check_output([HFC, "explain", path, "--format=json"], stderr=subprocess.DEVNULL)
+            )
             return [(row["line"], row["route"]) for row in report["exchanges"]]
 
         chain = """j = join_multiset::<'static>(); a -> [0]j; b -> [1]j;

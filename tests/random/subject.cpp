@@ -18,7 +18,13 @@ using interp::Trace;
 using interp::Value;
 
 // A program that outgrows this is compared up to that tick.
-constexpr size_t kMaxItems = 400;
+size_t most_items(const interp::Script& script) {
+  size_t most = 400;
+  for (const auto& tick : script.ticks) {
+    for (const Items& arrivals : tick) most = std::max(most, 12 * arrivals.size());
+  }
+  return most;
+}
 
 bool same_items(Order order, const Items& want, const Items& got) {
   if (order == Order::Total) return want == got;
@@ -84,7 +90,8 @@ Subject interpret_case(Case test, const std::string& path) {
 
 void rerun(Subject& subject) {
   subject.expected =
-      run_script(subject.program, interpret(subject.program, kMaxItems), subject.test.script);
+      run_script(subject.program, interpret(subject.program, most_items(subject.test.script)),
+                 subject.test.script);
 }
 
 Case tighten_guards(Case test) {

@@ -1,5 +1,5 @@
-// Steps over ticks of dozens of rows, most of which have one key. It takes that many before workers
-// share a hot key, even with the sizes for tests. All of them keep the key of their input.
+// Steps over ticks of dozens of rows or more, most of which have one key. It takes that many before
+// workers share a hot key, even with the sizes for tests. All of them keep the key of their input.
 #include <fmt/core.h>
 
 #include "tests/random/generator/builder.h"
@@ -9,13 +9,14 @@ namespace hfc::random {
 using interp::Items;
 using interp::Value;
 
-// As event_input(). Each tick may have another hot key.
+// As event_input(). Each tick may have another hot key. Every third script has hundreds of rows in
+// a tick, so that trades also come while earlier ones are being delivered.
 Stream Builder::busy_input() {
   int clock = data_.between(-6, 2);
   return input(event(), [&](size_t tick) {
     Items events;
     const int hot = data_.below(3);
-    for (int i = burst(tick) * 12; i > 0; --i) {
+    for (int i = burst(tick) * (options_.script % 3 == 1 ? 60 : 12); i > 0; --i) {
       clock += data_.percent(75) ? 0 : data_.pick<int>({1, 1, 2, 4});
       const Value time = Value::integer(clock - (data_.percent(30) ? data_.below(6) : 0));
       const Value key = Value::integer(data_.percent(80) ? hot : data_.below(4));
