@@ -37,6 +37,9 @@ T unpacked(Reader& in) {
   }
 }
 
+// Comes before each packed row of a list, since a row may have no bytes.
+inline constexpr bool kAnotherRow = true;
+
 // Rows of one transit, from one worker to another.
 struct Parcel {
   Bytes bytes;

@@ -158,9 +158,9 @@ class MultiJoin<Tuple<Variables...>, Relations...> {
     each_split_port([&](u32 p, auto& port) {
       for (const u32 tuple : tuples_under(p, key)) {
         port.side.for_each_stored(port.heads[tuple],
-                                  [&](const auto&... row) { pack(out, /*has_row=*/true, row...); });
+                                  [&](const auto&... row) { pack(out, kAnotherRow, row...); });
       }
-      out.put(/*has_row=*/false);
+      out.put(!kAnotherRow);
     });
   }
   void add_copy(const auto& /*key*/, Reader in, const auto& rules) {

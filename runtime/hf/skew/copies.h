@@ -32,9 +32,9 @@ class Copies {
   template <class Store, class... More>
   [[gnu::noinline]] void receive(Parcel& parcel, Store& store, const More&... more) {
     for (Reader in(parcel.bytes.view()); !in.done();) {
-      const bool is_request = in.get<bool>();
+      const auto message = in.get<Message>();
       const K key = unpacked<K>(in);
-      if (is_request) {
+      if (message == Message::Request) {
         grant(key, in.get<Request>(), store);
       } else if (const Reader copy(in.take(in.get<size_t>())); copied_.add(key).fresh) {
         store.add_copy(key, copy, more...);
@@ -54,6 +54,7 @@ class Copies {
   }
 
  private:
+  enum class Message : u8 { Request, Copy };
   struct Request {
     size_t asker, most_rows;
   };
@@ -66,7 +67,7 @@ class Copies {
     if (!is_complete || !hot_.has(hf::hash(key)) || transit_.is_own(key) || has(key)) return;
     const size_t count = ++samples_[samples_.add(key).id];
     if ((count & (count - 1)) != 0) return;
-    transit_.send_by(key, /*is_request=*/true, key,
+    transit_.send_by(key, Message::Request, key,
                      Request{transit_.self(), 4 * count * kRowsPerSample});
   }
 
@@ -76,7 +77,7 @@ class Copies {
     Bytes copy;
     store.pack_copy(key, copy);
     Bytes& out = transit_.add_rows(request.asker, 1);
-    pack(out, /*is_request=*/false, key, copy.size());
+    pack(out, Message::Copy, key, copy.size());
     out.append(copy.view());
     staying_.add(key);
   }

@@ -220,8 +220,8 @@ class Join {
   // If one side only probes; see skew/copies.h.
   size_t count_under(const K& key, size_t /*most*/) { return count_rows<kProbed>(key); }
   void pack_copy(const K& key, Bytes& out) {
-    for_each_stored<kProbed>(key, [&](const auto&... row) { pack(out, /*has_row=*/true, row...); });
-    out.put(/*has_row=*/false);
+    for_each_stored<kProbed>(key, [&](const auto&... row) { pack(out, kAnotherRow, row...); });
+    out.put(!kAnotherRow);
     stop_lending(key);
   }
   void add_copy(const K& key, Reader in) {
