@@ -75,8 +75,8 @@ class RunningTest(unittest.TestCase):
     def start(self, program, *options):
         return self.spawn(self.command(program, options))
 
-    def line(self, stream):
-        self.assertTrue(select.select([stream], [], [], PATIENCE)[0], "no answer")
+    def line(self, stream, patience=PATIENCE):
+        self.assertTrue(select.select([stream], [], [], patience)[0], "no answer")
         return stream.readline().decode().rstrip("\n")
 
     def until(self, condition):

@@ -143,7 +143,8 @@ class Subjects(ServerTest):
         run = self.start(ECHO, "--in", f"xs=nats://{LOOPBACK}:{self.nats.port}/in")
         self.assertIn("trying again", self.line(run.stderr))
         other.start()
-        self.assertEqual([self.line(run.stdout), self.line(run.stdout)], ["1", "2"])
+        # Two servers may need several elections, of up to nine seconds each.
+        self.assertEqual([self.line(run.stdout, 4 * PATIENCE), self.line(run.stdout)], ["1", "2"])
 
 
 class Etcd(ServerTest):
