@@ -4,7 +4,9 @@
 #include <llvm/ADT/SetVector.h>
 
 #include <set>
+#include <span>
 
+#include "compiler/analysis/columns.h"
 #include "compiler/plan/sharing.h"
 
 namespace hfc::planner {
@@ -13,11 +15,15 @@ namespace {
 class HotKeyPlanner {
  public:
   HotKeyPlanner(Draft& draft, Transits& transits, const Reliances& reliances)
-      : graph_(draft.graph), flow_(draft.flow), transits_(transits), reliances_(reliances) {}
+      : program_(draft.plan.declarations),
+        graph_(draft.graph),
+        flow_(draft.flow),
+        transits_(transits),
+        reliances_(reliances) {}
 
   void run() {
     for (const plan::PathId id : flow_.paths.ids()) {
-      if (may_lend(flow_, flow_.paths[id]) && is_worth_sharing(id)) {
+      if (may_lend(flow_, flow_.paths[id]) && is_worth_sharing(id) && is_worth_lending(id)) {
         flow_.stores[flow_.paths[id].queue].lends = true;
         straying_.insert(id);
       }
@@ -41,6 +47,37 @@ class HotKeyPlanner {
     });
   }
 
+  // Beside Facts a key has one row, so a pair is no more work than its task unless a closure
+  // follows.
+  bool is_worth_lending(plan::PathId id) const {
+    const plan::Path& path = flow_.paths[id];
+    const auto is_facts = [&](plan::StoreId side) {
+      return flow_.stores[side].kind == plan::StoreKind::Facts;
+    };
+    if (llvm::none_of(sides_of(flow_, path.queue), is_facts)) return true;
+    std::vector<std::span<const plan::Step>> pending = {
+        {std::ranges::find(path.steps, plan::StepKind::Probe, &plan::Step::kind),
+         path.steps.end()}};
+    std::set<plan::PathId> reached;
+    while (!pending.empty()) {
+      const std::span<const plan::Step> steps = pending.back();
+      pending.pop_back();
+      for (const plan::Step& step : steps) {
+        if (computes(step)) return true;
+        for (const plan::PathId to : step.paths) {
+          if (!flow_.paths[to].queue && reached.insert(to).second)
+            pending.emplace_back(flow_.paths[to].steps);
+        }
+      }
+    }
+    return false;
+  }
+  bool computes(const plan::Step& step) const {
+    return step.kind == plan::StepKind::Evaluate &&
+           (program_.functions[step.function].params.size() != 1 ||
+            llvm::is_contained(column_use(program_, step.function).result, ColumnUse::kComputed));
+  }
+
   void even_out(plan::PathId id) {
     plan::Store& transit = flow_.stores[transits_.to(id)];
     if (transit.in_order || !looked_up_by(flow_, flow_.paths[id]) || !is_worth_sharing(id)) return;
@@ -61,6 +98,7 @@ class HotKeyPlanner {
     transits_.route(reliance.sender, transits_.to(reliance.reader));
   }
 
+  const Program& program_;
   const Graph& graph_;
   plan::Dataflow& flow_;
   Transits& transits_;

@@ -145,9 +145,10 @@ class HotKeysTest(RunningTest):
         self.assertNotIn((2, "a hot key's pairs, to all"), routes(by_key.format("x")))
 
         cycle = """seen = union() -> unique(); b -> persist() -> map(|(n, _)| n) -> seen; seen -> o;
-            j = join(); seen -> map(|n| (n, ())) -> [0]j; a -> persist() -> [1]j; j -> map(|(_, (_, n))| n) -> seen;"""
-        self.assertIn((3, "a hot key's pairs, to all"), routes(cycle))
-        self.assertNotIn((3, "a hot key's rows, by value"), routes(cycle))
+            j = join(); seen -> map(|n| (n, ())) -> [0]j; a -> persist() -> [1]j; j -> map(|(_, (_, n))| {}) -> seen;"""
+        self.assertIn((3, "a hot key's pairs, to all"), routes(cycle.format("n % 1000")))
+        self.assertNotIn((3, "a hot key's rows, by value"), routes(cycle.format("n % 1000")))
+        self.assertNotIn((3, "a hot key's pairs, to all"), routes(cycle.format("n")))
 
         window = "{} -> tumbling(1s, 0s, |t| Timestamp::from_millis(t), |_| count()) -> sort() -> o;"
         self.assertIn((2, "partial results and the watermark, by column 0, in order"), routes(window.format("a")))
