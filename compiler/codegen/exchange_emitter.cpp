@@ -155,8 +155,7 @@ void declare_transits(const plan::Plan& plan, Spelling& s, const StoreEmitter& s
   }
   for (const StoreId id : s.flow.stores.ids()) {
     const plan::Store& store = s.flow.stores[id];
-    const bool has_clock = store.kind == StoreKind::Region || store.kind == StoreKind::Expiring;
-    if ((store.combines && store.kind != StoreKind::Transit) || (store.split && has_clock))
+    if ((store.combines && store.kind != StoreKind::Transit) || shares_clock(store))
       declare_own_transit(s, id, upkeep);
     if (store.lends) declare_lending(s, id, upkeep);
     if (store.scatters) declare_scattering(s, id, upkeep);

@@ -26,20 +26,12 @@ inline bool has_small_partial_results(const Store& store) {
 }
 // Whether all workers work on it.
 inline bool is_shared(const Store& store) { return store.split || store.combines; }
+// Whether each worker has a clock or a frontier, which the store itself passes on to the others.
+inline bool shares_clock(const Store& store) {
+  return store.split && (store.kind == StoreKind::Region || store.kind == StoreKind::Expiring);
+}
 inline bool runs_on_all_workers(const Dataflow& flow, const Path& path) {
   return path.queue ? is_shared(flow.stores[path.queue]) : path.on_all_workers;
-}
-
-// If its rows only look up a split store, which is complete by then: that store, or one side of it.
-inline StoreId looked_up_by(const Dataflow& flow, const Path& path) {
-  if (!path.queue || path.pace != Pace::Opened) return {};
-  const Store& queue = flow.stores[path.queue];
-  if (!queue.split || queue.copied) return {};
-  if (is_side(queue) && queue.lifetime == Lifetime::Passing)
-    return sides_of(flow, path.queue)[side_of(flow, path.queue) == 0 ? 1 : 0];
-  const auto probe = std::ranges::find(path.steps, StepKind::Probe, &Step::kind);
-  return queue.kind == StoreKind::Waiting && probe != path.steps.end() ? probe->stores[0]
-                                                                       : StoreId();
 }
 
 // The first store of one of these kinds that a path works on, if any.
@@ -53,6 +45,16 @@ inline StoreId store_of(const Dataflow& flow, const Path& path,
 }
 inline StoreId window_of(const Dataflow& flow, const Path& path) {
   return store_of(flow, path, {StoreKind::Hopping, StoreKind::Sessions});
+}
+
+// If its rows only look up a split store, which is complete by then: that store, or one side of it.
+inline StoreId looked_up_by(const Dataflow& flow, const Path& path) {
+  if (!path.queue || path.pace != Pace::Opened) return {};
+  const Store& queue = flow.stores[path.queue];
+  if (!queue.split || queue.copied) return {};
+  if (is_side(queue) && queue.lifetime == Lifetime::Passing)
+    return sides_of(flow, path.queue)[side_of(flow, path.queue) == 0 ? 1 : 0];
+  return queue.kind == StoreKind::Waiting ? store_of(flow, path, {StoreKind::ByTime}) : StoreId();
 }
 
 // Whether any worker could make the pairs of its rows, given those and their partners.

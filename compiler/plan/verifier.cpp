@@ -276,6 +276,9 @@ class DataflowVerifier {
       require(!store.evens_out || looked_up_by(flow_, to) ||
                   (to.queue && flow_.stores[to.queue].for_strays),
               "a transit that evens out must lead to a lookup, or to a store that combines");
+      require(!store.evens_out || flow_.stores[to.queue].kind != StoreKind::Probes ||
+                  flow_.stores[to.queue].key_type == store.key_type,
+              "a transit that evens out must have the key of its join");
     }
   }
 

@@ -214,9 +214,8 @@ class Exchanger {
       }
     }
     // Until its probe, a join's rows are with their owner even if they are hot.
-    if (llvm::is_contained(
-            llvm::map_range(llvm::drop_begin(steps, sender.second), std::mem_fn(&Step::kind)),
-            StepKind::Probe))
+    if (std::ranges::count(std::span(steps).subspan(sender.second), StepKind::Probe, &Step::kind) !=
+        0)
       found.owed_to.clear();
     const Step& send = steps[sender.second];
     if (send.kind != StepKind::Send && send.kind != StepKind::Exchange) found.key.reset();

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compiler/analysis/naming.h"
+#include "compiler/plan/sharing.h"
 #include "compiler/planner/planner.h"
 
 namespace hfc {
@@ -12,11 +13,6 @@ namespace {
 
 bool goes_by_key(const plan::Store& store) {
   return store.kind == plan::StoreKind::Transit ? !store.key.empty() : store.split;
-}
-
-bool shares_clock(const plan::Store& store) {
-  return store.split &&
-         (store.kind == plan::StoreKind::Region || store.kind == plan::StoreKind::Expiring);
 }
 
 std::string route_of(const plan::Store& store) {

@@ -26,11 +26,23 @@ def traced(text):
     return [(line["tick"], line["item"]) for line in map(json.loads, text.splitlines())]
 
 
+def build_in(folder, source):
+    path = folder / "program.hf"
+    path.write_bytes(source if isinstance(source, bytes) else source.encode())
+    subprocess.run([HFC, "build", path, "-o", folder / "program"], check=True, timeout=300)
+    return [str(folder / "program")]
+
+
 class RunningTest(unittest.TestCase):
     patience = PATIENCE  # For one command.
 
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    @classmethod
+    def built_for_all(cls, source):
+        """For setUpClass()."""
+        return build_in(Path(cls.enterClassContext(tempfile.TemporaryDirectory())), source)
 
     def write(self, name, content):
         path = self.folder / name
@@ -44,9 +56,7 @@ class RunningTest(unittest.TestCase):
         return [HFC, "run", str(self.write("program.hf", source)), "--interpret"]
 
     def built(self, source):
-        command = [HFC, "build", self.write("program.hf", source), "-o", self.folder / "program"]
-        subprocess.run(command, check=True, timeout=300)
-        return [str(self.folder / "program")]
+        return build_in(self.folder, source)
 
     def command(self, program, options):
         """`program` is source text, or a command."""

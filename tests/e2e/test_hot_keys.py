@@ -3,9 +3,7 @@
 import json
 import shutil
 import subprocess
-import tempfile
 import unittest
-from pathlib import Path
 
 from running import HFC, RunningTest
 
@@ -64,10 +62,7 @@ def write_table(path, rows):
 class HotKeysTest(RunningTest):
     @classmethod
     def setUpClass(cls):
-        folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-        (folder / "market.hf").write_text(PROGRAM)
-        subprocess.run([HFC, "build", "market.hf"], cwd=folder, check=True, timeout=300)
-        cls.program = [str(folder / "market"), *INPUTS]
+        cls.program = [*cls.built_for_all(PROGRAM), *INPUTS]
 
     def setUp(self):
         super().setUp()

@@ -6,7 +6,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 import unittest
 from pathlib import Path
 
@@ -53,10 +52,7 @@ def is_running(pid):
 class RanksTest(RunningTest):
     @classmethod
     def setUpClass(cls):
-        folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-        (folder / "walk.hf").write_text(PROGRAM)
-        subprocess.run([HFC, "build", "walk.hf"], cwd=folder, check=True, timeout=300)
-        cls.program = [str(folder / "walk")]
+        cls.program = cls.built_for_all(PROGRAM)
 
     def setUp(self):
         super().setUp()
